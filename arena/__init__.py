@@ -1,0 +1,1 @@
+"""President Arena: a tournament platform for bots that play President."""

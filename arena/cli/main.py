@@ -1,0 +1,123 @@
+"""The entry point. A command's module is imported only when it runs, so that `arena --help` is instant."""
+
+import errno
+import io
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from arena.records.errors import ArenaError
+
+# name -> (module:function or Typer app, summary), under the panel that lists it.
+_PANELS = {
+    "Try it": {
+        "demo": ("demo:demo", "Play a short ladder among the example bots."),
+        "play": ("play:play", "Play one unrated match."),
+        "rules": ("rules:app", "List, explain and trace rule sets."),
+        "replay": ("replay:app", "Show, watch, verify and export replays."),
+    },
+    "Write a bot": {
+        "new": ("new:new", "Start a bot from a template."),
+        "check": ("check:check", "Validate a bot as the ladder would."),
+        "compare": ("compare:compare", "Find out whether one bot is better than another."),
+        "debug": ("debug:debug", "Feed a bot what its seat was sent in a replay."),
+    },
+    "Compete": {
+        "login": ("login:login", "Use a server for submit, leaderboard, matches, logs and replay."),
+        "logout": ("login:logout", "Go back to the arena on this machine."),
+        "submit": ("submit:submit", "Upload a new version of a bot."),
+        "leaderboard": ("leaderboard:leaderboard", "Show a ladder's standings."),
+        "matches": ("matches:matches", "List finished matches."),
+        "logs": ("logs:logs", "Show a bot's output and faults."),
+        "bots": ("bots:app", "List, retire and roll back bots and their versions."),
+    },
+    "Organise": {
+        "serve": ("serve:serve", "Run the site, its API and the scheduler."),
+        "ladder": ("ladder:app", "Create, run and close ladders."),
+        "tournament": ("tournament:app", "Run, resume and export tournaments."),
+        "ratings": ("ratings:app", "Rebuild ratings and annul matches."),
+        "users": ("users:app", "Manage the site's accounts."),
+    },
+    "Operate": {
+        "doctor": ("doctor:doctor", "Check that the sandbox holds on this host."),
+        "worker": ("worker:worker", "Run matches for a server on another host."),
+        "cluster": ("cluster:app", "Issue, list and revoke workers' tokens."),
+        "backup": ("backup:backup", "Save a live arena to one file."),
+        "restore": ("backup:restore", "Fill a new arena from a backup."),
+        "prune": ("prune:prune", "Remove what is past the retention limits."),
+    },
+}
+_TARGETS = {name: target for commands in _PANELS.values() for name, (target, _) in commands.items()}
+
+
+class _LazyGroup(TyperGroup):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for panel, commands in _PANELS.items():
+            for name, (_, summary) in commands.items():
+                self.add_command(TyperCommand(name, help=summary, rich_help_panel=panel))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in _TARGETS:
+            self.add_command(_load(args[0]), args[0])
+        return super().resolve_command(ctx, args)
+
+
+def _load(name: str) -> Any:
+    module, attribute = _TARGETS[name].split(":")
+    target = getattr(import_module(f"arena.cli.{module}"), attribute)
+    parent = typer.Typer(add_completion=False, rich_markup_mode="markdown")
+    if isinstance(target, typer.Typer):
+        parent.add_typer(target, name=name, no_args_is_help=True)
+    else:
+        parent.command(name)(target)
+    return typer.main.get_group(parent).commands[name]
+
+
+app = typer.Typer(cls=_LazyGroup, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("president-arena"))
+        raise typer.Exit
+
+
+@app.callback()
+def _arena(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """A tournament platform for bots that play the card game President."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A name with an accent must not stop a report on a console that cannot show it.
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app()
+    except Exception as error:
+        message = _explain(error)
+        if message is None:
+            raise
+        from arena.records.text import printable
+
+        print(f"Error: {printable(message)}", file=sys.stderr)
+        sys.exit(1)
+
+
+def _explain(error: Exception) -> str | None:
+    """The message for an error that is the user's to fix, or None for a bug."""
+    from arena_sdk.president import PresidentError
+
+    if isinstance(error, ArenaError | PresidentError):
+        return str(error)
+    if isinstance(error, OSError) and error.errno in errno.errorcode:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return None

@@ -1,0 +1,66 @@
+"""How commands speak. Nothing here reads Rich markup, so users' text stays text."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any
+
+import typer
+from pydantic_core import to_jsonable_python
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from arena.records.text import printable
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print only JSON on standard output.")]
+
+_WIDTH_WHEN_PIPED = 200
+
+
+def _console(*, stderr: bool = False) -> Console:
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _WIDTH_WHEN_PIPED
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=width)
+
+
+def say(text: str = "", style: str = "") -> None:
+    """Print part of a command's report."""
+    _console().print(Text(printable(text), style=style), soft_wrap=True)
+
+
+def tell(text: str, style: str = "") -> None:
+    """Print a remark, a warning or an error on standard error, which `--json` leaves free."""
+    _console(stderr=True).print(Text(printable(text), style=style), soft_wrap=True)
+
+
+def print_json(value: Any) -> None:
+    """Print records, dataclasses and plain values as JSON."""
+    print(json.dumps(to_jsonable_python(value), indent=2))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+    """Print a table. A column whose heading starts with `>` is aligned to the right."""
+    table = Table(title=Text(printable(title), style="bold") if title else None, title_justify="left")
+    table.box, table.pad_edge, table.collapse_padding = box.SIMPLE_HEAD, False, True
+    for column in columns:
+        table.add_column(column.lstrip(">"), justify="right" if column.startswith(">") else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text("" if cell is None else printable(str(cell))) for cell in row))
+    _console().print(table)
+
+
+def progress_bar() -> Progress:
+    """A bar on standard error, with the time left. It shows only in a terminal."""
+    console = _console(stderr=True)
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        speed_estimate_period=300,
+    )

@@ -1,0 +1,1 @@
+"""Rating, matchmaking, tournament formats and comparison: pure functions on results."""

@@ -1,0 +1,1 @@
+"""Plain values that cross layers and machines."""

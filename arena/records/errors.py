@@ -1,0 +1,29 @@
+"""The errors that are meant for people. Any other exception is a bug."""
+
+
+class ArenaError(Exception):
+    """Something that the user can put right. The message names the cause and is shown as it is."""
+
+
+class NotFoundError(ArenaError):
+    """No bot, ladder, match or other thing has this name or id."""
+
+
+class NotAllowedError(ArenaError):
+    """The thing exists, but it belongs to someone else or is not public yet."""
+
+
+class SubmissionError(ArenaError):
+    """An upload cannot be accepted or built. `log` is the build's output, for the owner alone."""
+
+    def __init__(self, message: str, log: str = "") -> None:
+        super().__init__(message)
+        self.log = log
+
+
+class PlatformError(ArenaError):
+    """Our own failure, such as a stopped Docker engine or a full disk. It voids the work and costs no bot anything."""
+
+
+class DockerUnavailableError(PlatformError):
+    """No usable Docker engine answers."""

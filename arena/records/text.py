@@ -1,0 +1,25 @@
+"""Keeps users' text harmless where it is shown."""
+
+import unicodedata
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_DIRECTION_CONTROLS = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def printable(text: str) -> str:
+    """`text` with all that could steer a terminal written out as escapes. Newlines and tabs stay."""
+    return "".join(ascii(char)[1:-1] if _steers(char) else char for char in text.replace("\r\n", "\n"))
+
+
+def _steers(char: str) -> bool:
+    return char not in "\n\t" and (unicodedata.category(char) in ("Cc", "Cs") or char in _DIRECTION_CONTROLS)
+
+
+def spreadsheet_text(text: str) -> str:
+    """`text` as a CSV cell that a spreadsheet will not run as a formula."""
+    return f"'{text}" if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """`1 match`, `2 matches`."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

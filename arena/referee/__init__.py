@@ -1,0 +1,1 @@
+"""Plays one match: seats, clocks and verdicts."""

@@ -1,0 +1,1 @@
+"""Turns a submission into something runnable, and runs it."""

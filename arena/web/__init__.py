@@ -1,0 +1,1 @@
+"""The site, its API and the replay viewer."""

@@ -1,0 +1,39 @@
+import os
+
+import pytest
+
+from tests.support.services import docker_problem, missing
+
+os.environ["ARENA_OFFLINE"] = "1"
+
+
+@pytest.fixture(autouse=True)
+def arena_home(tmp_path_factory, monkeypatch):
+    """Every test gets an empty home, so that none can touch the user's own."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("ARENA_HOME", str(home))
+    for name in ("ARENA_SERVER", "ARENA_TOKEN", "ARENA_DATABASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    return home
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("docker") and (problem := docker_problem()):
+        missing(f"a Docker engine ({problem})")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    return _no_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _no_skips_in_ci((yield))
+
+
+def _no_skips_in_ci(report):
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"Nothing may skip in CI: {report.longrepr}"
+    return report

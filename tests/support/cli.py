@@ -1,0 +1,28 @@
+"""Runs the `arena` command as a user would."""
+
+import json
+import os
+import subprocess
+import sys
+
+ARENA = [sys.executable, "-m", "arena"]
+
+
+def arena(*args, status=0, stdin=None, env=None, cwd=None):
+    """Run the command, and check its exit status and that it showed no traceback of its own."""
+    done = subprocess.run(
+        [*ARENA, *map(str, args)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        env={**os.environ, **(env or {})},
+        cwd=cwd,
+        check=False,
+    )
+    assert done.returncode == status, f"status {done.returncode}\n{done.stdout}\n{done.stderr}"
+    assert os.path.join("arena", "cli", "main.py") not in done.stderr, done.stderr  # noqa: PTH118
+    return done
+
+
+def arena_json(*args, **options):
+    return json.loads(arena(*args, "--json", **options).stdout)
