@@ -1,0 +1,85 @@
+"""What the referee needs from whoever sits at the table: a bot's process, a bot in this process, or a person."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from arena.records.replay import Verdict
+from arena_sdk.president import Card, Event, Move, Rules
+
+
+class Clock(NamedTuple):
+    move_ms: int
+    bank_ms: int
+
+
+class LegStart(NamedTuple):
+    rules: Rules
+    deals: int
+    seed: int
+    clock: Clock | None
+
+
+class Request(NamedTuple):
+    """One question, with nothing in it that the seat could not see at a real table."""
+
+    kind: Literal["turn", "offer", "exchange"]
+    events: Sequence[Event]
+    """What the seat has seen since its last request."""
+    seat: int
+    hand: Sequence[Card]
+    """In an exchange, worst first."""
+    legal_moves: Sequence[Move]
+    table: Move | None
+    counts: Sequence[int]
+    give: int
+    """How many cards to give back in an exchange."""
+    bank_ms: int
+
+
+class Answer(NamedTuple):
+    choice: Move | Sequence[Card] | None
+    """A move, the cards given back in an exchange, or None to decline an offer."""
+    think_ms: int = 0
+    note: str = ""
+
+
+class SeatFaultError(Exception):
+    """The seat's own failure, which ends the match. `detail` becomes public, so it never holds a bot's own words."""
+
+    def __init__(self, verdict: Verdict, detail: str, think_ms: int = 0) -> None:
+        super().__init__(detail)
+        self.verdict = verdict
+        self.detail = detail
+        self.think_ms = think_ms
+
+
+class Seat(ABC):
+    """One player for one leg. It keeps its own time, and raises `SeatFaultError` to lose the match."""
+
+    asked_when_forced = False
+    """Whether a turn with one legal move is put to this seat all the same."""
+
+    follows_live = False
+    """Whether `see` is called."""
+
+    timing: Literal["cpu", "wall"] | None = None
+    """How this seat's time is measured, if it is."""
+
+    async def start(self, leg: LegStart) -> None:  # noqa: B027
+        """Get ready. All seats of a leg start at once."""
+
+    @abstractmethod
+    async def ask(self, request: Request) -> Answer:
+        """Decide. An illegal answer is a fault."""
+
+    def see(self, events: Sequence[Event]) -> None:  # noqa: B027
+        """Follow the leg as it happens, to its last event. Requests still carry the same events."""
+
+    def reject(self, request: Request, reason: str) -> bool:
+        """Hear why an answer was illegal. Return True to be asked again, with no new events, in place of a fault."""
+        return False
+
+    async def close(self) -> str:
+        """Free everything, and return the end of the seat's private output. Always called, even if `start` failed."""
+        return ""
