@@ -1,0 +1,109 @@
+"""Ratings: what a match's result says about each bot's skill."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from statistics import NormalDist
+from typing import Literal
+
+RatingSystemName = Literal["trueskill", "openskill"]
+
+INITIAL_MU = 25.0
+INITIAL_SIGMA = INITIAL_MU / 3
+BETA = INITIAL_SIGMA / 3
+"""The luck in one bot's showing in one match, in units of mu."""
+
+PLACED_SIGMA = 1.0
+PLACED_AFTER = 40
+
+_DRAW_PROBABILITY = 0.02
+# Beyond this spread at one table an upset is too unlikely for floating point.
+_WIDEST_SPREAD = 20 * BETA
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    mu: float
+    sigma: float
+
+    @property
+    def score(self) -> float:
+        """The skill that the bot almost surely has. The leaderboard sorts by it."""
+        return self.mu - 3 * self.sigma
+
+
+def is_placed(rating: Rating, matches: int) -> bool:
+    """Whether a version is known well enough to take its predecessor's place."""
+    return rating.sigma <= PLACED_SIGMA or matches >= PLACED_AFTER
+
+
+class RatingSystem(ABC):
+    def initial(self, mu: float | None = None) -> Rating:
+        """A new version's rating. `mu` is its predecessor's, if it has one."""
+        return Rating(INITIAL_MU if mu is None else mu, INITIAL_SIGMA)
+
+    def update(self, ratings: Sequence[Rating], points: Sequence[float], faulted: int | None = None) -> list[Rating]:
+        """The ratings after a match. More points is better, and equal points are a draw.
+
+        The bot at index `faulted` loses to each of the others. Their own ratings stay as they were: they showed
+        nothing, and nobody can gain by entering a bot that crashes.
+        """
+        if len(ratings) < 2 or len(ratings) != len(points):
+            raise ValueError("a rated match needs two or more ratings, and points for each")
+        if faulted is None:
+            return self._rate_safely(ratings, [sum(other > own for other in points) for own in points])
+        after = list(ratings)
+        for winner in sorted((*ratings[:faulted], *ratings[faulted + 1 :]), key=lambda r: (r.mu, r.sigma)):
+            after[faulted] = self._rate_safely([winner, after[faulted]], [0, 1])[1]
+        return after
+
+    def _rate_safely(self, ratings: Sequence[Rating], places: list[int]) -> list[Rating]:
+        spread = max(rating.mu for rating in ratings) - min(rating.mu for rating in ratings)
+        if spread <= _WIDEST_SPREAD:
+            return self._rate(ratings, places)
+        closer = [Rating(rating.mu * _WIDEST_SPREAD / spread, rating.sigma) for rating in ratings]
+        moves = zip(ratings, closer, self._rate(closer, places), strict=True)
+        return [Rating(real.mu + after.mu - before.mu, after.sigma) for real, before, after in moves]
+
+    @abstractmethod
+    def _rate(self, ratings: Sequence[Rating], places: list[int]) -> list[Rating]:
+        """Apply a result in which the lowest place is the best."""
+
+
+class _TrueSkill(RatingSystem):
+    def __init__(self) -> None:
+        import trueskill
+
+        normal = NormalDist()
+        # A version never changes, so its skill does not drift: tau is 0.
+        self._model = trueskill.TrueSkill(
+            INITIAL_MU, INITIAL_SIGMA, BETA, 0.0, _DRAW_PROBABILITY, backend=(_cdf, normal.pdf, normal.inv_cdf)
+        )
+
+    def _rate(self, ratings: Sequence[Rating], places: list[int]) -> list[Rating]:
+        teams = [(self._model.create_rating(rating.mu, rating.sigma),) for rating in ratings]
+        return [Rating(rating.mu, rating.sigma) for (rating,) in self._model.rate(teams, places)]
+
+
+def _cdf(x: float) -> float:
+    # Unlike NormalDist.cdf, this keeps its precision far into the lower tail, where upsets are.
+    return math.erfc(-x / math.sqrt(2)) / 2
+
+
+class _OpenSkill(RatingSystem):
+    def __init__(self) -> None:
+        from openskill.models import ThurstoneMostellerFull
+
+        self._model = ThurstoneMostellerFull(mu=INITIAL_MU, sigma=INITIAL_SIGMA, beta=BETA, tau=0.0)
+
+    def _rate(self, ratings: Sequence[Rating], places: list[int]) -> list[Rating]:
+        teams = [[self._model.rating(rating.mu, rating.sigma)] for rating in ratings]
+        rated = self._model.rate(teams, ranks=[float(place) for place in places])
+        return [Rating(rating.mu, rating.sigma) for (rating,) in rated]
+
+
+@cache
+def rating_system(name: RatingSystemName) -> RatingSystem:
+    return {"trueskill": _TrueSkill, "openskill": _OpenSkill}[name]()
