@@ -1,0 +1,102 @@
+"""What the rest of the platform knows of a sandbox."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol, Self
+
+from arena.records.limits import Limits
+from arena.records.program import Program, SandboxKind
+from arena.sandbox.settings import SandboxSettings
+
+
+@dataclass(frozen=True)
+class Built:
+    program: Program
+    log: str
+
+
+@dataclass(frozen=True)
+class Exit:
+    """How a bot ended. Death by signal N is status 128 + N."""
+
+    status: int
+    out_of_memory: bool = False
+
+
+class CpuMeter(Protocol):
+    """Reads what all of a bot's processes do. Neither call blocks or raises, even once the bot is gone."""
+
+    def cpu_ns(self) -> int:
+        """The CPU time used so far. It never goes back."""
+
+    def runnable(self) -> bool:
+        """Whether any thread is running, or waiting for a core."""
+
+
+class RunningBot(Protocol):
+    @property
+    def meter(self) -> CpuMeter | None:
+        """None where the bot's CPU time cannot be read."""
+
+    async def exited(self) -> Exit:
+        """Wait until the bot ends. Any number of callers may wait, and be cancelled.
+
+        Raises `PlatformError` if the sandbox lost the bot, as when the engine stops.
+        """
+
+    def output(self) -> str:
+        """The end of its standard output and error. It is complete once `stop` has returned."""
+
+    async def stop(self) -> None:
+        """Kill the bot and remove all trace of it. It may be called again, and finishes even if cancelled."""
+
+
+class Sandbox(ABC):
+    """Builds and runs bots. Leaving its `with` block, or the death of its process, removes all that it started."""
+
+    kind: SandboxKind
+    settings: SandboxSettings
+    state_dir: Path
+
+    @abstractmethod
+    def build(self, bundle: Path, destination: Path) -> Built:
+        """Write to `destination` the artifact: one file that is enough to run the bundle anywhere. Blocks.
+
+        Raises `SubmissionError` if the bot is to blame, and `PlatformError` if we are.
+        """
+
+    @abstractmethod
+    def install(self, program: Program, fetch: Callable[[], Path]) -> None:
+        """Make `program` ready to start. Blocks. `fetch` gives the artifact's file, and is called only if needed."""
+
+    @abstractmethod
+    def uninstall(self, artifact: str) -> None:
+        """Free what `install` made, if anything."""
+
+    @abstractmethod
+    def installed(self) -> set[str]:
+        """The digests of the artifacts that are installed for this `state_dir`."""
+
+    @abstractmethod
+    async def start(self, program: Program, limits: Limits, address: str, environment: Mapping[str, str]) -> RunningBot:
+        """Start an installed program, with `ARENA_ADDRESS` set so that it reaches `address`.
+
+        `address` is the path of a listening unix socket in `socket_folder()`, or host:port for a plain process.
+        A program that cannot be executed is a bot that exits at once; any error raised here is a `PlatformError`.
+        """
+
+    @abstractmethod
+    def socket_folder(self) -> Path:
+        """A private folder with a short path. It is the same on every call, and goes when the sandbox closes."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Remove every bot that still runs, and the socket folder."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
