@@ -1,0 +1,50 @@
+"""The work that a worker is given, and what it sends back."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from arena.records.base import Digest, Record
+from arena.records.match import MatchRecord, MatchSpec
+from arena.records.program import Program
+
+
+class BuildTask(Record):
+    kind: Literal["build"] = "build"
+    bundle: Digest
+
+
+class MatchTask(Record):
+    kind: Literal["match"] = "match"
+    spec: MatchSpec
+    live: bool = False
+
+
+class Built(Record):
+    kind: Literal["built"] = "built"
+    program: Program
+    log: str
+
+
+class BuildFailed(Record):
+    """The bundle is to blame."""
+
+    kind: Literal["build_failed"] = "build_failed"
+    reason: str
+    log: str
+
+
+class Played(Record):
+    kind: Literal["played"] = "played"
+    record: MatchRecord
+
+
+class Voided(Record):
+    """The platform is to blame, so the same task will be tried again."""
+
+    kind: Literal["voided"] = "voided"
+    reason: str
+
+
+Task = Annotated[BuildTask | MatchTask, Field(discriminator="kind")]
+Outcome = Annotated[Built | BuildFailed | Played | Voided, Field(discriminator="kind")]

@@ -1,0 +1,123 @@
+"""Tables for bots, their versions, and their places on ladders."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from arena.store.base import Base, now
+
+
+class Bot(Base):
+    __tablename__ = "bots"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    # The name without case, so that `Ada` cannot pose as `ada`.
+    key: Mapped[str] = mapped_column(unique=True)
+    owner: Mapped[str | None] = mapped_column(index=True)
+    house: Mapped[bool] = mapped_column(default=False)
+    disabled_reason: Mapped[str | None]
+
+    versions: Mapped[list["Version"]] = relationship(back_populates="bot", order_by="Version.number")
+
+
+class Version(Base):
+    """One upload. It is waiting for its build until it has a `program` or a `failure`."""
+
+    __tablename__ = "versions"
+    __table_args__ = (UniqueConstraint("bot_id", "number"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))
+    number: Mapped[int]
+    digest: Mapped[str] = mapped_column(index=True)
+    size: Mapped[int] = mapped_column(BigInteger)
+    received_at: Mapped[datetime] = mapped_column(default=now)
+    program: Mapped[dict[str, Any] | None]
+    failure: Mapped[str | None]
+    build_log: Mapped[str] = mapped_column(default="", deferred=True)
+    retired_at: Mapped[datetime | None]
+    # When retention removed its bundle and artifact. It can then no longer play.
+    removed_at: Mapped[datetime | None]
+
+    bot: Mapped[Bot] = relationship(back_populates="versions")
+
+
+class LadderState(StrEnum):
+    OPEN = "open"
+    CLOSING = "closing"
+    CLOSED = "closed"
+
+
+class Ladder(Base):
+    __tablename__ = "ladders"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    key: Mapped[str] = mapped_column(unique=True)
+    rules: Mapped[dict[str, Any]]
+    # Only the limits that differ from the arena's settings.
+    limits: Mapped[dict[str, Any]]
+    deals: Mapped[int]
+    mirror: Mapped[bool]
+    rating_system: Mapped[str]
+    state: Mapped[LadderState] = mapped_column(default=LadderState.OPEN)
+    deadline: Mapped[datetime | None]
+    time_zone: Mapped[str | None]
+    min_matches: Mapped[int] = mapped_column(default=0)
+    matches: Mapped[int] = mapped_column(default=0)
+
+
+class EntryState(StrEnum):
+    VALIDATING = "validating"
+    FAILED = "failed"
+    ACTIVE = "active"
+    BENCHED = "benched"
+    DISABLED = "disabled"
+    REPLACED = "replaced"
+    WITHDRAWN = "withdrawn"
+
+
+class Entry(Base):
+    """One run of a version on a ladder. A rollback makes a new entry, and so is placed afresh."""
+
+    __tablename__ = "entries"
+    __table_args__ = (
+        Index(None, "ladder_id", "listed", "score", "mu", "sigma"),
+        Index(None, "state", "ladder_id", "mu"),
+        Index(None, "state", "ladder_id", "matches"),
+        Index(None, "bot_id", "ladder_id"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"))
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    state: Mapped[EntryState]
+    reason: Mapped[str | None]
+    # It holds the bot's place on the leaderboard, which a replaced entry does until its successor is placed.
+    listed: Mapped[bool] = mapped_column(default=False)
+    changed_at: Mapped[datetime] = mapped_column(default=now)
+
+    # It became active after this match was recorded, from this entry's mu: all that a rebuild needs to start it again.
+    joined_after: Mapped[int | None]
+    predecessor_id: Mapped[int | None] = mapped_column(ForeignKey("entries.id"))
+    # Faults up to this match no longer count towards the bench.
+    forgiven_until: Mapped[int] = mapped_column(default=0)
+
+    mu: Mapped[float] = mapped_column(default=0.0)
+    sigma: Mapped[float] = mapped_column(default=0.0)
+    score: Mapped[float] = mapped_column(default=0.0)
+    matches: Mapped[int] = mapped_column(default=0)
+    faults: Mapped[int] = mapped_column(default=0)
+    deals: Mapped[int] = mapped_column(default=0)
+    points: Mapped[int] = mapped_column(default=0)
+    presidents: Mapped[int] = mapped_column(default=0)
+    scums: Mapped[int] = mapped_column(default=0)
+
+    ladder: Mapped[Ladder] = relationship()
+    bot: Mapped[Bot] = relationship()
+    version: Mapped[Version] = relationship()

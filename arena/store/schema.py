@@ -1,0 +1,40 @@
+"""Keeps a database's tables up to date."""
+
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+
+from sqlalchemy import Connection, MetaData, inspect, text
+
+import arena.store
+from arena.records.errors import ArenaError
+from arena.store.base import Base
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+def all_tables() -> MetaData:
+    for module in pkgutil.iter_modules(arena.store.__path__):
+        import_module(f"arena.store.{module.name}")
+    return Base.metadata
+
+
+def is_current(connection: Connection) -> bool:
+    """Whether the tables are up to date. It does not import Alembic, which every command would wait for."""
+    if not inspect(connection).has_table("alembic_version"):
+        return False
+    # A migration's file name starts with its revision.
+    known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+    revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if revision is not None and revision not in known:
+        raise ArenaError(f"This database was written by a newer President Arena (schema {revision}). Please upgrade.")
+    return bool(revision == known[-1])
+
+
+def upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")
