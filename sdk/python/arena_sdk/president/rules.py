@@ -1,0 +1,120 @@
+"""A rule set: one frozen, checked value. docs/rules.md says what each option means."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from types import MappingProxyType
+from typing import Any, Literal
+
+from arena_sdk.president.cards import JOKER, STANDARD_DECK, Card
+from arena_sdk.president.errors import RulesError, quoted
+from arena_sdk.president.presets import PRESET_OPTIONS
+from arena_sdk.president.validation import check_combination, checked, nearest
+
+_TWO_DECKS_FROM = 9
+
+
+def _usual_decks(players: int) -> int:
+    return 2 if players >= _TWO_DECKS_FROM else 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """`Rules()` is the classic game. Anything that is not allowed raises `RulesError`."""
+
+    players: int = 4
+    decks: int = None  # type: ignore[assignment]
+    """Left out, it is 1, or 2 from nine players."""
+    jokers: int = 0
+    joker: Literal["high", "wild"] = "high"
+    order: Literal["two-high", "ace-high", "red-three-high"] = "two-high"
+    dealer: Literal["president", "scum"] = "president"
+    reseat: bool = True
+    exchange: tuple[int, ...] = (1,)
+    exchange_return: Literal["any", "lowest"] = "any"
+    communism: bool = False
+    first_lead: str = "left-of-dealer"
+    later_lead: str = "president"
+    trick: Literal["until-all-pass", "one-lap"] = "until-all-pass"
+    pass_locks: bool = False
+    beat_own: bool = False
+    equal_rank: Literal["no", "allowed", "skips"] = "no"
+    revolution: Literal["no", "lead", "any"] = "no"
+    bomb_count: Literal["same", "one-fewer", "single"] = "same"
+    bomb_clears: bool = False
+    bomb_out_of_turn: bool = False
+    pair_tops_bomb: bool = False
+    lead_bomb: bool = True
+    royal_bombs: bool = False
+    finish_on_bomb: Literal["allowed", "scum"] = "allowed"
+    quick_clear: bool = False
+    ending: Literal["play-out", "count-cards", "count-values"] = "play-out"
+    sequences: bool = False
+    eight_cut: bool = False
+    suit_lock: bool = False
+    spade_three: bool = False
+
+    def __post_init__(self) -> None:
+        options = vars(self)
+        if options["decks"] is None:
+            options["decks"] = _usual_decks(checked("players", self.players))
+        options.update({name: checked(name, value) for name, value in options.items()})
+        check_combination(options)
+
+    @staticmethod
+    def preset(name: str, /, **changes: Any) -> "Rules":
+        """A preset, with any options changed. Its own `exchange` keeps the pairs that fit the table."""
+        if not isinstance(name, str) or name not in PRESET_OPTIONS:
+            raise RulesError(
+                f"There is no preset {quoted(name)}.{nearest(name, PRESET_OPTIONS)} "
+                f"The presets are {', '.join(PRESET_OPTIONS)}."
+            )
+        _check_names(changes)
+        options = PRESET_OPTIONS[name] | changes
+        if "exchange" in options and "exchange" not in changes:
+            options["exchange"] = options["exchange"][: checked("players", options.get("players", Rules.players)) // 2]
+        return Rules(**options)
+
+    @staticmethod
+    def from_dict(options: Mapping[str, Any]) -> "Rules":
+        """Read options as in a TOML file. The key `preset` names what they change; by default, `classic`."""
+        changes = {str(name): value for name, value in options.items()}
+        return Rules.preset(changes.pop("preset", "classic"), **changes)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every option, as plain JSON values."""
+        return {name: getattr(self, name) for name in OPTIONS} | {"exchange": list(self.exchange)}
+
+    def replace(self, /, **changes: Any) -> "Rules":
+        """These rules with some options changed. A new `players` is followed as in `with_players`."""
+        _check_names(changes)
+        options = self.to_dict()
+        players = checked("players", changes.get("players", self.players))
+        options["exchange"] = self.exchange[: players // 2]
+        if self.decks == _usual_decks(self.players) and not self.suit_lock:
+            options["decks"] = _usual_decks(players)
+        return Rules(**options | changes)
+
+    def with_players(self, players: int) -> "Rules":
+        """These rules at another table. `exchange` keeps the pairs that fit, and a usual `decks` stays the usual."""
+        return self if players == self.players else self.replace(players=players)
+
+    def deck(self) -> list[Card]:
+        """Every card in play, sorted."""
+        return sorted([*STANDARD_DECK, *[JOKER] * self.jokers] * self.decks)
+
+    def __repr__(self) -> str:
+        usual = Rules(players=self.players).to_dict() | {"players": Rules.players}
+        changed = [name for name, value in self.to_dict().items() if value != usual[name]]
+        return f"Rules({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+
+
+OPTIONS = tuple(option.name for option in fields(Rules))
+
+
+def _check_names(options: Mapping[str, Any]) -> None:
+    for name in options:
+        if name not in OPTIONS:
+            raise RulesError(f"There is no option {quoted(name)}.{nearest(name, (*OPTIONS, 'preset'))}")
+
+
+PRESETS: Mapping[str, Rules] = MappingProxyType({name: Rules.preset(name) for name in PRESET_OPTIONS})
