@@ -1,10 +1,29 @@
-"""Chooses who plays next on a ladder."""
+"""Chooses who plays next on a ladder.
 
+A table is built round the bot that most needs a match, from bots near it in skill: a result that could go either way
+says the most. The constants were tuned with the simulation in benchmarks/matchmaking.py.
+"""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from random import Random
+from statistics import fmean
 
-from arena.ladder.rating import Rating
+from arena.ladder.rating import BETA, Rating
+
+# Caps on the share of recent matches: as multiples of an even share, and outright for a version that is being placed.
+_BOT_CAP = 2
+_OWNER_CAP = 3
+_PLACEMENT_CAP = 1 / 3
+
+# A bot among close rivals needs more matches to find its rank than one that stands alone, but all keep playing.
+_CROWD_WEIGHTS = (0.5, 1.5)
+_CROWD_REACH = BETA / 2
+# How much chance has a say in the choice of opponents. Without it, neighbours would meet nobody but each other.
+_VARIETY = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +35,7 @@ class Contender:
     rating: Rating
     matches: int = 0
     recent: int = 0
-    """Its matches among the ladder's latest `recent_window`, running ones included."""
+    """Its bot's matches, in any version, among the ladder's latest `recent_window`, running ones included."""
     playing: int = 0
     """Its matches that are queued or running now."""
     placed: bool = True
@@ -31,12 +50,96 @@ def recent_window(contenders: int) -> int:
 def pick_table(
     contenders: Sequence[Contender], size: int, rng: Random, must_play: Contender | None = None
 ) -> list[Contender]:
-    """The next table. House bots fill a short one, and may sit more than once."""
+    """The next table. House bots fill a short one, and may sit more than once.
+
+    One owner's bots sit apart if the field allows it at all, and next a bot over its cap sits only if it must.
+    """
+    waiting = _candidates(contenders, size)
+    first = must_play or _neediest(waiting, rng)
+    waiting = [candidate for candidate in waiting if candidate.contender.key != first.key]
+    for candidate in waiting:
+        candidate.need += _VARIETY * -math.log(rng.expovariate(1) or 1)
+    table = [first]
+    while waiting and len(table) < size:
+        table.append(waiting.pop(_best_opponent(waiting, table)).contender)
+    return table + _house_bots(contenders, size - len(table), rng)
+
+
+def neediest(contenders: Sequence[Contender], size: int, rng: Random) -> Contender:
+    """The contender that `pick_table` would build a table round."""
+    return _neediest(_candidates(contenders, size), rng)
+
+
+@dataclass(slots=True)
+class _Candidate:
+    contender: Contender
+    need: float
+    """The logarithm of how far it is behind the matches that it should have had."""
+    capped: bool
+
+
+def _candidates(contenders: Sequence[Contender], size: int) -> list[_Candidate]:
     entries = [contender for contender in contenders if not contender.house]
-    first = must_play or min(entries, key=lambda c: (c.matches + c.playing, rng.random()))
-    others = [contender for contender in entries if contender.key != first.key]
-    others.sort(key=lambda c: abs(c.rating.mu - first.rating.mu) + rng.expovariate(0.5))
-    table = [first, *others[: size - 1]]
+    if not entries:
+        return []
+    needs = (
+        math.log(weight / (entry.matches + entry.playing + 0.2))
+        for entry, weight in zip(entries, _crowd_weights(entries), strict=True)
+    )
+    return list(map(_Candidate, entries, needs, _over_caps(entries, size)))
+
+
+def _crowd_weights(entries: list[Contender]) -> list[float]:
+    skills = sorted(entry.rating.mu for entry in entries)
+    crowds = []
+    for entry in entries:
+        mu, reach = entry.rating.mu, entry.rating.sigma + _CROWD_REACH
+        crowds.append((bisect_right(skills, mu + reach) - bisect_left(skills, mu - reach)) / reach)
+    usual = fmean(crowds)
+    least, most = _CROWD_WEIGHTS
+    return [max(least, min(most, crowd / usual)) for crowd in crowds]
+
+
+def _over_caps(entries: list[Contender], size: int) -> list[bool]:
+    window = recent_window(len(entries))
+    owners = Counter[str]()
+    for entry in entries:
+        if entry.owner is not None:
+            owners[entry.owner] += entry.recent
+    parties = len(owners) + sum(entry.owner is None for entry in entries)
+    bot_cap = _BOT_CAP * window * size / len(entries)
+    owner_cap = _OWNER_CAP * window * size / parties
+    over = []
+    for entry in entries:
+        allowance = 0 if entry.placed else _PLACEMENT_CAP * window
+        owner_over = entry.owner is not None and owners[entry.owner] >= max(owner_cap, allowance)
+        over.append(owner_over or entry.recent >= max(bot_cap, allowance))
+    return over
+
+
+def _neediest(candidates: list[_Candidate], rng: Random) -> Contender:
+    if not candidates:
+        raise ValueError("a table needs a contender that is not a house bot")
+    return max(candidates, key=lambda c: (not c.capped, not c.contender.placed, c.need, rng.random())).contender
+
+
+def _best_opponent(waiting: list[_Candidate], table: list[Contender]) -> int:
+    middle = fmean(seated.rating.mu for seated in table)
+    doubt = 2 * BETA**2 + table[0].rating.sigma ** 2
+    owners = [seated.owner for seated in table if seated.owner is not None]
+
+    def appeal(index: int) -> tuple[int, bool, float]:
+        candidate = waiting[index]
+        rating = candidate.contender.rating
+        mismatch = (rating.mu - middle) ** 2 / (doubt + rating.sigma**2)
+        return -owners.count(candidate.contender.owner), not candidate.capped, candidate.need - mismatch
+
+    return max(range(len(waiting)), key=appeal)
+
+
+def _house_bots(contenders: Sequence[Contender], count: int, rng: Random) -> list[Contender]:
     house = [contender for contender in contenders if contender.house]
+    if count and not house:
+        raise ValueError("a short table needs house bots")
     rng.shuffle(house)
-    return table + [house[index % len(house)] for index in range(size - len(table))]
+    return [house[index % len(house)] for index in range(count)]

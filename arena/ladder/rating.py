@@ -17,6 +17,9 @@ BETA = INITIAL_SIGMA / 3
 
 PLACED_SIGMA = 1.0
 PLACED_AFTER = 40
+SUCCESSOR_PLACED_AFTER = 100
+# At this much more sigma than its predecessor, an equally good version is about one rank in fifty lower.
+_SUCCESSOR_SLACK = 0.15
 
 _DRAW_PROBABILITY = 0.02
 # Beyond this spread at one table an upset is too unlikely for floating point.
@@ -34,9 +37,14 @@ class Rating:
         return self.mu - 3 * self.sigma
 
 
-def is_placed(rating: Rating, matches: int) -> bool:
-    """Whether a version is known well enough to take its predecessor's place."""
-    return rating.sigma <= PLACED_SIGMA or matches >= PLACED_AFTER
+def is_placed(rating: Rating, matches: int, incumbent: Rating | None = None) -> bool:
+    """Whether a version is known well enough to be ranked, in the place of `incumbent` if its bot is listed already.
+
+    The score charges for sigma, so a successor waits until it is about as well known as the version that it replaces.
+    """
+    if incumbent is None:
+        return rating.sigma <= PLACED_SIGMA or matches >= PLACED_AFTER
+    return rating.sigma <= min(PLACED_SIGMA, incumbent.sigma + _SUCCESSOR_SLACK) or matches >= SUCCESSOR_PLACED_AFTER
 
 
 class RatingSystem(ABC):
