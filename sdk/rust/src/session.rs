@@ -1,0 +1,136 @@
+//! Turns the referee's messages into calls on a bot.
+
+use std::error::Error;
+use std::time::{Duration, Instant};
+
+use crate::cards::format_cards;
+use crate::proto::bot_message::Kind as Answer;
+use crate::proto::referee_message::Kind as Request;
+use crate::proto::{BotMessage, Decline, Ready, RefereeMessage};
+use crate::{Bot, Move, View};
+
+const NOTE_CHARACTERS: usize = 1000;
+
+pub(crate) struct Session<B> {
+    bot: B,
+    view: View,
+    move_time: Option<Duration>,
+}
+
+impl<B: Bot> Session<B> {
+    pub(crate) fn new(bot: B) -> Self {
+        Session { bot, view: View::default(), move_time: None }
+    }
+
+    pub(crate) fn answer(&mut self, message: RefereeMessage) -> Result<BotMessage, Box<dyn Error>> {
+        self.view.move_deadline = self.move_time.map(|time| Instant::now() + time);
+        self.view.bank = Duration::from_millis(message.bank_ms.into());
+        // An event of a kind that is newer than this crate arrives empty.
+        for event in message.events.into_iter().filter_map(|event| event.kind) {
+            self.view.observe(event)?;
+        }
+        let answer = self.decide(message.kind.ok_or("The referee asked something that this SDK does not know.")?)?;
+        let note = self.view.note.take().chars().take(NOTE_CHARACTERS).collect();
+        Ok(BotMessage { id: message.id, kind: Some(answer), note })
+    }
+
+    fn decide(&mut self, request: Request) -> Result<Answer, Box<dyn Error>> {
+        let Session { bot, view, move_time } = self;
+        let played = |play: Move| Answer::Move(play.to_string());
+        Ok(match request {
+            Request::Start(start) => {
+                view.rules = start.rules.unwrap_or_default();
+                view.seed = start.seed;
+                view.deals = start.deals as usize;
+                *move_time = start.clock.map(|clock| Duration::from_millis(clock.move_ms.into()));
+                bot.start(view);
+                Answer::Ready(Ready {})
+            }
+            Request::Turn(choice) => {
+                view.pose(&choice.hand, &choice.table, &choice.legal_moves)?;
+                played(bot.play(view))
+            }
+            Request::Offer(choice) => {
+                view.pose(&choice.hand, &choice.table, &choice.legal_moves)?;
+                bot.interject(view).filter(|play| !play.is_pass()).map_or(Answer::Decline(Decline {}), played)
+            }
+            Request::Exchange(exchange) => {
+                view.pose(&exchange.hand, "", &[] as &[&str])?;
+                Answer::Give(format_cards(&bot.give_back(view, exchange.count as usize)))
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::proto::{CardsGiven, Choice, DealStarted, Exchange, Played, Revolution, Start};
+    use crate::{Card, Event, Rules, proto};
+
+    struct Talkative;
+
+    impl Bot for Talkative {
+        fn play(&mut self, view: &View) -> Move {
+            view.note("é".repeat(5000));
+            view.legal_moves[0].clone()
+        }
+    }
+
+    fn ask(session: &mut Session<Talkative>, events: Vec<Option<Event>>, request: Request) -> BotMessage {
+        let events = events.into_iter().map(|kind| proto::Event { kind }).collect();
+        session.answer(RefereeMessage { id: 7, events, bank_ms: 0, kind: Some(request) }).unwrap()
+    }
+
+    fn dealt(number: u32) -> Option<Event> {
+        Some(Event::DealStarted(DealStarted { number, seat: 1, counts: vec![36, 35, 35], ..Default::default() }))
+    }
+
+    fn choice() -> Choice {
+        let legal_moves = vec!["3S 3H".into(), "pass".into()];
+        Choice { legal_moves, hand: "3S 3H".into(), table: "7S JK=7".into(), ..Default::default() }
+    }
+
+    fn after_a_revolution() -> (Session<Talkative>, BotMessage) {
+        let mut session = Session::new(Talkative);
+        let rules = Some(Rules { players: 3, decks: 2, jokers: 1, ..Default::default() });
+        ask(&mut session, vec![], Request::Start(Start { rules, ..Default::default() }));
+        let events = vec![
+            dealt(0),
+            None,
+            Some(Event::Played(Played { seat: 0, r#move: "7S JK=7".into(), out_of_turn: false })),
+            Some(Event::Revolution(Revolution { reversed: true })),
+        ];
+        let reply = ask(&mut session, events, Request::Turn(choice()));
+        (session, reply)
+    }
+
+    #[test]
+    fn the_view_follows_the_events() {
+        let (Session { view, .. }, reply) = after_a_revolution();
+        assert_eq!((reply.id, reply.kind), (7, Some(Answer::Move("3S 3H".into()))));
+        assert_eq!(reply.note.chars().count(), NOTE_CHARACTERS);
+        assert_eq!((view.seat, view.reversed, view.history.len(), view.time_left()), (1, true, 3, None));
+        assert_eq!(view.counts, [34, 35, 35]);
+        assert_eq!(view.unseen().len(), 102);
+        assert_eq!(view.unseen().iter().filter(|&&card| card == Card::JOKER).count(), 1);
+    }
+
+    #[test]
+    fn a_new_deal_forgets_the_last() {
+        let (mut session, _) = after_a_revolution();
+        let gift = Some(Event::CardsGiven(CardsGiven { giver: 2, receiver: 1, count: 2, cards: "2S JK".into() }));
+        let exchange = Exchange { count: 2, hand: "4C 6D 2S JK".into() };
+        let reply = ask(&mut session, vec![dealt(1), gift], Request::Exchange(exchange));
+        assert_eq!((reply.kind, reply.note), (Some(Answer::Give("4C 6D".into())), String::new()));
+        let view = session.view;
+        assert_eq!((view.deal, view.reversed, view.played.len(), view.table), (1, false, 0, None));
+        assert_eq!(view.counts, [36, 37, 33]);
+    }
+
+    #[test]
+    fn an_offer_is_declined_by_default() {
+        let (mut session, _) = after_a_revolution();
+        assert_eq!(ask(&mut session, vec![], Request::Offer(choice())).kind, Some(Answer::Decline(Decline {})));
+    }
+}
