@@ -1,0 +1,64 @@
+"""Turns the game's own types into the protocol's messages, and back."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from arena_sdk import president as game
+from arena_sdk.generated import president_v1_pb2 as pb
+from arena_sdk.president import Event, Move, Rules, format_cards, parse_cards
+
+PROTOCOL = 1
+
+_EVENT_TYPES: dict[str, type[Event]] = {
+    "deal_started": game.DealStarted,
+    "cards_given": game.CardsGiven,
+    "play_started": game.PlayStarted,
+    "played": game.Played,
+    "passed": game.Passed,
+    "skipped": game.Skipped,
+    "cleared": game.Cleared,
+    "revolution": game.Revolution,
+    "went_out": game.WentOut,
+    "deal_ended": game.DealEnded,
+}
+_KINDS = {event_type: kind for kind, event_type in _EVENT_TYPES.items()}
+_FIELDS = {kind: [field.name for field in fields(event_type)] for kind, event_type in _EVENT_TYPES.items()}
+
+_LISTS = ("players", "counts", "places", "finish", "points")
+_WRITERS: dict[str, Callable[[Any], Any]] = {"hand": format_cards, "cards": format_cards, "move": str}
+_WRITERS |= dict.fromkeys(_LISTS, list)
+_READERS: dict[str, Callable[[Any], Any]] = {"hand": parse_cards, "cards": parse_cards, "move": Move.parse}
+_READERS |= dict.fromkeys(_LISTS, tuple)
+
+
+def plain_event(event: Event) -> tuple[str, dict[str, Any]]:
+    """The event's name in the protocol, and its fields as JSON values."""
+    kind = _KINDS[type(event)]
+    return kind, _converted(event, kind, _WRITERS)
+
+
+def write_event(event: Event) -> pb.Event:
+    kind, values = plain_event(event)
+    wrapped: dict[str, Any] = {kind: values}
+    return pb.Event(**wrapped)
+
+
+def read_event(message: pb.Event) -> Event | None:
+    """None for a kind of event that is newer than this SDK."""
+    kind = message.WhichOneof("kind")
+    return None if kind is None else _EVENT_TYPES[kind](**_converted(getattr(message, kind), kind, _READERS))
+
+
+def _converted(source: object, kind: str, converters: dict[str, Callable[[Any], Any]]) -> dict[str, Any]:
+    values = {name: getattr(source, name) for name in _FIELDS[kind]}
+    return {name: converters[name](value) if name in converters else value for name, value in values.items()}
+
+
+def write_rules(rules: Rules) -> pb.Rules:
+    return pb.Rules(**rules.to_dict())
+
+
+def read_rules(message: pb.Rules) -> Rules:
+    options = {name: getattr(message, name) for name in pb.Rules.DESCRIPTOR.fields_by_name}
+    return Rules.from_dict(options | {"exchange": list(message.exchange)})
