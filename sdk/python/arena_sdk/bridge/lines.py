@@ -1,0 +1,87 @@
+"""The protocol's messages as JSON lines."""
+
+import json
+from typing import Any
+
+from google.protobuf.message import Message
+
+from arena_sdk.generated import president_v1_pb2 as pb
+
+_NOTE_CHARACTERS = 1_000
+_ANSWERS = {"start": ("ready",), "turn": ("move",), "offer": ("move", "decline"), "exchange": ("give",)}
+_EXAMPLES = {
+    "ready": '{"ready": true}',
+    "move": '{"move": "3S 3H"}',
+    "decline": '{"decline": true}',
+    "give": '{"give": "3S"}',
+}
+_FLAGS = ("ready", "decline")
+
+
+def kind_of(request: pb.RefereeMessage) -> str:
+    return request.WhichOneof("kind") or "unknown"
+
+
+def expected_answer(request: pb.RefereeMessage) -> str:
+    return " or ".join(_EXAMPLES[key] for key in _ANSWERS[kind_of(request)])
+
+
+def request_line(request: pb.RefereeMessage) -> bytes:
+    return json.dumps(_plain(request), separators=(",", ":")).encode() + b"\n"
+
+
+def _plain(value: Any) -> Any:
+    """Every field is written, zeros too. A `oneof` becomes `type`, with its fields alongside."""
+    if not isinstance(value, Message):
+        return value
+    fields: dict[str, Any] = {}
+    if "kind" in value.DESCRIPTOR.oneofs_by_name:
+        kind = value.WhichOneof("kind")
+        fields = {"type": kind, **_plain(getattr(value, kind))} if kind else {"type": "unknown"}
+    for field in value.DESCRIPTOR.fields:
+        if field.containing_oneof:
+            continue
+        item = getattr(value, field.name)
+        if field.is_repeated:
+            fields[field.name] = [_plain(each) for each in item]
+        else:
+            fields[field.name] = None if field.message_type and not value.HasField(field.name) else _plain(item)
+    return fields
+
+
+def read_answer(line: str, request: pb.RefereeMessage) -> pb.BotMessage:
+    """Raises `ValueError`, which says what is wrong with the line."""
+    fields = _load(line)
+    if (echoed := fields.pop("id", request.id)) != request.id:
+        raise ValueError(f"its id is {json.dumps(echoed)}, not {request.id}: write one answer for each message")
+    note = fields.pop("note", None)
+    answer = pb.BotMessage(note="" if note is None else _text("note", note)[:_NOTE_CHARACTERS])
+    # A struct with optional members is often written with the unused ones as null or false.
+    given = {key: value for key, value in fields.items() if value is not None and value is not False}
+    if len(given) != 1 or not given.keys() <= set(_ANSWERS[kind_of(request)]):
+        raise ValueError("it has " + (", ".join(map(json.dumps, given)) or "no answer in it"))
+    [(key, value)] = given.items()
+    if key not in _FLAGS:
+        setattr(answer, key, _text(key, value))
+    elif value is True:
+        getattr(answer, key).SetInParent()
+    else:
+        raise ValueError(f'"{key}" must be true')
+    return answer
+
+
+def _load(line: str) -> dict[str, Any]:
+    try:
+        fields: dict[str, Any] = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not JSON on one line ({error.msg}, at character {error.pos + 1})") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    return fields
+
+
+def _text(key: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f'"{key}" must be a string')
+    # JSON can spell half of a surrogate pair, which protobuf refuses.
+    return value.encode("utf-8", "replace").decode()
