@@ -8,6 +8,7 @@ from typing import Any, Literal
 from arena_sdk.president.cards import JOKER, STANDARD_DECK, Card
 from arena_sdk.president.errors import RulesError, quoted
 from arena_sdk.president.presets import PRESET_OPTIONS
+from arena_sdk.president.ranking import ranking_for
 from arena_sdk.president.validation import check_combination, checked, nearest
 
 _TWO_DECKS_FROM = 9
@@ -101,6 +102,11 @@ class Rules:
     def deck(self) -> list[Card]:
         """Every card in play, sorted."""
         return sorted([*STANDARD_DECK, *[JOKER] * self.jokers] * self.decks)
+
+    def strength(self, card: Card, reversed: bool = False) -> int:
+        """A card's rank in these rules' order, from 0 for the lowest. Suits do not count."""
+        ranking = ranking_for(self.order, self.royal_bombs)
+        return ranking.strength(ranking.rank_of[card], reversed)
 
     def __repr__(self) -> str:
         usual = Rules(players=self.players).to_dict() | {"players": Rules.players}

@@ -1,0 +1,145 @@
+"""What may be played on what. Each house rule about that is one small function here."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from arena_sdk.president.plays import SPADE_THREE, Play
+from arena_sdk.president.ranking import Ranking
+from arena_sdk.president.rules import Rules
+
+_QUICK_CLEAR_COUNT = 4
+
+
+class Pile(NamedTuple):
+    """All that the rules need to know of the cards on the table. It is empty on a lead."""
+
+    reversed: bool
+    ranks: range = range(0)
+    size: int = 0
+    suits: str = ""
+    locked: bool = False
+    run: int = 0
+    """Under `quick_clear`, the natural cards of the top play's rank, counted down the pile."""
+
+    @property
+    def is_set(self) -> bool:
+        return len(self.ranks) == 1
+
+
+class Opening(NamedTuple):
+    """Which sets of one rank may be played. Many piles give the same one, so it is the key for lists of moves."""
+
+    any_size: bool = False
+    sizes: frozenset[int] = frozenset()
+    suits: str = ""
+    quick_clear: int = 0
+    """The number of natural cards that makes a quick clear, or 0."""
+    spade_three: bool = False
+
+    def admits(self, play: Play) -> bool:
+        return (
+            self.any_size
+            or (play.size in self.sizes and self.suits in ("", play.suits))
+            or (play.size == self.quick_clear and not play.wilds)
+            or (self.spade_three and play.move.cards == (SPADE_THREE,))
+        )
+
+
+CLOSED = Opening()
+
+
+def _higher_rank(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Iterable[int]:
+    higher = ranking.strength(rank, pile.reversed) > ranking.strength(pile.ranks[0], pile.reversed)
+    return [pile.size] if higher else []
+
+
+def _equal_rank(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Iterable[int]:
+    return [pile.size] if rules.equal_rank != "no" and rank in pile.ranks else []
+
+
+def _smaller_bomb(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Iterable[int]:
+    tiers_above = ranking.tier(rank, pile.reversed) - ranking.tier(pile.ranks[0], pile.reversed)
+    if tiers_above <= 0:
+        return []
+    fewest = {"same": pile.size, "one-fewer": max(1, pile.size - tiers_above), "single": 1}[rules.bomb_count]
+    return range(fewest, pile.size)
+
+
+def _pair_tops_bomb(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Iterable[int]:
+    one_of_top_rank = pile.size == 1 and rank in pile.ranks and ranking.tier(rank, pile.reversed) == 1
+    return [2] if rules.pair_tops_bomb and one_of_top_rank else []
+
+
+# Each gives the sizes at which a set of `rank` answers the set on the pile.
+_SIZE_RULES: tuple[Callable[[Rules, Ranking, Pile, int], Iterable[int]], ...] = (
+    _higher_rank,
+    _equal_rank,
+    _smaller_bomb,
+    _pair_tops_bomb,
+)
+
+
+def quick_clear_size(pile: Pile, rank: int) -> int:
+    return _QUICK_CLEAR_COUNT - pile.run if rank in pile.ranks and 0 < pile.run < _QUICK_CLEAR_COUNT else 0
+
+
+def spade_three_is_due(rules: Rules, ranking: Ranking, pile: Pile) -> bool:
+    return rules.spade_three and pile.size == 1 and ranking.joker in pile.ranks
+
+
+def opening_in_turn(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Opening:
+    if not pile.size:
+        return Opening(any_size=True)
+    if not pile.is_set:
+        return CLOSED
+    sizes = frozenset(size for rule in _SIZE_RULES for size in rule(rules, ranking, pile, rank))
+    return Opening(
+        sizes=sizes,
+        suits=pile.suits if sizes and pile.locked and rank != ranking.joker else "",
+        quick_clear=quick_clear_size(pile, rank),
+        spade_three=spade_three_is_due(rules, ranking, pile) and rank == ranking.rank_of[SPADE_THREE],
+    )
+
+
+def opening_out_of_turn(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Opening:
+    if not pile.is_set:
+        return CLOSED
+    top_on_lower = ranking.tier(rank, pile.reversed) == 1 and ranking.tier(pile.ranks[0], pile.reversed) == 0
+    if rules.bomb_out_of_turn and top_on_lower:
+        return opening_in_turn(rules, ranking, pile, rank)
+    return Opening(quick_clear=quick_clear_size(pile, rank))
+
+
+def sequence_objection(pile: Pile, play: Play) -> str | None:
+    """Why a sequence may not go on the pile, or None if it may."""
+    if not pile.size:
+        return None
+    if pile.is_set:
+        return "a sequence cannot answer a set"
+    if play.size != pile.size:
+        return f"the answer must be a sequence of {pile.size} cards"
+    if play.ranks[-1] >= pile.ranks[0] if pile.reversed else play.ranks[0] <= pile.ranks[-1]:
+        return "every card must be higher than every card of the last sequence" + _order_in_force(pile)
+    return _lock(pile) if pile.locked and play.suits != pile.suits else None
+
+
+def set_objection(opening: Opening, pile: Pile, play: Play) -> str | None:
+    """Why a set may not go on the pile, or None if it may."""
+    if opening.admits(play):
+        return None
+    if not pile.is_set:
+        return "only a sequence beats a sequence"
+    if not opening.sizes:
+        return "its rank is not higher" + _order_in_force(pile)
+    if play.size not in opening.sizes:
+        sizes = " or ".join(map(str, sorted(opening.sizes)))
+        return f"an answer of that rank must have {sizes} card{'' if sizes == '1' else 's'}"
+    return _lock(pile)
+
+
+def _order_in_force(pile: Pile) -> str:
+    return " in the reversed order" if pile.reversed else ""
+
+
+def _lock(pile: Pile) -> str:
+    return f"the trick is locked to {' '.join(pile.suits)}"

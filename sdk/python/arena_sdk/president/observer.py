@@ -1,0 +1,62 @@
+"""Follows a leg from one seat, by its events alone."""
+
+import time
+from collections.abc import Callable, Iterable
+from random import Random
+from typing import Literal
+
+from arena_sdk.president.errors import PresidentError
+from arena_sdk.president.events import CardsGiven, DealEnded, DealStarted, Event, Played
+from arena_sdk.president.rulebook import rulebook_for
+from arena_sdk.president.rules import Rules
+from arena_sdk.president.trick import FollowedTrick
+from arena_sdk.president.view import LegSoFar, View
+
+
+class Observer:
+    """One seat's memory of one leg. `see` it every event, and ask it for a `view` at each decision.
+
+    `timer` gives the seconds by which `View.time_left` runs down.
+    """
+
+    def __init__(
+        self, rules: Rules, *, deals: int = 1, seed: int = 0, timer: Callable[[], float] = time.perf_counter
+    ) -> None:
+        self._book = rulebook_for(rules)
+        self._leg = LegSoFar(deals, (0,) * rules.players, (), Random(seed), timer)
+        self._start: DealStarted | None = None
+        self._trick = FollowedTrick(self._book, [0] * rules.players, 0)
+        self._history: list[Event] = []
+        self._hand = 0
+
+    def see(self, events: Iterable[Event]) -> None:
+        for event in events:
+            if type(event) is DealStarted:
+                self._start, self._history, self._hand = event, [], self._book.ranking.pack(event.hand)
+                self._trick = FollowedTrick(self._book, list(event.counts), 0)
+            self._history.append(event)
+            self._trick.follow(event)
+            if self._start is not None:
+                self._note(event, self._start)
+
+    def _note(self, event: Event, start: DealStarted) -> None:
+        if type(event) is Played:
+            if event.seat == start.seat:
+                self._hand -= self._book.ranking.pack(event.move.cards)
+        elif type(event) is CardsGiven:
+            sign = (event.receiver == start.seat) - (event.giver == start.seat)
+            self._hand += sign * self._book.ranking.pack(event.cards)
+        elif type(event) is DealEnded:
+            leg = self._leg
+            scores = tuple(score + event.points[start.players.index(player)] for player, score in enumerate(leg.scores))
+            self._leg = leg._replace(scores=scores, past_deals=(*leg.past_deals, tuple(self._history)))
+
+    def view(
+        self, kind: Literal["turn", "offer", "exchange"] = "turn", *, move_ms: float | None = None, bank_ms: float = 0
+    ) -> View:
+        """The view for the decision that the seat faces now. Its time starts to run, if it has `move_ms`."""
+        start = self._start
+        if start is None or start.seat is None:
+            raise PresidentError("there is no view before a seat has been dealt its cards")
+        trick = self._trick.snapshot(start.seat)
+        return View(kind, trick, self._hand, start, tuple(self._history), self._leg, move_ms, bank_ms)

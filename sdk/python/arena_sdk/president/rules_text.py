@@ -1,0 +1,44 @@
+"""Rules as people write them: a TOML file, and `KEY=VALUE` settings."""
+
+import tomllib
+from typing import Any
+
+from arena_sdk.president.errors import RulesError, quoted
+from arena_sdk.president.rules import Rules
+
+
+def parse_rules(text: str | bytes) -> Rules:
+    """Read TOML such as `preset = "party"` and `jokers = 2`, one to a line. Raises `RulesError`."""
+    return Rules.from_dict(parse_options(text))
+
+
+def parse_options(text: str | bytes) -> dict[str, Any]:
+    """The options that some TOML sets, not yet checked. They may stand under a `[rules]` heading."""
+    if isinstance(text, bytes):
+        try:
+            # Windows PowerShell writes UTF-16.
+            text = text.decode("utf-16" if text.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8")
+        except UnicodeDecodeError:
+            raise RulesError("The rules are not UTF-8 text.") from None
+    try:
+        options = tomllib.loads(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    except (ValueError, RecursionError) as error:
+        raise RulesError(
+            f'The rules are not valid TOML: {str(error)[:200]}. Write one option a line, as in order = "ace-high".'
+        ) from None
+    if options.keys() == {"rules"} and isinstance(options["rules"], dict):
+        return options["rules"]
+    return options
+
+
+def parse_setting(text: str) -> tuple[str, Any]:
+    """Read `KEY=VALUE`, where a word needs no quotes and a list no brackets."""
+    name, equals, value = (part.strip() for part in text.partition("="))
+    if not equals or not name:
+        raise RulesError(f"{quoted(text)} is not a setting: write KEY=VALUE, as in jokers=2.")
+    if name == "exchange" and not value.startswith("["):
+        value = f"[{value}]"
+    try:
+        return name, tomllib.loads(f"value = {value.lower() if value.isalpha() else value}")["value"]
+    except (ValueError, RecursionError):
+        return name, value

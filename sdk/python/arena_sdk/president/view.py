@@ -1,0 +1,190 @@
+"""What a bot knows when it decides."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+from random import Random
+from typing import Literal, NamedTuple
+
+from arena_sdk.president.cards import Card, format_cards
+from arena_sdk.president.deal import Deal, resume
+from arena_sdk.president.effects import Effect
+from arena_sdk.president.errors import IllegalMoveError
+from arena_sdk.president.events import CardsGiven, DealStarted, Event, Played
+from arena_sdk.president.moves import Move
+from arena_sdk.president.rules import Rules
+from arena_sdk.president.titles import title
+from arena_sdk.president.trick import Trick
+
+NOTE_LIMIT = 1000
+
+
+class LegSoFar(NamedTuple):
+    deals: int
+    scores: tuple[int, ...]
+    """By player."""
+    past_deals: tuple[tuple[Event, ...], ...]
+    random: Random
+    timer: Callable[[], float]
+
+
+class View:
+    """One decision, as the seat sees it. It does not change as the deal goes on. Tuples go by seat.
+
+    An `Observer` makes these; in a test, use `arena_sdk.testing.view_of`.
+    """
+
+    def __init__(
+        self,
+        kind: Literal["turn", "offer", "exchange"],
+        trick: Trick,
+        hand: int,
+        start: DealStarted,
+        history: tuple[Event, ...],
+        leg: LegSoFar,
+        move_ms: float | None,
+        bank_ms: float,
+    ) -> None:
+        self.kind = kind
+        self.rules: Rules = trick.rules
+        self.seat: int = trick.to_move
+        self.history = history
+        """This deal's events so far, from its `DealStarted`."""
+        self.random = leg.random
+        """The bot's own random numbers for this leg. Use only these, and a decision can be run again."""
+        self.bank = bank_ms / 1000
+        """The seconds of spare time that were left for the leg when this decision began."""
+        self.attached_note = ""
+        """What `note` has been given."""
+        self._trick = trick
+        self._hand = hand
+        self._start = start
+        self._leg = leg
+        self._deadline = math.inf if move_ms is None else leg.timer() + move_ms / 1000
+
+    @cached_property
+    def hand(self) -> tuple[Card, ...]:
+        """This seat's cards, worst first in the order without revolution."""
+        return self._trick._book.ranking.unpack(self._hand)
+
+    @cached_property
+    def legal_moves(self) -> tuple[Move, ...]:
+        """Weakest first, with `PASS` last where it is allowed. An offer has no pass, and an exchange no moves."""
+        return () if self.kind == "exchange" else tuple(self._own_cards_only.legal_moves())
+
+    @property
+    def table(self) -> Move | None:
+        """The play to beat; None on a lead."""
+        return self._trick.table
+
+    @property
+    def last_player(self) -> int | None:
+        """The seat that made the play to beat; None on a lead."""
+        return self._trick.last_player
+
+    @property
+    def counts(self) -> tuple[int, ...]:
+        """How many cards each seat holds."""
+        return self._trick.counts
+
+    @property
+    def reversed(self) -> bool:
+        """Whether a revolution is in force."""
+        return self._trick.reversed
+
+    @property
+    def locked_out(self) -> tuple[int, ...]:
+        """The seats that have passed in this trick, under `pass_locks`."""
+        return self._trick.locked_out
+
+    @property
+    def locked_suits(self) -> str:
+        """The suits that every answer must have, such as `DH`, under `suit_lock`; else empty."""
+        return self._trick.locked_suits
+
+    @property
+    def places(self) -> tuple[int | None, ...]:
+        """The place that each seat has taken in this deal, 0 for President; None while it holds cards."""
+        return self._trick.places
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """Each seat's title from the last deal; empty in the first."""
+        return tuple(title(place, self.rules.players) for place in self._start.places)
+
+    @property
+    def players(self) -> tuple[int, ...]:
+        """Who sits where. A player is known by the seat that it had in the leg's first deal."""
+        return self._start.players
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """The points that each seat's player has from the earlier deals of this leg."""
+        return tuple(self._leg.scores[player] for player in self.players)
+
+    @property
+    def deal_number(self) -> int:
+        """Counts from 0."""
+        return self._start.number
+
+    @property
+    def deals(self) -> int:
+        """The number of deals in the leg."""
+        return self._leg.deals
+
+    @property
+    def past_deals(self) -> tuple[tuple[Event, ...], ...]:
+        """The `history` of each earlier deal of this leg."""
+        return self._leg.past_deals
+
+    @cached_property
+    def played(self) -> tuple[Card, ...]:
+        """The cards played in this deal, oldest first."""
+        return tuple([card for event in self.history if type(event) is Played for card in event.move.cards])
+
+    @cached_property
+    def unseen(self) -> tuple[Card, ...]:
+        """The cards that are neither played nor in this hand, and so in the other hands; worst first."""
+        book = self._trick._book
+        return book.ranking.unpack(book.deck - self._hand - book.ranking.pack(self.played))
+
+    @property
+    def received(self) -> tuple[Card, ...]:
+        """The cards that this seat was given in this deal's exchange."""
+        return next((e.cards for e in self.history if type(e) is CardsGiven and e.receiver == self.seat), ())
+
+    @property
+    def given(self) -> tuple[Card, ...]:
+        """The cards that this seat gave away in this deal's exchange."""
+        return next((e.cards for e in self.history if type(e) is CardsGiven and e.giver == self.seat), ())
+
+    @property
+    def time_left(self) -> float:
+        """The seconds until this decision starts to draw on the `bank`; infinite if there is no clock."""
+        return max(0.0, self._deadline - self._leg.timer())
+
+    def strength(self, card: Card) -> int:
+        """A card's rank in the order now in force, from 0 for the lowest. Suits do not count."""
+        ranking = self._trick._book.ranking
+        return ranking.strength(ranking.rank_of[card], self._trick._target.pile.reversed)
+
+    def is_legal(self, move: Move) -> bool:
+        """Whether the referee would accept a move, which need not be one of `legal_moves`."""
+        return self.kind != "exchange" and self._own_cards_only.is_legal(move)
+
+    def effect(self, move: Move) -> Effect:
+        """What a play would be and do. Raises `IllegalMoveError`, with the reason, for an illegal one or a pass."""
+        if self.kind == "exchange":
+            raise IllegalMoveError("cards must be given back first")
+        return self._own_cards_only.effect(move)
+
+    def note(self, text: object) -> None:
+        """Attach a line to this move, which only the bot's owner sees. The first 1,000 characters are kept."""
+        self.attached_note = (f"{self.attached_note}\n{text}" if self.attached_note else str(text))[:NOTE_LIMIT]
+
+    @cached_property
+    def _own_cards_only(self) -> Deal:
+        return resume(self._trick, [self._hand] * self.rules.players, offer=self.kind == "offer")
+
+    def __repr__(self) -> str:
+        return f"<View of seat {self.seat}, {self.kind}: {format_cards(self.hand)} on {self.table or 'a lead'}>"
