@@ -65,7 +65,7 @@ class DealRecord(Record):
     think_ms: tuple[_Count, ...]
     """The time charged for each of `moves`; 0 where the seat was not asked."""
     aside_ms: tuple[_Count, ...] = Field(default=(), max_length=MAX_MOVES)
-    """The time charged for each answer that is not in `moves`, in order: cards given back, and offers declined."""
+    """The time charged for each other answer, in order: cards given back, and offers declined."""
 
     @model_validator(mode="after")
     def _fits_its_table(self) -> Self:

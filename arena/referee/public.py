@@ -1,8 +1,13 @@
 """What a spectator may see of a running match: no hidden card, think time, offer or seed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from arena_sdk.president import Event
+from arena_sdk.wire import plain_event
+
+_PRIVATE_FIELDS = {"deal_started": ("number", "seat", "hand"), "cards_given": ("cards",)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,3 +30,13 @@ class PublicEvent:
 
 
 Sink = Callable[[PublicEvent], None]
+
+
+def public_event(event: Event, leg: int, deal: int, seating: Sequence[int]) -> PublicEvent:
+    """`event` as anyone may see it, whichever seat it was told to."""
+    kind, data = plain_event(event)
+    for name in _PRIVATE_FIELDS.get(kind, ()):
+        del data[name]
+    if kind == "deal_started":
+        data["players"] = [seating[player] for player in data["players"]]
+    return PublicEvent(kind, leg, deal, data)

@@ -45,13 +45,16 @@ class Answer(NamedTuple):
 
 
 class SeatFaultError(Exception):
-    """The seat's own failure, which ends the match. `detail` becomes public, so it never holds a bot's own words."""
+    """The seat's own failure, which ends the match.
 
-    def __init__(self, verdict: Verdict, detail: str, think_ms: int = 0) -> None:
+    `detail` becomes public, so it never holds a bot's own words. `private` may: it joins the seat's output.
+    """
+
+    def __init__(self, verdict: Verdict, detail: str, private: str = "") -> None:
         super().__init__(detail)
         self.verdict = verdict
         self.detail = detail
-        self.think_ms = think_ms
+        self.private = private
 
 
 class Seat(ABC):

@@ -1,7 +1,8 @@
 """Turns the game's own types into the protocol's messages, and back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
+from functools import lru_cache
 from typing import Any
 
 from arena_sdk import president as game
@@ -44,8 +45,15 @@ def write_event(event: Event) -> pb.Event:
     return pb.Event(**wrapped)
 
 
-def read_event(message: pb.Event) -> Event | None:
-    """None for a kind of event that is newer than this SDK."""
+def read_events(messages: Iterable[pb.Event]) -> list[Event]:
+    """Kinds of event that are newer than this SDK are left out."""
+    return [event for message in messages if (event := _read_event(message.SerializeToString()))]
+
+
+@lru_cache(maxsize=2048)
+def _read_event(data: bytes) -> Event | None:
+    # Most events come again and again, and finding one by its bytes is several times quicker than reading it.
+    message = pb.Event.FromString(data)
     kind = message.WhichOneof("kind")
     return None if kind is None else _EVENT_TYPES[kind](**_converted(getattr(message, kind), kind, _READERS))
 

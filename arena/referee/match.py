@@ -1,0 +1,85 @@
+"""The centre of the platform: from a match's spec to its record."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from arena.records.errors import PlatformError
+from arena.records.match import MatchRecord, MatchSpec, PrivateLog
+from arena.records.replay import LegRecord, Replay
+from arena.referee.public import PublicEvent, Sink
+from arena.referee.remote import RemoteSeat
+from arena.referee.seat import Seat
+from arena.referee.table import Table
+from arena.sandbox import Sandbox
+from arena_sdk import seeds
+
+SeatFactory = Callable[[], Seat]
+
+
+async def play_match(
+    spec: MatchSpec,
+    sandbox: Sandbox | None,
+    *,
+    seats: Mapping[int, SeatFactory] | None = None,
+    sink: Sink | None = None,
+) -> MatchRecord:
+    """Play every leg, or up to the first fault. Raises `PlatformError` for a void. Cancelling leaves nothing behind.
+
+    Programs must be installed already. `seats` maps an entrant's index to what makes its seat for each leg, for a
+    person or a bot in this process; if it covers the table, no sandbox is needed.
+    """
+    factories = [(seats or {}).get(bot) or _remote(spec, bot, sandbox) for bot in range(len(spec.entrants))]
+    seatings = seeds.rotations(spec.seating or seeds.seating(spec.seed, spec.rules.players), spec.mirror)
+    shuffles = seeds.shuffles(spec.seed, spec.rules, spec.deals)
+    if sink:
+        bots = [entrant.name for entrant in spec.entrants]
+        data = {"rules": spec.rules.to_dict(), "bots": bots, "legs": len(seatings), "deals": spec.deals}
+        sink(PublicEvent("match_started", 0, 0, data))
+    tables: list[Table] = []
+    timings: set[str | None] = set()
+    for number, seating in enumerate(seatings):
+        fresh = [factory() for factory in factories]
+        tables.append(Table(spec, number, seating, fresh, sink))
+        try:
+            await tables[-1].play(shuffles)
+        except OSError as error:
+            raise PlatformError(f"The referee could not go on: {error}") from error
+        timings |= {seat.timing for seat in fresh}
+        if tables[-1].faults:
+            break
+    record = _record(spec, tables, fair=timings - {None} == {"cpu"})
+    if sink:
+        data = record.replay.model_dump(mode="json", include={"points", "faults"})
+        sink(PublicEvent("match_ended", len(tables) - 1, max(0, len(tables[-1].deals) - 1), data))
+    return record
+
+
+def _remote(spec: MatchSpec, bot: int, sandbox: Sandbox | None) -> SeatFactory:
+    program = spec.entrants[bot].program
+    if program is None or sandbox is None:
+        raise ValueError(f"entrant {bot} needs either a seat, or a program and a sandbox")
+    return lambda: RemoteSeat(sandbox, program, spec.limits)
+
+
+def _record(spec: MatchSpec, tables: Sequence[Table], *, fair: bool) -> MatchRecord:
+    bots = range(len(spec.entrants))
+    replay = Replay(
+        rules=spec.rules,
+        limits=spec.limits,
+        deals=spec.deals,
+        mirror=spec.mirror,
+        clock="cpu" if fair else "wall",
+        bots=tuple(entrant.name for entrant in spec.entrants),
+        digests=tuple(entrant.digest for entrant in spec.entrants),
+        points=tuple(sum(table.points[bot] for table in tables) for bot in bots),
+        faults=tuple(tables[-1].faults),
+        legs=tuple(LegRecord(seeds=table.seeds, deals=table.deals) for table in tables),
+        untimed=tuple(bot for bot in bots if not spec.entrants[bot].clocked),
+    )
+    logs = tuple(
+        PrivateLog(
+            output=tuple(table.outputs[bot] for table in tables),
+            notes=tuple(note for table in tables for note in table.notes[bot]),
+        )
+        for bot in bots
+    )
+    return MatchRecord(replay=replay, logs=logs)

@@ -1,0 +1,67 @@
+"""A leg with its clocks and its record. It asks nobody: a match and a playback both drive it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from arena.records.replay import DealRecord, Gift
+from arena.referee.seat import Answer, Clock, Request
+from arena_sdk.president import Card, DealLog, Decision, IllegalMoveError, Leg, Move, Rules, format_cards
+
+
+class RecordedLeg:
+    """`seating` gives each player's index among the match's bots, and `clocks` goes by player."""
+
+    def __init__(
+        self, rules: Rules, shuffles: Iterable[Sequence[Card]], seating: Sequence[int], clocks: Sequence[Clock | None]
+    ) -> None:
+        self.game = Leg(rules, shuffles)
+        self.seating = seating
+        self._clocks = clocks
+        self._banks = [clock.bank_ms if clock else 0 for clock in clocks]
+        self._think_ms: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        self._aside_ms: defaultdict[int, list[int]] = defaultdict(list)
+
+    def request(self, decision: Decision) -> Request:
+        """The question for the deciding player, with the events that it has not yet been told."""
+        kind, seat, player, hand, legal_moves, table, counts, give = decision
+        events = self.game.take_events(player)
+        return Request(kind, events, seat, hand, legal_moves, table, counts, give, self._banks[player])
+
+    def apply(self, decision: Decision, answer: Answer) -> None:
+        """Raises `IllegalMoveError`, and then changes nothing."""
+        game, choice, think_ms = self.game, answer.choice, answer.think_ms
+        number = len(game.deals) - 1
+        if isinstance(choice, Move):
+            game.play(choice)
+            if think_ms:
+                self._think_ms[number][len(game.deals[number].moves) - 1] = think_ms
+        else:
+            if choice is not None:
+                game.give(choice)
+            elif decision.kind == "offer":
+                game.decline()
+            else:
+                raise IllegalMoveError("there is no offer to decline")
+            self._aside_ms[number].append(think_ms)
+        clock = self._clocks[decision.player]
+        if clock and think_ms > clock.move_ms:
+            self._banks[decision.player] = max(0, self._banks[decision.player] - (think_ms - clock.move_ms))
+
+    def records(self) -> tuple[DealRecord, ...]:
+        return tuple(self._record(number, log) for number, log in enumerate(self.game.deals))
+
+    def _record(self, number: int, log: DealLog) -> DealRecord:
+        think_ms = [0] * len(log.moves)
+        for move, cost in self._think_ms[number].items():
+            think_ms[move] = cost
+        return DealRecord(
+            players=tuple([self.seating[player] for player in log.players]),
+            dealt=tuple(map(format_cards, log.dealt)),
+            exchange=tuple(Gift(giver=g.giver, receiver=g.receiver, cards=format_cards(g.cards)) for g in log.exchange),
+            hands=tuple(map(format_cards, log.hands)),
+            leader=log.leader,
+            moves=tuple(log.moves),
+            finish=log.finish,
+            think_ms=tuple(think_ms),
+            aside_ms=tuple(self._aside_ms[number]),
+        )

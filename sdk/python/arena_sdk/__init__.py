@@ -1,0 +1,18 @@
+"""Write a bot that plays President: extend `Bot`, and `run` it."""
+
+from arena_sdk.bot import Bot, run
+from arena_sdk.president import PASS, Card, Deal, IllegalMoveError, Move, Rules, View, format_cards, parse_cards
+
+__all__ = [
+    "PASS",
+    "Bot",
+    "Card",
+    "Deal",
+    "IllegalMoveError",
+    "Move",
+    "Rules",
+    "View",
+    "format_cards",
+    "parse_cards",
+    "run",
+]
