@@ -8,7 +8,9 @@ from random import Random
 
 import trueskill
 
+from arena.ladder.calibration import Calibration
 from arena.ladder.matchmaking import Contender, pick_table, recent_window
+from arena.ladder.rank_ranges import rank_ranges
 from arena.ladder.rating import Rating, RatingSystem, is_placed, rating_system
 
 TABLE = 4
@@ -50,10 +52,13 @@ class SimulatedLadder:
         self._recent: deque[list[int]] = deque()
         self.contenders = [Contender(bot, None, self._system.initial(), placed=False) for bot in range(bots)]
         self.matches = 0
+        self.calibration = Calibration()
 
     def play_match(self) -> list[int]:
         table = [contender.key for contender in self._policy(self.contenders, TABLE, self._rng)]
-        ratings = self._system.update([self.contenders[bot].rating for bot in table], self._play(table))
+        before, points = [self.contenders[bot].rating for bot in table], self._play(table)
+        self.calibration = self.calibration.after(before, points)
+        ratings = self._system.update(before, points)
         for bot, rating in zip(table, ratings, strict=True):
             old = self.contenders[bot]
             placed = is_placed(rating, old.matches + 1)
@@ -79,6 +84,15 @@ class SimulatedLadder:
             wrong += weaker
             above.insert(weaker, skills[contender.key])
         return 1 - 4 * wrong / (len(above) * (len(above) - 1))
+
+    def ranges_hold(self, skills: Sequence[float]) -> list[tuple[bool, int]]:
+        """For each bot, whether its range holds its true rank, and how many ranks the range spans."""
+        board = self.leaderboard()
+        ranges = rank_ranges([contender.rating for contender in board], doubt=self.calibration.doubt)
+        true_ranks = (1 + sum(skill > skills[contender.key] for skill in skills) for contender in board)
+        return [
+            (best <= rank <= worst, worst - best + 1) for (best, worst), rank in zip(ranges, true_ranks, strict=True)
+        ]
 
     def matches_to_reach(self, tau: float, skills: Sequence[float], limit: int) -> int:
         while self.matches < limit:

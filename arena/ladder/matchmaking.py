@@ -20,10 +20,14 @@ _OWNER_CAP = 3
 _PLACEMENT_CAP = 1 / 3
 
 # A bot among close rivals needs more matches to find its rank than one that stands alone, but all keep playing.
-_CROWD_WEIGHTS = (0.5, 1.5)
+_CROWD_WEIGHTS = (0.65, 1.3)
+_CROWD_POWER = 0.6
 _CROWD_REACH = BETA / 2
-# How much chance has a say in the choice of opponents. Without it, neighbours would meet nobody but each other.
-_VARIETY = 0.1
+
+# How much say chance has in the choice of opponents, and the matches over which that grows. The nearest opponents place
+# a bot soonest; later, wider tables tie the parts of the ladder together and test it against more styles of play.
+_VARIETY = (0.03, 0.6)
+_VARIETY_GROWS = (14, 30)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +61,9 @@ def pick_table(
     waiting = _candidates(contenders, size)
     first = must_play or _neediest(waiting, rng)
     waiting = [candidate for candidate in waiting if candidate.contender.key != first.key]
+    variety = _variety(first.matches)
     for candidate in waiting:
-        candidate.need += _VARIETY * -math.log(rng.expovariate(1) or 1)
+        candidate.need -= variety * math.log(rng.expovariate(1) or 1)
     table = [first]
     while waiting and len(table) < size:
         table.append(waiting.pop(_best_opponent(waiting, table)).contender)
@@ -97,7 +102,7 @@ def _crowd_weights(entries: list[Contender]) -> list[float]:
         crowds.append((bisect_right(skills, mu + reach) - bisect_left(skills, mu - reach)) / reach)
     usual = fmean(crowds)
     least, most = _CROWD_WEIGHTS
-    return [max(least, min(most, crowd / usual)) for crowd in crowds]
+    return [max(least, min(most, (crowd / usual) ** _CROWD_POWER)) for crowd in crowds]
 
 
 def _over_caps(entries: list[Contender], size: int) -> list[bool]:
@@ -123,15 +128,20 @@ def _neediest(candidates: list[_Candidate], rng: Random) -> Contender:
     return max(candidates, key=lambda c: (not c.capped, not c.contender.placed, c.need, rng.random())).contender
 
 
+def _variety(matches: int) -> float:
+    (least, most), (start, end) = _VARIETY, _VARIETY_GROWS
+    return least + (most - least) * max(0, min(1, (matches - start) / (end - start)))
+
+
 def _best_opponent(waiting: list[_Candidate], table: list[Contender]) -> int:
     middle = fmean(seated.rating.mu for seated in table)
-    doubt = 2 * BETA**2 + table[0].rating.sigma ** 2
+    spread = 2 * BETA**2 + table[0].rating.sigma ** 2
     owners = [seated.owner for seated in table if seated.owner is not None]
 
     def appeal(index: int) -> tuple[int, bool, float]:
         candidate = waiting[index]
         rating = candidate.contender.rating
-        mismatch = (rating.mu - middle) ** 2 / (doubt + rating.sigma**2)
+        mismatch = (rating.mu - middle) ** 2 / (spread + rating.sigma**2)
         return -owners.count(candidate.contender.owner), not candidate.capped, candidate.need - mismatch
 
     return max(range(len(waiting)), key=appeal)

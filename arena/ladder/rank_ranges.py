@@ -14,26 +14,26 @@ from arena.ladder.rating import Rating
 _NORMAL = NormalDist()
 _Z = _NORMAL.inv_cdf(0.95)
 
-# Ratings forget that neighbours' errors are linked, so sigma is a little too sure. benchmarks/rank_ranges.py checks it.
-_DOUBT = 1.0
+# Whole ranks make a range hold more than it was asked to, so each end is drawn in by this much before rounding.
+_TRIM = 0.25
 
 
-def rank_ranges(ratings: Sequence[Rating], rows: range | None = None) -> list[tuple[int, int]]:
+def rank_ranges(ratings: Sequence[Rating], rows: range | None = None, doubt: float = 1.0) -> list[tuple[int, int]]:
     """The best and worst rank, from 1, between which a bot's true rank lies 90% of the time.
 
-    `ratings` is the whole leaderboard, best first, and `rows` the part of it that is wanted. A range always holds the
-    rank at which its bot is listed.
+    `ratings` is the whole leaderboard, best first, and `rows` the part of it that is wanted. `doubt` is the ladder's
+    `Calibration.doubt`. A range always holds the rank at which its bot is listed.
     """
-    field = _Field(ratings)
+    field = _Field(ratings, doubt)
     ranges = []
     for row in range(len(ratings)) if rows is None else rows:
         own = ratings[row]
-        reach = _Z * _DOUBT * own.sigma
+        reach = _Z * doubt * own.sigma
         middle, variance = field.above(own.mu, but=own)
         rise = middle - field.above(own.mu + reach, but=own)[0]
         fall = field.above(own.mu - reach, but=own)[0] - middle
-        best = 1 + round(middle - math.sqrt(rise**2 + _Z**2 * variance))
-        worst = 1 + round(middle + math.sqrt(fall**2 + _Z**2 * variance))
+        best = 1 + round(middle + _TRIM - math.sqrt(rise**2 + _Z**2 * variance))
+        worst = 1 + round(middle - _TRIM + math.sqrt(fall**2 + _Z**2 * variance))
         ranges.append((max(1, min(best, row + 1)), min(len(ratings), max(worst, row + 1))))
     return ranges
 
@@ -41,10 +41,10 @@ def rank_ranges(ratings: Sequence[Rating], rows: range | None = None) -> list[tu
 class _Field:
     """Every bot's skill as a few equally likely values, sorted so that counting those above a skill is a search."""
 
-    def __init__(self, ratings: Sequence[Rating]) -> None:
+    def __init__(self, ratings: Sequence[Rating], doubt: float) -> None:
         # In a large field the rounding of each bot's chance averages out, so fewer values will do.
         count = 32 if len(ratings) <= 200 else 6
-        self._offsets = [_DOUBT * _NORMAL.inv_cdf((level + 0.5) / count) for level in range(count)]
+        self._offsets = [doubt * _NORMAL.inv_cdf((level + 0.5) / count) for level in range(count)]
         self._levels = [sorted([rating.mu + offset * rating.sigma for rating in ratings]) for offset in self._offsets]
 
     def above(self, skill: float, but: Rating) -> tuple[float, float]:

@@ -1,0 +1,79 @@
+"""Knockout: the top half of each table goes on, until one table is left."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from arena.ladder.formats.base import Format, Game, Merit, Result, by_table, last_round, tallies
+
+DEFAULT_MATCHES = 6
+
+
+@dataclass(frozen=True)
+class Knockout(Format):
+    matches: int = DEFAULT_MATCHES
+    """At each table."""
+
+    @property
+    def last(self) -> int:
+        return len(self._tables_by_round())
+
+    def next_round(self, results: Sequence[Result], rng: Random) -> list[Game]:
+        played = last_round(results)
+        if played == self.last:
+            return []
+        left = self._survivors(results, played) if played else self.players
+        return self.seated(played + 1, self._snake(left), self.matches, rng)
+
+    def games_after(self, round_number: int) -> int:
+        return sum(self._tables_by_round()[round_number:]) * self.matches
+
+    def finish(self, games: Sequence[Result]) -> list[int]:
+        """The entries at one table, best first. The better seed takes a full tie."""
+        found = tallies(games)
+        seeded = [player for player in self.players if player in found]
+        return sorted(seeded, key=lambda player: found[player].merit, reverse=True)
+
+    def advancing(self, games: Sequence[Result]) -> list[int]:
+        """Those who go on from one table: nobody until it has played all its games, and nobody from the final."""
+        if len(games) < self.matches or games[0].game.round == self.last:
+            return []
+        order = self.finish(games)
+        return order[: _half(len(order))]
+
+    def merits(self, results: Sequence[Result]) -> dict[int, Merit]:
+        merits: dict[int, Merit] = dict.fromkeys(self.players, (1, 1))
+        for (round_number, _), games in by_table(results).items():
+            if len(games) == self.matches:
+                found, advancing = tallies(games), self.advancing(games)
+                for place, player in enumerate(self.finish(games)):
+                    out = (round_number, -place, *found[player].merit)
+                    merits[player] = (round_number + 1, 1) if player in advancing else out
+        return merits
+
+    def _survivors(self, results: Sequence[Result], round_number: int) -> list[int]:
+        """The tables' winners, then the runners-up and so on, each by seed."""
+        tables = [games for (number, _), games in by_table(results).items() if number == round_number]
+        places = {player: place for games in tables for place, player in enumerate(self.advancing(games))}
+        return sorted((player for player in self.players if player in places), key=places.__getitem__)
+
+    def _snake(self, players: Sequence[int]) -> list[list[int]]:
+        """Deals the players out to and fro, which makes the tables about equally strong."""
+        tables: list[list[int]] = [[] for _ in range(math.ceil(len(players) / self.size))]
+        for index, player in enumerate(players):
+            lap, step = divmod(index, len(tables))
+            tables[-1 - step if lap % 2 else step].append(player)
+        return tables
+
+    def _tables_by_round(self) -> list[int]:
+        counts, left = [], len(self.players)
+        while left:
+            tables = self._snake(range(left))
+            counts.append(len(tables))
+            left = sum(_half(len(table)) for table in tables) if len(tables) > 1 else 0
+        return counts
+
+
+def _half(entries: int) -> int:
+    return math.ceil(entries / 2)
