@@ -1,23 +1,21 @@
 """A leg with its clocks and its record. It asks nobody: a match and a playback both drive it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from arena.records.replay import DealRecord, Gift
 from arena.referee.seat import Answer, Clock, Request
-from arena_sdk.president import Card, DealLog, Decision, IllegalMoveError, Leg, Move, Rules, format_cards
+from arena_sdk.president import DealLog, Decision, IllegalMoveError, Leg, Move, format_cards
 
 
 class RecordedLeg:
-    """`seating` gives each player's index among the match's bots, and `clocks` goes by player."""
+    """`seating` gives each player's index among the match's bots, by which `clocks` goes."""
 
-    def __init__(
-        self, rules: Rules, shuffles: Iterable[Sequence[Card]], seating: Sequence[int], clocks: Sequence[Clock | None]
-    ) -> None:
-        self.game = Leg(rules, shuffles)
+    def __init__(self, game: Leg, seating: Sequence[int], clocks: Sequence[Clock | None]) -> None:
+        self.game = game
         self.seating = seating
-        self._clocks = clocks
-        self._banks = [clock.bank_ms if clock else 0 for clock in clocks]
+        self._clocks = [clocks[bot] for bot in seating]
+        self._banks = [clock.bank_ms if clock else 0 for clock in self._clocks]
         self._think_ms: defaultdict[int, dict[int, int]] = defaultdict(dict)
         self._aside_ms: defaultdict[int, list[int]] = defaultdict(list)
 

@@ -10,7 +10,7 @@ from arena.referee.public import PublicEvent, Sink, public_event
 from arena.referee.recorded_leg import RecordedLeg
 from arena.referee.seat import Answer, Clock, LegStart, Seat, SeatFaultError
 from arena_sdk import seeds
-from arena_sdk.president import Card, DealStarted, Decision, Event, IllegalMoveError, Move, format_cards
+from arena_sdk.president import Card, DealStarted, Decision, Event, IllegalMoveError, Leg, Move, format_cards
 
 NOTE_BUDGET = 256 * 1024
 """The characters of notes that are kept for a bot in one leg."""
@@ -50,7 +50,7 @@ class Table:
         try:
             await self._start_seats()
             if not self.faults:
-                leg = RecordedLeg(self._spec.rules, shuffles, self._seating, [self._clocks[b] for b in self._seating])
+                leg = RecordedLeg(Leg(self._spec.rules, shuffles), self._seating, self._clocks)
                 await self._play_deals(leg)
                 self.deals = leg.records()
                 for bot, points in zip(self._seating, leg.game.points, strict=True):

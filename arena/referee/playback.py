@@ -1,0 +1,197 @@
+"""Plays a leg of a replay again through the rules, one question at a time."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from arena.records.errors import ArenaError
+from arena.records.replay import DealRecord, Replay
+from arena.referee.recorded_leg import RecordedLeg
+from arena.referee.seat import Answer, Clock, LegStart, Request
+from arena_sdk.president import (
+    Card,
+    Decision,
+    IllegalMoveError,
+    Leg,
+    Move,
+    PresidentError,
+    format_cards,
+    parse_cards,
+    parse_listed_move,
+)
+
+_listed_move = lru_cache(maxsize=4096)(parse_listed_move)
+
+
+class DifferenceError(ArenaError):
+    """The replay says one thing, and the rules another."""
+
+
+class Step(NamedTuple):
+    """One question, and what the replay says was answered."""
+
+    bot: int
+    deal: int
+    move: int
+    """The index in the deal's moves of the answer, or else of the next move."""
+    decision: Decision
+    request: Request | None
+    """What the followed bot was sent; None for other bots, and for forced turns."""
+    answer: Answer | None
+    """None where the replay stops."""
+
+
+def place(leg: int, deal: int | None = None, move: int | None = None) -> str:
+    """`leg 1, deal 3, move 12`. People count from 1."""
+    parts = {"leg": leg, "deal": deal, "move": move}
+    return ", ".join(f"{name} {index + 1}" for name, index in parts.items() if index is not None)
+
+
+def leg_start(replay: Replay, leg: int, bot: int) -> LegStart:
+    clock = None if bot in replay.untimed else Clock(replay.limits.move_ms, replay.limits.bank_ms)
+    return LegStart(replay.rules, replay.deals, replay.legs[leg].seeds[bot], clock)
+
+
+class Playback:
+    """A leg with at least one deal. The cards are the replay's own, unless `shuffles` gives the ones they should be.
+
+    Making it, and iterating over it, raise `DifferenceError` at the first thing that the rules do not bear out.
+    """
+
+    def __init__(
+        self, replay: Replay, leg: int, *, follow: int | None = None, shuffles: Sequence[Sequence[Card]] = ()
+    ) -> None:
+        self._number = leg
+        self._deals = replay.legs[leg].deals
+        self._follow = follow
+        self._deal = self._move = 0
+        self._asked: Decision | None = None
+        dealt = ([parse_cards(hand) for hand in deal.dealt] for deal in self._deals)
+        try:
+            self.game = Leg(replay.rules, shuffles) if shuffles else Leg.from_hands(replay.rules, dealt)
+        except PresidentError:
+            raise self._misdeal(0) from None
+        clocks = [leg_start(replay, leg, bot).clock for bot in range(len(replay.bots))]
+        self._leg = RecordedLeg(self.game, self._deals[0].players, clocks)
+
+    def __iter__(self) -> Iterator[Step]:
+        for number, deal in enumerate(self._deals):
+            self._deal, self._move, self._asides = number, 0, list(reversed(deal.aside_ms))
+            if self._deal == len(self.game.deals):
+                raise self._difference("the deal before it is not over, or the leg is")
+            log = self.game.deals[self._deal]
+            self._expect("the players", deal.players, tuple(self._leg.seating[player] for player in log.players))
+            self._expect_hands("dealt", deal.dealt, log.dealt)
+            yield from self._exchange(deal)
+            if log.leader is not None or deal.leader is not None:
+                self._expect("the leader", deal.leader, log.leader)
+                self._expect_hands("left after the exchange with", deal.hands, log.hands)
+                yield from self._play(deal)
+            self._expect("the finish", deal.finish, log.finish)
+            if not log.finish:
+                yield from self._stop()
+
+    def _exchange(self, deal: DealRecord) -> Iterator[Step]:
+        log = self.game.deals[self._deal]
+        for number, gift in enumerate(deal.exchange):
+            if number == len(log.exchange) and log.leader is None:
+                try:
+                    yield self._answer(self._pending(), parse_cards(gift.cards))
+                except IllegalMoveError as error:
+                    raise self._difference(f"seat {gift.giver} may not give back {gift.cards}: {error}") from None
+            if number < len(log.exchange):
+                due = log.exchange[number]
+                said = _gift(gift.giver, gift.receiver, parse_cards(gift.cards))
+                self._expect("a gift", said, _gift(due.giver, due.receiver, due.cards))
+        self._expect("the number of gifts", len(deal.exchange), len(log.exchange))
+
+    def _play(self, deal: DealRecord) -> Iterator[Step]:
+        log = self.game.deals[self._deal]
+        for text, think_ms in zip(deal.moves, deal.think_ms, strict=True):
+            seat, move = _listed_move(text)
+            try:
+                if log.finish:
+                    raise IllegalMoveError("the deal is over")
+                yield from self._listed(seat, move, think_ms)
+            except IllegalMoveError as error:
+                raise DifferenceError(f"In {self._place(self._move)}, `{text}` is illegal: {error}.") from None
+            except PresidentError:
+                raise self._misdeal(self._deal + 1) from None
+            self._move += 1
+
+    def _listed(self, seat: int, move: Move | None, think_ms: int) -> Iterator[Step]:
+        """Make a listed move, after declining the offers that it passes over."""
+        decision = self._pending()
+        while decision.kind == "offer":
+            if decision.seat == seat and (taken := self._take_offer(decision, move, think_ms)):
+                yield taken
+                return
+            yield self._answer(decision, None)
+            decision = self._pending()
+        if decision.seat != seat:
+            raise IllegalMoveError(f"it is the turn of seat {decision.seat}")
+        yield self._answer(decision, move, think_ms)
+
+    def _take_offer(self, decision: Decision, move: Move | None, think_ms: int) -> Step | None:
+        try:
+            return self._answer(decision, move, think_ms)
+        except IllegalMoveError:
+            return None
+
+    def _stop(self) -> Iterator[Step]:
+        """Offers may have been declined between the last move and the question that got no answer."""
+        while self._asides and self._pending().kind == "offer":
+            yield self._answer(self._pending(), None)
+        yield self._step(self._pending(), None)
+
+    def _answer(self, decision: Decision, choice: Move | Sequence[Card] | None, think_ms: int = 0) -> Step:
+        if not isinstance(choice, Move):
+            think_ms = self._asides.pop() if self._asides else 0
+        answer = Answer(choice, think_ms)
+        step = self._step(decision, answer)
+        self._leg.apply(decision, answer)
+        return step
+
+    def _step(self, decision: Decision, answer: Answer | None) -> Step:
+        bot = self._leg.seating[decision.player]
+        if bot != self._follow or decision.is_forced:
+            return Step(bot, self._deal, self._move, decision, None, answer)
+        # An offer is first tried with the next listed move, and its events can be taken only once.
+        if decision is not self._asked:
+            self._asked, self._request = decision, self._leg.request(decision)
+        return Step(bot, self._deal, self._move, decision, self._request, answer)
+
+    def _pending(self) -> Decision:
+        decision = self.game.decision
+        assert decision is not None
+        return decision
+
+    def _expect(self, what: str, recorded: object, due: object) -> None:
+        if recorded != due:
+            raise self._difference(f"the replay gives {what} as {_shown(recorded)}, and the rules as {_shown(due)}")
+
+    def _expect_hands(self, how: str, recorded: Sequence[str], due: Sequence[Sequence[Card]]) -> None:
+        for seat, (text, cards) in enumerate(zip(recorded, due, strict=True)):
+            if sorted(parse_cards(text)) != sorted(cards):
+                raise self._difference(
+                    f"the replay has seat {seat} {how} {text}, which should be {format_cards(cards)}"
+                )
+
+    def _difference(self, what: str) -> DifferenceError:
+        return DifferenceError(f"In {self._place()}, {what}.")
+
+    def _misdeal(self, deal: int) -> DifferenceError:
+        return DifferenceError(
+            f"In {place(self._number, deal)}, no shuffle of the deck gives the hands that were dealt."
+        )
+
+    def _place(self, move: int | None = None) -> str:
+        return place(self._number, self._deal, move)
+
+
+def _gift(giver: int, receiver: int, cards: Sequence[Card]) -> str:
+    return f"{format_cards(sorted(cards))} from seat {giver} to seat {receiver}"
+
+
+def _shown(value: object) -> str:
+    return "none" if value in (None, ()) else str(list(value) if isinstance(value, tuple) else value)
