@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from arena_sdk.president import events
 from arena_sdk.president.cards import JOKER, Card, format_cards, parse_cards
 from arena_sdk.president.effects import Effect
 from arena_sdk.president.endings import counted_order
 from arena_sdk.president.errors import IllegalMoveError, PresidentError, quoted
+from arena_sdk.president.events import DealEnded, Event
 from arena_sdk.president.moves import PASS, Move
 from arena_sdk.president.rulebook import Step, rulebook_for
 from arena_sdk.president.rules import Rules
@@ -21,16 +21,20 @@ class Deal(Trick):
     """A deal with every hand known. `hands` are as after the exchange, each as cards or as text.
 
     Until `is_over`, seat `to_move` must `play` one of `legal_moves()`. If `is_offer`, it may `decline` instead.
+    What happens is added to the list `events`, if one is given; a copy adds nothing to it.
     """
 
     __slots__ = ("_hands", "_offered", "is_offer")
 
-    def __init__(self, rules: Rules, hands: Sequence[Iterable[Card] | str], leader: int = 0) -> None:
+    def __init__(
+        self, rules: Rules, hands: Sequence[Iterable[Card] | str], leader: int = 0, *, events: list[Event] | None = None
+    ) -> None:
         cards = [parse_cards(hand) if isinstance(hand, str) else tuple(hand) for hand in hands]
         book = rulebook_for(rules)
         _check_hands(rules, cards, leader)
         super().__init__(book, [len(hand) for hand in cards], leader)
         self._hands = [book.ranking.pack(hand) for hand in cards]
+        self._events = events
         self._offered = 0
         self.is_offer = False
         """Whether `to_move` is being offered a play out of turn."""
@@ -38,6 +42,10 @@ class Deal(Trick):
     def hand(self, seat: int) -> tuple[Card, ...]:
         """A seat's cards, worst first in the order without revolution."""
         return self._book.ranking.unpack(self._hands[seat])
+
+    def rank_counts(self, seat: int) -> Sequence[int]:
+        """How many cards a seat holds of each strength, in the order in force. It is much quicker than `hand`."""
+        return self._book.ranking.rank_counts(self._hands[seat], self._target.pile.reversed)
 
     def copy(self) -> "Deal":
         """An independent deal in the same position."""
@@ -168,7 +176,7 @@ class Deal(Trick):
         self._finish = (*self._out, *rest, *self._demoted)
         self.is_over, self.is_offer = True, False
         if self._events is not None:
-            self._events.append(events.DealEnded(self._finish, self.points))
+            self._events.append(DealEnded(self._finish, self.points))
         return True
 
     def __repr__(self) -> str:

@@ -135,5 +135,9 @@ def _trade(rules: Rules, place: int, count: int) -> str:
     upper, lower = holder(place), holder(rules.players - 1 - place)
     if rules.communism:
         return f"T{upper[1:]} gives {lower} {cards('best')}, and at the same time {lower} gives {cards('worst')}."
-    back = cards("lowest") if rules.exchange_return == "lowest" else f"any {_count(count, 'card')}"
+    back = (
+        cards("lowest")
+        if rules.exchange_return == "lowest"
+        else f"any {'one card' if count == 1 else f'{count} cards'}"
+    )
     return f"T{lower[1:]} gives {upper} {cards('best')}, and {upper} then gives back {back}."

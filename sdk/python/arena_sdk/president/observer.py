@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from random import Random
 from typing import Literal
 
+from arena_sdk.president.cards import Card
 from arena_sdk.president.errors import PresidentError
 from arena_sdk.president.events import CardsGiven, DealEnded, DealStarted, Event, Played
 from arena_sdk.president.rulebook import rulebook_for
@@ -25,7 +26,7 @@ class Observer:
         self._book = rulebook_for(rules)
         self._leg = LegSoFar(deals, (0,) * rules.players, (), Random(seed), timer)
         self._start: DealStarted | None = None
-        self._trick = FollowedTrick(self._book, [0] * rules.players, 0)
+        self._trick = FollowedTrick(self._book, [0] * rules.players)
         self._history: list[Event] = []
         self._hand = 0
 
@@ -33,7 +34,7 @@ class Observer:
         for event in events:
             if type(event) is DealStarted:
                 self._start, self._history, self._hand = event, [], self._book.ranking.pack(event.hand)
-                self._trick = FollowedTrick(self._book, list(event.counts), 0)
+                self._trick = FollowedTrick(self._book, list(event.counts))
             self._history.append(event)
             self._trick.follow(event)
             if self._start is not None:
@@ -60,3 +61,18 @@ class Observer:
             raise PresidentError("there is no view before a seat has been dealt its cards")
         trick = self._trick.snapshot(start.seat)
         return View(kind, trick, self._hand, start, tuple(self._history), self._leg, move_ms, bank_ms)
+
+
+def staged_view(
+    rules: Rules,
+    events: Iterable[Event],
+    played_before: tuple[Card, ...],
+    kind: Literal["turn", "offer", "exchange"],
+    seed: int,
+    move_ms: float | None,
+) -> View:
+    """The view of a position that was set up part-way through a deal."""
+    observer = Observer(rules, seed=seed)
+    observer._leg = observer._leg._replace(played_before=played_before)
+    observer.see(events)
+    return observer.view(kind, move_ms=move_ms)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from arena_sdk.president.cards import JOKER, RANKS, SUITS, Card, parse_cards
 
-# A packed hand counts each card in 3 bits, four cards to a rank. A count is at most 3, so taking away a card that is
-# not there borrows, and sets the top bit of its count. Jokers come last, and their count may be larger.
-CARD_BITS = 3
+# A packed hand counts each card in one hex digit, four digits to a rank. A count is at most 6 (jokers), so taking
+# away a card that is not there borrows, and sets the top bit of its digit.
+CARD_BITS = 4
 RANK_BITS = CARD_BITS * len(SUITS)
 RANK_MASK = (1 << RANK_BITS) - 1
 
@@ -45,8 +45,9 @@ class Ranking:
             for card, index in self.rank_of.items()
         }
         """Each card as a packed hand. These also sort the cards from worst to best."""
-        self.borrowed = sum(unit << (CARD_BITS if card.is_joker else CARD_BITS - 1) for card, unit in self.unit.items())
+        self.borrowed = 8 * sum(self.unit.values())
         """The bits that show that more was taken from a packed hand than it held."""
+        self._last_digits = sum(0xF << RANK_BITS * index for index in range(len(self.ranks)))
         self._unpacked: list[dict[int, tuple[Card, ...]]] = [{} for _ in self.ranks]
 
     def strength(self, rank: int, reversed: bool) -> int:
@@ -72,6 +73,12 @@ class Ranking:
             hand >>= RANK_BITS
             rank += 1
         return cards
+
+    def rank_counts(self, hand: int, reversed: bool) -> bytes:
+        """How many cards of each strength a packed hand has."""
+        # The product adds up each four digits in a row, which never comes to more than 15.
+        counts = (hand * 0x1111 >> 12 & self._last_digits).to_bytes(2 * len(self.ranks), "little")[::2]
+        return counts[self.top :: -1] + counts[self.top + 1 :] if reversed else counts
 
     def cards_of_rank(self, rank: int, part: int) -> tuple[Card, ...]:
         """The cards in one rank's bits of a packed hand."""

@@ -176,6 +176,14 @@ class FollowedTrick(Trick):
 
     __slots__ = ()
 
+    def __init__(self, book: Rulebook, counts: list[int]) -> None:
+        super().__init__(book, counts, 0)
+        # A staged position can have seats that are out already.
+        for seat, count in enumerate(counts):
+            if not count:
+                self._go_out(seat, demoted=False)
+        self._waiting = self._holders
+
     def follow(self, event: events.Event) -> None:
         match event:
             case events.Passed(seat):
@@ -190,6 +198,9 @@ class FollowedTrick(Trick):
                 self._clear()
             case events.Skipped(seat):
                 self._skip(seat)
+            case events.Revolution(reversed) if reversed != self.reversed:
+                # Only in a staged position: otherwise the play before has reversed the order already.
+                self._target = self._book.leads[reversed]
             case events.CardsGiven(giver, receiver, count):
                 self._counts[giver] -= count
                 self._counts[receiver] += count

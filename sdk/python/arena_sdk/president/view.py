@@ -9,10 +9,12 @@ from typing import Literal, NamedTuple
 from arena_sdk.president.cards import Card, format_cards
 from arena_sdk.president.deal import Deal, resume
 from arena_sdk.president.effects import Effect
-from arena_sdk.president.errors import IllegalMoveError
+from arena_sdk.president.errors import IllegalMoveError, PresidentError
 from arena_sdk.president.events import CardsGiven, DealStarted, Event, Played
+from arena_sdk.president.knowledge import Knowledge
 from arena_sdk.president.moves import Move
 from arena_sdk.president.rules import Rules
+from arena_sdk.president.sampling import Sampler
 from arena_sdk.president.titles import title
 from arena_sdk.president.trick import Trick
 
@@ -26,6 +28,8 @@ class LegSoFar(NamedTuple):
     past_deals: tuple[tuple[Event, ...], ...]
     random: Random
     timer: Callable[[], float]
+    played_before: tuple[Card, ...] = ()
+    """In a position set up for a test, the cards that were played before its history begins."""
 
 
 class View:
@@ -98,6 +102,12 @@ class View:
         return self._trick.locked_out
 
     @property
+    def waiting(self) -> tuple[int, ...]:
+        """The other seats that are still due a turn on the play to beat, or on this lead."""
+        waiting = self._trick._waiting
+        return tuple([seat for seat in range(self.rules.players) if waiting >> seat & 1 and seat != self.seat])
+
+    @property
     def locked_suits(self) -> str:
         """The suits that every answer must have, such as `DH`, under `suit_lock`; else empty."""
         return self._trick.locked_suits
@@ -140,7 +150,8 @@ class View:
     @cached_property
     def played(self) -> tuple[Card, ...]:
         """The cards played in this deal, oldest first."""
-        return tuple([card for event in self.history if type(event) is Played for card in event.move.cards])
+        cards = [card for event in self.history if type(event) is Played for card in event.move.cards]
+        return (*self._leg.played_before, *cards)
 
     @cached_property
     def unseen(self) -> tuple[Card, ...]:
@@ -168,6 +179,9 @@ class View:
         ranking = self._trick._book.ranking
         return ranking.strength(ranking.rank_of[card], self._trick._target.pile.reversed)
 
+    def is_wild(self, card: Card) -> bool:
+        return card in self._trick._book.shapes.wild_cards
+
     def is_legal(self, move: Move) -> bool:
         """Whether the referee would accept a move, which need not be one of `legal_moves`."""
         return self.kind != "exchange" and self._own_cards_only.is_legal(move)
@@ -178,9 +192,29 @@ class View:
             raise IllegalMoveError("cards must be given back first")
         return self._own_cards_only.effect(move)
 
+    def sample(self, random: Random | None = None) -> Deal:
+        """This position as a `Deal` to play on from, with the hidden hands drawn as by `sample_hands`."""
+        if self.kind == "exchange":
+            raise PresidentError("there is no deal to play before the exchange is over: use sample_hands")
+        return resume(self._trick, self._draw(random), offer=self.kind == "offer")
+
+    def sample_hands(self, random: Random | None = None) -> tuple[tuple[Card, ...], ...]:
+        """Every seat's cards, the hidden ones drawn from `unseen` so that they agree with all that this seat knows."""
+        return tuple(map(self._trick._book.ranking.unpack, self._draw(random)))
+
     def note(self, text: object) -> None:
         """Attach a line to this move, which only the bot's owner sees. The first 1,000 characters are kept."""
         self.attached_note = (f"{self.attached_note}\n{text}" if self.attached_note else str(text))[:NOTE_LIMIT]
+
+    def _draw(self, random: Random | None) -> list[int]:
+        hands = self._sampler.draw(random or self.random)
+        hands[self.seat] = self._hand
+        return hands
+
+    @cached_property
+    def _sampler(self) -> Sampler:
+        knowledge = Knowledge(self.rules, self._start, self.history)
+        return Sampler(self._trick._book.ranking, knowledge, self.unseen, self.counts, self.seat)
 
     @cached_property
     def _own_cards_only(self) -> Deal:

@@ -1,0 +1,120 @@
+"""Views for a bot's tests, written in card notation."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from arena_sdk.president import (
+    Card,
+    Deal,
+    DealStarted,
+    Event,
+    IllegalMoveError,
+    Move,
+    Played,
+    PresidentError,
+    Revolution,
+    Rules,
+    View,
+    format_cards,
+    parse_cards,
+    parse_listed_move,
+)
+from arena_sdk.president.observer import staged_view
+from arena_sdk.president.rulebook import rulebook_for
+from arena_sdk.president.tracing import play_listed_move
+
+__all__ = ["view_after", "view_of"]
+
+
+def view_of(
+    hand: str,
+    table: str | None = None,
+    *,
+    rules: Rules | str = "classic",
+    counts: Sequence[int] | None = None,
+    played: str = "",
+    reversed: bool = False,
+    kind: Literal["turn", "offer", "exchange"] = "turn",
+    seed: int = 0,
+    move_ms: float | None = None,
+) -> View:
+    """The view of seat 0 with `hand`, when the last seat has just led `table`, or else on its own lead.
+
+    `played` are cards from earlier tricks, and `reversed` says that a revolution is in force. `counts` has every
+    seat's number of cards, this one's first; by default the others share the unseen cards evenly.
+    """
+    rules = _rules(rules, len(counts) if counts else None)
+    own, earlier = parse_cards(hand), parse_cards(played)
+    plays = _plays(rules, Move.parse(table), reversed) if table else [Revolution(True)] * reversed
+    on_table = [card for event in plays if type(event) is Played for card in event.move.cards]
+    unseen = len(_rest_of_deck(rules, [*own, *earlier, *on_table]))
+    others = rules.players - 1
+    sizes = list(counts or [len(own), *[(unseen + seat) // others for seat in range(others)]])
+    if not own or sizes[0] != len(own):
+        raise PresidentError(f"the hand must hold cards, and counts must start with their number ({len(own)})")
+    if min(sizes) < 0 or not 0 < sum(sizes[1:]) <= unseen:
+        raise PresidentError(f"the other seats must hold from 1 to {unseen} cards between them, not {sizes[1:]}")
+    sizes[-1] += len(on_table)
+    start = DealStarted(0, 0, tuple(range(rules.players)), others, tuple(sizes), (), own)
+    return _checked(staged_view(rules, [start, *plays], earlier, kind, seed, move_ms))
+
+
+def view_after(
+    hands: Sequence[str],
+    moves: Iterable[str] = (),
+    *,
+    rules: Rules | str = "classic",
+    leader: int = 0,
+    seed: int = 0,
+    move_ms: float | None = None,
+) -> View:
+    """The view of the seat that decides next, after `moves` such as `"0: 3S"` from these `hands`, as in a trace.
+
+    Cards that are in no hand count as played.
+    """
+    rules = _rules(rules, len(hands))
+    events: list[Event] = []
+    deal = Deal(rules, hands, leader, events=events)
+    dealt, counts = [deal.hand(seat) for seat in range(rules.players)], deal.counts
+    for move in moves:
+        try:
+            play_listed_move(deal, *parse_listed_move(move))
+        except IllegalMoveError as error:
+            raise IllegalMoveError(f"{move!r}: {error}") from None
+    if deal.is_over:
+        raise PresidentError("the deal is over after these moves, so no seat has a view")
+    seats = tuple(range(rules.players))
+    start = DealStarted(0, deal.to_move, seats, seats[leader - 1], counts, (), dealt[deal.to_move])
+    earlier = _rest_of_deck(rules, [card for hand in dealt for card in hand])
+    return staged_view(rules, [start, *events], earlier, "offer" if deal.is_offer else "turn", seed, move_ms)
+
+
+def _rules(rules: Rules | str, players: int | None) -> Rules:
+    chosen = Rules.preset(rules) if isinstance(rules, str) else rules
+    return chosen.with_players(players or chosen.players)
+
+
+def _rest_of_deck(rules: Rules, cards: Sequence[Card]) -> tuple[Card, ...]:
+    deck, named = Counter(rules.deck()), Counter(cards)
+    if named - deck:
+        raise PresidentError(f"the deck of these rules has too few of {format_cards(named - deck)}")
+    return tuple((deck - named).elements())
+
+
+def _plays(rules: Rules, table: Move, reversed: bool) -> list[Event]:
+    """The events that leave `table` to be beaten, in the order asked for."""
+    if table.is_pass:
+        raise PresidentError("the table is a play to beat; leave it out for a lead")
+    _rest_of_deck(rules, table.cards)
+    effect = rulebook_for(rules).leads[reversed].judge(table).effect
+    if effect.clears:
+        raise PresidentError(f"{table} clears the trick at once, so it is never left to be beaten")
+    before = [Revolution(True)] * (reversed != effect.reverses)
+    return [*before, Played(rules.players - 1, effect.move), *[Revolution(reversed)] * effect.reverses]
+
+
+def _checked(view: View) -> View:
+    if view.kind == "offer" and not view.legal_moves:
+        raise PresidentError("this hand has no play out of turn here, so it would get no offer")
+    return view
