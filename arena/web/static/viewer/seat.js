@@ -1,0 +1,57 @@
+// One player at the table: a name plate, a hand, and what the player last did.
+
+import { FACE_DOWN, split } from "./cards.js";
+import { fill, html, range, set } from "./dom.js";
+import { Hand } from "./hand.js";
+import { icon } from "./icons.js";
+import { colour, counted, ordinal } from "./words.js";
+
+const REMARKS = { passed: "Pass", skipped: "Skipped", fault: "Fault" };
+
+export class Seat {
+  hand = new Hand();
+  #title = html("span.seat-title");
+  #count = html("span.seat-count");
+  #remark = html("span.seat-remark");
+  #outcome = html("div.seat-outcome");
+  #match;
+
+  constructor(match, bot) {
+    const name = match.bots[bot];
+    this.#match = match;
+    const plate = html(
+      "div.plate",
+      {},
+      html("span.avatar", { "aria-hidden": "true" }, name.match(/[\p{L}\p{N}]/u)?.[0] ?? "?"),
+      html("span.seat-words", {}, html("bdi.seat-name.truncate", { title: name }, name), this.#title),
+      this.#count,
+      this.#remark,
+    );
+    const cards = html("div.seat-cards", {}, this.hand.element, this.#outcome);
+    this.element = html("section.seat", { ...colour(bot), "data-bot": bot, "aria-label": name }, plate, cards);
+  }
+
+  /** `place` is the one that the player took in the last deal. */
+  sit(area, large, place, deals) {
+    this.element.style.gridArea = area;
+    this.element.classList.toggle("large", large);
+    const title = this.#match.titles[place];
+    set(this.#title, { "data-title": title });
+    fill(this.#title, place === 0 && icon("crown"), [title, deals && "Dealer"].filter(Boolean).join(" · "));
+  }
+
+  show(state, faceUp, onTurn) {
+    const cards = faceUp ? split(state.hand) : range(state.count).map(() => FACE_DOWN);
+    this.hand.show(cards, this.element.classList.contains("large"));
+    set(this.hand.element, { "aria-label": counted(state.count, "card") });
+    set(this.element, { "data-status": state.status, "aria-current": onTurn && "true" });
+    set(fill(this.#count, String(state.count)), { hidden: !state.count, "aria-hidden": "true" });
+    set(fill(this.#remark, REMARKS[state.status]), { hidden: !(state.status in REMARKS) });
+
+    const title = this.#match.titles[state.place];
+    set(this.#outcome, { hidden: !title, "data-title": title });
+    if (!title) return;
+    const points = state.points != null && html("span.seat-points", {}, `+${state.points}`);
+    fill(this.#outcome, state.place === 0 ? icon("crown") : html("span.seat-place", {}, ordinal(state.place)), title, points);
+  }
+}

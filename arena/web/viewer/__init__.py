@@ -1,0 +1,1 @@
+"""Turns matches into the states that the viewer draws."""

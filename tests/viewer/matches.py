@@ -1,0 +1,65 @@
+"""Real matches for the viewer to show, played in this process."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from arena.records.match import Entrant, MatchSpec
+from arena.records.replay import Verdict
+from arena.referee.in_process import InProcessSeat
+from arena.referee.match import play_match
+from arena.referee.seat import SeatFaultError
+from arena_sdk import Bot, Rules
+
+NAMES = ("ada", "bishop", "cardsharp", "deuce", "echo", "fox", "grace", "hopper", "ivy", "juno")
+
+
+class Chancer(Bot):
+    """Plays at random, takes half of its offers, and leaves a note that says what it played."""
+
+    def play(self, view):
+        move = view.random.choice(view.legal_moves)
+        view.note(f"chose {move}")
+        return move
+
+    def interject(self, view):
+        return view.random.choice([None, view.legal_moves[0]])
+
+
+class TimedSeat(InProcessSeat):
+    """Reports a think time of one millisecond for each legal move."""
+
+    def __init__(self):
+        super().__init__(Chancer())
+
+    async def ask(self, request):
+        return (await super().ask(request))._replace(think_ms=len(request.legal_moves))
+
+
+def failing(leg, question):
+    """A seat that times out on that question of that leg, or does not start in it if `question` is None."""
+    legs = iter(range(10))
+
+    class Failing(TimedSeat):
+        async def start(self, start):
+            self.left = question if next(legs) == leg else -1
+            if self.left is None:
+                raise SeatFaultError(Verdict.FAILED_START, "exited with status 1 before it connected")
+            await super().start(start)
+
+        async def ask(self, request):
+            if self.left == 0:
+                raise SeatFaultError(Verdict.TIMEOUT, "took more than 2,200 ms")
+            self.left -= 1
+            return await super().ask(request)
+
+    return Failing
+
+
+def played(preset="classic", *, deals=2, mirror=True, names=NAMES, seats=None, sink=None, seed="viewer", **options):
+    rules = Rules.preset(preset, **options)
+    entrants = tuple(Entrant(name=name) for name in names[: rules.players])
+    spec = MatchSpec(rules=rules, entrants=entrants, deals=deals, mirror=mirror, seed=seed)
+    everyone = dict.fromkeys(range(rules.players), TimedSeat) | (seats or {})
+    # In a thread of its own, as Playwright keeps an event loop running in this one.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, play_match(spec, None, seats=everyone, sink=sink)).result()
