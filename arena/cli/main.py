@@ -2,6 +2,7 @@
 
 import errno
 import io
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -100,6 +101,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A name with an accent must not stop a report on a console that cannot show it.
             stream.reconfigure(errors="backslashreplace")
+    # A polite kill gets the same clean-up as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()
     except Exception as error:

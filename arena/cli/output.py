@@ -1,15 +1,22 @@
 """How commands speak. Nothing here reads Rich markup, so users' text stays text."""
 
 import json
+import logging
+import os
+import shlex
+import shutil
+import subprocess
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from pydantic_core import to_jsonable_python
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -64,3 +71,37 @@ def progress_bar() -> Progress:
         disable=not console.is_terminal,
         speed_estimate_period=300,
     )
+
+
+@contextmanager
+def activity(text: str) -> Iterator[Callable[[str], None]]:
+    """A spinner on standard error, in a terminal. The block is given a function that changes its text."""
+    console = _console(stderr=True)
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False))
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as spinner:
+        task = spinner.add_task(printable(text))
+        yield lambda new: spinner.update(task, description=printable(new))
+
+
+def command(*words: object) -> str:
+    """An `arena` command for the user to copy: quoted, and with a path if `arena` is not on theirs."""
+    program = ["arena"]
+    script = Path(sys.executable).with_name("arena.exe" if os.name == "nt" else "arena")
+    found = shutil.which("arena")
+    if not (found and (not script.exists() or script.samefile(found))):
+        near = script.relative_to(Path.cwd()) if script.parent.is_relative_to(Path.cwd() / ".venv") else script
+        program = [str(near)] if script.exists() else [sys.executable, "-m", "arena"]
+    line = [*program, *map(str, words)]
+    return subprocess.list2cmdline(line) if os.name == "nt" else shlex.join(line)
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(self.format(record), "yellow")
+
+
+def show_warnings() -> None:
+    """Print what the service logs as a warning, such as a pause in play, on standard error."""
+    logger = logging.getLogger("arena")
+    if not logger.handlers:
+        logger.addHandler(_Warnings(logging.WARNING))

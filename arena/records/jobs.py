@@ -13,11 +13,20 @@ class BuildTask(Record):
     kind: Literal["build"] = "build"
     bundle: Digest
 
+    @property
+    def files(self) -> set[str]:
+        """The digests of the stored files that it needs."""
+        return {self.bundle}
+
 
 class MatchTask(Record):
     kind: Literal["match"] = "match"
     spec: MatchSpec
     live: bool = False
+
+    @property
+    def files(self) -> set[str]:
+        return {entrant.program.artifact for entrant in self.spec.entrants if entrant.program}
 
 
 class Built(Record):

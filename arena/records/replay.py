@@ -105,6 +105,11 @@ class Replay(Record):
     untimed: tuple[_Index, ...] = Field(default=(), max_length=MAX_SEATS)
     """The bots that played with no clock."""
 
+    @property
+    def finishes(self) -> list[list[int]]:
+        """For each finished deal, the bots' indexes from President to Scum."""
+        return [[deal.players[seat] for seat in deal.finish] for leg in self.legs for deal in leg.deals if deal.finish]
+
     @model_validator(mode="after")
     def _fits_its_rules(self) -> Self:
         per_bot = [self.bots, self.digests, self.points, *(leg.seeds for leg in self.legs)]

@@ -22,11 +22,10 @@ class Job(Base):
 
     __tablename__ = "jobs"
     # SQLite would otherwise give a deleted job's id to the next one, and a late result would find the wrong job.
-    __table_args__ = (Index(None, "state", "priority", "id"), {"sqlite_autoincrement": True})
+    __table_args__ = (Index(None, "state", "purpose", "id"), {"sqlite_autoincrement": True})
 
     id: Mapped[int] = mapped_column(primary_key=True)
     purpose: Mapped[Purpose]
-    priority: Mapped[int]
     state: Mapped[JobState] = mapped_column(default=JobState.QUEUED)
     task: Mapped[dict[str, Any]]
     # [version id, entry id or null] for each entrant of a match.
@@ -43,6 +42,9 @@ class Job(Base):
     started_at: Mapped[datetime | None]
     voids: Mapped[int] = mapped_column(default=0)
     error: Mapped[str | None]
+
+
+PENDING = Job.state.in_((JobState.QUEUED, JobState.RUNNING))
 
 
 class Runner(Base):

@@ -39,6 +39,8 @@ def upgrade() -> None:
         sa.Column("time_zone", sa.Text(), nullable=True),
         sa.Column("min_matches", sa.Integer(), nullable=False),
         sa.Column("matches", sa.Integer(), nullable=False),
+        sa.Column("claimed", sa.Double(), nullable=False),
+        sa.Column("shown", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_ladders")),
         sa.UniqueConstraint("key", name=op.f("uq_ladders_key")),
     )
@@ -175,7 +177,6 @@ def upgrade() -> None:
             ),
             nullable=False,
         ),
-        sa.Column("priority", sa.Integer(), nullable=False),
         sa.Column(
             "state",
             sa.Enum("queued", "running", "abandoned", name="jobstate", native_enum=False, length=32),
@@ -201,7 +202,7 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_jobs_entry_id"), "jobs", ["entry_id"], unique=False)
-    op.create_index(op.f("ix_jobs_state_priority_id"), "jobs", ["state", "priority", "id"], unique=False)
+    op.create_index(op.f("ix_jobs_state_purpose_id"), "jobs", ["state", "purpose", "id"], unique=False)
     op.create_index(op.f("ix_jobs_tournament_id"), "jobs", ["tournament_id"], unique=False)
     op.create_table(
         "seats",

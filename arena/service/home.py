@@ -1,0 +1,84 @@
+"""One arena: its folder, settings, database and files."""
+
+import os
+import threading
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import platformdirs
+
+from arena.records.errors import ArenaError
+from arena.records.program import SandboxKind
+from arena.sandbox import Sandbox, open_sandbox
+from arena.service.live import LiveMatches
+from arena.service.settings import Settings, read_settings
+from arena.store.blobs import Blobs
+
+if TYPE_CHECKING:
+    from arena.store.database import Database
+
+
+class Home:
+    """Each part is opened when first used, so that a command pays only for what it needs."""
+
+    def __init__(self, path: Path, settings: Settings | None = None) -> None:
+        self.path = path.expanduser().absolute()
+        self.blobs = Blobs(self.path / "files")
+        self.live = LiveMatches()
+        self._db: Database | None = None
+        self._opening = threading.Lock()
+        if settings is not None:
+            self.settings = settings
+
+    @classmethod
+    def default(cls) -> Self:
+        return cls(Path(os.environ.get("ARENA_HOME") or platformdirs.user_data_dir("president-arena", False)))
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.created() / "arena.toml")
+
+    @property
+    def database_url(self) -> str | None:
+        """None means SQLite, in this folder."""
+        return os.environ.get("ARENA_DATABASE_URL") or self.settings.database_url
+
+    @property
+    def db(self) -> "Database":
+        with self._opening:
+            if self._db is None:
+                self._db = self._open_database()
+            return self._db
+
+    @property
+    def sandbox_state(self) -> Path:
+        return self.created() / "sandbox"
+
+    def open_sandbox(self, kind: SandboxKind) -> Sandbox:
+        return open_sandbox(kind, self.settings.sandbox, self.sandbox_state)
+
+    def created(self) -> Path:
+        """The folder, which is private as it holds bots' source and secret seeds."""
+        if self.path.exists() and not self.path.is_dir():
+            raise ArenaError(f"The arena's home, {self.path}, is a file. Point ARENA_HOME at a folder.")
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self.path
+
+    def close(self) -> None:
+        if self._db is not None:
+            self._db.close()
+
+    def _open_database(self) -> "Database":
+        from filelock import FileLock
+        from sqlalchemy import URL
+
+        from arena.service.ladders import ensure_main_ladder
+        from arena.store.database import Database
+
+        db = Database(self.database_url or URL.create("sqlite", database=str(self.created() / "arena.db")))
+        # SQLite does not wait for its turn when it switches a new file to WAL.
+        with FileLock(self.created() / "open.lock"):
+            db.migrate()
+        ensure_main_ladder(db, self.settings)
+        return db

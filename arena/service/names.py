@@ -1,0 +1,41 @@
+"""The names that people give to bots, ladders and tournaments."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+from arena.records.errors import ArenaError, NotFoundError
+
+LONGEST_NAME = 64
+# Names appear in URLs and file names, and `:` marks the house's own bots.
+_RESERVED = "/\\:"
+
+
+def clean_name(name: str, what: str) -> str:
+    """`name` as it is stored, or an error that says what is wrong with it."""
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if not name.strip("."):
+        raise ArenaError(f"A {what}'s name needs more than spaces and dots.")
+    if len(name) > LONGEST_NAME:
+        raise ArenaError(f"A {what}'s name may have at most {LONGEST_NAME} characters; this one has {len(name)}.")
+    for char in name:
+        if char in _RESERVED or not char.isprintable():
+            raise ArenaError(f"A {what}'s name cannot contain {char!r}.")
+    return name
+
+
+def usable_name(text: str) -> str:
+    """A valid name that is as near as can be to `text`, such as a file's name."""
+    kept = "".join("-" if char in _RESERVED or not char.isprintable() else char for char in text)
+    name = " ".join(unicodedata.normalize("NFC", kept).split())[:LONGEST_NAME].strip()
+    return name if name.strip(".") else "bot"
+
+
+def name_key(name: str) -> str:
+    """What two names that read alike share."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def no_such(what: str, name: str, known: Iterable[str]) -> NotFoundError:
+    nearest = difflib.get_close_matches(name, list(known), n=1)
+    return NotFoundError(f"There is no {what} named {name!r}." + (f" Did you mean {nearest[0]!r}?" if nearest else ""))

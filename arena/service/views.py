@@ -1,0 +1,196 @@
+"""What the service reports. These are the JSON of both the commands and the API, so a key is never taken away."""
+
+from datetime import datetime
+from typing import Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from arena.records.base import RulesField
+from arena.records.limits import Limits
+from arena.records.match import Note
+from arena.records.replay import Fault
+
+_Item = TypeVar("_Item")
+
+
+class View(BaseModel):
+    # Unknown keys are ignored, so that an older command can read a newer server.
+    model_config = ConfigDict(frozen=True)
+
+
+class Page(View, Generic[_Item]):
+    items: list[_Item]
+    next: int | None = Field(default=None, description="The cursor of the next page, if there is one")
+
+
+class LadderView(View):
+    name: str
+    rules: RulesField
+    preset: str | None = Field(description="The preset that these rules are, at any table size")
+    limits: Limits
+    deals: int
+    mirror: bool
+    validation_deals: int
+    rating_system: str
+    state: Literal["open", "closing", "closed"]
+    accepts_entries: bool
+    deadline: datetime | None
+    time_zone: str | None
+    min_matches: int
+    bots: int
+    matches: int
+
+
+class Provisional(View):
+    """A new version that is being placed while the old one keeps the bot's rank."""
+
+    version: int
+    rating: float
+    mu: float
+    sigma: float
+    matches: int
+
+
+class Standing(View):
+    rank: int
+    best_rank: int = Field(description="With worst_rank, the range that holds the true rank 90% of the time")
+    worst_rank: int
+    bot: str
+    owner: str | None
+    version: int
+    rating: float = Field(description="mu - 3 sigma")
+    mu: float
+    sigma: float
+    matches: int
+    points_per_deal: float | None
+    president_rate: float | None
+    scum_rate: float | None
+    faults: int
+    placed: bool
+    benched: str | None = Field(description="Why it does not play")
+    provisional: Provisional | None
+
+
+class MatchFilter(View):
+    """Validation matches are left out unless `purpose` asks for them."""
+
+    ladder: str | None = None
+    bot: str | None = None
+    purpose: str | None = None
+    tournament_id: int | None = None
+    faulted: bool = False
+
+
+class MatchView(View):
+    id: int
+    purpose: Literal["validation", "challenge", "tournament", "ladder"]
+    ladder: str | None
+    tournament_id: int | None
+    finished_at: datetime
+    bots: list[str]
+    versions: list[int]
+    points: list[int]
+    deals: int = Field(description="Finished deals, in all legs")
+    faults: list[Fault]
+    annulled: bool
+    secret: bool = Field(description="Its cards will be dealt again, so its replay is not public yet")
+
+
+class EntryView(View):
+    ladder: str
+    state: Literal["validating", "failed", "active", "benched", "disabled", "replaced", "withdrawn"]
+    reason: str | None
+    rating: float | None
+    mu: float | None
+    sigma: float | None
+    matches: int
+
+
+class VersionView(View):
+    bot: str
+    version: int
+    digest: str
+    size: int
+    received_at: datetime
+    state: Literal["building", "validating", "failed", "active", "benched", "inactive", "retired"]
+    failure: str | None = Field(description="Why it could not be built; for its owner alone")
+    pins: list[str] = Field(description="The packages that it was built with; for its owner alone")
+    entries: list[EntryView] = Field(description="Its latest run on each ladder")
+
+
+class BotView(View):
+    name: str
+    owner: str | None
+    house: bool
+    disabled: str | None
+    versions: list[VersionView] = Field(description="Oldest first")
+
+
+class Validation(View):
+    match: int
+    ladder: str
+    fault: Fault | None
+    output: str
+
+
+class SubmissionView(VersionView):
+    """A version on its way in, as its owner sees it."""
+
+    done: bool
+    accepted: bool = Field(description="It passed on every ladder that it was sent to")
+    waiting_for: str | None
+    build_log: str
+    validations: list[Validation]
+
+
+class MatchLog(View):
+    match: int
+    purpose: str
+    finished_at: datetime
+    fault: Fault | None
+    output: list[str] = Field(description="The end of its output in each leg")
+    notes: list[Note]
+
+
+class BotLogs(View):
+    bot: str
+    version: int
+    failure: str | None
+    build_log: str
+    faults: list[MatchLog] = Field(description="Every match that this version lost by a fault, oldest first")
+    matches: list[MatchLog] = Field(description="Its latest other matches, oldest first")
+
+
+class RatingPoint(View):
+    match: int
+    version: int
+    mu: float
+    sigma: float
+
+
+class HeadToHead(View):
+    opponent: str
+    wins: int
+    draws: int
+    losses: int
+
+
+class JobView(View):
+    id: int
+    purpose: Literal["build", "validation", "challenge", "tournament", "ladder"]
+    state: Literal["queued", "running", "abandoned", "finished"]
+    ladder: str | None
+    bots: list[str]
+    started_at: datetime | None
+    voids: int
+    match: int | None = Field(description="The finished match")
+
+
+class Status(View):
+    schedulers: int
+    capacity: int = Field(description="Matches that can run at once")
+    paused: bool
+    pause_reason: str | None = Field(description="For the organiser alone")
+    queued: int
+    abandoned: int
+    running: list[JobView]
