@@ -29,6 +29,7 @@ class SandboxSettings(Record):
     package_index: str | None = Field(default=None, description="An index's URL; pip's own setting if absent")
     package_folder: str | None = Field(default=None, description="A folder of wheels, used in place of an index")
 
+    build_dockerfiles: bool = Field(default=True, description="Whether bots may bring a Dockerfile")
     build_seconds: int = Field(default=600, ge=1, description="Time for a Dockerfile or for requirements.txt")
     build_memory_mb: int = Field(default=2_048, ge=16, description="Memory for each step of a Dockerfile")
     build_cpus: float = Field(default=2.0, ge=0.1, description="Processor cores for each step of a Dockerfile")

@@ -1,0 +1,77 @@
+"""The artifact of a bot that needs no image of its own: a zip of `bot/`, and `packages/` with its requirements.
+
+Where packages hold compiled code, the zip's comment names the Python that they were installed for.
+"""
+
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import IO
+
+from arena.records.errors import PlatformError, SubmissionError
+from arena.records.program import Program
+from arena.sandbox.bundles import file_digest
+from arena.sandbox.bundles.executables import check_platform
+from arena.sandbox.bundles.plan import PYTHON, Direct
+from arena.sandbox.bundles.writing import add_file
+from arena.sandbox.interface import Built
+from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.wheels import Installed, install_wheels
+from arena.sandbox.settings import MB, SandboxSettings
+
+BOT = "bot"
+PACKAGES = "packages"
+
+_COMPILED = (".so", ".pyd", ".dylib")
+
+
+def build_artifact(
+    bundle: Path, direct: Direct, runtime: str | None, target: Target, destination: Path, settings: SandboxSettings
+) -> Built:
+    for name, platform in direct.binaries.items():
+        check_platform(name, platform, target.platform)
+    with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".build-") as name:
+        packages, draft = Path(name) / PACKAGES, Path(name) / "artifact"
+        wanted = direct.requirements.wanted
+        installed = install_wheels(wanted, packages, target, settings) if wanted else Installed((), "")
+        _write(bundle, packages, target, draft)
+        draft.replace(destination)
+    program = Program(
+        kind="python" if direct.command[0] == PYTHON else "executable",
+        artifact=file_digest(destination),
+        command=direct.command,
+        runtime=runtime,
+        pins=installed.pins,
+    )
+    notes = "".join(f"Left out {line}: the platform provides it.\n" for line in direct.requirements.provided)
+    return Built(program, notes + installed.log)
+
+
+def check_runtime(name: str | None, settings: SandboxSettings) -> None:
+    if name is not None and name not in settings.runtimes:
+        offer = f"It has: {', '.join(sorted(settings.runtimes))}." if settings.runtimes else "Use requirements.txt."
+        raise SubmissionError(f"bot.toml asks for the runtime {name}, which this arena does not have. {offer}")
+
+
+def check_target(artifact: zipfile.ZipFile, target: Target) -> None:
+    """Refuse to run packages that were compiled for another Python: the crash would be blamed on the bot."""
+    if artifact.comment and artifact.comment.decode() != str(target):
+        raise PlatformError(
+            f"This bot's packages were installed for {artifact.comment.decode()}, but this machine has {target}. "
+            "Set base_image in arena.toml to the older Python, or submit the bot again."
+        )
+
+
+def _write(bundle: Path, packages: Path, target: Target, destination: Path) -> None:
+    def add(path: str, file: IO[bytes]) -> None:
+        with file:
+            add_file(artifact, path, file.read(MB), file)
+
+    with zipfile.ZipFile(bundle) as source, zipfile.ZipFile(destination, "w") as artifact:
+        for member in source.infolist():
+            add(f"{BOT}/{member.filename}", source.open(member))
+        for path in sorted(packages.rglob("*")):
+            if path.is_file():
+                add(f"{PACKAGES}/{path.relative_to(packages).as_posix()}", path.open("rb"))
+                if path.suffix in _COMPILED:
+                    artifact.comment = str(target).encode()

@@ -1,0 +1,73 @@
+"""Normalises whatever an author hands in to one deterministic file. None of it is run.
+
+A bundle is a zip of plain files with no links, or for an image archive a tar that `image_archive` wrote.
+"""
+
+import hashlib
+import re
+import tempfile
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from arena.records.errors import SubmissionError
+from arena.sandbox.bundles import image_archive
+from arena.sandbox.bundles.layout import select_files
+from arena.sandbox.bundles.plan import read_plan
+from arena.sandbox.bundles.sources import TarSource, open_source
+from arena.sandbox.bundles.writing import write_bundle
+from arena.sandbox.host_failures import host_failures
+from arena.sandbox.settings import MB, SandboxSettings
+
+__all__ = ["Bundle", "file_digest", "pack"]
+
+_SUFFIXES = re.compile(r"(\.(py|zip|tar|gz|tgz|bz2|xz|exe))+$", re.IGNORECASE)
+_NAME_LENGTH = 32
+
+
+@dataclass(frozen=True)
+class Bundle:
+    digest: str
+    size: int
+    name: str
+
+
+def pack(source: Path, destination: Path, settings: SandboxSettings) -> Bundle:
+    """Write the bundle for a file, folder or archive. Packing a bundle again gives the same digest.
+
+    Raises `SubmissionError`, and then leaves nothing behind.
+    """
+    with host_failures("pack the bot"), tempfile.TemporaryDirectory(dir=destination.parent, prefix=".pack-") as scratch:
+        draft = Path(scratch) / "bundle"
+        name = _write(source, draft, settings)
+        bundle = Bundle(file_digest(draft), draft.stat().st_size, name or _default_name(source))
+        draft.replace(destination)
+    return bundle
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _write(path: Path, draft: Path, settings: SandboxSettings) -> str | None:
+    """Write the bundle, and give the name in its bot.toml."""
+    with open_source(path, draft.parent, settings) as source:
+        if isinstance(source, TarSource) and image_archive.is_image(source):
+            image_archive.normalise(source, draft, settings)
+            return None
+        if source.packed_size > settings.max_packed_mb * MB:
+            raise SubmissionError(
+                f"The upload is {source.packed_size / MB:,.1f} MB; the limit is {settings.max_packed_mb:,} MB packed."
+            )
+        write_bundle(source, select_files(source, settings), draft, settings)
+    return read_plan(draft).manifest.name
+
+
+def _default_name(source: Path) -> str:
+    source = source.resolve()
+    stem = source.name if source.is_dir() else _SUFFIXES.sub("", source.name)
+    if source.name in ("bot.py", "main.py"):
+        stem = source.parent.name
+    unaccented = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9_]+", "-", unaccented.lower()).strip("-_")[:_NAME_LENGTH].rstrip("-_") or "bot"

@@ -1,0 +1,56 @@
+"""Writes zips whose bytes depend only on their files' names and contents."""
+
+import codecs
+import shutil
+import stat
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO
+
+from arena.records.errors import SubmissionError
+from arena.sandbox.bundles.executables import is_runnable
+from arena.sandbox.bundles.sources import Entry, Source
+from arena.sandbox.settings import MB, SandboxSettings
+
+_UNIX = 3
+
+
+def write_bundle(source: Source, files: Mapping[str, Entry], destination: Path, settings: SandboxSettings) -> None:
+    source.prepare(files.values())
+    with destination.open("wb") as written, zipfile.ZipFile(written, "w") as bundle:
+        for path, entry in sorted(files.items()):
+            with source.open(entry) as file:
+                head = file.read(MB)
+                add_file(bundle, path, _repaired(path, head) if len(head) < MB else head, file)
+            if not source.packed_size and written.tell() > settings.max_packed_mb * MB:
+                raise SubmissionError(
+                    f"The bot is over the limit of {settings.max_packed_mb:,} MB packed. Its largest file is "
+                    f"{max(files, key=lambda path: files[path].size)}. `exclude` in bot.toml leaves files out."
+                )
+
+
+def add_file(archive: zipfile.ZipFile, path: str, head: bytes, rest: IO[bytes]) -> None:
+    """Add a file. Its run bit comes from its content, since zips and Windows lose the real one."""
+    info = zipfile.ZipInfo(path)
+    info.create_system = _UNIX
+    info.external_attr = (stat.S_IFREG | (0o755 if is_runnable(head) else 0o644)) << 16
+    info.compress_type = zipfile.ZIP_DEFLATED
+    info._compresslevel = 1  # type: ignore[attr-defined]  # It has a public name only from Python 3.13.
+    with archive.open(info, "w", force_zip64=len(head) >= MB) as member:
+        member.write(head)
+        shutil.copyfileobj(rest, member, MB)
+
+
+def is_executable(member: zipfile.ZipInfo) -> bool:
+    return bool(member.external_attr >> 16 & 0o100)
+
+
+def _repaired(path: str, content: bytes) -> bytes:
+    """Undo what Windows does to scripts, where Linux could not run the result."""
+    if path.endswith((".py", ".sh")) and content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        content = content.decode("utf-16", errors="replace").encode()
+    script = content.removeprefix(codecs.BOM_UTF8)
+    if (path.endswith(".sh") or script.startswith(b"#!")) and b"\0" not in script:
+        return script.replace(b"\r\n", b"\n")
+    return content

@@ -1,0 +1,1 @@
+"""Runs bots in Docker containers."""

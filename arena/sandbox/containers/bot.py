@@ -1,0 +1,162 @@
+"""A bot in a container."""
+
+import asyncio
+import socket
+import struct
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from typing import Any
+
+from docker.errors import APIError
+
+from arena.records.errors import PlatformError
+from arena.sandbox.containers.engine import Engine
+from arena.sandbox.interface import Exit
+from arena.sandbox.meters import CgroupMeter, container_meter
+from arena.sandbox.output import Output
+from arena.sandbox.threads import finish, in_thread
+
+_FRAME_HEADER = struct.Struct(">4xI")
+_KILLED = 137
+_DRAIN_SECONDS = 5
+
+
+class CannotExecuteError(Exception):
+    """The image is such that no container can start from it."""
+
+
+class ContainerBot:
+    def __init__(self, engine: Engine, container: dict[str, Any], output: Output) -> None:
+        """Start the container. Blocks."""
+        self._engine, self._output = engine, output
+        self._stopping = False
+        self._removal: Future[None] | None = None
+        self._guard = threading.Lock()
+        self._stream: socket.socket | None = None
+        with engine.calling("create a container") as api:
+            self.id: str = api.create_container_from_config(container)["Id"]
+        try:
+            self.meter = self._start()
+        except BaseException:
+            if self._stream:
+                self._stream.close()
+            with suppress(PlatformError):
+                engine.remove_container(self.id)
+            raise
+        self._exit = in_thread(self._watch)
+
+    async def exited(self) -> Exit:
+        return await asyncio.wrap_future(self._exit)
+
+    def wait(self, seconds: float) -> Exit:
+        return self._exit.result(seconds)
+
+    def output(self) -> str:
+        return self._output.text()
+
+    async def stop(self) -> None:
+        await finish(self.remove())
+
+    @property
+    def removed(self) -> bool:
+        return self._removal is not None and self._removal.done()
+
+    def remove(self) -> Future[None]:
+        with self._guard:
+            if self._removal is None:
+                self._stopping = True
+                self._removal = in_thread(self._remove)
+            return self._removal
+
+    def _start(self) -> CgroupMeter | None:
+        with self._engine.calling("start a container") as api:
+            self._stream = _attach(api, self.id)
+            try:
+                api.start(self.id)
+            except APIError as error:
+                if _blames_the_image(str(error.explanation)):
+                    raise CannotExecuteError(_last_clause(str(error.explanation))) from error
+                raise
+            return container_meter(api.inspect_container(self.id)["State"]["Pid"], self.id)
+
+    def _watch(self) -> Exit:
+        assert self._stream is not None
+        with self._stream, suppress(OSError):
+            for data, writes in _frames(self._stream):
+                self._output.add(data, writes)
+        try:
+            return Exit(_KILLED) if self._stopping else self._how_it_ended()
+        except PlatformError:
+            if self._stopping:
+                return Exit(_KILLED)
+            raise
+
+    def _how_it_ended(self) -> Exit:
+        # A new connection, so that a bot that an engine killed as it shut down is not taken for a crash.
+        with self._engine.calling("tell how a bot ended", fresh=True) as api:
+            state = api.inspect_container(self.id)["State"]
+            if state["Running"]:
+                api.wait(self.id, timeout=_DRAIN_SECONDS)
+                state = api.inspect_container(self.id)["State"]
+        if state["Status"] != "exited":
+            raise PlatformError("A bot's container was removed from outside while it played.")
+        return Exit(state["ExitCode"], out_of_memory=state["OOMKilled"] and state["ExitCode"] != 0)
+
+    def _remove(self) -> None:
+        assert self._stream is not None
+        self._output.hurry()
+        if self.meter:
+            self.meter.close()
+        # If the engine is away, the owner's label lets a later sweep do it.
+        with suppress(PlatformError):
+            self._engine.remove_container(self.id)
+            wait([self._exit], _DRAIN_SECONDS)
+        with suppress(OSError):
+            self._stream.shutdown(socket.SHUT_RDWR)
+        wait([self._exit], _DRAIN_SECONDS)
+
+
+def _attach(api: Any, container: str) -> socket.socket:
+    """A socket of our own that carries the container's output."""
+    attached = api.attach_socket(container, {"stdout": 1, "stderr": 1, "stream": 1})
+    try:
+        stream = socket.socket(fileno=socket.dup(attached.fileno()))
+    finally:
+        attached._response.close()
+    stream.setblocking(True)
+    return stream
+
+
+def _frames(stream: socket.socket) -> Iterator[tuple[bytes, int]]:
+    """What the bot wrote, and in how many frames, a batch at a time. docker-py's reader takes two reads a frame."""
+    pending = b""
+    while received := stream.recv(256 * 1024):
+        pending += received
+        parts, start = [], 0
+        while (body := start + _FRAME_HEADER.size) <= len(pending):
+            end = body + _FRAME_HEADER.unpack_from(pending, start)[0]
+            if end > len(pending):
+                break
+            parts.append(pending[body:end])
+            start = end
+        pending = pending[start:]
+        yield b"".join(parts), len(parts)
+
+
+def _blames_the_image(message: str) -> bool:
+    signs = (
+        "chdir to cwd",
+        "not a directory",
+        "is a directory",
+        "too many links",
+        "unable to find",
+        "invalid environment",
+    )
+    return any(sign in message for sign in signs)
+
+
+def _last_clause(message: str) -> str:
+    """The engine's message without the host's paths."""
+    return message.removesuffix(": unknown").rpartition(": ")[2]

@@ -1,0 +1,91 @@
+"""Installed bots' images.
+
+An image's repository names its artifact, and each arena that uses it adds a tag of its own. The engine removes an image
+with its last tag, so arenas share the image and none can take it from another.
+"""
+
+import hashlib
+import socket
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from arena.records.errors import PlatformError
+from arena.records.program import Program
+from arena.sandbox import artifacts
+from arena.sandbox.containers.engine import Engine
+from arena.sandbox.containers.libraries import BOT, PACKAGES, ROOT
+from arena.sandbox.containers.runtimes import REPOSITORY, Runtimes
+from arena.sandbox.containers.workshop import Workshop
+
+_PREFIX = f"{REPOSITORY}/bot-"
+_RUNTIME_LABEL = "president-arena.runtime"
+# Below this much source, compiling at each start takes a few milliseconds, and is not worth a container now.
+_WORTH_COMPILING = 20_000
+
+
+class BotImages:
+    def __init__(self, engine: Engine, workshop: Workshop, runtimes: Runtimes, state_dir: Path) -> None:
+        self._engine, self._workshop, self._runtimes = engine, workshop, runtimes
+        self._tag = hashlib.sha256(f"{socket.gethostname()} {state_dir.resolve()!r}".encode()).hexdigest()[:12]
+
+    def name(self, artifact: str) -> str:
+        return f"{_PREFIX}{artifact}:{self._tag}"
+
+    def install(self, program: Program, fetch: Callable[[], Path]) -> None:
+        runtime = None if program.kind == "image" else self._runtimes.expected(program.runtime)
+        old = self._engine.find_image(self.name(program.artifact))
+        if old and _runtime_of(old["Config"]) == runtime:
+            return
+        if not self._borrow(program.artifact, runtime):
+            if program.kind == "image":
+                self._tag_as_ours(self._engine.load(fetch()), program.artifact)
+            else:
+                self._add_files(program, fetch())
+        if old and len(old["RepoTags"]) == 1:
+            self._engine.remove_image(old["Id"])
+
+    def uninstall(self, artifact: str) -> None:
+        self._engine.remove_image(self.name(artifact))
+
+    def installed(self) -> set[str]:
+        ending = f":{self._tag}"
+        tags = (tag for image in self._list(f"{_PREFIX}*{ending}") for tag in image["RepoTags"] or ())
+        return {tag[len(_PREFIX) : -len(ending)] for tag in tags if tag.startswith(_PREFIX) and tag.endswith(ending)}
+
+    def _borrow(self, artifact: str, runtime: str | None) -> bool:
+        """Tag another arena's image of the same bot, if there is one."""
+        for image in self._list(_PREFIX + artifact):
+            if _runtime_of(image) == runtime:
+                try:
+                    self._tag_as_ours(image["Id"], artifact)
+                except PlatformError:
+                    return False  # It has just been uninstalled.
+                return True
+        return False
+
+    def _add_files(self, program: Program, file: Path) -> None:
+        runtime = self._runtimes.ensure(program.runtime)
+        with zipfile.ZipFile(file) as artifact, self._workshop.layer() as layer:
+            if artifact.comment:
+                artifacts.check_target(artifact, self._runtimes.target(program.runtime))
+            scripts = {f"{artifacts.BOT}/{word}" for word in program.command}
+            modules = [each for each in artifact.infolist() if each.filename.endswith(".py")]
+            imported = sum(module.file_size for module in modules if module.filename not in scripts)
+            layer.add_zip(artifact, ROOT)
+            to_compile = [PACKAGES, BOT] if imported > _WORTH_COMPILING else []
+            config = {"Labels": {_RUNTIME_LABEL: runtime}}
+            self._workshop.extend(runtime, layer, self.name(program.artifact), config, to_compile)
+
+    def _tag_as_ours(self, image: str, artifact: str) -> None:
+        with self._engine.calling("tag an image") as api:
+            api.tag(image, _PREFIX + artifact, self._tag)
+
+    def _list(self, reference: str) -> list[dict[str, Any]]:
+        with self._engine.calling("list images") as api:
+            return api.images(filters={"reference": reference})
+
+
+def _runtime_of(image: dict[str, Any]) -> str | None:
+    return (image.get("Labels") or {}).get(_RUNTIME_LABEL)

@@ -1,0 +1,156 @@
+"""The connection to the Docker engine, and its failures in our own terms."""
+
+import http.client
+import os
+import queue
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import docker
+import requests
+import urllib3
+from docker.errors import APIError, DockerException, NotFound
+
+from arena.records.errors import DockerUnavailableError, PlatformError
+from arena.sandbox.bundles.executables import Platform
+
+OWNER_LABEL = "president-arena.owner"
+
+_ANSWER_SECONDS = 15
+_CALL_SECONDS = 120
+_SLOW_CALL_SECONDS = 1800
+_REMOVAL_POLLS, _REMOVAL_POLL_SECONDS = 600, 0.05
+_CONFLICT = 409
+_LOST = (requests.RequestException, urllib3.exceptions.HTTPError, http.client.HTTPException, ConnectionError)
+
+
+class ImageRefusedError(PlatformError):
+    """The engine works, but could not unpack this image."""
+
+
+class Engine:
+    """Any thread may use it: docker-py's clients are not thread safe, so each is lent to one at a time."""
+
+    def __init__(self) -> None:
+        self._idle: queue.LifoQueue[docker.APIClient] = queue.LifoQueue()
+        try:
+            api = docker.from_env(timeout=_ANSWER_SECONDS).api
+            version = api.version()
+        except (DockerException, OSError, *_LOST) as error:
+            raise DockerUnavailableError(f"No Docker engine answers: {_cause(error)}.") from error
+        self._idle.put(api)
+        self._api_version = api.api_version
+        self.address = os.environ.get("DOCKER_HOST", "")
+        self.platform = Platform("linux", version["Arch"])
+        if version["Os"] != "linux":
+            raise DockerUnavailableError("The Docker engine runs Windows containers. Switch it to Linux containers.")
+
+    @contextmanager
+    def calling(self, doing: str, *, fresh: bool = False, slow: bool = False) -> Iterator[docker.APIClient]:
+        """A client, whose errors become `PlatformError`. `doing` completes "Docker could not ...".
+
+        A `fresh` one has a new connection. An engine that is shutting down still serves old ones, but takes no more.
+        A `slow` one waits long enough for gigabytes to be copied.
+        """
+        try:
+            api = self._connect() if fresh else self._borrow()
+            api.timeout = _SLOW_CALL_SECONDS if slow else _CALL_SECONDS
+            try:
+                yield api
+            finally:
+                if fresh:
+                    api.close()
+                else:
+                    self._idle.put(api)
+        except APIError as error:
+            raise PlatformError(f"Docker could not {doing}: {error.explanation or error}") from error
+        except (DockerException, *_LOST) as error:
+            raise DockerUnavailableError(f"The Docker engine stopped answering: {_cause(error)}.") from error
+
+    def find_image(self, name: str) -> dict[str, Any] | None:
+        with self.calling("look for an image") as api:
+            try:
+                return api.inspect_image(name)
+            except NotFound:
+                return None
+
+    def pull(self, name: str) -> dict[str, Any]:
+        with self.calling(f"pull {name}") as api:
+            for message in api.pull(name, stream=True, decode=True):
+                if "error" in message:
+                    raise PlatformError(f"Docker could not pull {name}: {message['error']}")
+            return api.inspect_image(name)
+
+    def load(self, archive: Path) -> str:
+        """Load a normalised image archive, and give the image's id."""
+        with archive.open("rb") as file, self.calling("load an image", slow=True) as api:
+            messages = list(api.load_image(file, quiet=True))  # type: ignore[arg-type]
+        for message in messages:
+            if "error" in message:
+                raise ImageRefusedError(f"Docker could not load an image: {message['error']}")
+        return str(messages[-1]["stream"].split()[-1])
+
+    def remove_image(self, name: str) -> None:
+        """Remove a tag, or an untagged image. One that a container or another image uses stays."""
+        with self.calling("remove an image") as api:
+            try:
+                api.remove_image(name)
+            except APIError as error:
+                if not isinstance(error, NotFound) and error.status_code != _CONFLICT:
+                    raise
+
+    def remove_container(self, container: str) -> None:
+        with self.calling("remove a container") as api:
+            for _ in range(_REMOVAL_POLLS):
+                try:
+                    api.remove_container(container, force=True, v=True)
+                except NotFound:
+                    return
+                except APIError as error:
+                    if error.status_code != _CONFLICT:  # Which means that someone else is removing it.
+                        raise
+                    time.sleep(_REMOVAL_POLL_SECONDS)
+                else:
+                    return
+        raise PlatformError(f"Docker could not remove the container {container[:12]}.")
+
+    def remove_owned(self, owner: str) -> None:
+        self.remove_labelled(f"{OWNER_LABEL}={owner}")
+
+    def remove_labelled(self, label: str) -> None:
+        """Remove the containers with this label, and the untagged images, which are what a build leaves."""
+        with self.calling("list containers") as api:
+            containers = api.containers(all=True, quiet=True, filters={"label": label})
+        for container in containers:
+            self.remove_container(container["Id"])
+        with self.calling("list images") as api:
+            images = api.images(quiet=True, filters={"label": label, "dangling": True})
+        for image in images:
+            self.remove_image(image)
+
+    def close(self) -> None:
+        while not self._idle.empty():
+            self._idle.get().close()
+
+    def _borrow(self) -> docker.APIClient:
+        try:
+            return self._idle.get_nowait()
+        except queue.Empty:
+            return self._connect()
+
+    def _connect(self) -> docker.APIClient:
+        return docker.from_env(version=self._api_version).api
+
+
+def _cause(error: BaseException) -> str:
+    """The first cause in plain words. docker-py wraps it in several layers of others."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    if isinstance(error, FileNotFoundError):
+        return "its socket does not exist, so Docker is not installed or not running"
+    if isinstance(error, PermissionError):
+        return "this user may not use its socket (on Linux, join the group `docker`)"
+    return str(getattr(error, "strerror", None) or error).rstrip(".") or type(error).__name__

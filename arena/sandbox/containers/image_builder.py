@@ -1,0 +1,141 @@
+"""Makes the artifact of a bot that brings its own image, as an archive or as a Dockerfile."""
+
+import re
+import shutil
+import tempfile
+import zipfile
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from docker.auth import resolve_repository_name
+from docker.errors import DockerException
+
+from arena.records.errors import DockerUnavailableError, PlatformError, SubmissionError
+from arena.records.program import Program
+from arena.sandbox.bundles import file_digest, image_archive
+from arena.sandbox.bundles.executables import docker_architecture
+from arena.sandbox.bundles.plan import DOCKERFILE, Plan
+from arena.sandbox.bundles.sources import TarSource, open_source
+from arena.sandbox.containers import dockerfile
+from arena.sandbox.containers.confined_build import ConfinedBuild
+from arena.sandbox.containers.engine import Engine, ImageRefusedError
+from arena.sandbox.containers.layers import Layer
+from arena.sandbox.containers.runtimes import REPOSITORY, Runtimes, is_offline
+from arena.sandbox.host_failures import tells_of_full_disk
+from arena.sandbox.interface import Built
+from arena.sandbox.owners import Owner
+from arena.sandbox.settings import MB, SandboxSettings
+from arena.sandbox.text_files import LONGEST_TEXT, decode_text
+
+RUNTIME_ALIAS = "arena-python"
+
+_BUILD_IT_YOURSELF = "Build it on your own machine, and send the executable or the archive from `docker save`."
+_IMAGE_NAME = re.compile(r"[a-z0-9][\w.:/-]*(@sha256:[0-9a-f]{64})?", re.ASCII)
+_NO_SUCH_IMAGE = re.compile(r"not found|manifest unknown|access denied|no matching manifest|invalid reference")
+
+
+class ImageBuilder:
+    def __init__(self, engine: Engine, runtimes: Runtimes, owner: Owner, settings: SandboxSettings) -> None:
+        self._engine, self._runtimes, self._owner, self._settings = engine, runtimes, owner, settings
+
+    def adopt(self, bundle: Path, destination: Path) -> Built:
+        """An image archive is its own artifact, once we know that it can run here."""
+        program = self._program(bundle, None)
+        try:
+            image = self._engine.load(bundle)
+        except ImageRefusedError as error:
+            if tells_of_full_disk(str(error)):
+                raise
+            raise SubmissionError("Docker cannot unpack the image. Make it again with `docker save`.") from error
+        if not (self._engine.find_image(image) or {}).get("RepoTags"):
+            self._engine.remove_image(image)
+        shutil.copyfile(bundle, destination)
+        return Built(program, "")
+
+    def build(self, bundle: Path, plan: Plan, destination: Path) -> Built:
+        self._owner.folder()
+        with (
+            tempfile.TemporaryDirectory(dir=destination.parent, prefix=".build-") as name,
+            tempfile.TemporaryFile(dir=name) as file,
+            ConfinedBuild(self._engine, self._owner.id, self._settings) as build,
+        ):
+            saved, draft, context = Path(name, "saved.tar"), Path(name, "artifact"), Layer(file)
+            try:
+                self._fill(context, bundle, plan.manifest.runtime, build.labels)
+                self._save(build.run(context.chunks()), saved)
+                with open_source(saved, Path(name), self._settings) as source:
+                    assert isinstance(source, TarSource)
+                    image_archive.normalise(source, draft, self._settings)
+                program = self._program(draft, plan.manifest.command)
+            except SubmissionError as error:
+                # For a starter that was never compiled, the Dockerfile was only the second choice.
+                first = f"\n{plan.direct}" if plan.manifest.command and not plan.manifest.dockerfile else ""
+                raise SubmissionError(f"{error}{first}", build.log()) from error
+            draft.replace(destination)
+        return Built(program, build.log())
+
+    def _fill(self, context: Layer, bundle: Path, runtime: str | None, labels: dict[str, str]) -> None:
+        if not self._settings.build_dockerfiles:
+            raise SubmissionError(f"This arena does not build Dockerfiles. {_BUILD_IT_YOURSELF}")
+        with zipfile.ZipFile(bundle) as archive:
+            with archive.open(DOCKERFILE) as file:
+                text = decode_text(file.read(LONGEST_TEXT + 1), DOCKERFILE)
+            rewritten = dockerfile.rewrite(text, lambda name: self._base_image(name, runtime), labels)
+            context.add_bytes(DOCKERFILE, rewritten.encode())
+            context.add_zip(archive, "")
+
+    def _base_image(self, name: str, runtime: str | None) -> str:
+        """The id of an image that a Dockerfile may use. Raises `ValueError` with the reason why not."""
+        if name in (RUNTIME_ALIAS, f"{RUNTIME_ALIAS}:latest"):
+            return self._runtimes.ensure(runtime)
+        self._check_allowed(name)
+        image = self._engine.find_image(name) or self._pull(name)
+        if image["Id"].removeprefix("sha256:").startswith(name):
+            raise ValueError(f"{name} is an image's id. Use a name.")
+        if (image.get("Config") or {}).get("OnBuild"):
+            raise ValueError(f"{name} has ONBUILD instructions, which are not supported.")
+        return str(image["Id"])
+
+    def _check_allowed(self, name: str) -> None:
+        try:
+            registry, path = resolve_repository_name(name)
+        except DockerException:
+            registry = path = ""
+        if not path or not _IMAGE_NAME.fullmatch(name) or name.startswith("sha256:"):
+            raise ValueError(f"`{name[:200]}` is not the name of an image.")
+        full = f"{registry}/{path}" if "/" in path or registry != "docker.io" else f"docker.io/library/{path}"
+        is_a_bot = path.startswith(f"{REPOSITORY}/")
+        if is_a_bot or not any(fnmatchcase(full, each) for each in self._settings.build_images):
+            allowed = ", ".join([RUNTIME_ALIAS, "scratch", *self._settings.build_images])
+            raise ValueError(f"this arena does not allow the image {name}. It allows: {allowed}.")
+
+    def _pull(self, name: str) -> dict[str, Any]:
+        if is_offline():
+            raise ValueError(f"this arena is offline, and does not have the image {name}. {_BUILD_IT_YOURSELF}")
+        try:
+            return self._engine.pull(name)
+        except PlatformError as error:
+            if isinstance(error, DockerUnavailableError) or not _NO_SUCH_IMAGE.search(str(error)):
+                raise
+            raise ValueError(f"there is no public image {name} for {self._engine.platform}.") from error
+
+    def _save(self, image: str, destination: Path) -> None:
+        with self._engine.calling("save an image", slow=True) as api, destination.open("wb") as file:
+            for chunk in api.get_image(image):
+                file.write(chunk)
+                if file.tell() > self._settings.max_image_mb * MB:
+                    raise SubmissionError(f"The built image is over the limit of {self._settings.max_image_mb:,} MB.")
+
+    def _program(self, archive: Path, fallback: tuple[str, ...] | None) -> Program:
+        facts, wanted = image_archive.read_facts(archive), self._engine.platform
+        if (facts.system, docker_architecture(facts.architecture)) != (wanted.system, wanted.architecture):
+            raise SubmissionError(
+                f"The image was built for {facts.system[:20]}/{facts.architecture[:20]}, but bots here run on "
+                f"linux/{wanted.architecture}. Build it again:\n"
+                f"  docker build --platform linux/{wanted.architecture} -t my-bot . && docker save -o my-bot.tar my-bot"
+            )
+        command = facts.command or fallback
+        if not command or not command[0]:
+            raise SubmissionError("The image has no ENTRYPOINT or CMD, so there is nothing to run.")
+        return Program(kind="image", artifact=file_digest(archive), command=command)

@@ -1,0 +1,67 @@
+"""The layer of libraries in a runtime image: gRPC and protobuf for the SDK, and a named runtime's packages."""
+
+import tempfile
+from importlib import metadata
+from pathlib import Path
+
+from packaging.tags import parse_tag
+
+from arena.sandbox.containers.layers import Layer
+from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.wheels import install_wheels, sdk_pins
+from arena.sandbox.settings import Runtime, SandboxSettings
+
+ROOT = "/arena"
+# In the order of Python's search, so that no package of a bot's or a runtime's can replace what the SDK needs.
+SDK, PACKAGES, RUNTIME, BOT = (f"{ROOT}/{name}" for name in ("sdk", "packages", "runtime", "bot"))
+
+_SDK_DISTRIBUTIONS = ("grpcio", "protobuf", "typing-extensions")
+# The limits on a bot's requirements are not meant for the operator's own.
+_UNLIMITED = {"max_requirements_mb": 1_000_000, "build_seconds": 86_400}
+
+
+def add_libraries(layer: Layer, runtime: Runtime, target: Target, settings: SandboxSettings, scratch: Path) -> bool:
+    """Fill the layer, and say whether all of it has bytecode."""
+    settings = settings.model_copy(update=_UNLIMITED)
+    with tempfile.TemporaryDirectory(dir=scratch) as name:
+        if runtime.packages:
+            own_index = {"package_index": runtime.package_index, "package_folder": None}
+            source = settings.model_copy(update=own_index) if runtime.package_index else settings
+            install_wheels(runtime.packages, Path(name, "runtime"), target, source)
+            for path, file in _files(Path(name, "runtime")).items():
+                layer.add_file(f"{RUNTIME}/{path}", file)
+        if own := _host_files(target):
+            for path, file in own.items():
+                layer.add_module(_place(path), file)
+        else:
+            install_wheels(sdk_pins(), Path(name, "sdk"), target, settings)
+            for path, file in _files(Path(name, "sdk")).items():
+                layer.add_file(_place(path), file)
+    return bool(own) and not runtime.packages
+
+
+def _place(path: str) -> str:
+    """A bot may bring a newer typing_extensions, so that goes later in the search."""
+    return f"{RUNTIME if path.startswith('typing_extensions') else SDK}/{path}"
+
+
+def _host_files(target: Target) -> dict[str, Path]:
+    """The files of our own copies of the SDK's libraries, if they will run on `target`. That saves a download."""
+    if target.series != Target.host().series:
+        return {}
+    files = {}
+    for distribution in map(metadata.distribution, _SDK_DISTRIBUTIONS):
+        lines = (distribution.read_text("WHEEL") or "").splitlines()
+        tags = {tag.platform for line in lines if line.startswith("Tag: ") for tag in parse_tag(line[5:])}
+        # A plain linux tag is a local build, which may need any of the host's libraries.
+        portable = {tag for tag in target.wheel_platforms() if not tag.startswith("linux")} | {"any"}
+        if tags.isdisjoint(portable) or not distribution.files:
+            return {}
+        for path in distribution.files:
+            if "__pycache__" not in path.parts and ".." not in path.parts:
+                files[path.as_posix()] = Path(path.locate())
+    return files
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    return {file.relative_to(folder).as_posix(): file for file in sorted(folder.rglob("*")) if file.is_file()}

@@ -1,0 +1,144 @@
+"""The images that Python bots and executables run on: a base, then libraries, then the SDK.
+
+Each is named by a hash of what is in it, so every arena on the host shares them, and a change makes a new one.
+"""
+
+import hashlib
+import json
+import os
+import re
+import sys
+import sysconfig
+from collections.abc import Callable, Iterator
+from importlib import resources
+from pathlib import Path
+
+from filelock import FileLock
+
+from arena.records.errors import DockerUnavailableError, PlatformError, SubmissionError
+from arena.sandbox.containers import offline_base
+from arena.sandbox.containers.engine import Engine
+from arena.sandbox.containers.libraries import BOT, PACKAGES, RUNTIME, SDK, add_libraries
+from arena.sandbox.containers.workshop import Workshop
+from arena.sandbox.host_cache import host_cache
+from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.wheels import sdk_pins
+from arena.sandbox.settings import Runtime, SandboxSettings
+
+REPOSITORY = "president-arena"
+
+_LAYOUT_VERSION = 1
+_ASK_TARGET = "import json, platform; print(json.dumps([platform.python_version(), *platform.libc_ver()]))"
+
+
+def is_offline() -> bool:
+    return os.environ.get("ARENA_OFFLINE", "").lower() not in ("", "0", "false", "no")
+
+
+class Runtimes:
+    """`name` is a runtime in the settings, or None for the plain one."""
+
+    def __init__(self, engine: Engine, workshop: Workshop, settings: SandboxSettings) -> None:
+        self._engine, self._workshop, self._settings = engine, workshop, settings
+        self._packed_base = f"{REPOSITORY}/base:{_key(offline_base.identity())}"
+        self._names: dict[str | None, str] = {}
+        self._targets: dict[str, Target] = {}
+
+    def expected(self, name: str | None) -> str:
+        """The image's name, with no call to the engine after the first."""
+        return self._names.get(name) or self.ensure(name)
+
+    def ensure(self, name: str | None) -> str:
+        """Make the image if it is missing, and give its name."""
+        runtime = self._runtime(name)
+        base = self._base(runtime)
+        base_id = (self._engine.find_image(base) or {}).get("Id")
+        libraries = f"{REPOSITORY}/libraries:{_key(_LAYOUT_VERSION, base_id, sdk_pins(), runtime.packages)}"
+        sdk = dict(_sdk_files())
+        image = f"{REPOSITORY}/runtime:{_key(libraries, [(path, file.read_bytes()) for path, file in sdk.items()])}"
+
+        def add_sdk() -> None:
+            self._once(libraries, lambda: self._add_libraries(base, libraries, name))
+            with self._workshop.layer() as layer:
+                for path, file in sdk.items():
+                    layer.add_module(f"{SDK}/{path}", file)
+                layer.add_folder(BOT)
+                config = {"Env": [f"PYTHONPATH={SDK}:{PACKAGES}:{RUNTIME}:{BOT}"], "WorkingDir": BOT}
+                compiled = self._target(base).series == Target.host().series
+                self._workshop.extend(libraries, layer, image, config, [] if compiled else [SDK])
+
+        self._once(image, add_sdk)
+        self._names[name] = image
+        return image
+
+    def target(self, name: str | None) -> Target:
+        return self._target(self._base(self._runtime(name)))
+
+    def _runtime(self, name: str | None) -> Runtime:
+        if name is not None and name not in self._settings.runtimes:
+            raise PlatformError(f"A bot needs the runtime {name}, which is not in this machine's arena.toml.")
+        return self._settings.runtimes[name] if name is not None else Runtime()
+
+    def _base(self, runtime: Runtime) -> str:
+        if chosen := runtime.base_image or self._settings.base_image:
+            if not self._engine.find_image(chosen):
+                if is_offline():
+                    raise PlatformError(f"The base image {chosen} is not on this host, and ARENA_OFFLINE is set.")
+                self._engine.pull(chosen)
+            return chosen
+        if not is_offline():
+            official = f"python:{sysconfig.get_python_version()}-slim"
+            if self._engine.find_image(official):
+                return official
+            if not self._engine.find_image(self._packed_base):  # If it is there, a pull has failed before.
+                try:
+                    self._engine.pull(official)
+                    return official
+                except PlatformError as error:
+                    if sys.platform != "linux":
+                        raise DockerUnavailableError(str(error)) from error
+        self._once(self._packed_base, self._pack_base)
+        return self._packed_base
+
+    def _pack_base(self) -> None:
+        with self._workshop.layer() as layer:
+            offline_base.pack_base(layer)
+            self._workshop.import_base(layer, self._packed_base, offline_base.ENVIRONMENT)
+
+    def _target(self, base: str) -> Target:
+        if base == self._packed_base:
+            return Target.host()
+        if base not in self._targets:
+            python, library, version = json.loads(self._workshop.ask_python(base, _ASK_TARGET))
+            if tuple(map(int, python.split(".")[:2])) < (3, 11):
+                raise PlatformError(f"The base image {base} has Python {python}, and the SDK needs 3.11 or newer.")
+            self._targets[base] = Target(self._engine.platform, python, Target.glibc_of(library, version))
+        return self._targets[base]
+
+    def _add_libraries(self, base: str, image: str, name: str | None) -> None:
+        target = self._target(base)
+        with self._workshop.layer() as layer:
+            try:
+                compiled = add_libraries(layer, self._runtime(name), target, self._settings, self._workshop.scratch)
+            except SubmissionError as error:
+                raise PlatformError(f"Could not make the runtime {name or 'image'}. {error}\n{error.log}") from error
+            self._workshop.extend(base, layer, image, {}, [] if compiled else [SDK, RUNTIME])
+
+    def _once(self, image: str, make: Callable[[], None]) -> None:
+        if self._engine.find_image(image):
+            return
+        lock = host_cache(self._workshop.scratch) / f"{re.sub(r'[/:]', '-', image)}.lock"
+        with FileLock(lock):
+            if not self._engine.find_image(image):
+                make()
+
+
+def _sdk_files() -> Iterator[tuple[str, Path]]:
+    package = Path(str(resources.files("arena_sdk")))
+    for file in sorted(package.rglob("*")):
+        if file.is_file() and "__pycache__" not in file.parts and file.suffix != ".pyi":
+            yield file.relative_to(package.parent).as_posix(), file
+
+
+def _key(*contents: object) -> str:
+    return hashlib.sha256(repr(contents).encode()).hexdigest()[:16]

@@ -1,0 +1,106 @@
+"""The sandbox called `docker`."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import wait
+from pathlib import Path
+
+from arena.records.errors import PlatformError, SubmissionError
+from arena.records.limits import Limits
+from arena.records.program import Program
+from arena.sandbox import artifacts
+from arena.sandbox.bundles.image_archive import is_image_bundle
+from arena.sandbox.bundles.plan import PYTHON, read_plan
+from arena.sandbox.containers.bot import CannotExecuteError, ContainerBot
+from arena.sandbox.containers.bot_images import BotImages
+from arena.sandbox.containers.confinement import bot_container
+from arena.sandbox.containers.engine import Engine
+from arena.sandbox.containers.image_builder import ImageBuilder
+from arena.sandbox.containers.runtimes import Runtimes
+from arena.sandbox.containers.workshop import Workshop
+from arena.sandbox.host_failures import host_failures
+from arena.sandbox.interface import Built, RunningBot, Sandbox
+from arena.sandbox.output import Output
+from arena.sandbox.owners import Owner
+from arena.sandbox.settings import SandboxSettings
+from arena.sandbox.threads import finish, in_thread
+from arena.sandbox.unstarted import UnstartedBot
+
+
+class DockerSandbox(Sandbox):
+    kind = "docker"
+
+    def __init__(self, settings: SandboxSettings, state_dir: Path) -> None:
+        self.settings, self.state_dir = settings, state_dir
+        self.engine = Engine()
+        with host_failures("open the sandbox"):
+            self._owner = Owner(self.kind, state_dir, self.engine.remove_owned)
+            self._owner.sweep()
+            self._workshop = Workshop(self.engine, self._owner, settings, state_dir)
+            self.runtimes = Runtimes(self.engine, self._workshop, settings)
+        self._images = BotImages(self.engine, self._workshop, self.runtimes, state_dir)
+        self._builder = ImageBuilder(self.engine, self.runtimes, self._owner, settings)
+        self._bots: set[ContainerBot] = set()
+        self._guard = threading.Lock()
+
+    def build(self, bundle: Path, destination: Path) -> Built:
+        with host_failures("build the bot"):
+            if is_image_bundle(bundle):
+                return self._builder.adopt(bundle, destination)
+            plan = read_plan(bundle)
+            runtime = plan.manifest.runtime
+            artifacts.check_runtime(runtime, self.settings)
+            if plan.use_dockerfile or isinstance(plan.direct, SubmissionError):
+                return self._builder.build(bundle, plan, destination)
+            target = self.runtimes.target(runtime)
+            return artifacts.build_artifact(bundle, plan.direct, runtime, target, destination, self.settings)
+
+    def install(self, program: Program, fetch: Callable[[], Path]) -> None:
+        with host_failures("install the bot"):
+            self._images.install(program, fetch)
+
+    def uninstall(self, artifact: str) -> None:
+        self._images.uninstall(artifact)
+
+    def installed(self) -> set[str]:
+        return self._images.installed()
+
+    async def start(self, program: Program, limits: Limits, address: str, environment: Mapping[str, str]) -> RunningBot:
+        command = list(program.command)
+        if program.kind == "python" and command[0] == PYTHON:
+            command[0] = "python3"  # Not every base image has the short name.
+        image = self._images.name(program.artifact)
+        starting = in_thread(lambda: self.run(image, command, limits, address, environment))
+        try:
+            return await finish(starting)
+        except CannotExecuteError as reason:
+            if program.kind != "image":
+                raise PlatformError(f"Docker could not start a container: {reason}") from reason
+            return UnstartedBot(f"The image cannot be started: {reason}")
+        except BaseException:
+            if starting.done() and not starting.exception():  # It started, but the caller was cancelled.
+                await starting.result().stop()
+            raise
+
+    def run(
+        self, image: str, command: Sequence[str], limits: Limits, socket: str, environment: Mapping[str, str]
+    ) -> ContainerBot:
+        """Start any command under a bot's confinement. Blocks."""
+        with host_failures("start a bot"):
+            self._owner.folder()
+            Path(socket).chmod(0o666)  # The bot is another user. The folder keeps the host's users out.
+        runtime = self.settings.container_runtime
+        container = bot_container(image, command, environment, limits, socket, self._owner.id, runtime)
+        bot = ContainerBot(self.engine, container, Output(limits.output_kb))
+        with self._guard:
+            self._bots = {other for other in self._bots if not other.removed} | {bot}
+        return bot
+
+    def socket_folder(self) -> Path:
+        with host_failures("make a folder for sockets"):
+            return self._owner.folder()
+
+    def close(self) -> None:
+        wait([bot.remove() for bot in self._bots])
+        self._owner.close()
+        self.engine.close()

@@ -1,0 +1,107 @@
+"""Runs inside a bot's confinement and meets each limit, on a small scale. It prints what it found, as JSON.
+
+Its argument is JSON too: the limits that should hold. It needs only the standard library.
+"""
+
+import json
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+MB = 1024 * 1024
+
+
+def _status(field: str) -> str:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return next((line.split()[1] for line in lines if line.startswith(f"{field}:")), "")
+
+
+def _how_many(most: int, once: Callable[[], object]) -> int:
+    """How often `once` works before it is refused."""
+    for count in range(most):
+        try:
+            once()
+        except OSError:
+            return count
+    return most
+
+
+def _reaches_socket() -> bool:
+    with socket.socket(socket.AF_UNIX) as connection:
+        return connection.connect_ex(os.environ["ARENA_ADDRESS"].removeprefix("unix:")) == 0
+
+
+def _tmp_mb(most: int) -> int:
+    path = Path("/tmp/probe")
+    with path.open("wb", buffering=0) as file:
+        _how_many(most, lambda: file.write(bytes(MB)))
+    size = path.stat().st_size
+    path.unlink()
+    return size // MB
+
+
+def _open_files(most: int) -> int:
+    opened: list[int] = []
+    count = _how_many(most, lambda: opened.append(os.dup(1)))
+    for descriptor in opened:
+        os.close(descriptor)
+    return count
+
+
+def _processes(most: int) -> int:
+    children: list[int] = []
+
+    def fork() -> None:
+        if child := os.fork():
+            children.append(child)
+        else:
+            time.sleep(60)
+            os._exit(0)
+
+    count = _how_many(most, fork)
+    for child in children:
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
+    return count
+
+
+def _survives_using(megabytes: int) -> bool:
+    child = os.fork()
+    if not child:
+        try:
+            # Not zeros: those are not stored until they are written.
+            os._exit(0 if b"x" * (megabytes * MB) else 1)
+        except MemoryError:
+            os._exit(1)
+    return os.waitpid(child, 0)[1] == 0
+
+
+def _cpu_share() -> float:
+    start, used = time.monotonic(), time.process_time()
+    while time.monotonic() - start < 0.4:
+        pass
+    return (time.process_time() - used) / (time.monotonic() - start)
+
+
+if __name__ == "__main__":
+    limits = json.loads(sys.argv[1])
+    found = {
+        "socket": _reaches_socket(),
+        "interfaces": [name for _, name in socket.if_nameindex()],
+        "routes": len(Path("/proc/net/route").read_text().splitlines()[1:]),
+        "user": os.getuid(),
+        "capabilities": int(_status("CapBnd") or "0", 16) | int(_status("CapEff") or "0", 16),
+        "no_new_privileges": _status("NoNewPrivs") == "1",
+        "seccomp": _status("Seccomp") == "2",
+        "read_only": bool(os.statvfs("/").f_flag & os.ST_RDONLY),
+        "tmp_mb": _tmp_mb(limits["tmp_mb"] * 2),
+        "open_files": _open_files(limits["open_files"] * 2),
+        "processes": _processes(limits["processes"] * 2),
+        "over_memory": _survives_using(limits["memory_mb"] * 2),
+        "cpu_share": _cpu_share(),
+    }
+    print(json.dumps(found))

@@ -1,0 +1,28 @@
+"""What the probes found."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Check:
+    """A ladder runs without a check that is not `required`. `advice` is empty where the check holds."""
+
+    name: str
+    holds: bool
+    required: bool
+    found: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Report:
+    engine: str
+    cgroup: str
+    container_runtime: str
+    rootless: bool
+    image: str
+    checks: tuple[Check, ...]
+
+    @property
+    def failures(self) -> list[Check]:
+        return [check for check in self.checks if check.required and not check.holds]

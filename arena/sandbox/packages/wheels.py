@@ -1,0 +1,172 @@
+"""Installs wheels into a folder, within limits on time and size."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from arena.records.errors import PlatformError, SubmissionError
+from arena.sandbox.host_failures import tells_of_full_disk
+from arena.sandbox.packages.target import Target
+from arena.sandbox.settings import MB, SandboxSettings
+
+_GUARDED_PIP = Path(__file__).with_name("guarded_pip.py")
+_LOG_BYTES = 64 * 1024
+_POLL_SECONDS = 0.5
+# pip holds a wheel, and then its files, before it moves them into place.
+_SCRATCH_PER_BYTE_INSTALLED = 2
+_INDEX_TROUBLE = re.compile(
+    r"Retrying \(Retry|Could not fetch URL (?!.*404)|HTTP error 5\d\d|ReadTimeoutError|IncompleteRead"
+)
+_INDEX_ADDRESSES = re.compile(r"^Looking in (indexes|links):.*\n|\w+://\S*/", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Installed:
+    pins: tuple[str, ...]
+    log: str
+
+
+def install_wheels(wanted: Sequence[str], folder: Path, target: Target, settings: SandboxSettings) -> Installed:
+    """Install `wanted` and what they need into `folder`, which must not exist."""
+    if settings.package_folder and not Path(settings.package_folder).expanduser().is_dir():
+        raise PlatformError(f"The package_folder in arena.toml, {settings.package_folder}, is not a folder.")
+    with tempfile.TemporaryDirectory(dir=folder.parent) as name:
+        scratch = Path(name).resolve()
+        (scratch / "requirements.txt").write_text("\n".join(wanted), encoding="utf-8")
+        (scratch / "sdk.txt").write_text("\n".join(sdk_pins()), encoding="utf-8")
+        log = _run_pip(_arguments(target, settings), scratch, settings)
+        staged = scratch / "packages"
+        staged.mkdir(exist_ok=True)
+        if _size(staged) > settings.max_requirements_mb * MB:
+            raise _too_large(settings, log)
+        shutil.rmtree(staged / "bin", ignore_errors=True)  # These scripts name the host's interpreter.
+        staged.rename(folder)
+    found = metadata.distributions(path=[str(folder)])
+    return Installed(tuple(sorted(f"{canonicalize_name(each.name)}=={each.version}" for each in found)), log)
+
+
+def sdk_pins() -> list[str]:
+    """The libraries that the SDK runs on. No package may ask for other versions."""
+    return [f"{name}=={metadata.version(name)}" for name in ("grpcio", "protobuf")]
+
+
+def _arguments(target: Target, settings: SandboxSettings) -> list[str]:
+    foreign = target != Target.host()
+    arguments = [json.dumps(target.markers() if foreign else {}), "install", "--only-binary=:all:", "--no-compile"]
+    arguments += ["--target=packages", "--requirement=requirements.txt", "--constraint=sdk.txt", "--log=debug.txt"]
+    arguments += ["--no-input", "--no-user", "--no-color", "--progress-bar=off", "--retries=2", "--no-warn-conflicts"]
+    arguments += ["--disable-pip-version-check", "--no-cache-dir"]
+    if foreign:
+        arguments += ["--implementation=cp", f"--python-version={target.python}"]
+        arguments += [f"--platform={tag}" for tag in target.wheel_platforms()]
+    if settings.package_folder:
+        arguments += ["--no-index", f"--find-links={Path(settings.package_folder).expanduser().resolve()}"]
+    return arguments
+
+
+def _environment(scratch: Path, settings: SandboxSettings) -> dict[str, str]:
+    environment = {**os.environ, "PIP_ROOT_USER_ACTION": "ignore"}
+    if settings.package_index or settings.package_folder:
+        # The operator's choice is the only source, whatever else pip was told on this machine.
+        for name in ("PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS", "PIP_NO_INDEX"):
+            environment.pop(name, None)
+        environment["PIP_CONFIG_FILE"] = os.devnull
+    if settings.package_index:
+        environment["PIP_INDEX_URL"] = settings.package_index  # Not an argument, since it may hold a password.
+    return environment | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
+
+
+def _run_pip(arguments: list[str], scratch: Path, settings: SandboxSettings) -> str:
+    deadline = time.monotonic() + settings.build_seconds
+    command = [sys.executable, "-I", "-u", str(_GUARDED_PIP), *arguments]
+    with (scratch / "output.txt").open("wb") as output:
+        pip = subprocess.Popen(
+            command,
+            cwd=scratch,
+            env=_environment(scratch, settings),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        while pip.returncode is None:
+            with suppress(subprocess.TimeoutExpired):
+                pip.wait(_POLL_SECONDS)
+            if _size(scratch) > (settings.max_requirements_mb * _SCRATCH_PER_BYTE_INSTALLED + 1) * MB:
+                raise _too_large(settings, _log(scratch))
+            if pip.returncode is None and time.monotonic() > deadline:
+                _blame_the_platform(scratch)
+                raise SubmissionError(
+                    f"Installing the requirements took more than {settings.build_seconds:,} s.", _log(scratch)
+                )
+    finally:
+        pip.kill()
+        pip.wait()
+    log = _log(scratch)
+    if pip.returncode != 0:
+        _blame_the_platform(scratch)
+        raise SubmissionError(_explain(log), log)
+    return log
+
+
+def _blame_the_platform(scratch: Path) -> None:
+    """pip reports an index that is down as a package that does not exist. Only its debug log tells them apart."""
+    log = _tail(scratch / "output.txt")
+    if tells_of_full_disk(log) or shutil.disk_usage(scratch).free < MB:
+        raise PlatformError("Could not install the requirements: the disk is full.")
+    if _INDEX_TROUBLE.search(log + _tail(scratch / "debug.txt")):
+        raise PlatformError("Could not install the requirements: the package index does not answer.")
+
+
+def _explain(log: str) -> str:
+    if missing := re.search(r"No matching distribution found for (.+)", log):
+        return (
+            f"The arena's index has no wheel of {missing[1].strip()} for this Python and platform. Check its name and "
+            "version. A package that is published only as source cannot be installed: copy it into the bot's folder."
+        )
+    if "ResolutionImpossible" in log:
+        return f"The requirements conflict with each other or with the SDK's {' and '.join(sdk_pins())}. See the log."
+    errors = re.findall(r"^ERROR: (.+)", log, re.MULTILINE)
+    return f"The requirements could not be installed: {errors[-1] if errors else 'see the log.'}"
+
+
+def _too_large(settings: SandboxSettings, log: str) -> SubmissionError:
+    return SubmissionError(
+        f"The requirements take more than {settings.max_requirements_mb:,} MB. For a heavy library, choose a runtime "
+        "in bot.toml, or ask the operator for one.",
+        log,
+    )
+
+
+def _log(scratch: Path) -> str:
+    """pip's output for the bot's owner, without the index's address, which may hold a secret."""
+    return _INDEX_ADDRESSES.sub("", _tail(scratch / "output.txt"))
+
+
+def _tail(path: Path) -> str:
+    if not path.exists():
+        return ""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _LOG_BYTES))
+        return file.read().decode(errors="replace")
+
+
+def _size(folder: Path) -> int:
+    size = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                size += Path(parent, name).lstat().st_size
+    return size

@@ -1,0 +1,1 @@
+"""Runs an author's own bots as plain processes, with no isolation."""

@@ -1,0 +1,151 @@
+"""The sandbox called `none`."""
+
+import errno
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable, Mapping
+from concurrent.futures import wait
+from dataclasses import replace
+from pathlib import Path
+
+from arena.records.errors import PlatformError, SubmissionError
+from arena.records.limits import Limits
+from arena.records.program import Program
+from arena.sandbox import artifacts
+from arena.sandbox.bundles.image_archive import is_image_bundle
+from arena.sandbox.bundles.plan import PYTHON, read_plan
+from arena.sandbox.bundles.writing import is_executable
+from arena.sandbox.environment import BOT_ENVIRONMENT
+from arena.sandbox.host_failures import host_failures
+from arena.sandbox.interface import Built, RunningBot, Sandbox
+from arena.sandbox.output import Output
+from arena.sandbox.owners import Owner
+from arena.sandbox.packages.target import Target
+from arena.sandbox.processes.bot import ProcessBot
+from arena.sandbox.settings import SandboxSettings
+from arena.sandbox.unstarted import UnstartedBot
+
+# What programs need in order to start. The rest of our environment may hold secrets.
+_INHERITED = frozenset(
+    {"PATH", "HOME", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "PYTHONUSERBASE"}
+    | {"SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}
+)
+_CANNOT_EXECUTE = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR, errno.EINVAL)
+
+
+class ProcessSandbox(Sandbox):
+    kind = "none"
+
+    def __init__(self, settings: SandboxSettings, state_dir: Path) -> None:
+        self.settings, self.state_dir = settings, state_dir
+        self._programs = state_dir.resolve() / "programs"
+        self._bots: dict[int, ProcessBot] = {}
+        with host_failures("open the sandbox"):
+            self._programs.mkdir(parents=True, exist_ok=True)
+            self._owner = Owner(self.kind, state_dir, self._remove_bots)
+            self._owner.sweep()
+
+    def build(self, bundle: Path, destination: Path) -> Built:
+        with host_failures("build the bot"):
+            if is_image_bundle(bundle):
+                raise SubmissionError("This bot is a Docker image, so it cannot run with --sandbox none.")
+            plan = read_plan(bundle)
+            if isinstance(plan.direct, SubmissionError):
+                raise SubmissionError(f"{plan.direct}\nIts Dockerfile cannot be used with --sandbox none.")
+            runtime = plan.manifest.runtime
+            built = artifacts.build_artifact(bundle, plan.direct, runtime, Target.host(), destination, self.settings)
+        notes = "The Dockerfile was not used: it needs Docker.\n" if plan.use_dockerfile else ""
+        notes += f"The runtime {runtime} was not used: this Python's own libraries stand in.\n" if runtime else ""
+        return replace(built, log=notes + built.log)
+
+    def install(self, program: Program, fetch: Callable[[], Path]) -> None:
+        folder = self._programs / program.artifact
+        if folder.is_dir():
+            return
+        if program.kind == "image":
+            raise PlatformError("This bot is a Docker image, so it cannot run with --sandbox none.")
+        with host_failures("install the bot"), tempfile.TemporaryDirectory(dir=self._programs, prefix=".") as scratch:
+            draft = Path(scratch) / "program"
+            with zipfile.ZipFile(fetch()) as artifact:
+                artifacts.check_target(artifact, Target.host())
+                for member in artifact.infolist():
+                    Path(artifact.extract(member, draft)).chmod(0o755 if is_executable(member) else 0o644)
+            try:
+                draft.rename(folder)
+            except OSError:
+                if not folder.is_dir():  # Or another process was quicker.
+                    raise
+
+    def uninstall(self, artifact: str) -> None:
+        if artifact in self.installed():
+            with host_failures("remove the bot"), tempfile.TemporaryDirectory(dir=self._programs, prefix=".") as bin:
+                (self._programs / artifact).rename(Path(bin) / artifact)
+
+    def installed(self) -> set[str]:
+        return {folder.name for folder in self._programs.glob("[0-9a-f]*")}
+
+    async def start(self, program: Program, limits: Limits, address: str, environment: Mapping[str, str]) -> RunningBot:
+        folder = self._programs / program.artifact
+        if not folder.is_dir():
+            raise PlatformError(f"The program {program.artifact[:12]} is not installed.")
+        with host_failures("start a bot"):
+            scratch = Path(tempfile.mkdtemp(dir=self._owner.folder(), prefix="tmp-"))
+            try:
+                process = subprocess.Popen(
+                    _command(program, folder / artifacts.BOT),
+                    cwd=folder / artifacts.BOT,
+                    env={**_environment(folder, scratch, address), **environment},
+                    bufsize=0,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+                )
+            except OSError as error:
+                shutil.rmtree(scratch, ignore_errors=True)
+                if error.errno not in _CANNOT_EXECUTE:
+                    raise
+                return UnstartedBot(f"Cannot run {program.command[0]}: {error.strerror}")
+        self._owner.tell_reaper(f"+{process.pid}")
+        bot = self._bots[process.pid] = ProcessBot(process, Output(limits.output_kb), scratch, self._forget)
+        return bot
+
+    def socket_folder(self) -> Path:
+        with host_failures("make a folder for sockets"):
+            return self._owner.folder()
+
+    def close(self) -> None:
+        self._owner.close()
+
+    def _forget(self, pid: int) -> None:
+        self._bots.pop(pid, None)
+        self._owner.tell_reaper(f"-{pid}")
+
+    def _remove_bots(self, owner: str) -> None:
+        # A dead owner's process ids may be others' by now, so only its reaper kills them.
+        if owner == self._owner.id:
+            wait([bot.remove() for bot in list(self._bots.values())])
+
+
+def _command(program: Program, folder: Path) -> list[str]:
+    first, *rest = program.command
+    if first == PYTHON:
+        return [sys.executable, *rest]
+    # Windows looks for a program in our folder, not in the child's.
+    return [str(folder / first) if first.startswith("./") else first, *rest]
+
+
+def _environment(folder: Path, scratch: Path, address: str) -> dict[str, str]:
+    return {
+        **{name: value for name, value in os.environ.items() if name.upper() in _INHERITED},
+        **BOT_ENVIRONMENT,
+        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
+        "PYTHONPATH": os.pathsep.join(str(folder / part) for part in (artifacts.PACKAGES, artifacts.BOT)),
+        "ARENA_ADDRESS": f"unix:{address}" if Path(address).is_absolute() else address,
+    }
