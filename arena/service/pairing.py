@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from random import Random
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from arena.ladder.matchmaking import Contender, neediest, pick_table, recent_window
@@ -75,15 +75,15 @@ class _Field:
             .where(Entry.state == EntryState.ACTIVE, Entry.ladder_id == ladder.id, ~Bot.house, Entry.id.not_in(resting))
         )
 
-    def least_played(self, count: int) -> Sequence[Row[Any]]:
+    def least_played(self, count: int) -> Sequence[Any]:
         return self._session.execute(self._active.order_by(Entry.matches).limit(count)).all()
 
-    def around(self, mu: float) -> Sequence[Row[Any]]:
+    def around(self, mu: float) -> Sequence[Any]:
         above = self._active.where(Entry.mu >= mu).order_by(Entry.mu).limit(_NEIGHBOURS_EACH_WAY)
         below = self._active.where(Entry.mu < mu).order_by(Entry.mu.desc()).limit(_NEIGHBOURS_EACH_WAY)
         return [*self._session.execute(above), *self._session.execute(below)]
 
-    def contenders(self, rows: Sequence[Row[Any]]) -> list[Contender]:
+    def contenders(self, rows: Sequence[Any]) -> list[Contender]:
         recent = self._recent_matches(recent_window(len(rows))) if rows else {}
         return [
             Contender(
@@ -105,4 +105,4 @@ class _Field:
     def _recent_matches(self, window: int) -> dict[int, int]:
         latest = select(Match.id).where(Match.ladder_id == self._ladder.id).order_by(Match.id.desc()).limit(window)
         counts = select(Seat.bot_id, func.count()).where(Seat.match_id.in_(latest), Seat.entry_id.is_not(None))
-        return {bot_id: count for bot_id, count in self._session.execute(counts.group_by(Seat.bot_id))}
+        return dict(self._session.execute(counts.group_by(Seat.bot_id)).all())

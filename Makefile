@@ -1,0 +1,45 @@
+# Every target sets up what it needs in .venv. Choose the interpreter with `make PYTHON=...`.
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+BIN := .venv/bin
+# Compiling thousands of modules that are never imported would double the time to install.
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile $(PIP_FLAGS)
+
+.PHONY: demo test lint format proto
+
+demo: .venv/.has-arena
+	@$(BIN)/arena demo
+
+test: .venv/.has-test
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(PYTEST_FLAGS)
+
+lint: .venv/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.has-lint
+	$(BIN)/ruff check --fix --exit-zero .
+	$(BIN)/ruff format .
+
+proto: .venv/.has-test
+	$(BIN)/python proto/generate.py
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "President Arena needs Python 3.11 or newer, and none is on the PATH." >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.has-arena: pyproject.toml | $(BIN)/pip
+	@echo "Installing President Arena into .venv"
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/.has-test: pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable '.[test]'
+	@touch $@ .venv/.has-arena
+
+# mypy reads the optional libraries too.
+.venv/.has-lint: pyproject.toml | $(BIN)/pip
+	$(INSTALL) --editable '.[test,lint]'
+	@touch $@ .venv/.has-test .venv/.has-arena
