@@ -26,9 +26,13 @@ _SIGNAL_BASE = 128
 
 
 class RemoteSeat(Seat):
-    """What a bot does wrong while others play is kept until it is next asked, so a fault is always at a question."""
+    """What a bot does wrong while others play is kept until it is next asked, so a fault is always at a question.
 
-    def __init__(self, sandbox: Sandbox, program: Program, limits: Limits) -> None:
+    With `timed` false, the bot is told its clock but not held to it.
+    """
+
+    def __init__(self, sandbox: Sandbox, program: Program, limits: Limits, *, timed: bool = True) -> None:
+        self._timed = timed
         self._sandbox = sandbox
         self._program = program
         self._limits = limits
@@ -65,7 +69,7 @@ class RemoteSeat(Seat):
             stopwatch.start(self._limits.start_ms)
         if await self._reply is None:
             raise await self._fault(self._limits.start_ms)
-        self._stopwatch = stopwatch if leg.clock else None
+        self._stopwatch = stopwatch if leg.clock and self._timed else None
 
     async def ask(self, request: Request) -> Answer:
         assert self._connection is not None

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from arena.records.replay import Verdict
-from arena_sdk.president import Card, Event, Move, Rules
+from arena_sdk.president import Card, Event, Move, Rules, format_cards
+
+_LONGEST_QUOTE = 60
 
 
 class Clock(NamedTuple):
@@ -55,6 +57,27 @@ class SeatFaultError(Exception):
         self.verdict = verdict
         self.detail = detail
         self.private = private
+
+
+def illegal_answer(request: Request, answer: Answer, reason: str) -> SeatFaultError:
+    """The fault that says which answer was illegal, and why."""
+    private = f"Its note on that answer: {answer.note}" if answer.note else ""
+    return SeatFaultError(Verdict.ILLEGAL_MOVE, f"{_did(request, answer)}: {reason}", private)
+
+
+def _did(request: Request, answer: Answer) -> str:
+    if answer.choice is None:
+        return "declined"
+    text = answer.choice.text if isinstance(answer.choice, Move) else format_cards(answer.choice)
+    if len(text) > _LONGEST_QUOTE:
+        text = text[:_LONGEST_QUOTE].rpartition(" ")[0] + " ..."
+    if request.kind == "exchange":
+        return f"gave back {text or 'nothing'}"
+    if text == "pass":
+        return "passed"
+    if request.kind == "offer":
+        return f"played {text} out of turn on {request.table}"
+    return f"played {text} on {request.table}" if request.table else f"led {text}"
 
 
 class Seat(ABC):

@@ -5,18 +5,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena.records.match import MatchSpec, Note
-from arena.records.replay import DealRecord, Fault, Verdict
+from arena.records.replay import DealRecord, Fault
 from arena.referee.public import PublicEvent, Sink, public_event
 from arena.referee.recorded_leg import RecordedLeg
-from arena.referee.seat import Answer, Clock, LegStart, Seat, SeatFaultError
+from arena.referee.seat import Clock, LegStart, Seat, SeatFaultError, illegal_answer
 from arena_sdk import seeds
-from arena_sdk.president import Card, DealStarted, Decision, Event, IllegalMoveError, Leg, Move, format_cards
+from arena_sdk.president import Card, DealStarted, Decision, Event, IllegalMoveError, Leg, Move
 
 NOTE_BUDGET = 256 * 1024
 """The characters of notes that are kept for a bot in one leg."""
 
 _NOTE_OVERHEAD = 40
-_LONGEST_QUOTE = 60
 
 
 class Table:
@@ -115,8 +114,7 @@ class Table:
                 break
             except IllegalMoveError as error:
                 if not seat.reject(request, str(error)):
-                    remark = f"Its note on that answer: {answer.note}" if answer.note else ""
-                    raise SeatFaultError(Verdict.ILLEGAL_MOVE, f"{_did(decision, answer)}: {error}", remark) from None
+                    raise illegal_answer(request, answer, str(error)) from None
                 request = request._replace(events=())
         if answer.note and isinstance(answer.choice, Move):
             self._note_room[bot] -= len(answer.note) + _NOTE_OVERHEAD
@@ -139,21 +137,6 @@ class Table:
         self.faults.append(Fault(bot=bot, leg=self._number, verdict=fault.verdict, detail=fault.detail))
         if fault.private:
             self._remarks[bot] = f"[referee] {fault.private}\n"
-
-
-def _did(decision: Decision, answer: Answer) -> str:
-    if answer.choice is None:
-        return "declined"
-    text = answer.choice.text if isinstance(answer.choice, Move) else format_cards(answer.choice)
-    if len(text) > _LONGEST_QUOTE:
-        text = text[:_LONGEST_QUOTE].rpartition(" ")[0] + " ..."
-    if decision.kind == "exchange":
-        return f"gave back {text or 'nothing'}"
-    if text == "pass":
-        return "passed"
-    if decision.kind == "offer":
-        return f"played {text} out of turn on {decision.table}"
-    return f"played {text} on {decision.table}" if decision.table else f"led {text}"
 
 
 async def _to_the_end(tasks: Sequence[asyncio.Task[Any]]) -> None:

@@ -1,7 +1,7 @@
 """The class that a bot extends, and the call that puts it at a table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from arena_sdk.president import Card, Move, View
 
@@ -22,11 +22,18 @@ class Bot(ABC):
         return None
 
 
+# `arena debug` sets this, to take the referee's place.
+_stand_in: Callable[[Bot], None] | None = None
+
+
 def run(bot: Bot) -> None:
     """Connect to the referee that started this process, and play until the leg is over."""
     if not isinstance(bot, Bot):
         called = f"run({bot.__name__}())" if isinstance(bot, type) else "run(MyBot())"
         raise TypeError(f"run needs an instance of a subclass of Bot, as in {called}")
+    if _stand_in:
+        _stand_in(bot)
+        return
     # Imported here, so that tests and simulations never load gRPC.
     from arena_sdk.client import serve
     from arena_sdk.responder import Responder

@@ -1,0 +1,1 @@
+"""Feeds a local bot what a seat was sent in a replay, for `arena debug`."""

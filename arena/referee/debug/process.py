@@ -1,0 +1,27 @@
+"""Rehearses a bot of any language in a process of its own."""
+
+import time
+
+from arena.records.program import Program
+from arena.referee.debug.rehearsal import Rehearsal
+from arena.referee.remote import RemoteSeat
+from arena.referee.seat import SeatFaultError
+from arena.sandbox import Sandbox
+
+
+async def rehearse_process(sandbox: Sandbox, program: Program, rehearsal: Rehearsal) -> None:
+    seat = RemoteSeat(sandbox, program, rehearsal.replay.limits, timed=False)
+    try:
+        await seat.start(rehearsal.start)
+        for request in rehearsal.requests:
+            started = time.perf_counter()
+            try:
+                answer = await seat.ask(request)
+            except SeatFaultError:
+                rehearsal.hear_nothing()
+                raise
+            rehearsal.hear(answer, int((time.perf_counter() - started) * 1000))
+    except SeatFaultError as fault:
+        rehearsal.fail(fault)
+    finally:
+        rehearsal.output = await seat.close() + rehearsal.output

@@ -1,0 +1,168 @@
+"""Rehearses a Python bot by running its own script in this process, so that breakpoints work."""
+
+import os
+import pdb
+import runpy
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+import arena_sdk.bot
+from arena.records.errors import ArenaError
+from arena.records.replay import Verdict
+from arena.referee import messages
+from arena.referee.debug.rehearsal import Rehearsal
+from arena.referee.seat import Answer, Request, SeatFaultError
+from arena_sdk import Bot
+from arena_sdk.responder import Responder
+
+METHODS = {"turn": "play", "offer": "interject", "exchange": "give_back"}
+
+_OUR_FRAMES = (__file__, arena_sdk.bot.__file__, runpy.__file__, "<frozen runpy>")
+
+
+@dataclass(frozen=True)
+class Script:
+    """`python FILE ARGUMENTS`, run in `folder`. `packages` holds what its requirements.txt installed."""
+
+    folder: Path
+    file: Path
+    arguments: tuple[str, ...]
+    packages: Path
+
+
+class _Finished(BaseException):
+    """Leaves the script at its call of `run`, as the end of a leg would."""
+
+
+class ScriptRun:
+    """With `step_in`, the last question is asked under pdb."""
+
+    def __init__(self, script: Script, rehearsal: Rehearsal, *, step_in: bool = False) -> None:
+        self._script = script
+        self._rehearsal = rehearsal
+        self._step_in = step_in
+        self.bot_type: type[Bot] | None = None
+
+    def run(self) -> None:
+        try:
+            with _as_main(self._script, self._feed):
+                runpy.run_path(str(self._script.file), run_name="__main__")
+        except _Finished:
+            return
+        except KeyboardInterrupt as interrupt:
+            print(_bots_traceback(interrupt), end="", file=sys.stderr)
+            raise
+        except (Exception, SystemExit) as error:
+            self._rehearsal.fail(SeatFaultError(Verdict.FAILED_START, _raised(error), _bots_traceback(error)))
+        else:
+            detail = "ended without calling arena_sdk.run (if it has a client of its own, use --own-process)"
+            self._rehearsal.fail(SeatFaultError(Verdict.FAILED_START, detail))
+
+    def _feed(self, bot: Bot) -> None:
+        self.bot_type = type(bot)
+        # CPU time stands still at a breakpoint, so a bot that watches its clock still gets to think.
+        responder = Responder(bot, time.process_time)
+        responder.answer(messages.start_message(self._rehearsal.start))
+        requests = self._rehearsal.requests
+        try:
+            for number, request in enumerate(requests, start=2):
+                if self._step_in and request is requests[-1]:
+                    setattr(bot, METHODS[request.kind], _under_pdb(getattr(bot, METHODS[request.kind])))
+                started = time.perf_counter()
+                with _overtime_alarm(self._rehearsal.overtime_ms()):
+                    answer = self._ask(responder, number, request)
+                self._rehearsal.hear(answer, 0 if self._step_in else int((time.perf_counter() - started) * 1000))
+        except SeatFaultError as fault:
+            self._rehearsal.fail(fault)
+        raise _Finished
+
+    def _ask(self, responder: Responder, number: int, request: Request) -> Answer:
+        try:
+            reply = responder.answer(messages.request_message(number, request))
+        except (Exception, SystemExit) as error:
+            self._rehearsal.hear_nothing()
+            verdict = Verdict.OUT_OF_MEMORY if isinstance(error, MemoryError) else Verdict.CRASH
+            raise SeatFaultError(verdict, _raised(error), _bots_traceback(error)) from None
+        return messages.read_answer(reply)
+
+
+def find_script(source: Path, command: tuple[str, ...], unpacked: Path, packages: Path) -> Script | None:
+    """The script that `command` runs, among the author's own files if it can be; None if it runs no Python file."""
+    if len(command) < 2 or command[0] != "python" or not command[1].lower().endswith(".py"):
+        return None
+    source, entry = source.resolve(), command[1]
+    if source.suffix.lower() == ".py" and source.is_file():
+        return Script(source.parent, source, command[2:], packages)
+    folder = next((place for place in (source, *source.glob("*/")) if (place / entry).is_file()), unpacked)
+    if not (folder / entry).is_file():
+        raise ArenaError(f"The bot has no file {entry}.")
+    return Script(folder, folder / entry, command[2:], packages)
+
+
+@contextmanager
+def _as_main(script: Script, stand_in: Callable[[Bot], None]) -> Iterator[None]:
+    """Give the script what a process of its own would have. Its modules are forgotten after, as each leg starts anew."""
+    argv, path, modules = sys.argv, sys.path[:], set(sys.modules)
+    sys.argv = [str(script.file), *script.arguments]
+    sys.path[:0] = map(str, (script.file.parent, script.packages, script.folder))
+    arena_sdk.bot._stand_in = stand_in
+    try:
+        with chdir(script.folder):
+            yield
+    finally:
+        sys.argv, sys.path[:], arena_sdk.bot._stand_in = argv, path, None
+        for name in set(sys.modules) - modules:
+            file = Path(getattr(sys.modules[name], "__file__", None) or os.devnull)
+            if file.is_relative_to(script.folder) and "site-packages" not in file.parts and file.suffix == ".py":
+                del sys.modules[name]
+
+
+@contextmanager
+def _overtime_alarm(allowed_ms: int | None) -> Iterator[None]:
+    """Show where the bot is once its time is up, since it may never return."""
+    if allowed_ms is None or sys.gettrace():
+        yield
+        return
+    thread = threading.get_ident()
+
+    def show() -> None:
+        stack = traceback.extract_stack(sys._current_frames()[thread])
+        asked = max((depth for depth, frame in enumerate(stack) if frame.filename == __file__), default=0)
+        where = "".join(traceback.format_list(stack[asked + 2 :]))
+        print(f"The {allowed_ms:,} ms that the bot had are up. Ctrl-C stops it. It is at:\n{where}", file=sys.stderr)
+
+    alarm = threading.Timer(allowed_ms / 1000, show)
+    alarm.start()
+    try:
+        yield
+    finally:
+        alarm.cancel()
+
+
+class _Debugger(pdb.Pdb):
+    def set_quit(self) -> None:
+        super().set_quit()
+        raise _Finished
+
+
+def _under_pdb(method: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *arguments: _Debugger().runcall(method, *arguments)
+
+
+def _raised(error: BaseException) -> str:
+    return f"raised {type(error).__name__}"
+
+
+def _bots_traceback(error: BaseException) -> str:
+    frames: TracebackType | None = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_code.co_filename in _OUR_FRAMES:
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))
