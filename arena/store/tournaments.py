@@ -1,0 +1,81 @@
+"""Tables for tournaments. Their results are ordinary matches, which carry the tournament's id."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from arena.store.base import Base, now
+from arena.store.bots import Ladder, Version
+
+
+class TournamentState(StrEnum):
+    BUILDING = "building"
+    CHECKING = "checking"
+    RUNNING = "running"
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+
+
+class Tournament(Base):
+    __tablename__ = "tournaments"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    key: Mapped[str] = mapped_column(unique=True)
+    plan: Mapped[dict[str, Any]]
+    # Every shuffle and draw comes from it, one way. It is never shown.
+    seed: Mapped[str]
+    ladder_id: Mapped[int | None] = mapped_column(ForeignKey("ladders.id"))
+    state: Mapped[TournamentState] = mapped_column(default=TournamentState.BUILDING, index=True)
+    reason: Mapped[str | None]
+    round: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    ended_at: Mapped[datetime | None]
+
+    ladder: Mapped[Ladder | None] = relationship()
+    entries: Mapped[list["TournamentEntry"]] = relationship(order_by="TournamentEntry.position")
+
+
+UNDER_WAY = Tournament.state.in_((TournamentState.BUILDING, TournamentState.CHECKING, TournamentState.RUNNING))
+
+
+class TournamentEntry(Base):
+    """A frozen version, or a submission that could not even be read. It plays unless it has a `problem`."""
+
+    __tablename__ = "tournament_entries"
+
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
+    # From 0, best seed first. A gauntlet's reference bots come last.
+    position: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    # For a file, its name. That is only a label: the bot's own owner says who may see its output.
+    owner: Mapped[str | None]
+    reference: Mapped[bool] = mapped_column(default=False)
+    version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"), index=True)
+    problem: Mapped[str | None]
+
+    version: Mapped[Version | None] = relationship(lazy="selectin")
+
+
+class Fixture(Base):
+    """A match that a tournament needs. After a fault it is played again, so it may take more than one job."""
+
+    __tablename__ = "fixtures"
+    __table_args__ = (Index(None, "tournament_id", "match_id", "job_id", "id"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"))
+    # Round 0 is each entry's validation match.
+    round: Mapped[int]
+    table: Mapped[int] = mapped_column("table_number")
+    number: Mapped[int]
+    # Entries' positions clockwise, with null for a house bot.
+    lineup: Mapped[list[Any]]
+    # The seats that faulted, and that a house bot has taken over.
+    forfeits: Mapped[list[Any]] = mapped_column(default=list)
+    job_id: Mapped[int | None]
+    # The match that settled it.
+    match_id: Mapped[int | None] = mapped_column(ForeignKey("matches.id"))
