@@ -136,7 +136,7 @@ def _variety(matches: int) -> float:
 def _best_opponent(waiting: list[_Candidate], table: list[Contender]) -> int:
     middle = fmean(seated.rating.mu for seated in table)
     spread = 2 * BETA**2 + table[0].rating.sigma ** 2
-    owners = [seated.owner for seated in table if seated.owner is not None]
+    owners: list[str | None] = [seated.owner for seated in table if seated.owner is not None]
 
     def appeal(index: int) -> tuple[int, bool, float]:
         candidate = waiting[index]

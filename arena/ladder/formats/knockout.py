@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 
 from arena.ladder.formats.base import Format, Game, Merit, Result, by_table, last_round, tallies
@@ -15,7 +16,7 @@ class Knockout(Format):
     matches: int = DEFAULT_MATCHES
     """At each table."""
 
-    @property
+    @cached_property
     def last(self) -> int:
         return len(self._tables_by_round())
 
@@ -51,6 +52,9 @@ class Knockout(Format):
                     out = (round_number, -place, *found[player].merit)
                     merits[player] = (round_number + 1, 1) if player in advancing else out
         return merits
+
+    def rounds_reached(self, results: Sequence[Result]) -> dict[int, int]:
+        return {player: int(merit[0]) for player, merit in self.merits(results).items()}
 
     def _survivors(self, results: Sequence[Result], round_number: int) -> list[int]:
         """The tables' winners, then the runners-up and so on, each by seed."""

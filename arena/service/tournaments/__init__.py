@@ -1,0 +1,1 @@
+"""Tournaments: a fixed field, played to an end in one format."""

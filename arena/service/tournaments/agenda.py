@@ -1,0 +1,119 @@
+"""Moves tournaments on. All that a tournament knows is in the database, so it resumes wherever it was stopped."""
+
+from collections.abc import Sequence
+from random import Random
+
+from sqlalchemy import delete, exists, select, update
+from sqlalchemy.orm import Session
+
+from arena.ladder.formats.base import Game
+from arena.records.errors import ArenaError
+from arena.service.home import Home
+from arena.service.jobs import first_queued
+from arena.service.tournaments.fixtures import VALIDATION_ROUND, add_fixtures, queue_next, results_of, take_in_results
+from arena.service.tournaments.plan import format_of, plan_of
+from arena.service.tournaments.reports import abandoned_job, find_tournament, summary
+from arena.service.tournaments.views import TournamentView
+from arena.store.base import now
+from arena.store.bots import Version
+from arena.store.jobs import Job, JobState
+from arena.store.matches import Match, Purpose
+from arena.store.tournaments import UNDER_WAY, Fixture, Tournament, TournamentState
+
+
+class TournamentPlay:
+    """The agenda of one tournament, or of all, oldest first."""
+
+    def __init__(self, tournament_id: int | None = None) -> None:
+        self._chosen = [] if tournament_id is None else [Tournament.id == tournament_id]
+
+    def next_job(self, session: Session) -> Job | None:
+        for tournament in self._playable(session):
+            if job := first_queued(session, Job.tournament_id == tournament.id) or queue_next(session, tournament):
+                return job
+        return None
+
+    def finished(self, session: Session) -> bool:
+        return not self._playable(session)
+
+    def _playable(self, session: Session) -> Sequence[Tournament]:
+        """Those that are neither over nor stalled, once each has been brought up to date."""
+        under_way = select(Tournament).where(UNDER_WAY, *self._chosen).order_by(Tournament.id)
+        moving = [each for each in session.scalars(under_way).all() if abandoned_job(session, each) is None]
+        for tournament in moving:
+            take_in_results(session, tournament)
+            while tournament.ended_at is None and not _waiting(session, tournament):
+                _next_stage(session, tournament)
+        return [tournament for tournament in moving if tournament.ended_at is None]
+
+
+def retry_tournament(home: Home, name: str) -> TournamentView:
+    """Give a stalled tournament's failed jobs new attempts."""
+    with home.db.write() as session:
+        tournament = find_tournament(session, name)
+        if tournament.state == TournamentState.CANCELLED:
+            raise ArenaError(f"The tournament {tournament.name!r} was cancelled, and cannot be resumed.")
+        for job in session.scalars(select(Job).where(Job.tournament_id == tournament.id)).all():
+            if job.state == JobState.ABANDONED:
+                job.state, job.voids = JobState.QUEUED, 0
+                if job.purpose == Purpose.BUILD:
+                    session.get_one(Version, job.version_id).failure = None
+        return summary(session, tournament)
+
+
+def cancel_tournament(home: Home, name: str) -> TournamentView:
+    """End it for good. Its results so far are kept."""
+    with home.db.write() as session:
+        tournament = find_tournament(session, name)
+        if tournament.ended_at is not None:
+            raise ArenaError(f"The tournament {tournament.name!r} is already {tournament.state}.")
+        take_in_results(session, tournament)
+        _cancel(session, tournament, "The organiser cancelled it.")
+        return summary(session, tournament)
+
+
+def _waiting(session: Session, tournament: Tournament) -> bool:
+    unsettled = exists().where(Fixture.tournament_id == tournament.id, Fixture.match_id.is_(None))
+    return bool(session.scalar(select(unsettled | exists().where(Job.tournament_id == tournament.id))))
+
+
+def _next_stage(session: Session, tournament: Tournament) -> None:
+    if tournament.state == TournamentState.BUILDING:
+        _start_validation(session, tournament)
+    elif broken := [entry for entry in tournament.entries if entry.reference and entry.problem]:
+        _cancel(session, tournament, f"The reference bot {broken[0].name} is broken. {broken[0].problem}")
+    else:
+        _reveal_replays(session, tournament)
+        draw = Random(f"{tournament.seed}/round/{tournament.round}")
+        if games := format_of(tournament).next_round(results_of(session, tournament), draw):
+            add_fixtures(session, tournament, games)
+            tournament.state, tournament.round = TournamentState.RUNNING, games[0].round
+        else:
+            tournament.state, tournament.ended_at = TournamentState.FINISHED, now()
+
+
+def _start_validation(session: Session, tournament: Tournament) -> None:
+    opponents, games = [None] * (plan_of(tournament).rules.players - 1), []
+    for entry in tournament.entries:
+        if entry.version is None or entry.version.bot.house:
+            continue
+        if entry.version.program is None:
+            entry.problem = f"It could not be built: {entry.version.failure}"
+        else:
+            games.append(Game(VALIDATION_ROUND, entry.position + 1, 1, (entry.position, *opponents)))
+    add_fixtures(session, tournament, games)
+    tournament.state = TournamentState.CHECKING
+
+
+def _cancel(session: Session, tournament: Tournament, reason: str) -> None:
+    session.execute(delete(Job).where(Job.tournament_id == tournament.id))
+    unbuilt = (entry.version for entry in tournament.entries if entry.version and entry.version.program is None)
+    for version in unbuilt:
+        version.failure = version.failure or "Its tournament was cancelled."
+    _reveal_replays(session, tournament)
+    tournament.state, tournament.reason, tournament.ended_at = TournamentState.CANCELLED, reason, now()
+
+
+def _reveal_replays(session: Session, tournament: Tournament) -> None:
+    """Between rounds, no match that is still to come shares its shuffles with one that has been played."""
+    session.execute(update(Match).where(Match.tournament_id == tournament.id, Match.secret).values(secret=False))

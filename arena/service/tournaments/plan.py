@@ -1,0 +1,87 @@
+"""What an organiser asks for, and the plan that is fixed from it."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from arena.ladder.formats import gauntlet, knockout, swiss
+from arena.ladder.formats.base import Format
+from arena.ladder.formats.round_robin import RoundRobin
+from arena.records.base import Record, RulesField
+from arena.records.limits import Limits
+from arena.records.match import MAX_DEALS
+from arena.store.tournaments import Tournament
+
+FormatName = Literal["round-robin", "swiss", "knockout", "gauntlet"]
+
+
+class TournamentRequest(Record):
+    """What is left out comes from the ladder, if one is named, and otherwise from the defaults."""
+
+    name: str | None = Field(default=None, description="Made from the format if absent")
+    format: FormatName = "round-robin"
+    ladder: str | None = Field(default=None, description="Gives the rules, the limits and the seeding")
+    bots: list[str] = Field(default=[], description="NAME or NAME@NUMBER; the ladder's leaderboard if empty")
+    top: int | None = Field(default=None, ge=1, description="Take only the leaderboard's best")
+    references: list[str] = Field(default=[], description="A gauntlet's opponents; house bots if empty")
+    rules: RulesField | None = None
+    deals: int | None = Field(default=None, ge=1, le=MAX_DEALS)
+    mirror: bool | None = None
+    matches: int | None = Field(
+        default=None,
+        ge=1,
+        le=1_000,
+        description="Round robin: the least for each entry. Swiss and knockout: at each table. Gauntlet: the most",
+    )
+    rounds: int | None = Field(default=None, ge=1, le=100, description="Swiss only")
+    precision: float | None = Field(
+        default=None, ge=0.001, le=10, description="Gauntlet only: the intervals' half-width, in points a deal"
+    )
+    seed: str | None = Field(default=None, min_length=1, description="The same seed deals the same cards")
+
+    @model_validator(mode="after")
+    def _suits_the_format(self) -> Self:
+        for option, only in (("rounds", "swiss"), ("precision", "gauntlet"), ("references", "gauntlet")):
+            if getattr(self, option) and self.format != only:
+                raise ValueError(f"only the format {only} has {option}, and this one is {self.format}")
+        return self
+
+
+class Plan(Record):
+    format: FormatName
+    rules: RulesField
+    limits: Limits
+    deals: int
+    mirror: bool
+    validation_deals: int
+    matches: int | None
+    rounds: int | None
+    precision: float | None
+
+    def for_field(self, players: Sequence[int], references: Sequence[int]) -> Format:
+        size = self.rules.players
+        match self.format:
+            case "round-robin":
+                return RoundRobin(players, size, self.matches)
+            case "swiss":
+                return swiss.Swiss(players, size, self.matches or swiss.DEFAULT_MATCHES, self.rounds)
+            case "knockout":
+                return knockout.Knockout(players, size, self.matches or knockout.DEFAULT_MATCHES)
+            case "gauntlet":
+                precision = self.precision or gauntlet.DEFAULT_PRECISION
+                most = self.matches or gauntlet.DEFAULT_MOST_MATCHES
+                return gauntlet.Gauntlet(players, size, references, precision, most)
+
+
+def plan_of(tournament: Tournament) -> Plan:
+    return Plan.model_validate(tournament.plan)
+
+
+def format_of(tournament: Tournament) -> Format:
+    """The format, among the entries that are not broken. Players are their positions."""
+    sound = [entry for entry in tournament.entries if entry.problem is None]
+    return plan_of(tournament).for_field(
+        [entry.position for entry in sound if not entry.reference],
+        [entry.position for entry in sound if entry.reference],
+    )

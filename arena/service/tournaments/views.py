@@ -1,0 +1,79 @@
+"""What is reported of tournaments. These are the JSON of both the commands and the API."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from arena.records.base import RulesField
+from arena.service.tournaments.plan import FormatName
+from arena.service.views import View
+
+
+class TournamentView(View):
+    id: int
+    name: str
+    format: FormatName
+    state: Literal["building", "checking", "running", "stalled", "finished", "cancelled"]
+    reason: str | None = Field(description="Why it is stalled or was cancelled")
+    ladder: str | None
+    rules: RulesField
+    preset: str | None
+    deals: int
+    mirror: bool
+    precision: float | None = Field(description="The half-width that a gauntlet's intervals are to reach")
+    entries: int = Field(description="Broken ones included")
+    broken: int
+    round: int
+    rounds: int | None = Field(description="For Swiss and knockout")
+    matches_played: int
+    matches_planned: int = Field(description="So far as is known: a gauntlet adds more until it is precise enough")
+    created_at: datetime
+    ended_at: datetime | None
+
+
+class TournamentStanding(View):
+    rank: int | None = Field(description="Shared in a full tie; null for a broken entry")
+    bot: str
+    owner: str | None
+    stored_as: str | None = Field(description="The bot's name in the arena, for its page and its logs")
+    version: int | None
+    digest: str | None = Field(description="The SHA-256 hash of the version")
+    seed: int
+    score: float | None = Field(description="Points a deal. A match that it faulted in counts as 0")
+    low: float | None = Field(description="With high, the score's 95% interval")
+    high: float | None
+    matches: int
+    faults: int
+    table_points: float | None = Field(description="Swiss only, where they decide the rank")
+    opponents_points: float | None = Field(description="Swiss only: the first tie-break")
+    round_reached: int | None = Field(description="Knockout only, where it decides the rank")
+    problem: str | None = Field(description="Why it was left out")
+
+
+class TableSeat(View):
+    bot: str
+    seed: int
+    score: float | None = Field(description="Points a deal at this table")
+    faults: int
+    advances: bool
+
+
+class TableView(View):
+    number: int
+    seats: list[TableSeat] = Field(description="The entries, best first")
+    house_bots: int
+    matches: list[int] = Field(description="Ids, with those that a fault cut short")
+    finished: bool
+
+
+class RoundView(View):
+    number: int
+    name: str = Field(description="Such as Round 2, Semi-finals or Final")
+    tables: list[TableView]
+
+
+class TournamentReport(TournamentView):
+    standings: list[TournamentStanding] = Field(description="Best first, and then the broken entries")
+    references: list[str] = Field(description="A gauntlet's opponents")
+    bracket: list[RoundView] = Field(description="For Swiss and knockout, the rounds that have been drawn")
