@@ -29,7 +29,7 @@ def build_artifact(
     bundle: Path, direct: Direct, runtime: str | None, target: Target, destination: Path, settings: SandboxSettings
 ) -> Built:
     for name, platform in direct.binaries.items():
-        check_platform(name, platform, target.platform)
+        check_platform(name, platform, target.platform, has_dockerfile=direct.has_dockerfile)
     with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".build-") as name:
         packages, draft = Path(name) / PACKAGES, Path(name) / "artifact"
         wanted = direct.requirements.wanted

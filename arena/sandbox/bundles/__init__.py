@@ -4,6 +4,7 @@ A bundle is a zip of plain files with no links, or for an image archive a tar th
 """
 
 import hashlib
+import os
 import re
 import tempfile
 import unicodedata
@@ -15,6 +16,7 @@ from arena.sandbox.bundles import image_archive
 from arena.sandbox.bundles.layout import select_files
 from arena.sandbox.bundles.plan import read_plan
 from arena.sandbox.bundles.sources import TarSource, open_source
+from arena.sandbox.bundles.stale_builds import stale_build_warnings
 from arena.sandbox.bundles.writing import write_bundle
 from arena.sandbox.host_failures import host_failures
 from arena.sandbox.settings import MB, SandboxSettings
@@ -22,7 +24,6 @@ from arena.sandbox.settings import MB, SandboxSettings
 __all__ = ["Bundle", "file_digest", "pack"]
 
 _SUFFIXES = re.compile(r"(\.(py|zip|tar|gz|tgz|bz2|xz|exe))+$", re.IGNORECASE)
-_NAME_LENGTH = 32
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class Bundle:
     digest: str
     size: int
     name: str
+    """From bot.toml, or else the file's or folder's own. It is the author's text, and may be any."""
+    warnings: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
 
 
 def pack(source: Path, destination: Path, settings: SandboxSettings) -> Bundle:
@@ -39,8 +43,8 @@ def pack(source: Path, destination: Path, settings: SandboxSettings) -> Bundle:
     """
     with host_failures("pack the bot"), tempfile.TemporaryDirectory(dir=destination.parent, prefix=".pack-") as scratch:
         draft = Path(scratch) / "bundle"
-        name = _write(source, draft, settings)
-        bundle = Bundle(file_digest(draft), draft.stat().st_size, name or _default_name(source))
+        name, warnings = _write(source, draft, settings)
+        bundle = Bundle(file_digest(draft), draft.stat().st_size, name or _default_name(source), warnings)
         draft.replace(destination)
     return bundle
 
@@ -50,24 +54,25 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _write(path: Path, draft: Path, settings: SandboxSettings) -> str | None:
-    """Write the bundle, and give the name in its bot.toml."""
+def _write(path: Path, draft: Path, settings: SandboxSettings) -> tuple[str | None, tuple[str, ...]]:
+    """Write the bundle, and give the name in its bot.toml and any warnings."""
     with open_source(path, draft.parent, settings) as source:
         if isinstance(source, TarSource) and image_archive.is_image(source):
             image_archive.normalise(source, draft, settings)
-            return None
+            return None, ()
         if source.packed_size > settings.max_packed_mb * MB:
             raise SubmissionError(
                 f"The upload is {source.packed_size / MB:,.1f} MB; the limit is {settings.max_packed_mb:,} MB packed."
             )
-        write_bundle(source, select_files(source, settings), draft, settings)
-    return read_plan(draft).manifest.name
+        files = select_files(source, settings)
+        write_bundle(source, files, draft, settings)
+    plan = read_plan(draft)
+    return plan.manifest.name, stale_build_warnings(plan, files)
 
 
 def _default_name(source: Path) -> str:
-    source = source.resolve()
-    stem = source.name if source.is_dir() else _SUFFIXES.sub("", source.name)
+    source = Path(os.path.normpath(source.absolute()))
+    name = source.name if source.is_dir() else _SUFFIXES.sub("", source.name)
     if source.name in ("bot.py", "main.py"):
-        stem = source.parent.name
-    unaccented = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode()
-    return re.sub(r"[^a-z0-9_]+", "-", unaccented.lower()).strip("-_")[:_NAME_LENGTH].rstrip("-_") or "bot"
+        name = source.parent.name
+    return unicodedata.normalize("NFC", name) or "bot"

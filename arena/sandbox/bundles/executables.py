@@ -1,5 +1,6 @@
 """Tells from a file's first bytes which system and processor it was built for."""
 
+import shlex
 import struct
 from dataclasses import dataclass
 from typing import Literal
@@ -53,18 +54,21 @@ def is_runnable(head: bytes) -> bool:
     return head.startswith(b"#!") or built_for(head) is not None
 
 
-def check_platform(name: str, found: Platform, wanted: Platform) -> None:
+def check_platform(name: str, found: Platform, wanted: Platform, *, has_dockerfile: bool) -> None:
     """Refuse a program that was built for another machine, and say how to build it again."""
     if found.system == wanted.system and found.architecture in (None, wanted.architecture):
         return
     problem = f"{name} was built for {found}, but bots here run on {wanted}."
     if wanted.system != "linux" or wanted.architecture is None:
         raise SubmissionError(f"{problem} Build it again on this machine, or run it in Docker.")
+    if has_dockerfile:
+        folder = shlex.quote(name.rpartition("/")[0] or ".")
+        command = f"docker build --platform linux/{wanted.architecture} --output {folder} ."
+        raise SubmissionError(f"{problem} Build it again with its Dockerfile:\n  {command}")
     gnu = gnu_architecture(wanted.architecture)
     raise SubmissionError(
         f"{problem} Build it again:\n"
         f"  Rust:    cargo build --release --target {gnu}-unknown-linux-musl\n"
         f"  Go:      CGO_ENABLED=0 GOOS=linux GOARCH={wanted.architecture} go build\n"
-        f"  C, C++:  {gnu}-linux-gnu-gcc -static ...\n"
-        f"  Docker:  docker build --platform linux/{wanted.architecture} ."
+        f"  C, C++:  {gnu}-linux-gnu-gcc -static ..."
     )

@@ -14,6 +14,7 @@ MANIFEST = "bot.toml"
 _EXAMPLES = {
     "name": '"my-bot"',
     "command": '["python", "bot.py"]',
+    "build": '"cargo build --release"',
     "runtime": '"torch"',
     "exclude": '["data", "*.log"]',
     "dockerfile": "true",
@@ -26,6 +27,8 @@ _MOST_PATTERNS = 100
 class Manifest:
     name: str | None = None
     command: tuple[str, ...] | None = None
+    build: str | None = None
+    """What the author runs to compile the bot. We only ever quote it."""
     runtime: str | None = None
     exclude: tuple[str, ...] = ()
     dockerfile: bool | None = None
@@ -49,6 +52,7 @@ def parse_manifest(data: bytes) -> Manifest:
     return Manifest(
         name=table.get("name"),
         command=_command(table["command"]) if "command" in table else None,
+        build=table.get("build"),
         runtime=table.get("runtime"),
         exclude=(exclude,) if isinstance(exclude, str) else tuple(exclude),
         dockerfile=table.get("dockerfile"),

@@ -30,6 +30,7 @@ class Direct:
     command: tuple[str, ...]
     binaries: dict[str, Platform]
     requirements: Requirements
+    has_dockerfile: bool
 
 
 @dataclass(frozen=True)
@@ -79,22 +80,23 @@ class _Files:
 
 
 def _direct(files: _Files, manifest: Manifest) -> Direct:
-    command = _given_command(files, manifest.command) if manifest.command else _found_command(files)
+    command = _given_command(files, manifest.command, manifest.build) if manifest.command else _found_command(files)
     named = [path for word in command if (path := word.removeprefix("./")) in files.paths]
     binaries = {path: platform for path in named if (platform := files.platform(path))}
     places = [REQUIREMENTS, *(str(PurePosixPath(path).with_name(REQUIREMENTS)) for path in named)]
     listed = next((place for place in places if place in files.paths), None)
-    return Direct(command, binaries, parse_requirements(files.read(listed)) if listed else Requirements())
+    requirements = parse_requirements(files.read(listed)) if listed else Requirements()
+    return Direct(command, binaries, requirements, DOCKERFILE in files.paths)
 
 
-def _given_command(files: _Files, command: tuple[str, ...]) -> tuple[str, ...]:
+def _given_command(files: _Files, command: tuple[str, ...], build: str | None) -> tuple[str, ...]:
     first, *rest = command
     for index, word in enumerate(rest):
         if word.startswith("./") or (word.endswith(".py") and not word.startswith("-") and " " not in word):
             if path := files.find(word):
                 rest[index] = f"./{path}" if word.startswith("./") else path
             elif not any(path.startswith(word.removeprefix("./").rstrip("/") + "/") for path in files.paths):
-                raise _missing(files, word)
+                raise _missing(files, word, build)
     if path := files.find(first):
         return (*_command_for(files, path), *rest)
     if _PYTHONS.fullmatch(first):
@@ -102,14 +104,16 @@ def _given_command(files: _Files, command: tuple[str, ...]) -> tuple[str, ...]:
     if first in _SHELLS:
         return ("sh", *rest)
     if "/" in first and not first.startswith("/"):
-        raise _missing(files, first)
+        raise _missing(files, first, build)
     raise SubmissionError(
         f"The command in {MANIFEST} starts with {first}, which is not in the bundle. The sandbox has only python and "
         f"sh: for anything else, add a Linux executable or a {DOCKERFILE}."
     )
 
 
-def _missing(files: _Files, word: str) -> SubmissionError:
+def _missing(files: _Files, word: str, build: str | None) -> SubmissionError:
+    if build:
+        return SubmissionError(f"{word.removeprefix('./')} is not built yet. In the bot's folder, run: {build}")
     other_case = [path for path in files.paths if path.lower() == word.removeprefix("./").lower()]
     hint = f"Linux tells it from {other_case[0]}." if other_case else "If it is compiled, build it first."
     return SubmissionError(f"The command in {MANIFEST} names {word}, which is not in the bundle. {hint}")

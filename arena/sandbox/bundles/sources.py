@@ -32,12 +32,13 @@ _UNREAD_FORMATS = {b"Rar!": "a RAR archive", b"7z\xbc\xaf": "a 7-Zip archive", b
 
 @dataclass(frozen=True)
 class Entry:
-    """A file, or a link to `link`, which is relative to the link's folder."""
+    """A file, or a link to `link`, which is relative to the link's folder. `modified` is known only on disk."""
 
     path: str
     size: int
     handle: Any = field(compare=False)
     link: str | None = None
+    modified: float = 0
 
 
 class Source:
@@ -212,7 +213,7 @@ def _walk(root: Path, scratch: Path) -> Iterator[Entry]:
                 if not is_clutter_folder(path):
                     yield Entry(name, 0, path, target.as_posix())
             elif stat.S_ISREG(status.st_mode):
-                yield Entry(name, status.st_size, path)
+                yield Entry(name, status.st_size, path, modified=status.st_mtime)
             elif stat.S_ISDIR(status.st_mode) and not is_clutter_folder(path) and path.resolve() != scratch:
                 folders.append(path)
 

@@ -84,7 +84,7 @@ class BotImages:
 
     def _list(self, reference: str) -> list[dict[str, Any]]:
         with self._engine.calling("list images") as api:
-            return api.images(filters={"reference": reference})
+            return list(api.images(filters={"reference": reference}))
 
 
 def _runtime_of(image: dict[str, Any]) -> str | None:

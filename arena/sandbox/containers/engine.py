@@ -49,8 +49,8 @@ class Engine:
             raise DockerUnavailableError("The Docker engine runs Windows containers. Switch it to Linux containers.")
 
     @contextmanager
-    def calling(self, doing: str, *, fresh: bool = False, slow: bool = False) -> Iterator[docker.APIClient]:
-        """A client, whose errors become `PlatformError`. `doing` completes "Docker could not ...".
+    def calling(self, doing: str, *, fresh: bool = False, slow: bool = False) -> Iterator[Any]:
+        """A docker-py `APIClient`, whose errors become `PlatformError`. `doing` completes "Docker could not ...".
 
         A `fresh` one has a new connection. An engine that is shutting down still serves old ones, but takes no more.
         A `slow` one waits long enough for gigabytes to be copied.
@@ -73,7 +73,7 @@ class Engine:
     def find_image(self, name: str) -> dict[str, Any] | None:
         with self.calling("look for an image") as api:
             try:
-                return api.inspect_image(name)
+                return dict(api.inspect_image(name))
             except NotFound:
                 return None
 
@@ -82,12 +82,12 @@ class Engine:
             for message in api.pull(name, stream=True, decode=True):
                 if "error" in message:
                     raise PlatformError(f"Docker could not pull {name}: {message['error']}")
-            return api.inspect_image(name)
+            return dict(api.inspect_image(name))
 
     def load(self, archive: Path) -> str:
         """Load a normalised image archive, and give the image's id."""
         with archive.open("rb") as file, self.calling("load an image", slow=True) as api:
-            messages = list(api.load_image(file, quiet=True))  # type: ignore[arg-type]
+            messages = list(api.load_image(file, quiet=True))
         for message in messages:
             if "error" in message:
                 raise ImageRefusedError(f"Docker could not load an image: {message['error']}")

@@ -51,7 +51,7 @@ class Workshop:
         repository, _, tag = name.rpartition(":")
         with self._engine.calling("import the base image") as api:
             changes = [f"ENV {variable}" for variable in environment]
-            answer = api.import_image_from_data(layer.chunks(), repository, tag, changes)  # type: ignore[arg-type]
+            answer = api.import_image_from_data(layer.chunks(), repository, tag, changes)
         if '"error"' in answer:
             raise PlatformError(f"Docker could not import the base image: {answer.strip()}")
 

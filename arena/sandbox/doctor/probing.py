@@ -50,7 +50,7 @@ def probe_docker(sandbox: DockerSandbox) -> Report:
 
 def _info(sandbox: DockerSandbox) -> dict[str, Any]:
     with sandbox.engine.calling("describe itself") as api:
-        return api.info()
+        return dict(api.info())
 
 
 def _run_probe(sandbox: DockerSandbox, image: str, limits: Limits) -> dict[str, Any]:
