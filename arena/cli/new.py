@@ -1,16 +1,16 @@
 """`arena new`"""
 
-import shlex
-import subprocess
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli.output import JsonFlag, print_json, say, tell
+from arena.cli.output import JsonFlag, command, print_json, say, tell
 from arena.records.errors import ArenaError
 from arena.service.starters import Language, build_command, build_starter, write_starter
+from arena.shipped import example_bots
 
 _STRATEGY = {Language.PYTHON: "bot.py", Language.RUST: "src/main.rs", Language.STDIO: "bot.c"}
 
@@ -29,32 +29,30 @@ def new(
         raise ArenaError("The new bot needs a name, as in: arena new mybot")
     folder = Path(name)
     files = write_starter(folder, lang)
-    command = build_command(folder)
-    ready = command is None or (build and _build(folder, lang, command))
+    builder = build_command(folder)
+    ready = builder is None or (build and _build(folder, lang, builder))
     if as_json:
-        print_json(
-            {"folder": str(folder.resolve()), "language": lang, "files": files, "build": command, "ready": ready}
-        )
-        return
-    say(f"Made {folder}. Its strategy is in {folder / _STRATEGY[lang]}. Next:\n", "bold")
-    if folder.resolve() != Path.cwd():
-        say(f"  cd {_quoted(folder)}")
-    if not ready:
-        say(f"  {command}")
-    say("  arena play . lowest greedy thrifty\n  arena check .\n  arena submit .")
-    if command:
-        say(f"\nAfter each change, build it again with: {command}")
-    if command and sys.platform != "linux":
-        say("That build plays with --sandbox none. README.md says how to make the Linux one that a ladder needs.")
+        print_json({"folder": folder.resolve(), "language": lang, "files": files, "build": builder, "ready": ready})
+    else:
+        _print_next_steps(folder, lang, builder, ready)
 
 
-def _build(folder: Path, language: Language, command: str) -> bool:
-    tell(f"Building: {command}", "dim")
-    problem = build_starter(folder, language, command)
+def _build(folder: Path, language: Language, builder: str) -> bool:
+    tell(f"Building: {builder}", "dim")
+    problem = build_starter(folder, language, builder)
     if problem:
         tell(f"The bot is written but not built: {problem}", "yellow")
     return problem is None
 
 
-def _quoted(folder: Path) -> str:
-    return subprocess.list2cmdline([folder]) if sys.platform == "win32" else shlex.quote(str(folder))
+def _print_next_steps(folder: Path, language: Language, builder: str | None, ready: bool) -> None:
+    say(f"Made {folder.resolve().name}. Its strategy is in {folder / _STRATEGY[language]}.", "bold")
+    if builder:
+        say(f"Build it {'again' if ready else 'now, and again'} after each change. In its folder: {builder}")
+    if builder and sys.platform != "linux":
+        say("That build plays with --sandbox none. README.md says how to make the Linux one that a ladder needs.")
+    # A bare name could be taken for an example bot or for an option.
+    bot = f".{os.sep}{folder}" if str(folder) in example_bots() or str(folder).startswith("-") else folder
+    say(f"\n  {command('play', bot, 'lowest', 'greedy', 'thrifty')}")
+    say(f"  {command('check', bot)}\n  {command('submit', bot)}\n")
+    say("If you have no Docker, add --sandbox none to play and check.")

@@ -12,6 +12,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from arena.records.errors import ArenaError
+from arena.service.names import clean_name
 from arena.shipped import shipped
 
 
@@ -35,12 +36,13 @@ def starter_files(name: str, language: Language) -> dict[str, bytes]:
     for carried in _CARRIED.get(language, ()):
         for file in _files_in(shipped(carried)):
             files[Path("vendor", carried, file.relative_to(shipped(carried))).as_posix()] = file.read_bytes()
-    files["README.md"] = files["README.md"].replace(b"{name}", name.encode("utf-8", "replace"))
+    files["README.md"] = files["README.md"].replace(b"{name}", name.encode())
     return files
 
 
 def starter_zip(name: str, language: Language) -> bytes:
-    """A new bot as a zip that holds the folder `name`. The name must be a plain one, not a path."""
+    """A new bot as a zip that holds the folder `name`."""
+    name = clean_name(name, "bot")
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for path, content in starter_files(name, language).items():
@@ -52,7 +54,7 @@ def starter_zip(name: str, language: Language) -> bytes:
 
 def write_starter(folder: Path, language: Language) -> list[str]:
     """Write a new bot into `folder`, and return its files' paths there. Nothing is ever overwritten."""
-    files = starter_files(folder.resolve().name, language)
+    files = starter_files(clean_name(folder.resolve().name, "bot"), language)
     _require_room(folder, files)
     if language is Language.STDIO:
         for path in ("bot.toml", "README.md"):

@@ -11,8 +11,7 @@ class MyBot(Bot):
 
 
 def is_whole_set(view: View, move: Move) -> bool:
-    ranks = {card.rank for card in move.cards}
-    return bool(ranks) and sum(card.rank in ranks for card in view.hand) == len(move.cards)
+    return not move.is_pass and sum(card.rank == move.cards[0].rank for card in view.hand) == len(move.cards)
 
 
 if __name__ == "__main__":

@@ -3,19 +3,20 @@
 
 #include <string.h>
 
-static int count_rank(Json cards, char rank) {
+/* A joker is "JK", which is not a jack. */
+static char rank_of(const char *card) { return card[1] == 'K' ? '*' : card[0]; }
+
+/* How many of these cards have a rank, or with 0, how many there are. */
+static int count_cards(Json cards, char rank) {
     const char *text = json_text(cards);
     int count = 0;
-    for (int at = 0; at < json_length(cards); at += (int)strcspn(text + at, " \"") + 1) {
-        bool is_joker = text[at + 1] == 'K';
-        count += text[at] == rank && !is_joker;
-    }
+    for (int at = 0; at < json_length(cards); at += (int)strcspn(text + at, " \"") + 1)
+        count += !rank || rank_of(text + at) == rank;
     return count;
 }
 
 static bool is_whole_set(Json hand, Json move) {
-    char rank = json_text(move)[0];
-    return !json_is(move, "pass") && count_rank(move, rank) == count_rank(hand, rank);
+    return !json_is(move, "pass") && count_cards(hand, rank_of(json_text(move))) == count_cards(move, 0);
 }
 
 /* Play the weakest move that breaks up no set, or else the weakest of all. */
