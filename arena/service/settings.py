@@ -13,6 +13,7 @@ from arena.records.base import Record
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.sandbox.settings import SandboxSettings
+from arena.service.accounts.settings import SiteSettings
 from arena.service.tables.settings import TableSettings
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -37,6 +38,7 @@ class Settings(Record):
     ladder: LadderSettings = LadderSettings()
     scheduler: SchedulerSettings = SchedulerSettings()
     sandbox: SandboxSettings = SandboxSettings()
+    site: SiteSettings = SiteSettings()
     tables: TableSettings = TableSettings()
 
 

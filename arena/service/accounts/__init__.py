@@ -1,0 +1,1 @@
+"""The site's users: their passwords, sessions, tokens and invitations."""

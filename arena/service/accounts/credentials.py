@@ -1,0 +1,131 @@
+"""Sessions and API tokens: random secrets that stand for a user."""
+
+import hashlib
+import secrets
+from contextlib import suppress
+from datetime import timedelta
+
+from sqlalchemy import delete, select, update
+from sqlalchemy.orm import Session, joinedload
+
+from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
+from arena.service.access import Actor
+from arena.service.accounts.views import NewToken, TokenView
+from arena.service.home import Home
+from arena.service.names import LONGEST_NAME, name_key, no_such
+from arena.store.accounts import Credential, CredentialKind, User
+from arena.store.base import LARGEST_ID, now
+
+_MOST_OF_A_KIND = 50
+# The prefix lets people and secret scanners recognise a token that has leaked.
+_TOKEN_PREFIX = "arena_"
+_USE_NOTED_EVERY = timedelta(hours=1)
+
+
+def new_secret() -> str:
+    return secrets.token_hex(20)
+
+
+def secret_hash(secret: str) -> str:
+    """A fast hash is enough, as nobody can guess 160 random bits."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def user_named(session: Session, name: str) -> User | None:
+    return session.scalar(select(User).where(User.key == name_key(name)))
+
+
+def find_user(session: Session, name: str) -> User:
+    if (user := user_named(session, name)) is None:
+        raise no_such("user", name, session.scalars(select(User.name)))
+    return user
+
+
+def issue(session: Session, user: User, kind: CredentialKind, lifetime: timedelta) -> str:
+    """A new secret that expires. The user's oldest make way, so that they cannot pile up."""
+    stale = Credential.id.in_([old.id for old in _held(session, user, kind)[: 1 - _MOST_OF_A_KIND]])
+    session.execute(delete(Credential).where(Credential.user_id == user.id, stale | (Credential.expires_at < now())))
+    secret = new_secret()
+    session.add(
+        Credential(user=user, kind=kind, secret_hash=secret_hash(secret), label="", expires_at=now() + lifetime)
+    )
+    return secret
+
+
+def valid_credential(session: Session, kind: CredentialKind, secret: str) -> Credential | None:
+    query = select(Credential).where(Credential.secret_hash == secret_hash(secret), Credential.kind == kind)
+    found = session.scalar(query.options(joinedload(Credential.user)))
+    if found is None or found.user.disabled_reason is not None or (found.expires_at and found.expires_at < now()):
+        return None
+    return found
+
+
+def revoke_all(session: Session, user: User, *kinds: CredentialKind) -> None:
+    session.execute(delete(Credential).where(Credential.user_id == user.id, Credential.kind.in_(kinds)))
+
+
+def open_session(home: Home, name: str) -> str:
+    with home.db.write() as session:
+        lifetime = timedelta(days=home.settings.site.session_days)
+        return issue(session, find_user(session, name), CredentialKind.SESSION, lifetime)
+
+
+def session_actor(home: Home, secret: str) -> Actor | None:
+    with home.db.read() as session:
+        found = valid_credential(session, CredentialKind.SESSION, secret)
+        return None if found is None else Actor(found.user.name, found.user.organiser)
+
+
+def token_actor(home: Home, token: str) -> Actor | None:
+    with home.db.read() as session:
+        if (found := valid_credential(session, CredentialKind.TOKEN, token)) is None:
+            return None
+    if found.used_at is None or now() - found.used_at > _USE_NOTED_EVERY:
+        # A full disk must not stop people from reading.
+        with suppress(PlatformError), home.db.write() as session:
+            session.execute(update(Credential).where(Credential.id == found.id).values(used_at=now()))
+    return Actor(found.user.name, found.user.organiser)
+
+
+def revoke_secret(home: Home, secret: str) -> None:
+    with home.db.write() as session:
+        session.execute(delete(Credential).where(Credential.secret_hash == secret_hash(secret)))
+
+
+def create_token(home: Home, name: str, label: str) -> NewToken:
+    token = _TOKEN_PREFIX + new_secret()
+    with home.db.write() as session:
+        user = find_user(session, name)
+        if len(_held(session, user, CredentialKind.TOKEN)) >= _MOST_OF_A_KIND:
+            raise NotAllowedError(f"You have {_MOST_OF_A_KIND} tokens. Revoke one on your account's page first.")
+        row = Credential(user=user, kind=CredentialKind.TOKEN, secret_hash=secret_hash(token), label=clean_label(label))
+        session.add(row)
+        session.flush()
+        return NewToken(id=row.id, label=row.label, created_at=row.created_at, used_at=None, token=token)
+
+
+def list_tokens(home: Home, name: str) -> list[TokenView]:
+    with home.db.read() as session:
+        held = _held(session, find_user(session, name), CredentialKind.TOKEN)
+        return [TokenView.model_validate(row, from_attributes=True) for row in held]
+
+
+def revoke_token(home: Home, actor: Actor, token_id: int) -> None:
+    with home.db.write() as session:
+        row = session.get(Credential, token_id) if 0 < token_id <= LARGEST_ID else None
+        if row is None or row.kind != CredentialKind.TOKEN or not actor.speaks_for(row.user.name):
+            raise NotFoundError(f"You have no token {token_id}.")
+        session.delete(row)
+
+
+def clean_label(label: str) -> str:
+    label = " ".join(label.split())
+    if len(label) > LONGEST_NAME or not label.isprintable():
+        raise ArenaError(f"A label is at most {LONGEST_NAME} printable characters.")
+    return label
+
+
+def _held(session: Session, user: User, kind: CredentialKind) -> list[Credential]:
+    """Oldest first."""
+    query = select(Credential).where(Credential.user_id == user.id, Credential.kind == kind)
+    return list(session.scalars(query.order_by(Credential.id)))

@@ -1,0 +1,40 @@
+"""The `[site]` table of arena.toml."""
+
+from ipaddress import ip_network
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, field_validator
+
+from arena.records.base import Record
+
+
+class SiteSettings(Record):
+    name: str = Field(default="President Arena", min_length=1, max_length=60, description="Shown on every page")
+    url: str | None = Field(default=None, description="The site's public address, for links and secure cookies")
+    trusted_proxies: tuple[str, ...] = Field(default=(), description="Addresses whose X-Forwarded-For is believed")
+    signup: Literal["open", "invitation"] = Field(default="open", description="open, or by invitation only")
+    session_days: int = Field(default=30, ge=1, le=400, description="How long a browser stays signed in")
+
+    signups_per_hour: int = Field(default=40, ge=1, description="From one address, without an invitation")
+    failed_logins_per_hour: int = Field(default=10, ge=1, description="For one name from one address")
+    uploads_per_hour: int = Field(default=30, ge=1, description="For each user; a rollback or entry counts too")
+    challenges_per_hour: int = Field(default=30, ge=1, description="For each user")
+    pending_challenges: int = Field(default=3, ge=1, description="Challenges that one user may have waiting")
+    bots_per_owner: int = Field(default=5, ge=1, description="Bots that are not retired")
+    stored_mb_per_owner: int = Field(default=500, ge=1, description="All of an owner's stored uploads")
+
+    @field_validator("url")
+    @classmethod
+    def _origin(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/") or parts.query:
+            raise ValueError("write it as https://arena.example.org, with no path")
+        return f"{parts.scheme}://{parts.netloc.lower()}"
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _networks(cls, proxies: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(str(ip_network(proxy.strip(), strict=False)) for proxy in proxies)

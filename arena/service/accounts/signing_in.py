@@ -1,0 +1,87 @@
+"""What people do for themselves: sign up, prove who they are, and choose a password."""
+
+from sqlalchemy.orm import Session
+
+from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
+from arena.service.access import Actor
+from arena.service.accounts.credentials import find_user, revoke_all, user_named, valid_credential
+from arena.service.accounts.invitations import find_invitation
+from arena.service.accounts.passwords import hash_password, matches_hash
+from arena.service.accounts.users import create_user, owners_like
+from arena.service.home import Home
+from arena.service.names import clean_name
+from arena.store.accounts import CredentialKind, User
+
+
+class WrongPasswordError(ArenaError):
+    """The name and the password do not go together."""
+
+
+def sign_up(home: Home, name: str, password: str, invitation: str | None = None) -> Actor:
+    if invitation is None and home.settings.site.signup != "open":
+        raise NotAllowedError("Accounts here are by invitation. Ask the organiser for a link.")
+    name = clean_name(name, "user")
+    with home.db.read() as session:
+        _may_sign_up(session, name, invitation)
+    password_hash = hash_password(password)
+    with home.db.write() as session:
+        founding = _may_sign_up(session, name, invitation)
+        if invitation is not None:
+            find_invitation(session, invitation).uses_left -= 1
+        create_user(session, name, organiser=founding).password_hash = password_hash
+        return Actor(name, founding)
+
+
+def _may_sign_up(session: Session, name: str, invitation: str | None) -> bool:
+    """Raises if not. Returns whether the account would be the first organiser's."""
+    founding = invitation is not None and find_invitation(session, invitation).founding
+    if user_named(session, name):
+        raise ArenaError(f"The name {name!r} is taken. Choose another.")
+    # The organiser can enter bots for an owner with no account, and the account of that name may read their source.
+    if not founding and owners_like(session, name):
+        raise ArenaError(f"Bots here belong to {name!r}. If that is you, ask the organiser to create your account.")
+    return founding
+
+
+def check_password(home: Home, name: str, password: str) -> Actor:
+    with home.db.read() as session:
+        user = user_named(session, name)
+    if not matches_hash(password, user.password_hash if user else None) or user is None:
+        raise WrongPasswordError("The name or the password is wrong.")
+    if user.disabled_reason is not None:
+        raise NotAllowedError(f"The organiser has disabled this account: {user.disabled_reason}")
+    return Actor(user.name, user.organiser)
+
+
+def change_password(home: Home, name: str, password: str) -> None:
+    """Every browser is signed out. Tokens stay, as scripts depend on them."""
+    password_hash = hash_password(password)
+    with home.db.write() as session:
+        _set_password(session, find_user(session, name), password_hash)
+
+
+def reset_holder(home: Home, secret: str) -> str:
+    """Whose password a link is for."""
+    with home.db.read() as session:
+        return _reset_user(session, secret).name
+
+
+def finish_reset(home: Home, secret: str, password: str) -> str:
+    """Returns the user's name."""
+    reset_holder(home, secret)
+    password_hash = hash_password(password)
+    with home.db.write() as session:
+        user = _reset_user(session, secret)
+        _set_password(session, user, password_hash)
+        return user.name
+
+
+def _reset_user(session: Session, secret: str) -> User:
+    if (found := valid_credential(session, CredentialKind.RESET, secret.strip())) is None:
+        raise NotFoundError("This link has been used, has expired or was not copied whole. Ask for another.")
+    return found.user
+
+
+def _set_password(session: Session, user: User, password_hash: str) -> None:
+    user.password_hash = password_hash
+    revoke_all(session, user, CredentialKind.SESSION, CredentialKind.RESET)

@@ -1,0 +1,34 @@
+"""What is reported about accounts."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from arena.service.views import View
+
+
+class UserView(View):
+    name: str
+    organiser: bool
+    disabled: str | None = Field(description="Why the organiser disabled the account")
+    has_password: bool
+    created_at: datetime
+
+
+class TokenView(View):
+    id: int
+    label: str
+    created_at: datetime
+    used_at: datetime | None = Field(description="Its last use, to within an hour")
+
+
+class NewToken(TokenView):
+    token: str = Field(description="Shown this once")
+
+
+class InvitationView(View):
+    id: int
+    label: str
+    founding: bool = Field(description="It makes the first organiser")
+    uses_left: int
+    expires_at: datetime

@@ -1,0 +1,36 @@
+"""Puts the site and its API together."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.staticfiles import StaticFiles
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
+
+from arena.service.home import Home
+from arena.web.csrf import check_csrf
+from arena.web.errors import handle_errors
+from arena.web.guard import Guard
+
+# These are left out of the OpenAPI document, which describes /api/v1 alone.
+_ROUTERS: list[APIRouter] = []
+
+
+def create_app(home: Home) -> FastAPI:
+    """The scheduler is not part of it: see `arena.web.server`."""
+    app = FastAPI(
+        title="President Arena",
+        version=version("president-arena"),
+        openapi_url="/api/v1/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        dependencies=[Depends(check_csrf)],
+    )
+    app.state.home = home
+    handle_errors(app)
+    for router in _ROUTERS:
+        app.include_router(router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.add_middleware(Guard, settings=home.settings.site)
+    app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=list(home.settings.site.trusted_proxies))  # type: ignore[arg-type]
+    return app

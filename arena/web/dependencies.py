@@ -1,0 +1,71 @@
+"""What a route can ask for: the arena, and who is asking."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+
+from arena.records.errors import NotAllowedError
+from arena.service.access import STRANGER, Actor
+from arena.service.accounts.credentials import session_actor, token_actor
+from arena.service.home import Home
+from arena.web.cookies import session_secret
+
+
+@dataclass(frozen=True)
+class Member(Actor):
+    """An actor with an account."""
+
+    name: str = ""
+
+
+def home_of(request: Request) -> Home:
+    home: Home = request.app.state.home
+    return home
+
+
+def bearer_token(request: Request) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
+def actor_of(request: Request) -> Actor:
+    """A request with a token is judged by that alone, and a bad token is an error where a stale cookie is not."""
+    if not hasattr(request.state, "actor"):
+        if (token := bearer_token(request)) is not None:
+            if (found := token_actor(home_of(request), token)) is None:
+                raise HTTPException(401, "The token is wrong or revoked, or its account is disabled.")
+        else:
+            secret = session_secret(request)
+            found = session_actor(home_of(request), secret) if secret else None
+        request.state.actor = found or STRANGER
+    actor: Actor = request.state.actor
+    return actor
+
+
+async def _home(request: Request) -> Home:
+    return home_of(request)
+
+
+CurrentHome = Annotated[Home, Depends(_home)]
+CurrentActor = Annotated[Actor, Depends(actor_of)]
+"""Anyone, signed in or not."""
+
+
+async def _member(actor: CurrentActor) -> Member:
+    if actor.name is None:
+        raise HTTPException(401, "Sign in first.")
+    return Member(actor.name, actor.organiser)
+
+
+SignedIn = Annotated[Member, Depends(_member)]
+"""A stranger gets status 401, or in a browser the page for signing in."""
+
+
+async def require_organiser(member: SignedIn) -> Member:
+    if not member.organiser:
+        raise NotAllowedError("Only the organiser may do this.")
+    return member
+
+
+Organiser = Annotated[Member, Depends(require_organiser)]

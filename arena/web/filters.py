@@ -1,0 +1,56 @@
+"""How templates write links, numbers and times."""
+
+import zlib
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from markupsafe import Markup
+
+from arena.records.text import counted, printable
+from arena.service.deadlines import deadline_text
+
+_SERIES = 10
+
+
+def link(*segments: object, **query: object) -> str:
+    """A path on this site. Each segment is escaped, and empty values are left out of the query."""
+    given = {key: value for key, value in query.items() if value is not None and value is not False and value != ""}
+    path = "/" + "/".join(quote(str(segment), safe="") for segment in segments)
+    return f"{path}?{urlencode(given)}" if given else path
+
+
+def _moment(moment: datetime) -> Markup:
+    """In UTC, until the site's script puts it in the reader's own zone."""
+    utc = moment.astimezone(UTC)
+    return Markup('<time datetime="{}">{} UTC</time>').format(f"{utc:%Y-%m-%dT%H:%M:%SZ}", f"{utc:%Y-%m-%d %H:%M}")
+
+
+def _decimal(value: float | None, places: int = 1) -> str:
+    return "–" if value is None else f"{value:z,.{places}f}".replace("-", "−")
+
+
+def _percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
+
+
+def _size(size: int) -> str:
+    return f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{max(0.1, size / 1024):.1f} KB"
+
+
+def _series(name: str) -> int:
+    """Which of the theme's colours a name has, the same on every page."""
+    return zlib.crc32(name.encode(errors="replace")) % _SERIES
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "counted": counted,
+    "deadline": deadline_text,
+    "decimal": _decimal,
+    "moment": _moment,
+    "percent": _percent,
+    "printable": printable,
+    "series": _series,
+    "size": _size,
+}

@@ -1,0 +1,54 @@
+"""Turns templates into pages, and answers forms."""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from arena.web import cookies, filters
+from arena.web.csrf import csrf_token
+from arena.web.dependencies import actor_of, home_of
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters.update(filters.FILTERS)
+_templates.globals.update(link=filters.link)
+
+
+def render(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+    """Every template also gets `request`, `actor`, `site` (the settings) and `csrf`."""
+    # A page that refreshes itself must not swallow the notice that is meant for the next one.
+    notice = "" if "x-refresh" in request.headers else cookies.notice(request)
+    page = _templates.get_template(template).render(
+        request=request,
+        actor=actor_of(request),
+        site=home_of(request).settings.site,
+        csrf=csrf_token(request),
+        notice=notice,
+        **context,
+    )
+    response = HTMLResponse(page.encode(errors="replace"), status)
+    if notice:
+        cookies.set_notice(request, response, None)
+    return response
+
+
+def redirect(request: Request, path: str, notice: str | None = None) -> Response:
+    """The answer to a form that worked. The site's script sends forms itself, and is told where to go."""
+    asked_for_json = "application/json" in request.headers.get("accept", "")
+    response = JSONResponse({"location": path}) if asked_for_json else RedirectResponse(path, 303)
+    if notice:
+        cookies.set_notice(request, response, notice)
+    return response
+
+
+def public_url(request: Request) -> str:
+    """The site's address, with no slash at its end."""
+    return home_of(request).settings.site.url or str(request.base_url).rstrip("/")

@@ -1,0 +1,50 @@
+// Sends forms without leaving the page, so that a refusal shows beside what was typed and loses none of it.
+
+export const csrfToken = () => document.querySelector('meta[name="csrf-token"]').content;
+export const UNREACHABLE = "The server cannot be reached. Check your connection and try again.";
+
+export function showProblem(form, message) {
+  form.querySelector(".problem")?.remove();
+  if (!message) return;
+  const problem = Object.assign(document.createElement("p"), { className: "problem notice bad lines", role: "alert" });
+  problem.textContent = message;
+  form.append(problem);
+  problem.scrollIntoView({ block: "nearest" });
+}
+
+function go(path) {
+  const target = new URL(path, location.href);
+  const samePage = target.pathname + target.search === location.pathname + location.search;
+  if (samePage) location.reload();
+  else location.assign(target);
+}
+
+async function send(form, submitter) {
+  const body = new URLSearchParams(new FormData(form, submitter));
+  const headers = { Accept: "application/json", "X-CSRF-Token": csrfToken() };
+  const action = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href;
+  const response = await fetch(action, { method: "POST", body, headers });
+  if (response.ok && response.headers.get("Content-Type").startsWith("text/html")) {
+    // A page that shows a secret once has no address of its own.
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    document.querySelector("main").replaceWith(page.querySelector("main"));
+    document.dispatchEvent(new Event("refreshed"));
+    scrollTo(0, 0);
+    return;
+  }
+  const answer = await response.json();
+  if (response.ok) go(answer.location);
+  else showProblem(form, answer.detail);
+}
+
+export async function onSubmit(event) {
+  const form = event.target;
+  if (event.defaultPrevented || !form.matches("[data-inline]")) return;
+  event.preventDefault();
+  const question = event.submitter?.dataset.confirm;
+  if (form.ariaBusy === "true" || (question && !confirm(question))) return;
+  form.ariaBusy = "true";
+  showProblem(form, "");
+  await send(form, event.submitter).catch(() => showProblem(form, UNREACHABLE));
+  form.ariaBusy = "false";
+}

@@ -1,0 +1,3 @@
+import { onSubmit } from "./forms.js";
+
+document.addEventListener("submit", onSubmit);

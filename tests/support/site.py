@@ -1,0 +1,71 @@
+"""A real server on loopback, in a thread. Import the fixture `start_site` into a conftest.py."""
+
+import threading
+import time
+from contextlib import ExitStack, contextmanager
+
+import httpx
+import pytest
+
+from arena.service.accounts import credentials, users
+from arena.service.home import Home
+from arena.service.settings import Settings, checked
+from arena.web.app import create_app
+from arena.web.server import http_server, listen
+
+
+class Site:
+    def __init__(self, home, app, url, closing):
+        self.home, self.app, self.url = home, app, url
+        self._closing = closing
+
+    def account(self, name, organiser=False):
+        """Create the account unless it exists. It has no password, as hashing one is slow."""
+        if not any(user.name == name for user in users.list_users(self.home, name).items):
+            users.add_user(self.home, name, organiser)
+
+    def token(self, name, organiser=False):
+        self.account(name, organiser)
+        return credentials.create_token(self.home, name, "test").token
+
+    def client(self, name=None, organiser=False, **options):
+        """An HTTP client with this user's token, or a stranger's."""
+        client = self._closing.enter_context(httpx.Client(base_url=self.url, timeout=60, trust_env=False, **options))
+        if name:
+            client.headers["Authorization"] = f"Bearer {self.token(name, organiser)}"
+        return client
+
+    def session(self, name, organiser=False):
+        self.account(name, organiser)
+        return credentials.open_session(self.home, name)
+
+    def sign_in(self, page, name, organiser=False):
+        """Give a Playwright page this user's session."""
+        page.context.add_cookies([{"name": "arena_session", "value": self.session(name, organiser), "url": self.url}])
+        return page
+
+
+@contextmanager
+def running_site(home):
+    """No scheduler runs."""
+    app, listener = create_app(home), listen("127.0.0.1", 0)
+    server, url = http_server(app), f"http://127.0.0.1:{listener.getsockname()[1]}"
+    thread = threading.Thread(target=server.run, kwargs={"sockets": [listener]}, daemon=True)
+    thread.start()
+    while not server.started:
+        assert thread.is_alive(), "the server did not start"
+        time.sleep(0.01)
+    try:
+        with ExitStack() as closing:
+            yield Site(home, app, url, closing)
+    finally:
+        server.should_exit = True
+        thread.join()
+        home.close()
+
+
+@pytest.fixture
+def start_site(arena_home):
+    """`start_site(tables={"max_open": 1})` takes the tables of arena.toml, and gives a `Site` on the test's home."""
+    with ExitStack() as stack:
+        yield lambda **tables: stack.enter_context(running_site(Home(arena_home, checked(Settings, tables))))
