@@ -63,3 +63,12 @@ def played(preset="classic", *, deals=2, mirror=True, names=NAMES, seats=None, s
     # In a thread of its own, as Playwright keeps an event loop running in this one.
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, play_match(spec, None, seats=everyone, sink=sink)).result()
+
+
+def states(deal):
+    """Each step of a deal with the whole table and seats after it, put together as the browser does."""
+    table, seats = {}, [{} for _ in deal["players"]]
+    for step in deal["steps"]:
+        table = table | step.get("table", {})
+        seats = [seat | step.get("seats", {}).get(str(index), {}) for index, seat in enumerate(seats)]
+        yield step, table, seats

@@ -49,7 +49,7 @@ class LiveStory:
             raise NotFoundError("The match has not reached that deal.")
         first, *events = self._deals[index]
         dealt = first.kind == "deal_started"
-        script = DealScript(self._rules, first.data, {}) if dealt else empty_table(self._rules, first.data["seating"])
+        script = DealScript(self._rules, first.data, {}) if dealt else empty_table(self._rules)
         for event in events:
             script.add(event.kind, event.data)
         if self._result and self._result["faults"] and index == len(self._deals) - 1:

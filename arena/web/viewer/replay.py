@@ -10,7 +10,7 @@ from arena.records.match import Note
 from arena.records.replay import DealRecord, Replay
 from arena.web.viewer.outline import Json, deal_outline, match_outline
 from arena.web.viewer.script import DealScript, empty_table
-from arena_sdk.president import Deal, Event, Move, parse_cards
+from arena_sdk.president import Deal, Event, Move, Rules, parse_cards
 from arena_sdk.president.tracing import parse_listed_move, takes_up_offer
 from arena_sdk.wire import plain_event
 
@@ -49,7 +49,7 @@ class ReplayStory:
         leg, number, record = self._deals[index]
         rules = self._replay.rules
         try:
-            script = self._script(leg, number, record) if record else empty_table(rules, range(rules.players))
+            script = self._script(leg, number, record) if record else empty_table(rules)
         except ValueError as error:
             raise ArenaError(
                 f"Deal {number + 1} of leg {leg + 1} does not follow the rules, so it cannot be shown. "
@@ -79,7 +79,7 @@ class ReplayStory:
                 for note in notes
                 if note.deal == number and note.leg == leg
             }
-            _play_out(script, Deal(rules, record.hands, record.leader), record, notes)
+            _play_out(script, rules, record, notes)
         return script
 
     def _shares(self, leg: int, number: int) -> list[Json]:
@@ -100,9 +100,9 @@ class ReplayStory:
         return shares
 
 
-def _play_out(script: DealScript, deal: Deal, record: DealRecord, notes: Mapping[tuple[int, int], str]) -> None:
+def _play_out(script: DealScript, rules: Rules, record: DealRecord, notes: Mapping[tuple[int, int], str]) -> None:
     events: list[Event] = []
-    deal._events = events
+    deal = Deal(rules, record.hands, record.leader or 0, events=events)
 
     def tell(**about_the_first: object) -> None:
         for event in events:

@@ -19,7 +19,7 @@ class DealScript:
         self._rules = rules
         self._start = start
         self._hands = {seat: list(hand) for seat, hand in hands.items()}
-        self._trick = FollowedTrick(rulebook_for(rules), list(start["counts"]), 0)
+        self._trick = FollowedTrick(rulebook_for(rules), list(start["counts"]))
         self._table: Json = {"pile": [], "reversed": False, "lock": ""}
         self._seats: list[Json] = [
             {"hand": None, "count": count, "status": None, "place": None, "points": None} for count in start["counts"]
@@ -134,6 +134,7 @@ _FOLLOWERS: dict[str, Callable[[DealScript, Mapping[str, Any]], Json]] = {
 }
 
 
-def empty_table(rules: Rules, players: Sequence[int]) -> DealScript:
+def empty_table(rules: Rules) -> DealScript:
     """Somewhere to show a fault that came before any card was dealt."""
-    return DealScript(rules, {"players": players, "dealer": None, "counts": [0] * len(players), "places": ()}, {})
+    start = {"players": range(rules.players), "dealer": None, "counts": [0] * rules.players, "places": ()}
+    return DealScript(rules, start, {})

@@ -1,5 +1,11 @@
 // Where a match comes from: a server, or the page itself. Either gives the outline, and one deal at a time.
 
+export const RETRY_MS = 2000;
+
+export function sleep(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
 /** An answer that asking again will not change. */
 export class RefusedError extends Error {}
 
