@@ -1,0 +1,71 @@
+"""A RabbitMQ broker of our own. It, its port mapper and its Erlang node listen on loopback alone."""
+
+import os
+import secrets
+import shutil
+import signal
+import tempfile
+from pathlib import Path
+
+from tests.support.daemons import Daemon, free_ports, listening
+
+
+def rabbitmq_program():
+    """Debian's command on the path is a wrapper that insists on the system's own node, so look behind it first."""
+    return shutil.which("rabbitmq-server", path=f"/usr/lib/rabbitmq/bin{os.pathsep}{os.environ['PATH']}")
+
+
+class RabbitMQ:
+    def __enter__(self):
+        self._folder = Path(tempfile.mkdtemp(prefix="arena-mq-"))
+        self.port, self._mapper_port, self._node_port = free_ports(3)
+        password = f"p{secrets.token_hex(8)}"
+        self.url = f"amqp://arena:{password}@127.0.0.1:{self.port}//"
+        (self._folder / "plugins").write_text("[].")
+        (self._folder / "rabbitmq.conf").write_text(
+            f"listeners.tcp.1 = 127.0.0.1:{self.port}\ndefault_user = arena\ndefault_pass = {password}\n"
+        )
+        self._mapper = self._broker = None
+        try:
+            # Erlang would start a mapper that stays behind, unless one already has the port.
+            mapper = ["epmd", "-address", "127.0.0.1", "-port", self._mapper_port]
+            self._mapper = Daemon(mapper, self._folder / "log")
+            self._mapper.wait_until(lambda: listening(self._mapper_port))
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *error):
+        for daemon in (self._broker, self._mapper):
+            if daemon:
+                daemon.kill()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def start(self):
+        environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": self._folder,
+            "LANG": "C.UTF-8",
+            "ERL_EPMD_ADDRESS": "127.0.0.1",
+            "ERL_EPMD_PORT": self._mapper_port,
+            "ERL_AFLAGS": "-kernel inet_dist_use_interface {127,0,0,1}",
+            "RABBITMQ_NODENAME": "arena@localhost",
+            "RABBITMQ_DIST_PORT": self._node_port,
+            "RABBITMQ_CONF_ENV_FILE": self._folder / "absent",
+            "RABBITMQ_CONFIG_FILE": self._folder / "rabbitmq.conf",
+            "RABBITMQ_CONFIG_FILES": self._folder / "absent",
+            "RABBITMQ_ADVANCED_CONFIG_FILE": self._folder / "absent.config",
+            "RABBITMQ_ENABLED_PLUGINS_FILE": self._folder / "plugins",
+            "RABBITMQ_MNESIA_BASE": self._folder / "data",
+            "RABBITMQ_LOG_BASE": self._folder,
+            "RABBITMQ_LOGS": "-",
+            "RABBITMQ_SERVER_ERL_ARGS": "+S 1 +sbwt none +sbwtdcpu none +sbwtdio none",
+        }
+        environment = {name: str(value) for name, value in environment.items()}
+        self._broker = Daemon([rabbitmq_program()], self._folder / "log", env=environment, cwd=self._folder)
+        self._broker.wait_until(lambda: listening(self.port))
+
+    def stop(self):
+        self._broker.stop(signal.SIGTERM)

@@ -1,0 +1,56 @@
+"""Fixtures for PostgreSQL and RabbitMQ. Each server starts when first needed, and serves the whole session."""
+
+from contextlib import closing
+
+import pytest
+
+from tests.support.services import missing
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import Postgres, postgres_programs
+
+    if not postgres_programs():
+        missing("PostgreSQL (apt install postgresql)")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def rabbitmq():
+    from tests.support.rabbitmq import RabbitMQ, rabbitmq_program
+
+    if not rabbitmq_program():
+        missing("RabbitMQ (apt install rabbitmq-server)")
+    with RabbitMQ() as broker:
+        yield broker
+
+
+@pytest.fixture(scope="session")
+def migrated_template(postgres):
+    from arena.store.database import Database
+
+    name = postgres.create_database()
+    with closing(Database(postgres.url(name))) as database:
+        database.migrate()
+    return name
+
+
+@pytest.fixture
+def postgres_url(postgres, migrated_template):
+    """A database of this test's own, with the tables and no rows."""
+    name = postgres.create_database(migrated_template)
+    yield postgres.url(name)
+    postgres.drop_database(name)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def any_home(request, arena_home, monkeypatch):
+    """A fresh Home on each database in turn. `arena` commands that the test runs use it too."""
+    from arena.service.home import Home
+
+    if request.param == "postgresql":
+        monkeypatch.setenv("ARENA_DATABASE_URL", request.getfixturevalue("postgres_url"))
+    with closing(Home(arena_home)) as home:
+        yield home
