@@ -10,6 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, SubmissionError
+from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS, new_seed
 from arena.sandbox.bundles import Bundle, pack
 from arena.service.home import Home
@@ -17,7 +18,7 @@ from arena.service.house import HOUSE_BOTS, ensure_house_bots, house_version
 from arena.service.jobs import queue_build
 from arena.service.ladders import find_ladder, ladder_limits
 from arena.service.names import clean_name, name_key, usable_name
-from arena.service.settings import Settings
+from arena.service.settings import Settings, checked
 from arena.service.submissions import require_room
 from arena.service.tournaments.plan import Plan, TournamentRequest
 from arena.service.tournaments.reports import summary
@@ -107,7 +108,9 @@ def _plan(settings: Settings, request: TournamentRequest, ladder: Ladder | None)
     return Plan(
         format=request.format,
         rules=request.rules or (Rules.from_dict(ladder.rules) if ladder else Rules.preset("classic")),
-        limits=ladder_limits(settings, ladder) if ladder else settings.limits,
+        limits=checked(
+            Limits, {**dict(ladder_limits(settings, ladder) if ladder else settings.limits), **request.limits}
+        ),
         deals=request.deals or (ladder.deals if ladder else DEFAULT_DEALS),
         mirror=(ladder.mirror if ladder else True) if request.mirror is None else request.mirror,
         validation_deals=settings.ladder.validation_deals,

@@ -26,6 +26,7 @@ class TournamentRequest(Record):
     top: int | None = Field(default=None, ge=1, description="Take only the leaderboard's best")
     references: list[str] = Field(default=[], description="A gauntlet's opponents; house bots if empty")
     rules: RulesField | None = None
+    limits: dict[str, int | float] = Field(default={}, description="Those to change, such as move_ms")
     deals: int | None = Field(default=None, ge=1, le=MAX_DEALS)
     mirror: bool | None = None
     matches: int | None = Field(
