@@ -25,7 +25,7 @@ from arena.referee.debug.written_test import position_as_test
 from arena.sandbox import artifacts, open_sandbox
 from arena.sandbox.bundles import Bundle, pack
 from arena.service.home import Home
-from arena.service.workbench import local_source, not_a_bot
+from arena.service.sources import local_source, not_a_bot
 
 
 def debug(

@@ -36,7 +36,7 @@ def print_report(rehearsals: Sequence[Rehearsal]) -> None:
     asked = f"Asked the {counted(report['questions'], 'question')} that {report['name']} got in {legs}"
     say(f"{asked}: {changed or 'no answer has changed'}.", "bold")
     for at in differences[:_DIFFERENCES_SHOWN]:
-        say(f"  {_where(at)}: {at.answer}, not {at.recorded} ({_facing(at)}; hand {at.hand})")
+        say(f"  {_where(at)}: {at.answer}, not {at.recorded} ({at.facing}; hand {at.hand})")
     if len(differences) > _DIFFERENCES_SHOWN:
         say(f"  and {len(differences) - _DIFFERENCES_SHOWN:,} more; --json lists them all")
     if report["last"]:
@@ -47,7 +47,7 @@ def print_report(rehearsals: Sequence[Rehearsal]) -> None:
 
 
 def _print_position(at: Position) -> None:
-    say(f"\nThe last question, at {_where(at)}: seat {at.seat}, {_facing(at)}", "bold")
+    say(f"\nThe last question, at {_where(at)}: seat {at.seat}, {at.facing}", "bold")
     rows = {
         "Hand": at.hand,
         "Cards held": " ".join(map(str, at.counts)),
@@ -78,9 +78,3 @@ def _told(fault: Fault) -> str:
 
 def _where(at: Position) -> str:
     return f"{place(at.leg, at.deal)}, exchange" if at.kind == "exchange" else place(at.leg, at.deal, at.move)
-
-
-def _facing(at: Position) -> str:
-    if at.kind == "exchange":
-        return "giving back"
-    return f"{'out of turn ' * (at.kind == 'offer')}on {at.table}" if at.table else "leading"

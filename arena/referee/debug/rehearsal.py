@@ -31,6 +31,12 @@ class Position:
     note: str
     think_ms: int
 
+    @property
+    def facing(self) -> str:
+        if self.kind == "exchange":
+            return "giving back"
+        return f"{'out of turn ' * (self.kind == 'offer')}on {self.table}" if self.table else "leading"
+
 
 class Rehearsal:
     """Whatever the bot answers, the leg goes on as it did in the match.
@@ -41,9 +47,8 @@ class Rehearsal:
     def __init__(self, replay: Replay, bot: int, leg: int, deal: int | None = None, move: int | None = None) -> None:
         self.replay, self.bot, self.leg = replay, bot, leg
         self.start = leg_start(replay, leg, bot)
-        self.steps = list(Playback(replay, leg, follow=bot)) if replay.legs[leg].deals else []
-        """Every seat's steps, asked or not."""
-        self.questions = [step for step in self.steps if step.request and (deal is None or step.deal <= deal)]
+        steps = Playback(replay, leg, follow=bot) if replay.legs[leg].deals else ()
+        self.questions = [step for step in steps if step.request and (deal is None or step.deal <= deal)]
         if deal is not None and move is not None:
             self._stop_at(deal, move)
         self.positions: list[Position] = []
@@ -60,7 +65,7 @@ class Rehearsal:
     @property
     def recorded_fault(self) -> Fault | None:
         """The bot's fault in the match, if the rehearsal goes as far."""
-        reached = not self.steps or (self.questions and self.questions[-1].answer is None)
+        reached = not self.replay.legs[self.leg].deals or (self.questions and self.questions[-1].answer is None)
         ours = [fault for fault in self.replay.faults if (fault.bot, fault.leg) == (self.bot, self.leg)]
         return ours[0] if ours and reached else None
 

@@ -15,6 +15,7 @@ from types import TracebackType
 from typing import Any
 
 import arena_sdk.bot
+import arena_sdk.responder
 from arena.records.errors import ArenaError
 from arena.records.replay import Verdict
 from arena.referee import messages
@@ -25,7 +26,7 @@ from arena_sdk.responder import Responder
 
 METHODS = {"turn": "play", "offer": "interject", "exchange": "give_back"}
 
-_OUR_FRAMES = (__file__, arena_sdk.bot.__file__, runpy.__file__, "<frozen runpy>")
+_OUR_FRAMES = (__file__, arena_sdk.bot.__file__, arena_sdk.responder.__file__, runpy.__file__, "<frozen runpy>")
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ def find_script(source: Path, command: tuple[str, ...], unpacked: Path, packages
 
 @contextmanager
 def _as_main(script: Script, stand_in: Callable[[Bot], None]) -> Iterator[None]:
-    """Give the script what a process of its own would have. Its modules are forgotten after, as each leg starts anew."""
+    """Give the script what its own process would have. Its modules are then forgotten, as each leg starts anew."""
     argv, path, modules = sys.argv, sys.path[:], set(sys.modules)
     sys.argv = [str(script.file), *script.arguments]
     sys.path[:0] = map(str, (script.file.parent, script.packages, script.folder))

@@ -4,34 +4,56 @@ import json
 import os
 import textwrap
 from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import Path
 
 from arena.records.errors import ArenaError
 from arena.referee.debug.rehearsal import Position, Rehearsal
 from arena.referee.debug.script import Script
 from arena.referee.playback import place
-from arena_sdk import Bot, Move, Rules
+from arena.referee.seat import Request
+from arena_sdk import Bot
+from arena_sdk.president import Card, Event, Move, format_cards
 
 _TEMPLATE = '''\
-"""A position from a match. The bot starts afresh here: it has no memory of earlier moves or deals."""
-
 import runpy
 import sys
 from pathlib import Path
 
-from arena_sdk import {imports}
-from arena_sdk.testing import {builder}
+from arena_sdk.president import {imports}
 
 SCRIPT = (Path(__file__).parent / {script}).resolve()
 sys.path.insert(0, str(SCRIPT.parent))
 
 
 def test_{name}():
+    """Seat {at.seat} holds {at.hand}, and is {at.facing}."""
     bot = {bot}()
-    view = {builder}(
-{arguments}
-    )
+    view = lead_up(bot)
 {checks}
+
+
+def lead_up(bot):
+    """Ask the bot the leg's earlier questions, so that its memory and its random numbers are as in the match."""
+    observer = Observer(RULES, deals={start.deals}, seed={start.seed})
+    for number, (kind, count, bank_ms, events) in enumerate(QUESTIONS, start=1):
+        observer.see(events)
+        view = observer.view(kind, move_ms={move_ms}, bank_ms=bank_ms)
+        if number == len(QUESTIONS):
+            return view
+        if kind == "exchange":
+            bot.give_back(view, count)
+        else:
+            (bot.play if kind == "turn" else bot.interject)(view)
+
+
+# fmt: off
+M, C = Move.parse, parse_cards
+RULES = {start.rules!r}
+# The kind of question, the cards to give back, the bank, and what the seat had seen since the last one.
+QUESTIONS = [
+{questions}
+]
 '''
 
 
@@ -39,50 +61,47 @@ def position_as_test(rehearsal: Rehearsal, script: Script, bot_type: type[Bot] |
     """The text of the file. Where the bot fails, the test asks for any legal answer, and else for the one it gave."""
     if bot_type is None or not rehearsal.positions:
         raise ArenaError("There is no position to write as a test: the bot was not asked anything.")
-    at = rehearsal.positions[-1]
-    arguments = [*_view_arguments(rehearsal, at), f"rules={rehearsal.replay.rules!r}", f"seed={rehearsal.start.seed}"]
-    if rehearsal.start.clock:
-        arguments.append(f"move_ms={rehearsal.start.clock.move_ms}")
-    checks = _checks(at, rehearsal.requests[len(rehearsal.positions) - 1].give, pin=rehearsal.fault is None)
-    if bot_type.__module__ == "__main__":
-        bot = f'runpy.run_path(str(SCRIPT))["{bot_type.__name__}"]'
-    else:
-        bot = f'runpy.run_module("{bot_type.__module__}")["{bot_type.__name__}"]'
-    needed = [Move.__name__] * ("Move." in checks) + [Rules.__name__] + ["parse_cards"] * ("parse_cards" in checks)
+    at, requests = rehearsal.positions[-1], rehearsal.requests[: len(rehearsal.positions)]
+    module = "run_path(str(SCRIPT))" if bot_type.__module__ == "__main__" else f'run_module("{bot_type.__module__}")'
+    events = {type(event).__name__ for request in requests for event in request.events}
     return _TEMPLATE.format(
-        imports=", ".join(needed),
-        builder="view_of" if at.kind == "exchange" else "view_after",
+        imports=", ".join(sorted({"Move", "Observer", "Rules", "parse_cards"} | events)),
         script=json.dumps(Path(os.path.relpath(script.file, destination.parent)).as_posix(), ensure_ascii=False),
         name=place(at.leg, at.deal, at.move).replace(",", "").replace(" ", "_"),
-        bot=bot,
-        arguments=textwrap.indent(",\n".join(arguments) + ",", " " * 8),
-        checks=textwrap.indent(checks, " " * 4),
+        at=at,
+        bot=f'runpy.{module}["{bot_type.__name__}"]',
+        checks=textwrap.indent(_checks(at, requests[-1].give, pin=rehearsal.fault is None), " " * 4),
+        start=rehearsal.start,
+        move_ms=rehearsal.start.clock.move_ms if rehearsal.start.clock else None,
+        questions="\n".join(map(_question, requests)),
     )
 
 
-def _view_arguments(rehearsal: Rehearsal, at: Position) -> list[str]:
-    if at.kind == "exchange":
-        others = at.counts[at.seat :] + at.counts[: at.seat]
-        return [f'"{at.hand}"', 'kind="exchange"', f"counts={list(others)}"]
-    deal = rehearsal.replay.legs[at.leg].deals[at.deal]
-    asked = rehearsal.questions[len(rehearsal.positions) - 1]
-    before = rehearsal.steps[: next(index for index, step in enumerate(rehearsal.steps) if step is asked)]
-    # A replay leaves most declined offers unsaid, but those just before this question are needed to reach it.
-    declined = [s for s in before if (s.deal, s.move, s.decision.kind) == (at.deal, at.move, "offer")]
-    moves = [*deal.moves[: at.move], *(f"{step.decision.seat}: decline" for step in declined)]
-    return [f"hands={_listed(deal.hands)}", f"moves={_listed(moves)}", f"leader={deal.leader}"]
+def _question(request: Request) -> str:
+    # Lines break only between events, whose own spaces are hidden from textwrap meanwhile.
+    head = f'("{request.kind}", {request.give}, {request.bank_ms}, ['.replace(" ", "~")
+    events = ", ".join(_event(event).replace(" ", "~") for event in request.events)
+    return textwrap.fill(
+        f"{head}{events}]),", 120, initial_indent=" " * 4, subsequent_indent=" " * 8, break_long_words=False
+    ).replace("~", " ")
 
 
-def _listed(texts: Iterable[str]) -> str:
-    # The spaces within an item are hidden from textwrap.
-    items = " ".join(f'"{text}",'.replace(" ", "~") for text in texts)
-    lines = textwrap.fill(items, 100, initial_indent=" " * 4, subsequent_indent=" " * 4).replace("~", " ")
-    return f"[\n{lines}\n]" if items else "[]"
+def _event(event: Event) -> str:
+    values = [getattr(event, field.name) for field in fields(event) if getattr(event, field.name) is not field.default]
+    return f"{type(event).__name__}({', '.join(map(_value, values))})"
+
+
+def _value(value: object) -> str:
+    if isinstance(value, Move):
+        return f'M("{value}")'
+    if isinstance(value, Iterable) and any(isinstance(item, Card) for item in value):
+        return f'C("{format_cards(value)}")'
+    return repr(value)
 
 
 def _checks(at: Position, give: int, *, pin: bool) -> str:
     if at.kind == "exchange":
-        ask = f"cards = bot.give_back(view, {give})"
+        ask = f"cards = list(bot.give_back(view, {give}))"
         legal = f"len(cards) == {give} and all(cards.count(card) <= view.hand.count(card) for card in cards)"
         exact = f'sorted(cards) == sorted(parse_cards("{at.answer}"))'
     else:

@@ -1,0 +1,100 @@
+"""Bots that break the protocol, in real containers."""
+
+import tracemalloc
+
+import pytest
+
+from arena.referee import remote
+from arena.referee.table import NOTE_BUDGET
+from tests.support.stage import only_fault
+
+pytestmark = pytest.mark.docker
+
+NOT_HTTP2 = "sent bytes that are not valid HTTP/2"
+TOO_LARGE = "sent a message of more than 64 KiB"
+FLOOD = "flooded its connection"
+PROTOCOL_ERRORS = {
+    "speaks_http_1": NOT_HTTP2,
+    "calls_another_method": "called a method other than /president.v1.Referee/PlayLeg",
+    "skips_hello": "did not begin with `hello`",
+    "wants_protocol_2": "did not ask for protocol 1 in its `hello`",
+    "never_ends_its_headers": FLOOD,
+    "sends_a_huge_reply": TOO_LARGE,
+    "promises_a_gigabyte": TOO_LARGE,
+    "promises_a_huge_frame": NOT_HTTP2,
+    "sends_junk_as_a_message": "sent bytes that are not a BotMessage",
+    "sends_junk_as_frames": NOT_HTTP2,
+    "compresses": "sent a compressed message",
+    "uses_a_stale_id": "answered message 2 with another id",
+    "declines_its_turn": "answered `turn` with `decline`, not `move`",
+    "answers_nothing": "answered `turn` with nothing, not `move`",
+    "answers_twice": "sent a message that it was not asked for",
+    "opens_a_second_call": NOT_HTTP2,
+    "floods_with_pings": FLOOD,
+    "floods_with_settings": FLOOD,
+    "floods_with_empty_data": FLOOD,
+    "floods_with_large_frames": FLOOD,
+}
+
+
+@pytest.fixture
+def bounded_memory(containers):
+    containers.entrant("raw")
+    tracemalloc.start()
+    yield
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 8 * 1024 * 1024
+
+
+@pytest.mark.parametrize("way", PROTOCOL_ERRORS)
+def test_it_is_a_protocol_error(containers, bounded_memory, way):
+    assert only_fault(containers.play(containers.entrant("raw", way))) == ("protocol_error", PROTOCOL_ERRORS[way])
+
+
+@pytest.mark.parametrize("way", ["answers_late", "never_reads"])
+def test_silence_is_a_timeout(containers, way):
+    assert only_fault(containers.play(containers.entrant("raw", way), bank_ms=0))[0] == "timeout"
+
+
+def test_hanging_up_without_exiting_is_a_protocol_error(containers, monkeypatch):
+    monkeypatch.setattr(remote, "EXIT_WAIT_SECONDS", 0.1)
+    record = containers.play(containers.entrant("raw", "hangs_up"))
+    assert only_fault(record) == ("protocol_error", "hung up before the leg was over")
+
+
+@pytest.mark.parametrize(("way", "private"), [("plays_prose", "secret"), ("plays_a_thousand_cards", "too many")])
+def test_text_that_is_no_move_is_quoted_to_the_owner_alone(containers, way, private):
+    record = containers.play(containers.entrant("raw", way))
+    assert only_fault(record) == ("illegal_move", "answered with text that is not card notation")
+    assert private in record.logs[0].output[0] and "\x1b" not in record.logs[0].output[0]
+
+
+def think_times(record, bot):
+    deals = record.replay.legs[0].deals
+    timed = [(deal, move, ms) for deal in deals for move, ms in zip(deal.moves, deal.think_ms, strict=True)]
+    return [ms for deal, move, ms in timed if deal.players[int(move[0])] == bot]
+
+
+def test_a_flood_between_turns_costs_the_others_nothing(containers, bounded_memory):
+    honest = containers.entrant("raw", "behaves")
+    record = containers.play(containers.entrant("raw", "floods_in_others_turns"), honest, move_ms=50, bank_ms=0)
+    assert only_fault(record) == ("protocol_error", FLOOD)
+
+
+def test_further_connections_are_refused_and_cost_the_others_nothing(containers, bounded_memory):
+    honest = containers.entrant("raw", "behaves")
+    record = containers.play(containers.entrant("raw", "floods_with_connections"), honest, bank_ms=60_000)
+    assert record.replay.faults == ()
+    assert max(think_times(record, bot=1)) < 50
+
+
+def test_a_reply_may_come_a_byte_at_a_time(containers):
+    assert containers.play(containers.entrant("raw", "dribbles"), bank_ms=60_000).replay.faults == ()
+
+
+def test_notes_are_cut_to_size(containers, bounded_memory):
+    record = containers.play(containers.entrant("raw", "writes_long_notes"), deals=40)
+    assert record.replay.faults == ()
+    assert {len(note.text) for note in record.logs[0].notes} == {1_000}
+    assert 0.9 * NOTE_BUDGET < 1_000 * len(record.logs[0].notes) <= NOTE_BUDGET

@@ -1,0 +1,109 @@
+"""The same protocol in a container, as a plain process, over TCP and in this process."""
+
+import asyncio
+import gc
+import socket
+import threading
+
+import psutil
+import pytest
+
+from arena.referee import listener
+from arena.referee.connection import Connection
+from arena.referee.verify import verify_against
+from tests.support.stage import Whimsical, only_fault, play_here, seats_for, spec_for
+
+
+def moves(record):
+    assert record.replay.faults == ()
+    return [(deal.exchange, deal.moves) for leg in record.replay.legs for deal in leg.deals]
+
+
+@pytest.mark.docker
+def test_the_same_seed_gives_the_same_moves_in_docker_and_as_plain_processes(containers, processes):
+    played = []
+    for stage in (containers, processes):
+        spec = spec_for("party", [stage.entrant("random"), stage.entrant("thrifty")], deals=3, mirror=False)
+        record = asyncio.run(stage.match(spec))
+        assert verify_against(record.replay, spec) is None
+        played.append(moves(record))
+    assert played[0] == played[1]
+
+
+@pytest.mark.parametrize("rules", ["party", "uecda"])
+def test_a_bot_plays_the_same_in_a_process_of_its_own(processes, rules):
+    spec = spec_for(rules, [processes.entrant("lowest")], deals=4, mirror=False)
+    apart = asyncio.run(processes.match(spec, seats=seats_for(spec, Whimsical)))
+    together = play_here(spec, Whimsical, seats={0: seats_for(spec_for())[0]})
+    assert moves(apart) == moves(together)
+
+
+@pytest.fixture
+def tcp(monkeypatch):
+    monkeypatch.setattr(listener, "UNIX_SOCKETS", False)
+
+
+def test_strangers_on_a_port_can_neither_take_the_seat_nor_get_the_bot_blamed(processes, tcp, monkeypatch):
+    bot, impostor = processes.entrant("lowest"), processes.entrant("raw", "declines_its_turn")
+    strangers = []
+
+    async def start(program, limits, address, environment, start=processes.sandbox.start):
+        assert address.startswith("127.0.0.1:") and len(environment["ARENA_SEAT_TOKEN"]) == 32
+        for words in [b"", b"GET / HTTP/1.1\r\n\r\n"] * 20:
+            strangers.append(await asyncio.to_thread(socket.create_connection, address.split(":")))
+            strangers[-1].sendall(words)
+        greeted, close = asyncio.Event(), Connection.close
+        with monkeypatch.context() as patch:
+            patch.setattr(Connection, "close", lambda self: (close(self), self._stream and greeted.set()))
+            other = await start(impostor.program, limits, address, {"ARENA_SEAT_TOKEN": "é" * 32})
+            await greeted.wait()
+        await other.stop()
+        return await start(program, limits, address, environment)
+
+    monkeypatch.setattr(processes.sandbox, "start", start)
+    try:
+        assert processes.play(bot).replay.faults == ()
+    finally:
+        for stranger in strangers:
+            stranger.close()
+
+
+def test_a_bot_on_a_port_answers_for_what_it_sends_after_its_token(processes, tcp):
+    record = processes.play(processes.entrant("raw", "floods_with_pings"))
+    assert only_fault(record) == ("protocol_error", "flooded its connection")
+
+
+def test_with_no_meter_the_wall_clock_is_used_and_the_replay_says_so(processes, monkeypatch):
+    async def start(*arguments, start=processes.sandbox.start):
+        bot = await start(*arguments)
+        bot.meter = None
+        return bot
+
+    monkeypatch.setattr(processes.sandbox, "start", start)
+    record = processes.play(processes.entrant("raw", "never_reads"), move_ms=50, bank_ms=0, start_ms=120_000)
+    assert only_fault(record)[0] == "timeout" and record.replay.clock == "wall"
+
+
+def test_a_wrong_return_value_is_explained_to_the_owner(processes):
+    record = processes.play(processes.entrant("unruly", "returns_a_number"))
+    assert only_fault(record)[0] == "crash"
+    assert "play must return a Move, such as view.legal_moves[0], not 7." in record.logs[0].output[0]
+
+
+def test_matches_leave_no_files_or_threads_open_even_to_the_collector(processes):
+    def held_after(ways):
+        for way in ways:
+            processes.play(processes.entrant("raw", way), deals=1)
+        for thread in set(threading.enumerate()) - threads:
+            thread.join(30)
+        return psutil.Process().num_fds(), set(threading.enumerate()) - threads
+
+    threads = set(threading.enumerate())
+    gc.collect()
+    gc.disable()
+    try:
+        files, _ = held_after(["behaves"])
+        later_files, new_threads = held_after(["behaves", "floods_with_pings", "skips_hello", "plays_prose"])
+        assert later_files <= files and not new_threads
+    finally:
+        gc.enable()
