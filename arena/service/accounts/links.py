@@ -1,0 +1,20 @@
+"""Lets commands print whole links to the site."""
+
+from contextlib import suppress
+
+from arena.service.home import Home
+
+_FILE = "site-address"
+
+
+def remember_address(home: Home, url: str) -> None:
+    (home.created() / _FILE).write_text(url, encoding="utf-8")
+
+
+def site_link(home: Home, path: str) -> str:
+    """At the site's public address, or else where it was last served."""
+    if home.settings.site.url:
+        return home.settings.site.url + path
+    with suppress(OSError):
+        return (home.path / _FILE).read_text(encoding="utf-8") + path
+    return f"http://127.0.0.1:8000{path}"
