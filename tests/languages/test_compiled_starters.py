@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from arena.service.starters import Language, write_starter
+from tests.languages.pages import code_blocks
 from tests.support.cli import arena, arena_json
 
 # The first build of the Rust SDK's dependencies can be slow on a busy machine.
@@ -43,9 +44,10 @@ def test_the_rust_bot_is_static_and_passes_the_check(rust_bot):
     assert arena_json("check", rust_bot, *PLAIN)["passed"]
 
 
-def test_the_rust_bot_and_its_sdk_pass_their_tests(rust_bot, cargo_environment):
+def test_the_rust_bot_and_its_sdk_pass_their_tests(rust_bot, cargo_cache):
     command = ["cargo", "test", "--release", "--workspace"]
-    done = subprocess.run(command, cwd=rust_bot, env=os.environ | cargo_environment, capture_output=True, text=True)
+    with cargo_cache() as environment:
+        done = subprocess.run(command, cwd=rust_bot, env=os.environ | environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "keeps_a_pair_together ... ok" in done.stdout
     assert "the_view_follows_the_events ... ok" in done.stdout
@@ -84,3 +86,13 @@ def test_a_bridged_programs_garbage_reaches_its_author(tmp_path):
     report = arena_json("check", tmp_path, *PLAIN, status=1)
     assert "not an answer: hello" in report["output"]
     assert "The program wrote: {ready}" in report["output"]
+
+
+def test_the_docs_shell_script_plays_as_lowest_does(tmp_path):
+    folder = tmp_path / "shell"
+    folder.mkdir()
+    (folder / "bot.toml").write_text(code_blocks("other-languages.md", "toml")[0])
+    (folder / "bot").write_text(code_blocks("other-languages.md", "sh")[-1])
+    terms = ("random", "greedy", *PLAIN, "--rules", "party", "--set", "exchange=[2]", "--seed", "1", "--no-mirror")
+    shell, lowest = (arena_json("play", bot, *terms) for bot in (folder, "lowest"))
+    assert (shell["faults"], shell["points"]) == ([], lowest["points"])
