@@ -33,7 +33,6 @@ class Bundle:
     name: str
     """From bot.toml, or else the file's or folder's own. It is the author's text, and may be any."""
     warnings: tuple[str, ...]
-    warnings: tuple[str, ...] = ()
 
 
 def pack(source: Path, destination: Path, settings: SandboxSettings) -> Bundle:
