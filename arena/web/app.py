@@ -11,9 +11,11 @@ from arena.service.home import Home
 from arena.web.csrf import check_csrf
 from arena.web.errors import handle_errors
 from arena.web.guard import Guard
+from arena.web.play import routes as play_routes
+from arena.web.viewer import routes as viewer_routes
 
 # These are left out of the OpenAPI document, which describes /api/v1 alone.
-_ROUTERS: list[APIRouter] = []
+_ROUTERS: list[APIRouter] = [viewer_routes.router, play_routes.router]
 
 
 def create_app(home: Home) -> FastAPI:

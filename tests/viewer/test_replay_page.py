@@ -143,7 +143,7 @@ def test_the_mirror_leads_to_another_bot_with_the_same_cards(open_page, exported
 def test_goes_to_a_fault(open_page, exported, leg, question, words, detail):
     page = open_page(exported(played(seats={1: failing(leg, question)}).replay))
     button(page, "Go to the fault").click()
-    expect(page.locator(".banner")).to_contain_text(words)
+    expect(page.locator(".middle")).to_contain_text(words)
     expect(page.locator(".decision")).to_contain_text(detail)
 
 

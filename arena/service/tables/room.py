@@ -22,6 +22,8 @@ class Room:
         """Why nobody can play here, in words for any visitor."""
         if self._home.settings.tables.max_open == 0:
             return "The organiser has turned off play in the browser."
+        if self._home.broker_url:
+            return "Play in the browser is off, because this server leaves running bots to other machines."
         try:
             await asyncio.to_thread(lambda: self._home.open_sandbox("docker").close())
         except DockerUnavailableError:

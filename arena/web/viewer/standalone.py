@@ -35,7 +35,7 @@ def standalone_page(replay: Replay, *, source: str = "", packed: str = "") -> st
 
 def _summary(replay: Replay) -> str:
     legs = f"{replay.rules.players} mirrored legs of " if replay.mirror else ""
-    return f"{preset_name(replay.rules) or 'house'} rules · {legs}{counted(replay.deals, 'deal')}"
+    return f"President, {preset_name(replay.rules) or 'house'} rules · {legs}{counted(replay.deals, 'deal')}"
 
 
 def _modules() -> dict[str, str]:

@@ -6,14 +6,13 @@ import { Game } from "./game.js";
 
 const root = document.querySelector(".viewer");
 const problem = document.querySelector("#table-problem");
-const leave = document.querySelector("#leave");
 const report = (message) => set(fill(problem, message), { hidden: !message });
 
 const game = new Game(root, async (question, text) => {
-  // The form holds the token that every request which changes something needs.
-  const body = new URLSearchParams([...new FormData(leave), ["question", question], ["answer", text]]);
+  const headers = { "X-CSRF-Token": document.querySelector("[name=csrf-token]").content };
+  const body = new URLSearchParams({ question, answer: text });
   try {
-    await fetchJson(`${root.dataset.source}/answer`, { method: "POST", body });
+    await fetchJson(`${root.dataset.source}/answer`, { method: "POST", headers, body });
   } catch (error) {
     report(error.message);
     await sleep(RETRY_MS);
@@ -34,4 +33,4 @@ for (let state = { version: -1 }; !state.ending; ) {
   report(null);
   game.update(state, first);
 }
-leave.hidden = true;
+document.querySelector("#leave").hidden = true;

@@ -11,6 +11,8 @@ export class Decision {
   /** Between moves, it shows the choice that comes next. */
   show(scene, next) {
     fill(this.element, scene.step.kind === "fault" ? fault(scene) : choice(scene, isMove(scene.step) ? scene.step : next));
+    const chosen = scene.step.note ? null : this.element.querySelector("[aria-current]");
+    this.element.scrollTop = chosen ? chosen.offsetTop + chosen.offsetHeight * 1.3 - this.element.clientHeight : 0;
   }
 }
 

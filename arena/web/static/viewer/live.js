@@ -5,6 +5,12 @@ import { RefusedError, RETRY_MS, servedMatch, sleep } from "./sources.js";
 import { Viewer } from "./viewer.js";
 
 const POLL_MS = 1000;
+const WITH_NO_TABLE = {
+  queued: "This match is waiting for its turn. It will open here.",
+  running: "This match is under way. If it is not shown live, its replay will open here when it ends.",
+  abandoned: "The server gave this match up, so there is nothing to watch.",
+  finished: "Opening the replay…",
+};
 
 const root = document.querySelector(".viewer");
 const status = document.querySelector("#live-status");
@@ -40,10 +46,9 @@ for (let shown = null; ; await sleep(POLL_MS)) {
     const now = `${job.state} ${playback != null}`;
     if (now !== shown) showStatus(job);
     shown = now;
-    if (job.state === "queued" || job.state === "running") continue;
     if (!playback && job.replay) location.replace(job.replay);
-    else if (!playback) fill(root, html("p.card.empty", {}, "This match can no longer be watched."));
-    break;
+    if (!playback) fill(root.querySelector(".empty"), WITH_NO_TABLE[job.state]);
+    if (job.state === "finished" || job.state === "abandoned") break;
   } catch (error) {
     set(fill(problem, error.message), { hidden: false });
     if (error instanceof RefusedError) break;

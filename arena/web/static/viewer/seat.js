@@ -14,6 +14,7 @@ export class Seat {
   #count = html("span.seat-count");
   #remark = html("span.seat-remark");
   #outcome = html("div.seat-outcome");
+  #dealer = html("abbr.dealer", { title: "Dealer" }, "D");
   #match;
 
   constructor(match, bot) {
@@ -25,6 +26,7 @@ export class Seat {
       html("span.avatar", { "aria-hidden": "true" }, name.match(/[\p{L}\p{N}]/u)?.[0] ?? "?"),
       html("span.seat-words", {}, html("bdi.seat-name.truncate", { title: name }, name), this.#title),
       this.#count,
+      this.#dealer,
       this.#remark,
     );
     const cards = html("div.seat-cards", {}, this.hand.element, this.#outcome);
@@ -37,7 +39,8 @@ export class Seat {
     this.element.classList.toggle("large", large);
     const title = this.#match.titles[place];
     set(this.#title, { "data-title": title });
-    fill(this.#title, place === 0 && icon("crown"), [title, deals && "Dealer"].filter(Boolean).join(" · "));
+    fill(this.#title, place === 0 && icon("crown"), title);
+    this.#dealer.hidden = !deals;
   }
 
   show(state, faceUp, onTurn) {
@@ -49,7 +52,8 @@ export class Seat {
     set(fill(this.#remark, REMARKS[state.status]), { hidden: !(state.status in REMARKS) });
 
     const title = this.#match.titles[state.place];
-    set(this.#outcome, { hidden: !title, "data-title": title });
+    this.#title.hidden = !!title;
+    set(this.#outcome, { hidden: !title, "data-title": title, "data-holds-cards": state.count > 0 });
     if (!title) return;
     const points = state.points != null && html("span.seat-points", {}, `+${state.points}`);
     fill(this.#outcome, state.place === 0 ? icon("crown") : html("span.seat-place", {}, ordinal(state.place)), title, points);

@@ -28,7 +28,7 @@ function wideTable(players, roomy) {
   const [near, side, far] = roomy && players === 10 ? [1, 3, 3] : EDGES[players];
   const rows = Math.max(side, 1);
   const along = (count, row) => {
-    const span = [12, 10, 8, 6][count - 1];
+    const span = [12, players === 3 ? 12 : 10, 8, 6][count - 1];
     return range(count).map((index) => area(row, 13 - (count * span) / 2 + index * span, span));
   };
   const sideSpan = players > 5 ? 7 : 8;

@@ -15,7 +15,7 @@ export class Standings {
     this.#shown = shown;
 
     const points = pointsAfter(match, deals);
-    const most = Math.max(1, ...(match.points ?? points));
+    const most = Math.max(1, ...points);
     const faulted = match.faults.map((fault) => fault.bot);
     const row = (bot) =>
       html(

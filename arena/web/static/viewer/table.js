@@ -20,7 +20,9 @@ export class Table {
   #pile = html("div.pile", { role: "group", "aria-label": "The trick" });
   #banner = html("div.banner");
   #caption = html("p.caption");
-  #marks = html("div.table-marks");
+  #revolution = html("span.mark", {}, icon("revolution"), "Revolution");
+  #lock = html("span.mark");
+  #marks = html("div.table-marks", {}, this.#revolution, this.#lock);
   #middle = html("div.middle", {}, this.#marks, this.#pile, this.#caption, this.#banner);
   #felt = html("div.felt");
   #plays = new Map();
@@ -96,11 +98,8 @@ export class Table {
     });
     this.#showPile(state.pile);
     set(this.element, { "data-reversed": state.reversed, "data-step": step.kind });
-    fill(
-      this.#marks,
-      state.reversed && html("span.mark", {}, icon("revolution"), "Revolution"),
-      !!state.lock && html("span.mark", {}, icon("lock"), "Locked to", suitLabels(state.lock)),
-    );
+    this.#revolution.hidden = !state.reversed;
+    set(fill(this.#lock, icon("lock"), "Locked to", suitLabels(state.lock)), { hidden: !state.lock });
     const banner = this.#bannerWords();
     set(fill(this.#banner, banner), { hidden: !banner });
     fill(this.#caption, !banner && html("span", {}, stepWords(match, deal, step, sees)));
@@ -109,7 +108,8 @@ export class Table {
   #bannerWords() {
     const { match, deal, step, sees, final } = this.#scene;
     const headline = (symbol, words) => [icon(symbol), html("strong", {}, words)];
-    if (step.kind === "fault") {
+    // A fault in the middle of a trick leaves the trick on show.
+    if (step.kind === "fault" && !step.state.pile.length) {
       return [headline("warning", faultWords(match, step.faults[0])), html("span", {}, "A fault ends the match.")];
     }
     if (step.kind !== "deal_ended") return null;

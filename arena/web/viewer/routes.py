@@ -1,0 +1,74 @@
+"""What the site's viewer reads: finished matches, and running ones."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import lru_cache
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.responses import JSONResponse
+
+from arena.records.errors import NotFoundError
+from arena.records.replay_file import decode
+from arena.service.home import Home
+from arena.service.matches import replay_data, replay_notes
+from arena.service.status import get_job
+from arena.service.views import JobView
+from arena.web.dependencies import CurrentActor, CurrentHome
+from arena.web.rendering import render
+from arena.web.viewer.live import LiveStory, WatchedMatches
+from arena.web.viewer.replay import ReplayStory
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    app.state.watched = WatchedMatches(app.state.home.live)
+    yield
+
+
+router = APIRouter(lifespan=_lifespan)
+
+# Each deal is a request of its own. The file is still read every time, as that is what checks who may see it.
+_decoded = lru_cache(maxsize=8)(decode)
+
+
+@router.get("/matches/{match_id}/viewer")
+def replay_outline(match_id: int, home: CurrentHome, actor: CurrentActor) -> Response:
+    return JSONResponse(ReplayStory(_decoded(replay_data(home, match_id, actor))).outline())
+
+
+@router.get("/matches/{match_id}/viewer/{index}")
+def replay_deal(match_id: int, index: int, home: CurrentHome, actor: CurrentActor) -> Response:
+    story = ReplayStory(_decoded(replay_data(home, match_id, actor)), replay_notes(home, match_id, actor))
+    return JSONResponse(story.deal(index))
+
+
+@router.get("/live/{job_id}")
+def live_page(job_id: int, request: Request, home: CurrentHome) -> Response:
+    return render(request, "viewer/live.html", job=_match_job(home, job_id))
+
+
+@router.get("/live/{job_id}/viewer")
+def live_outline(job_id: int, request: Request, home: CurrentHome) -> Response:
+    # In this order, so that a job that reads as finished comes with all of its events.
+    job, story = _match_job(home, job_id), _story(request, job_id)
+    replay = f"/matches/{job.match}" if job.match else None
+    return JSONResponse({"state": job.state, "replay": replay, "match": story.outline() if story else None})
+
+
+@router.get("/live/{job_id}/viewer/{index}")
+def live_deal(job_id: int, index: int, request: Request) -> Response:
+    if (story := _story(request, job_id)) is None:
+        raise NotFoundError("This match cannot be watched now.")
+    return JSONResponse(story.deal(index))
+
+
+def _match_job(home: Home, job_id: int) -> JobView:
+    job = get_job(home, job_id)
+    if job.purpose == "build":
+        raise NotFoundError(f"Job {job_id} builds a bot, so there is nothing to watch.")
+    return job
+
+
+def _story(request: Request, job_id: int) -> LiveStory | None:
+    watched: WatchedMatches = request.app.state.watched
+    return watched.story(job_id)
