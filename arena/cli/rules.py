@@ -23,7 +23,7 @@ _EXCHANGE_OPTIONS = {"exchange": [], "exchange_return": "any", "communism": Fals
 
 
 def _changes(rules: Rules) -> dict[str, Any]:
-    classic = Rules().to_dict()
+    classic = Rules(players=rules.players).to_dict() | {"players": Rules.players}
     return {name: value for name, value in rules.to_dict().items() if value != classic[name]}
 
 
@@ -75,7 +75,9 @@ def trace(
 ) -> None:
     """Judge positions: read one a line, and print for each the first illegal move, the turn and the legal moves.
 
-    A position is like `{"rules": {"preset": "party"}, "hands": ["3S 9H", "5C", "KD"], "leader": 0, "moves": ["0: 3S"]}`.
+    A position is like this:
+
+    `{"rules": {"preset": "party"}, "hands": ["3S 9H", "5C", "KD"], "leader": 0, "moves": ["0: 3S"]}`
     """
     with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
         for number, line in enumerate(_lines(stream), start=1):

@@ -12,17 +12,18 @@ from itertools import combinations
 
 from arena_sdk import PASS, Bot, Card, Move, View, run
 
-# Burdens are measured in leads: a hopeless group costs 1.
-LEAD_WINNING = [0, 2.0, 1.5, 1.1]  # What a group of 1, 2, or more cards takes off that, if nobody can beat it.
-FADING = 1.0  # The expected number of better sets with each opponent at which most of that worth is gone.
-LEAD_WORTH = 1.0  # Winning the trick now.
-TEMPO = 0.1  # Playing rather than passing.
-HURRY = 0.5  # The same, when an opponent is nearly out.
-WILD_WORTH = 1.2
-LOW_FIRST = 0.02  # For each step of strength: of equal burdens, shed the lowest.
+# A group that is sure to be beaten is a burden of 1. Most of the other weights were tuned by self-play.
+UNBEATABLE = {1: 2.75, 2: 1.6, 3: 0.9}  # What comes off that if nobody can beat it, by its size.
+PER_STRENGTH = 0.065  # And what comes off for each rank above the lowest.
+WILD_CARD = 2.5  # The worth of a wild card in hand.
+PASSING = 1.2
+HURRY = 2.15  # A pass costs this much more when an opponent has one card, half as much when it has two, and so on.
+WINNING_THE_LEAD = 0.9
+TOO_EARLY = 1.1  # Spending a winner while the rest of the hand is still a burden.
+LEADING_HIGH = 0.145  # For each rank above the lowest.
 FEEDING = 0.5  # Leading just as many cards as an opponent has left.
-LEAD_KEEPING = 0.5
-SAFE = 0.7  # The chance of holding the trick on which a plan to go out may rest.
+SAFE = 0.58  # The chance of holding the trick on which a plan to go out may rest.
+SEQUENCE_SAFETY = 0.8
 WAY_OUT = 5.0
 DEMOTION = 20.0
 
@@ -33,84 +34,6 @@ def chance_of_set(copies: int, size: int, share: float) -> float:
     return sum(math.comb(copies, n) * share**n * (1 - share) ** (copies - n) for n in range(size, copies + 1))
 
 
-class Outlook:
-    """What the unseen cards can do to a hand, in one order of the ranks."""
-
-    def __init__(self, view: View, reversed: bool) -> None:
-        self.view, self.rules = view, view.rules
-        self.strength = {card: view.rules.strength(card, reversed) for card in (*view.hand, *view.unseen)}
-        self.top = 13 if view.rules.order == "red-three-high" else 12
-        self.wild = {card for card in self.strength if view.is_wild(card)}
-        self.unseen = Counter(self.strength[card] for card in view.unseen)
-        self.unseen_wilds = sum(card in self.wild for card in view.unseen)
-        self.opponents = [count for seat, count in enumerate(view.counts) if count and seat != view.seat]
-        self.threat = cache(self._threat)
-
-    def _threat(self, strength: int, size: int) -> float:
-        """The expected number of sets in other hands that beat this one."""
-        if self.rules.bomb_clears and strength >= self.top:
-            return 0
-        total = 0.0
-        for other, copies in self.unseen.items():
-            if other > strength or (other == strength and self.rules.equal_rank != "no"):
-                needed = size
-                if other >= self.top and other > strength and self.rules.bomb_count != "same":
-                    needed = 1 if self.rules.bomb_count == "single" else max(1, size - 1)
-                if needed == 1:
-                    total += copies
-                    continue
-                copies += self.unseen_wilds if other < self.top else 0
-                shares = [round(count / len(self.view.unseen), 2) for count in self.opponents if count >= needed]
-                total += sum(chance_of_set(copies, needed, share) for share in shares)
-        return total
-
-    def safety(self, strength: int, size: int) -> float:
-        """Roughly, the chance that a set holds the trick."""
-        if self.rules.eight_cut and any(c.rank == "8" and s == strength for c, s in self.strength.items()):
-            return 1
-        return math.exp(-1.5 * self.threat(strength, size))
-
-    def group_burden(self, strength: int, size: int) -> float:
-        fading = math.exp(-self.threat(strength, size) / (FADING * len(self.opponents)))
-        return 1 - LEAD_WINNING[min(size, 3)] * fading - LOW_FIRST * strength
-
-    def burden(self, cards: Sequence[Card]) -> float:
-        """Of a hand, with its sequences taken out where that helps."""
-        naturals = [card for card in cards if card not in self.wild]
-        groups = Counter(self.strength[card] for card in naturals)
-        # High cards may be worth more one at a time.
-        total = sum(min(self.group_burden(s, size), size * self.group_burden(s, 1)) for s, size in groups.items())
-        total -= WILD_WORTH * (len(cards) - len(naturals))
-        without = [self.burden([card for card in cards if card not in run]) for run in self.sequences(naturals)]
-        return min([total, *without])
-
-    def sequences(self, cards: Sequence[Card]) -> list[list[Card]]:
-        """The longest run of each suit."""
-        runs = []
-        for suit in "CDHS" if self.rules.sequences else "":
-            held = {self.strength[card]: card for card in cards if card.suit == suit}
-            for low in held:
-                if low - 1 not in held and low + 1 in held and low + 2 in held:
-                    high = next(strength for strength in range(low, 20) if strength not in held)
-                    runs.append([held[strength] for strength in range(low, high)])
-        return runs
-
-    def can_run_out(self, cards: Sequence[Card]) -> bool:
-        """Whether, from the lead, every group but the last should hold its trick."""
-        naturals = [card for card in cards if card not in self.wild]
-        for run in self.sequences(naturals):
-            naturals = [card for card in naturals if card not in run]
-        groups = Counter(self.strength[card] for card in naturals)
-        return sum(self.safety(strength, size) < SAFE for strength, size in groups.items()) <= 1
-
-    def is_doomed(self, cards: Sequence[Card]) -> bool:
-        """Whether a hand has only cards that it may not go out on."""
-        return self.rules.finish_on_bomb == "scum" and all(
-            self.strength[card] >= self.top or card in self.wild or (self.rules.eight_cut and card.rank == "8")
-            for card in cards
-        )
-
-
 def without(hand: Sequence[Card], cards: Sequence[Card]) -> list[Card]:
     rest = list(hand)
     for card in cards:
@@ -118,38 +41,133 @@ def without(hand: Sequence[Card], cards: Sequence[Card]) -> list[Card]:
     return rest
 
 
+class Outlook:
+    """What the unseen cards can do to a hand, in one order of the ranks."""
+
+    def __init__(self, view: View, reversed: bool) -> None:
+        self.rules = rules = view.rules
+        self.top = rules.top_strength
+        self.strength = {card: rules.strength(card, reversed) for card in (*view.hand, *view.unseen)}
+        self.eight = rules.strength(Card("8S"), reversed) if rules.eight_cut else None
+        self.wild = set(filter(view.is_wild, view.hand))
+        self.unseen = Counter(self.strength[card] for card in view.unseen)
+        self.unseen_wilds = sum(map(view.is_wild, view.unseen))
+        self.opponents = [count for seat, count in enumerate(view.counts) if count and seat != view.seat]
+        self.safeties: dict[tuple[int, int], float] = {}
+
+    def safety(self, strength: int, size: int) -> float:
+        """Roughly, the chance that a set holds the trick."""
+        if strength == self.eight or (self.rules.bomb_clears and strength >= self.top):
+            return 1
+        if (strength, size) not in self.safeties:
+            threats = sum(self.better_sets(other, strength, size) for other in self.unseen if other >= strength)
+            self.safeties[strength, size] = math.exp(-1.9 * threats)
+        return self.safeties[strength, size]
+
+    def better_sets(self, other: int, strength: int, size: int) -> float:
+        """The expected number of answers of strength `other` that the opponents have to a set."""
+        if other == strength and self.rules.equal_rank == "no":
+            return 0
+        if other > strength and other >= self.top:
+            size = {"same": size, "one-fewer": max(1, size - 1), "single": 1}[self.rules.bomb_count]
+        if size == 1:
+            return self.unseen[other]
+        copies = self.unseen[other] + (self.unseen_wilds if other <= self.top else 0)
+        shares = [round(count / self.unseen.total(), 2) for count in self.opponents if count >= size]
+        return sum(chance_of_set(copies, size, share) for share in shares)
+
+    def group_burden(self, strength: int, size: int) -> float:
+        return 1 - UNBEATABLE[min(size, 3)] * self.safety(strength, size) - PER_STRENGTH * strength - 0.1 * (size > 1)
+
+    def burden(self, cards: Sequence[Card]) -> float:
+        """Of a hand, with its sequences taken out if that helps."""
+        naturals = [card for card in cards if card not in self.wild]
+        wilds = WILD_CARD * (len(cards) - len(naturals))
+        burden = self.sets_burden(naturals)
+        for run_of_cards in self.sequences(naturals):
+            rest = without(naturals, run_of_cards)
+            if (lighter := self.sets_burden(rest)) < burden:
+                burden, naturals = lighter, rest
+        return burden - wilds
+
+    def sets_burden(self, cards: Sequence[Card]) -> float:
+        # High cards may be worth more one at a time.
+        groups = Counter(self.strength[card] for card in cards).items()
+        return sum(min(self.group_burden(rank, size), size * self.group_burden(rank, 1)) for rank, size in groups)
+
+    def sequences(self, cards: Sequence[Card]) -> list[list[Card]]:
+        """Each run of three or more in a suit, at its full length."""
+        runs = []
+        for suit in "CDHS" if self.rules.sequences else "":
+            held = {self.strength[card]: card for card in cards if card.suit == suit}
+            for low in held:
+                if low - 1 not in held and low + 1 in held and low + 2 in held:
+                    end = next(strength for strength in range(low, self.top + 2) if strength not in held)
+                    runs.append([held[strength] for strength in range(low, end)])
+        return runs
+
+    def can_run_out(self, cards: Sequence[Card]) -> bool:
+        """Whether, from the lead, every group but the last should hold its trick."""
+        naturals = [card for card in cards if card not in self.wild]
+        for run_of_cards in self.sequences(naturals):
+            naturals = without(naturals, run_of_cards)
+        groups = Counter(self.strength[card] for card in naturals).items()
+        # A bomb that may not be led is no help to a seat that has the lead already.
+        stuck = not self.rules.lead_bomb and any(rank >= self.top for rank, _ in groups)
+        return not stuck and sum(self.safety(rank, size) < SAFE for rank, size in groups) <= 1
+
+    def is_doomed(self, cards: Sequence[Card]) -> bool:
+        """Whether a hand has only cards that it may not go out on."""
+        return self.rules.finish_on_bomb == "scum" and all(
+            self.strength[card] >= self.top or self.strength[card] == self.eight or card in self.wild for card in cards
+        )
+
+
 class Thrifty(Bot):
     def play(self, view: View) -> Move:
-        now = Outlook(view, view.reversed)
-        return min(view.legal_moves, key=lambda move: self.cost(view, now, move))
+        return self.cheapest(view, view.legal_moves)
 
     def interject(self, view: View) -> Move | None:
-        now = Outlook(view, view.reversed)
-        move = min([PASS, *view.legal_moves], key=lambda move: self.cost(view, now, move))
+        move = self.cheapest(view, [*view.legal_moves, PASS])
         return None if move.is_pass else move
 
     def give_back(self, view: View, count: int) -> Sequence[Card]:
-        now, hand = Outlook(view, False), list(view.hand)
-        return min(combinations(hand[: count + 4], count), key=lambda gift: now.burden(without(hand, gift)))
+        outlook, hand = Outlook(view, reversed=False), list(view.hand)
+        for _ in range(count // 2):
+            hand = self.lightest(outlook, hand, 2)
+        return without(view.hand, self.lightest(outlook, hand, count % 2))
 
-    def cost(self, view: View, now: Outlook, move: Move) -> float:
+    def lightest(self, outlook: Outlook, hand: Sequence[Card], count: int) -> list[Card]:
+        """The best hand that is left without `count` of its low cards."""
+        return min((without(hand, gift) for gift in combinations(hand[:7], count)), key=outlook.burden)
+
+    def cheapest(self, view: View, moves: Sequence[Move]) -> Move:
+        outlooks = [Outlook(view, view.reversed)]
+        if view.rules.revolution != "no":
+            outlooks.append(Outlook(view, not view.reversed))
+        # Many wild cards make thousands of moves. Those that spend the fewest are enough.
+        if len(moves) > 100:
+            moves = sorted(moves, key=lambda move: sum(map(bool, move.stands_for)))[:100]
+        return min(moves, key=lambda move: self.cost(view, outlooks, move))
+
+    def cost(self, view: View, outlooks: Sequence[Outlook], move: Move) -> float:
+        now = outlooks[0]
         if move.is_pass:
-            return (
-                now.burden(view.hand)
-                + TEMPO
-                + (HURRY / min(now.opponents) if view.last_player != view.seat else -LEAD_WORTH)
-            )
+            delay = -WINNING_THE_LEAD if view.last_player == view.seat else PASSING + HURRY / min(now.opponents)
+            return now.burden(view.hand) + delay + DEMOTION * now.is_doomed(view.hand)
         effect, rest, size = view.effect(move), without(view.hand, move.cards), len(move.cards)
         if not rest:
-            return DEMOTION if effect.demotes else -100
-        after = Outlook(view, not view.reversed) if effect.reverses else now
-        safety = 1 if effect.clears else 0.8 if effect.is_sequence else now.safety(effect.strength, size)
+            return 2 * DEMOTION if effect.demotes else -math.inf
+        after = outlooks[effect.reverses]
+        safety = 1 if effect.clears else SEQUENCE_SAFETY if effect.is_sequence else now.safety(effect.strength, size)
         cost = after.burden(rest) + DEMOTION * after.is_doomed(rest)
         if safety >= SAFE and after.can_run_out(rest):
             return cost - WAY_OUT * (1 + safety)
         if view.table is None:
-            return cost - LEAD_KEEPING * safety + FEEDING * (1 - safety) * (size in now.opponents)
-        return cost - LEAD_WORTH * safety
+            cost += LEADING_HIGH * effect.strength + FEEDING * (1 - safety) * (size in now.opponents)
+        else:
+            cost += TOO_EARLY * safety * max(-1, min(cost, 3))
+        return cost - WINNING_THE_LEAD * safety
 
 
 if __name__ == "__main__":

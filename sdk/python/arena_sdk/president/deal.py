@@ -87,7 +87,7 @@ class Deal(Trick):
     def effect(self, move: Move) -> Effect:
         """What a play by `to_move` would do. Raises `IllegalMoveError` as `play` does, and for a pass."""
         step = self._target.steps.get(move.text)
-        if step is None or self._needs_judging(step):
+        if step is None or self.is_offer or self.is_over or (self._hands[self.to_move] - step.cards) & step.veto:
             step = self._judge(move)
         return step.effect
 
@@ -98,11 +98,12 @@ class Deal(Trick):
                 raise IllegalMoveError(self._why_no_pass())
             self._pass()
             return
+        seat, hands = self.to_move, self._hands
         step = self._target.steps.get(move.text)
-        if step is None or self._needs_judging(step):
+        if step is None or self.is_offer or self.is_over or (rest := hands[seat] - step.cards) & step.veto:
             step = self._judge(move)
-        seat = self.to_move
-        rest = self._hands[seat] = self._hands[seat] - step.cards
+            rest = hands[seat] - step.cards
+        hands[seat] = rest
         self._put(seat, step, self.is_offer)
         if not rest:
             self._go_out(seat, step.effect.demotes)
@@ -122,15 +123,6 @@ class Deal(Trick):
         if not self.is_offer:
             raise IllegalMoveError("there is no offer to decline")
         self._next_offer()
-
-    def _needs_judging(self, step: Step) -> bool:
-        """Whether a play that is legal on this pile could still be illegal for this seat."""
-        return bool(
-            (self._hands[self.to_move] - step.cards) & self._book.ranking.borrowed
-            or self.is_offer
-            or self.is_over
-            or (step.effect.is_bomb and not self.rules.lead_bomb)
-        )
 
     def _judge(self, move: Move) -> Step:
         if self.is_over:

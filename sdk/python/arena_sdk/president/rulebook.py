@@ -25,13 +25,15 @@ _Row = tuple[int, dict[int, tuple[Move, ...]]]
 class Step:
     """One legal play on one pile."""
 
-    __slots__ = ("after", "cards", "effect", "move", "plain", "size")
+    __slots__ = ("after", "cards", "effect", "move", "plain", "size", "veto")
 
-    def __init__(self, effect: Effect, cards: int, after: "Target") -> None:
+    def __init__(self, effect: Effect, cards: int, veto: int, after: "Target") -> None:
         self.effect = effect
         self.move = effect.move
         self.cards = cards
         """Packed."""
+        self.veto = veto
+        """If the packed hand that it leaves has any of these bits, this seat may not be allowed the play."""
         self.size = len(effect.move.cards)
         self.after = after
         self.plain = not (effect.clears or effect.skips or after.offer_mask)
@@ -109,7 +111,11 @@ class Target:
             order = book.order[self.pile.reversed]
             moves.sort(key=lambda move: order[move.text])
         if self.is_lead and not book.rules.lead_bomb:
-            return [move for move in moves if not self.step(move).effect.is_bomb] or moves
+            # Bombs are the strongest moves, but a sequence can be as strong.
+            weaker = len(moves)
+            while weaker and self.step(moves[weaker - 1]).effect.strength >= book.ranking.top:
+                weaker -= 1
+            return moves[:weaker] + [move for move in moves[weaker:] if not self.step(move).effect.is_bomb] or moves
         return moves
 
     def offers(self, hand: int) -> list[Move]:
@@ -148,7 +154,9 @@ class Target:
         book = self._book
         effect = effect_of(book.rules, book.ranking, self.pile, play)
         after = book.target(pile_after(book.rules, book.ranking, self.pile, play, effect))
-        step = self.steps[play.move.text] = Step(effect, book.ranking.pack(play.move.cards), after)
+        last_resort = self.is_lead and effect.is_bomb and not book.rules.lead_bomb
+        veto = -1 if last_resort else book.ranking.borrowed
+        step = self.steps[play.move.text] = Step(effect, book.ranking.pack(play.move.cards), veto, after)
         return step
 
 

@@ -108,6 +108,11 @@ class Rules:
         ranking = ranking_for(self.order, self.royal_bombs)
         return ranking.strength(ranking.rank_of[card], reversed)
 
+    @property
+    def top_strength(self) -> int:
+        """The `strength` of the top rank, in either order. A set this strong or stronger is a bomb."""
+        return ranking_for(self.order, self.royal_bombs).top
+
     def __repr__(self) -> str:
         usual = Rules(players=self.players).to_dict() | {"players": Rules.players}
         changed = [name for name, value in self.to_dict().items() if value != usual[name]]
