@@ -45,6 +45,11 @@ class Home:
         return os.environ.get("ARENA_DATABASE_URL") or self.settings.database_url
 
     @property
+    def broker_url(self) -> str | None:
+        """None means that bots run on this machine."""
+        return os.environ.get("ARENA_BROKER_URL") or self.settings.cluster.broker_url
+
+    @property
     def db(self) -> "Database":
         with self._opening:
             if self._db is None:
@@ -69,14 +74,20 @@ class Home:
         if self._db is not None:
             self._db.close()
 
-    def _open_database(self) -> "Database":
-        from filelock import FileLock
+    def connect(self) -> "Database":
+        """The database as it stands, which may have old tables or none. Nearly all code wants `db`."""
         from sqlalchemy import URL
 
-        from arena.service.ladders import ensure_main_ladder
         from arena.store.database import Database
 
-        db = Database(self.database_url or URL.create("sqlite", database=str(self.created() / "arena.db")))
+        return Database(self.database_url or URL.create("sqlite", database=str(self.created() / "arena.db")))
+
+    def _open_database(self) -> "Database":
+        from filelock import FileLock
+
+        from arena.service.ladders import ensure_main_ladder
+
+        db = self.connect()
         # SQLite does not wait for its turn when it switches a new file to WAL.
         with FileLock(self.created() / "open.lock"):
             db.migrate()

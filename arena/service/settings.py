@@ -14,6 +14,8 @@ from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.sandbox.settings import SandboxSettings
 from arena.service.accounts.settings import SiteSettings
+from arena.service.cluster.settings import ClusterSettings
+from arena.service.operations.settings import RetentionSettings
 from arena.service.tables.settings import TableSettings
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -40,20 +42,27 @@ class Settings(Record):
     sandbox: SandboxSettings = SandboxSettings()
     site: SiteSettings = SiteSettings()
     tables: TableSettings = TableSettings()
+    cluster: ClusterSettings = ClusterSettings()
+    retention: RetentionSettings = RetentionSettings()
 
 
 def read_settings(path: Path) -> Settings:
+    text = settings_text(path)
     try:
-        data = path.read_bytes()
-    except FileNotFoundError:
-        return Settings()
-    try:
-        utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return checked(Settings, tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise ArenaError(f"{path}: save it as UTF-8 (byte {error.start} is not valid there)") from error
+        return checked(Settings, tomllib.loads(text))
     except (tomllib.TOMLDecodeError, ArenaError) as error:
         raise ArenaError(f"{path}: {error}") from error
+
+
+def settings_text(path: Path) -> str:
+    """The file's text, which is empty if there is no file."""
+    try:
+        data = path.read_bytes()
+        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+    except FileNotFoundError:
+        return ""
+    except UnicodeDecodeError as error:
+        raise ArenaError(f"{path}: save it as UTF-8 (byte {error.start} is not valid there)") from error
 
 
 def checked(model: type[_Model], values: dict[str, Any]) -> _Model:

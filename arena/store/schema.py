@@ -19,22 +19,30 @@ def all_tables() -> MetaData:
     return Base.metadata
 
 
+def revisions() -> list[str]:
+    """Those that this release knows, oldest first. A migration's file name starts with its revision."""
+    return sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def revision_of(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision
+
+
 def is_current(connection: Connection) -> bool:
     """Whether the tables are up to date. It does not import Alembic, which every command would wait for."""
-    if not inspect(connection).has_table("alembic_version"):
-        return False
-    # A migration's file name starts with its revision.
-    known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-    revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    known, revision = revisions(), revision_of(connection)
     if revision is not None and revision not in known:
         raise ArenaError(f"This database was written by a newer President Arena (schema {revision}). Please upgrade.")
-    return bool(revision == known[-1])
+    return revision == known[-1]
 
 
-def upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection, revision: str = "head") -> None:
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, revision)

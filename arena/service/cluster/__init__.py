@@ -1,0 +1,1 @@
+"""The server's side of running builds and matches on other hosts."""

@@ -1,0 +1,1 @@
+"""Keeping an arena: backups, retention, health and metrics."""

@@ -1,0 +1,117 @@
+"""Saves a live arena to one zip file: a manifest, each table as JSON lines, the stored files and the settings."""
+
+import hashlib
+import os
+import re
+import tempfile
+from contextlib import closing
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from pydantic import BaseModel
+
+from arena.records.base import Digest
+from arena.records.errors import ArenaError
+from arena.service.home import Home
+from arena.service.operations.stored_files import files_of, removal_lock
+from arena.service.settings import settings_text
+from arena.store import dump, schema
+from arena.store.base import now
+from arena.store.bots import Version
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+SETTINGS = "arena.toml"
+
+# A restored copy that kept these would write to the original's database and take its workers.
+_ADDRESS = re.compile(
+    r"""\b(database_url|broker_url)(["']?\s*=\s*)(\"\"\".*?\"\"\"|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')""", re.DOTALL
+)
+
+
+class SavedTable(BaseModel):
+    rows: int
+    last_id: int
+
+
+class Manifest(BaseModel):
+    """Every later release must read this, so a change that older backups cannot meet needs a new `FORMAT`."""
+
+    format: int
+    release: str
+    revision: str
+    created_at: datetime
+    tables: dict[str, SavedTable]
+    files: list[Digest]
+    lost_files: list[Digest]
+
+    def rows(self, table: str) -> int:
+        return self.tables[table].rows
+
+
+def back_up(home: Home, destination: Path) -> Manifest:
+    """The backup shows one moment. `destination` appears whole or not at all, and only its owner can read it."""
+    _require_arena(home)
+    if destination.is_dir():
+        raise ArenaError(f"{destination} is a folder. Name the file to write, such as {destination / 'arena.zip'}.")
+    if not destination.parent.is_dir():
+        raise ArenaError(f"There is no folder {destination.parent}.")
+    handle, draft = tempfile.mkstemp(dir=destination.parent, prefix=".arena-backup-")
+    try:
+        with os.fdopen(handle, "wb") as file:
+            with removal_lock(home), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as out:
+                manifest = _write(home, out)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(draft).replace(destination)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    return manifest
+
+
+def _require_arena(home: Home) -> None:
+    """A scheduled backup that looks in the wrong place must fail, and not save a new, empty arena."""
+    if home.database_url or (home.path / "arena.db").exists():
+        with closing(home.connect()) as db, db.read() as session:
+            if schema.revision_of(session.connection()):
+                return
+    place = "the database that the settings name" if home.database_url else f"{home.path}. Is ARENA_HOME set?"
+    raise ArenaError(f"There is no arena in {place}")
+
+
+def _write(home: Home, archive: ZipFile) -> Manifest:
+    tables, created_at = {}, now()
+    with home.db.read() as session:
+        connection = session.connection()
+        for table in dump.own_tables(connection):
+            with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as member:
+                rows = dump.write_rows(connection, table, member)
+            tables[table.name] = SavedTable(rows=rows, last_id=dump.last_id(connection, table))
+        needed = files_of(session, Version.removed_at.is_(None))
+    saved = [digest for digest in sorted(needed) if _add_if_sound(archive, home.blobs.path(digest))]
+    if settings := settings_text(home.path / SETTINGS):
+        archive.writestr(SETTINGS, _ADDRESS.sub(r'\1\2""', settings))
+    manifest = Manifest(
+        format=FORMAT,
+        release=version("president-arena"),
+        revision=schema.revisions()[-1],
+        created_at=created_at,
+        tables=tables,
+        files=saved,
+        lost_files=sorted(needed.difference(saved)),
+    )
+    archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    return manifest
+
+
+def _add_if_sound(archive: ZipFile, path: Path) -> bool:
+    """One lost file must not stop all the rest from being saved."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        if hashlib.file_digest(file, "sha256").hexdigest() != path.name:
+            return False
+    archive.write(path, f"files/{path.name}", ZIP_STORED)
+    return True

@@ -1,0 +1,167 @@
+"""Removes what is past the retention limits. Results always stay, and so do tournaments' replays and entries."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from sqlalchemy import ColumnElement, delete, exists, false, func, select, true, update
+from sqlalchemy.orm import InstrumentedAttribute, Session
+
+from arena.records.errors import DockerUnavailableError
+from arena.records.program import SandboxKind
+from arena.service.home import Home
+from arena.service.operations.settings import Limit
+from arena.service.operations.stored_files import ARTIFACT, files_of, removal_lock
+from arena.store.base import now
+from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState, Version
+from arena.store.jobs import PENDING, Job, JobState
+from arena.store.matches import Match, Purpose, StoredLog, StoredReplay
+from arena.store.tournaments import UNDER_WAY, Tournament, TournamentEntry
+
+# Each batch is a transaction of its own, so that play goes on meanwhile.
+_BATCH = 500
+_CENTURY_DAYS = 36_500
+_CLOCK_SLACK_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Pruned:
+    replays: int
+    logs: int
+    versions: int
+    files: int
+    images: int
+    jobs: int
+
+
+def prune(home: Home, *, dry_run: bool = False) -> Pruned:
+    """Safe beside a running server. With `dry_run` it only counts."""
+    limits = home.settings.retention
+    replays = _prune_by_match(
+        home, StoredReplay, Match.tournament_id.is_(None), limits.replay_days, limits.replay_mb, dry_run
+    )
+    logs = _prune_by_match(home, StoredLog, true(), limits.log_days, limits.log_mb, dry_run)
+    jobs = _prune_jobs(home, dry_run)
+    versions, files = _prune_versions(home, dry_run)
+    return Pruned(replays, logs, versions, files, _prune_images(home, dry_run), jobs)
+
+
+def _older(
+    column: InstrumentedAttribute[datetime] | InstrumentedAttribute[datetime | None], days: Limit
+) -> ColumnElement[bool]:
+    return false() if days == "unlimited" else column < now() - timedelta(days=min(days, _CENTURY_DAYS))
+
+
+def _prune_by_match(
+    home: Home,
+    table: type[StoredReplay] | type[StoredLog],
+    removable: ColumnElement[bool],
+    days: Limit,
+    megabytes: Limit,
+    dry_run: bool,
+) -> int:
+    with home.db.read() as session:
+        due = _older(Match.finished_at, days)
+        if megabytes != "unlimited":
+            newer_bytes = func.sum(func.length(table.data)).over(order_by=table.match_id.desc()).label("total")
+            sizes = select(table.match_id, newer_bytes).join(Match).where(removable).subquery()
+            newest_over = session.scalar(select(func.max(sizes.c.match_id)).where(sizes.c.total > megabytes * 2**20))
+            due |= Match.id <= (newest_over or 0)
+        match_ids = session.scalars(select(table.match_id).join(Match).where(removable, due)).all()
+    for start in range(0, 0 if dry_run else len(match_ids), _BATCH):
+        with home.db.write() as session:
+            session.execute(delete(table).where(table.match_id.in_(match_ids[start : start + _BATCH])))
+    return len(match_ids)
+
+
+def _prune_jobs(home: Home, dry_run: bool) -> int:
+    """A tournament's abandoned job stays, as a retry starts from it."""
+    old = _older(Job.started_at, home.settings.retention.abandoned_days)
+    due = (Job.state == JobState.ABANDONED, Job.tournament_id.is_(None), old)
+    with home.db.write() as session:
+        count = session.scalar(select(func.count()).where(*due)) or 0
+        if not dry_run:
+            session.execute(delete(Job).where(*due))
+    return count
+
+
+def _in_pending_job(session: Session) -> ColumnElement[bool]:
+    matches = session.scalars(select(Job.seats).where(PENDING, Job.tournament_id.is_(None)))
+    seated = {version_id for seats in matches for version_id, _ in seats}
+    return Version.id.in_(seated) | Version.id.in_(select(Job.version_id).where(PENDING, Job.version_id.is_not(None)))
+
+
+def _prune_versions(home: Home, dry_run: bool) -> tuple[int, int]:
+    """Only files that a removed version names are deleted: an arena pointed at the wrong database loses nothing."""
+    days = home.settings.retention.retired_days
+    with removal_lock(home):
+        with home.db.write() as session:
+            due = (
+                Version.removed_at.is_(None)
+                & (
+                    _older(Version.retired_at, days)
+                    | (Version.failure.is_not(None) & _older(Version.received_at, days))
+                )
+                & ~exists().where(TournamentEntry.version_id == Version.id)
+                & ~_in_pending_job(session)
+            )
+            count = session.scalar(select(func.count()).select_from(Version).where(due)) or 0
+            if dry_run:
+                going = Version.id.in_(select(Version.id).where(Version.removed_at.is_not(None) | due))
+                return count, len(_unneeded_files(home, session, going))
+            session.execute(update(Version).where(due).values(removed_at=now()))
+        with home.db.read() as session:
+            if not _unneeded_files(home, session, Version.removed_at.is_not(None)):
+                return count, 0
+        # An upload stores its bundle inside its own transaction, so none can slip in between.
+        with home.db.write() as session:
+            builds = select(func.min(Version.received_at)).join(Job).where(PENDING, Job.purpose == Purpose.BUILD)
+            building_since = session.scalar(builds)
+            unneeded = _unneeded_files(home, session, Version.removed_at.is_not(None))
+            return count, sum(_remove_unless_rebuilt(path, building_since) for path in unneeded)
+
+
+def _unneeded_files(home: Home, session: Session, removed: ColumnElement[bool]) -> list[Path]:
+    paths = map(home.blobs.path, files_of(session, removed) - files_of(session, ~removed))
+    return [path for path in paths if path.exists()]
+
+
+def _remove_unless_rebuilt(path: Path, building_since: datetime | None) -> bool:
+    """A build stores its artifact before any row names it, and it may be the very file of a removed version."""
+    found = path.stat()
+    if building_since and max(found.st_mtime, found.st_ctime) > building_since.timestamp() - _CLOCK_SLACK_SECONDS:
+        return False
+    aside = path.replace(path.parent.parent / "removing")
+    if aside.stat().st_ino != found.st_ino:
+        aside.replace(path)
+        return False
+    aside.unlink()
+    return True
+
+
+def _prune_images(home: Home, dry_run: bool) -> int:
+    """Its artifact is enough to install a version again, should it come back into play."""
+    days = home.settings.retention.image_days
+    if days == "unlimited" or home.broker_url:
+        return 0
+    with home.db.read() as session:
+        playing = Entry.state.in_((EntryState.ACTIVE, EntryState.VALIDATING)) & (Ladder.state != LadderState.CLOSED)
+        entered = select(Entry.version_id).join(Ladder).where(playing | ~_older(Entry.changed_at, days))
+        competing = select(TournamentEntry.version_id).join(Tournament).where(UNDER_WAY, TournamentEntry.version_id > 0)
+        house = select(func.max(Version.id)).join(Bot).where(Bot.house).group_by(Bot.id)
+        wanted = Version.removed_at.is_(None) & (
+            ~_older(Version.received_at, days)
+            | Version.id.in_(entered.union(competing, house))
+            | _in_pending_job(session)
+        )
+        idle = set(session.scalars(select(ARTIFACT))) - set(session.scalars(select(ARTIFACT).where(wanted))) - {None}
+    count = 0
+    kinds: tuple[SandboxKind, ...] = ("docker", "none") if idle else ()
+    for kind in kinds:
+        with suppress(DockerUnavailableError), home.open_sandbox(kind) as sandbox:
+            for artifact in sandbox.installed() & idle:
+                count += 1
+                if not dry_run:
+                    sandbox.uninstall(artifact)
+    return count
