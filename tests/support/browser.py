@@ -52,7 +52,7 @@ def open_page(browser):
     problems = [problem for page in pages for problem in page.problems]
     for page in pages:
         page.context.close()
-    assert not problems
+    assert not problems, problems
 
 
 def _answer(page, dialog):

@@ -1,3 +1,4 @@
 from tests.support.browser import browser, open_page
+from tests.support.site import start_site
 
-__all__ = ["browser", "open_page"]
+__all__ = ["browser", "open_page", "start_site"]

@@ -11,6 +11,12 @@ from arena.referee.seat import SeatFaultError
 from arena_sdk import Bot, Rules
 
 NAMES = ("ada", "bishop", "cardsharp", "deuce", "echo", "fox", "grace", "hopper", "ivy", "juno")
+HOSTILE_NAMES = (
+    "</script><script>alert(1)</script>",
+    '"><img src=x onerror=alert(2)>',
+    "{{ 7 * 7 }} ${alert(3)} <!--",
+    "\u202eWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW🂡",
+)
 
 
 class Chancer(Bot):

@@ -47,7 +47,7 @@ def test_watch_serves_a_file_until_it_is_interrupted(open_page, replay_file):
 def test_export_writes_the_page(open_page, replay_file, tmp_path):
     replay, path = replay_file
     page_file = tmp_path / "match.html"
-    arena("replay", "export", path, "--html", "--output", page_file)
+    arena("replay", "export", path, "--html", page_file)
     assert page_file.read_text(encoding="utf-8").strip() == export_html(replay).strip()
     expect(open_page(page_file.as_uri()).locator(".seat-name")).to_have_text(list(replay.bots))
 

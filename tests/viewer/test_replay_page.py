@@ -6,15 +6,8 @@ from playwright.sync_api import expect
 from arena.web.viewer.export import export_html
 from arena.web.viewer.replay import ReplayStory
 from tests.support.browser import DESKTOP, PHONE, overflows
-from tests.viewer.matches import failing, played, states
+from tests.viewer.matches import HOSTILE_NAMES, failing, played, states
 from tests.viewer.pages import at, collisions, hand_of, resize, top_of_pile
-
-HOSTILE_NAMES = (
-    "</script><script>alert(1)</script>",
-    '"><img src=x onerror=alert(2)>',
-    "{{ 7 * 7 }} ${alert(3)} <!--",
-    "\u202eWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW🂡",
-)
 
 
 @pytest.fixture(scope="module")

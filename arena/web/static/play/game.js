@@ -10,6 +10,7 @@ import { ordinal, stepWords } from "../viewer/words.js";
 import { Prompt } from "./prompt.js";
 
 const SPEED_ONCE_OUT = 3;
+const PACES = [["Slow", 0.6], ["Normal", 1], ["Fast", 3], ["Instant", Infinity]];
 const ENDINGS = {
   left: "You left this game.",
   away: "This game ended because its page was closed for too long.",
@@ -30,7 +31,7 @@ export class Game {
   #spoken = html("p.visually-hidden", { role: "status" });
   #heading = html("h2.eyebrow.deal-count");
   #autoPass = html("input", { type: "checkbox", checked: true, onchange: () => this.askAgain() });
-  #pace = html("select", { "aria-label": "Pace" }, new Option("Slow", 0.6), new Option("Normal", 1, true, true), new Option("Fast", 3));
+  #pace = html("select", { "aria-label": "Pace" }, PACES.map(([name, speed]) => new Option(name, speed, false, speed === 1)));
   #root;
   #send;
   #table;
@@ -93,12 +94,15 @@ export class Game {
       const speed = Number(this.#pace.value) * (out ? SPEED_ONCE_OUT : 1);
       const ownMove = (isMove(next) || next?.kind === "cards_given") && next.seat === this.#seat && this.#handled > 0;
       this.#prompt.say(out ? "You are out. The others play on." : "The others are playing.");
-      if (!ownMove && !document.hidden) await sleep(pauseAfter(step) / speed);
+      const shown = speed < Infinity && !document.hidden;
+      if (shown && !ownMove) await sleep(pauseAfter(step) / speed);
+      // A deal's result is worth a look at any pace.
+      else if (!next && !document.hidden) await sleep(pauseAfter(step) / SPEED_ONCE_OUT);
       [this.#index, this.#at] = next ? [this.#index, this.#at + 1] : [this.#index + 1, 0];
-      this.#draw(speed);
+      if (shown || next?.kind === "deal_ended") this.#draw(speed);
     }
     this.#showing = false;
-    this.#draw(1);
+    this.#draw(Number(this.#pace.value));
     if (this.#state.ending) this.#end();
     else this.#ask();
   }
