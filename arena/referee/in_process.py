@@ -6,6 +6,7 @@ from arena.records.replay import Verdict
 from arena.referee import messages
 from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError
 from arena_sdk import Bot
+from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.responder import Responder
 
 
@@ -17,12 +18,13 @@ class InProcessSeat(Seat):
         self._number = 1
 
     async def start(self, leg: LegStart) -> None:
-        self._responder.answer(messages.start_message(leg))
+        self._responder.answer(pb.RefereeMessage.FromString(messages.start_message(leg)))
 
     async def ask(self, request: Request) -> Answer:
         self._number += 1
+        message = pb.RefereeMessage.FromString(messages.request_message(self._number, request))
         try:
-            reply = self._responder.answer(messages.request_message(self._number, request))
+            reply = self._responder.answer(message)
         except Exception as error:
             raise SeatFaultError(Verdict.CRASH, "raised an exception", private=traceback.format_exc()) from error
         return messages.read_answer(reply)

@@ -26,7 +26,8 @@ class Listener:
         self._callers: list[Connection] = []
         self._path = folder / secrets.token_hex(4) if folder else None
         self.token = "" if folder else secrets.token_hex(16)
-        self._socket = socket.socket(socket.AF_UNIX if folder else socket.AF_INET)
+        # asyncio turns off Nagle's delay only if the socket names its protocol.
+        self._socket = socket.socket(socket.AF_UNIX) if folder else socket.socket(proto=socket.IPPROTO_TCP)
         try:
             if self._path:
                 self._socket.bind(str(self._path))

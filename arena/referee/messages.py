@@ -1,40 +1,64 @@
 """What a bot is sent for each of the referee's questions, and what its replies mean."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from arena.records.replay import Verdict
 from arena.referee.seat import Answer, LegStart, Request, SeatFaultError
 from arena_sdk import wire
 from arena_sdk.generated import president_v1_pb2 as pb
-from arena_sdk.president import Move, NotationError, format_cards, parse_cards
+from arena_sdk.president import Cleared, Event, Move, NotationError, Passed, Played, format_cards, parse_cards
 
 MAX_NOTE = 1_000
 
 _MAX_CARDS_TEXT = 1_000
 _REPLIES = {"start": ("ready",), "turn": ("move",), "offer": ("move", "decline"), "exchange": ("give",)}
 
-_event_message = lru_cache(maxsize=4096)(wire.write_event)
 
-
-def start_message(leg: LegStart) -> pb.RefereeMessage:
+def start_message(leg: LegStart) -> bytes:
     clock = pb.Clock(move_ms=leg.clock.move_ms, bank_ms=leg.clock.bank_ms) if leg.clock else None
     start = pb.Start(rules=wire.write_rules(leg.rules), deals=leg.deals, seed=leg.seed, clock=clock)
-    return pb.RefereeMessage(id=1, bank_ms=start.clock.bank_ms, start=start)
+    return pb.RefereeMessage(id=1, bank_ms=start.clock.bank_ms, start=start).SerializeToString()
 
 
-def request_message(number: int, request: Request) -> pb.RefereeMessage:
-    message = pb.RefereeMessage(id=number, events=map(_event_message, request.events), bank_ms=request.bank_ms)
+def request_message(number: int, request: Request) -> bytes:
+    message = pb.RefereeMessage(id=number, bank_ms=request.bank_ms)
     if request.kind == "exchange":
         message.exchange.count = request.give
         message.exchange.hand = format_cards(request.hand)
-        return message
-    choice = message.turn if request.kind == "turn" else message.offer
-    choice.legal_moves.extend([move.text for move in request.legal_moves])
-    choice.hand = format_cards(request.hand)
-    choice.table = request.table.text if request.table else ""
-    choice.counts.extend(request.counts)
-    choice.seat = request.seat
-    return message
+    else:
+        choice = message.turn if request.kind == "turn" else message.offer
+        choice.legal_moves.extend([move.text for move in request.legal_moves])
+        choice.hand = format_cards(request.hand)
+        choice.table = request.table.text if request.table else ""
+        choice.counts.extend(request.counts)
+        choice.seat = request.seat
+    # Protobuf messages that are joined end to end read as one, so an event need be encoded only once.
+    return message.SerializeToString() + b"".join([_with_event(event) for event in request.events])
+
+
+def _with_event(event: Event) -> bytes:
+    if type(event) is Passed:
+        return _with_seat(Passed, event.seat)
+    if type(event) is Played:
+        return _with_play(event.seat, event.move.text, event.out_of_turn)
+    if type(event) is Cleared:
+        return _with_seat(Cleared, event.leader)
+    return _encoded(event)
+
+
+@cache
+def _with_seat(kind: type[Passed | Cleared], seat: int) -> bytes:
+    return _encoded(kind(seat))
+
+
+@lru_cache(maxsize=4096)
+def _with_play(seat: int, move: str, out_of_turn: bool) -> bytes:
+    return _encoded(Played(seat, Move.parse(move), out_of_turn))
+
+
+@lru_cache(maxsize=256)
+def _encoded(event: Event) -> bytes:
+    return pb.RefereeMessage(events=[wire.write_event(event)]).SerializeToString()
 
 
 def mismatch(reply: pb.BotMessage, number: int, asked: str) -> str | None:

@@ -77,7 +77,7 @@ class RemoteSeat(Seat):
         self._number += 1
         self._asked = request.kind
         if not self._over:
-            message = messages.request_message(self._number, request).SerializeToString()
+            message = messages.request_message(self._number, request)
             self._reply = self._loop.create_future()
             if self._stopwatch:
                 self._stopwatch.start(allowed_ms)
@@ -149,7 +149,7 @@ class RemoteSeat(Seat):
         elif message.hello.protocol != PROTOCOL:
             self._on_end(connection, f"did not ask for protocol {PROTOCOL} in its `hello`")
         else:
-            connection.send(messages.start_message(self._leg).SerializeToString())
+            connection.send(messages.start_message(self._leg))
 
     def _on_end(self, connection: Connection, violation: str | None) -> None:
         assert self._listener is not None

@@ -29,7 +29,7 @@ PROTOCOL_ERRORS = {
     "declines_its_turn": "answered `turn` with `decline`, not `move`",
     "answers_nothing": "answered `turn` with nothing, not `move`",
     "answers_twice": "sent a message that it was not asked for",
-    "opens_a_second_call": NOT_HTTP2,
+    "opens_a_second_call": "sent on a stream other than its one call",
     "floods_with_pings": FLOOD,
     "floods_with_settings": FLOOD,
     "floods_with_empty_data": FLOOD,

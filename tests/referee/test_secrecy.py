@@ -26,7 +26,7 @@ class Run:
     def ask(self):
         decision = self.game.decision
         if decision.player == 0 and not decision.is_forced:
-            self.sent.append(messages.request_message(len(self.sent), self.leg.request(decision)).SerializeToString())
+            self.sent.append(messages.request_message(len(self.sent), self.leg.request(decision)))
         return decision
 
     def answer(self, decision, choice, think_ms):

@@ -38,6 +38,12 @@ def test_a_bot_plays_the_same_in_a_process_of_its_own(processes, rules):
     assert moves(apart) == moves(together)
 
 
+@pytest.mark.docker
+def test_a_bot_on_grpcio_alone_plays_as_the_sdks_does(containers):
+    record = containers.play(containers.entrant("on_grpcio"), rules="party", deals=10)
+    assert moves(record) == moves(play_here(spec_for("party", deals=10, mirror=False)))
+
+
 @pytest.fixture
 def tcp(monkeypatch):
     monkeypatch.setattr(listener, "UNIX_SOCKETS", False)
@@ -54,7 +60,7 @@ def test_strangers_on_a_port_can_neither_take_the_seat_nor_get_the_bot_blamed(pr
             strangers[-1].sendall(words)
         greeted, close = asyncio.Event(), Connection.close
         with monkeypatch.context() as patch:
-            patch.setattr(Connection, "close", lambda self: (close(self), self._stream and greeted.set()))
+            patch.setattr(Connection, "close", lambda self: (close(self), self._call._stream and greeted.set()))
             other = await start(impostor.program, limits, address, {"ARENA_SEAT_TOKEN": "é" * 32})
             await greeted.wait()
         await other.stop()

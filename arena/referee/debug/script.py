@@ -22,6 +22,7 @@ from arena.referee import messages
 from arena.referee.debug.rehearsal import Rehearsal
 from arena.referee.seat import Answer, Request, SeatFaultError
 from arena_sdk import Bot
+from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.responder import Responder
 
 METHODS = {"turn": "play", "offer": "interject", "exchange": "give_back"}
@@ -71,7 +72,7 @@ class ScriptRun:
         self.bot_type = type(bot)
         # CPU time stands still at a breakpoint, so a bot that watches its clock still gets to think.
         responder = Responder(bot, time.process_time)
-        responder.answer(messages.start_message(self._rehearsal.start))
+        responder.answer(pb.RefereeMessage.FromString(messages.start_message(self._rehearsal.start)))
         requests = self._rehearsal.requests
         try:
             for number, request in enumerate(requests, start=2):
@@ -87,7 +88,7 @@ class ScriptRun:
 
     def _ask(self, responder: Responder, number: int, request: Request) -> Answer:
         try:
-            reply = responder.answer(messages.request_message(number, request))
+            reply = responder.answer(pb.RefereeMessage.FromString(messages.request_message(number, request)))
         except (Exception, SystemExit) as error:
             self._rehearsal.hear_nothing()
             verdict = Verdict.OUT_OF_MEMORY if isinstance(error, MemoryError) else Verdict.CRASH

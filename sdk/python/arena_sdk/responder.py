@@ -3,10 +3,10 @@
 import time
 from collections.abc import Callable, Iterable
 
-from arena_sdk import wire
 from arena_sdk.bot import Bot
 from arena_sdk.generated import president_v1_pb2 as pb
-from arena_sdk.president import Card, Move, Observer, View, format_cards
+from arena_sdk.president import Card, Move, View, format_cards
+from arena_sdk.unfolding import Views
 
 
 class Responder:
@@ -19,11 +19,11 @@ class Responder:
     def answer(self, message: pb.RefereeMessage) -> pb.BotMessage:
         kind = message.WhichOneof("kind")
         if kind == "start":
-            return self._start(message.start)
+            self._views = Views(message.start, self._timer)
+            return pb.BotMessage(ready=pb.Ready())
         if kind is None:
             raise ValueError("the referee sent a kind of message that this SDK does not know")
-        self._observer.see(wire.read_events(message.events))
-        view = self._observer.view(kind, move_ms=self._move_ms, bank_ms=message.bank_ms)
+        view = self._views.of(kind, message)
         if kind == "exchange":
             return pb.BotMessage(give=_cards_text(self._bot.give_back(view, message.exchange.count)))
         if kind == "turn":
@@ -32,11 +32,6 @@ class Responder:
         if move is None or (isinstance(move, Move) and move.is_pass):
             return pb.BotMessage(decline=pb.Decline())
         return _move_reply(move, view, "interject")
-
-    def _start(self, start: pb.Start) -> pb.BotMessage:
-        self._observer = Observer(wire.read_rules(start.rules), deals=start.deals, seed=start.seed, timer=self._timer)
-        self._move_ms = start.clock.move_ms if start.HasField("clock") else None
-        return pb.BotMessage(ready=pb.Ready())
 
 
 def _move_reply(move: object, view: View, method: str) -> pb.BotMessage:
