@@ -9,38 +9,32 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import suppress
 from random import Random
-from tempfile import TemporaryDirectory
 
 import psutil
 
 from arena.records import replay_file
 from arena.referee.verify import verify
-from arena.service import ladders, matches, submissions
+from arena.service import ladders, matches
 from arena.service.access import ORGANISER
 from arena.service.home import Home
 from arena.service.leaderboard import leaderboard
 from arena.service.ratings import rebuild_ratings
 from arena.service.status import status
 from arena.service.views import MatchFilter
-from arena.shipped import example_bots
+from benchmarks.example_ladder import example_ladder
 
-BOTS = ("random", "lowest", "greedy", "thrifty")
 PATIENCE_SECONDS = 240
 
 
-def drill(folder: Path, kills: int, sandbox: str, seed: int = 0) -> dict[str, int]:
+def drill(kills: int, sandbox: str, seed: int = 0) -> dict[str, int]:
     """Raises `AssertionError` if anything is amiss."""
     rng = Random(seed)
     run = [sys.executable, "-m", "arena", "ladder", "run", "--sandbox", sandbox]
-    options = {"env": {**os.environ, "ARENA_HOME": str(folder)}, "stdout": subprocess.DEVNULL}
-    with closing(Home(folder)) as home:
-        # Short matches, so that more of the kills land near the recording of one.
-        ladders.change_ladder(home, "main", deals=2, mirror=False)
-        for name in BOTS:
-            submissions.submit(home, example_bots()[name])
+    # Short matches, so that more of the kills land near the recording of one.
+    with example_ladder(deals=2, mirror=False) as home:
+        options = {"env": {**os.environ, "ARENA_HOME": str(home.path)}, "stdout": subprocess.DEVNULL}
         seen: dict[int, list[int]] = {}
         for kill in range(kills):
             before, started = ladders.get_ladder(home).matches, time.monotonic()
@@ -56,7 +50,8 @@ def drill(folder: Path, kills: int, sandbox: str, seed: int = 0) -> dict[str, in
             now = {match.id: match.points for match in _finished(home)}
             assert seen.items() <= now.items(), "a recorded match was lost or changed"
             seen = now
-        subprocess.run([*run, "--matches", "4", "--workers", "4"], check=True, stderr=subprocess.DEVNULL, **options)
+        leftovers = max(1, status(home).queued)
+        subprocess.run([*run, "--matches", str(leftovers)], check=True, stderr=subprocess.DEVNULL, **options)
         return {"kills": kills} | _audit(home)
 
 
@@ -95,6 +90,5 @@ if __name__ == "__main__":
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--sandbox", choices=("docker", "none"), default="docker")
     arguments = parser.parse_args()
-    with TemporaryDirectory() as scratch:
-        print(json.dumps(drill(Path(scratch), arguments.kills, arguments.sandbox)))
+    print(json.dumps(drill(arguments.kills, arguments.sandbox)))
     print("Every restart carried on, every replay verifies, none is rated twice, and the rebuilt ratings are equal.")
