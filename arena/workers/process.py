@@ -5,8 +5,9 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import BinaryIO
 
 from arena.records.errors import PlatformError
@@ -24,18 +25,32 @@ def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
     return orders, reports
 
 
-def _read_orders(orders: BinaryIO, lines: SimpleQueue[bytes]) -> None:
-    for line in orders:
-        if line.endswith(b"\n"):
-            lines.put(line)
-    if sys.platform == "win32":
-        _thread.interrupt_main()
-    else:
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
-    lines.put(b"")
+def _lines(orders: BinaryIO) -> Iterator[bytes]:
+    """The input's lines. Its end interrupts the main thread, whether that is playing or waiting."""
+    lines: SimpleQueue[bytes] = SimpleQueue()
+
+    def read() -> None:
+        for line in orders:
+            if line.endswith(b"\n"):
+                lines.put(line)
+        if sys.platform == "win32":
+            _thread.interrupt_main()
+        else:
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    # Only the interrupt ends this promptly. Any quicker way out would let it land in the clean-up instead.
+    while True:
+        ended = not reader.is_alive()
+        try:
+            yield lines.get(timeout=1)
+        except Empty:
+            if ended:
+                return
 
 
-def _work(lines: SimpleQueue[bytes], reports: BinaryIO) -> None:
+def _work(lines: Iterator[bytes], reports: BinaryIO) -> None:
     def send(report: Report) -> None:
         with suppress(BrokenPipeError):
             unsent = memoryview(report.model_dump_json().encode() + b"\n")
@@ -45,7 +60,7 @@ def _work(lines: SimpleQueue[bytes], reports: BinaryIO) -> None:
     setup: Setup | None = None
     executor: Executor | None = None
     with ExitStack() as stack:
-        for line in iter(lines.get, b""):
+        for line in lines:
             if setup is None:
                 setup = Setup.model_validate_json(line)
                 continue
@@ -67,10 +82,8 @@ def main() -> None:
     # A shell starts background jobs with SIGINT ignored, and children inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     orders, reports = _private_pipes()
-    lines: SimpleQueue[bytes] = SimpleQueue()
     with suppress(KeyboardInterrupt):
-        threading.Thread(target=_read_orders, args=(orders, lines), daemon=True).start()
-        _work(lines, reports)
+        _work(_lines(orders), reports)
 
 
 if __name__ == "__main__":
