@@ -1,16 +1,22 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from arena.referee import listener
+from arena.sandbox import SandboxSettings, open_sandbox
 from arena.service.starters import Language, write_starter
+from arena_sdk import Rules
 from tests.languages.pages import code_blocks
 from tests.support.cli import arena, arena_json
+from tests.support.stage import Stage
 
 # The first build of the Rust SDK's dependencies can be slow on a busy machine.
 pytestmark = pytest.mark.timeout(900)
 PLAIN = ("--sandbox", "none")
+NARRATORS = Path(__file__).with_name("narrators")
 
 
 @pytest.fixture
@@ -96,3 +102,20 @@ def test_the_docs_shell_script_plays_as_lowest_does(tmp_path):
     terms = ("random", "greedy", *PLAIN, "--rules", "party", "--set", "exchange=[2]", "--seed", "1", "--no-mirror")
     shell, lowest = (arena_json("play", bot, *terms) for bot in (folder, "lowest"))
     assert (shell["faults"], shell["points"]) == ([], lowest["points"])
+
+
+def test_rust_sees_what_python_sees_even_over_tcp(tmp_path, cargo_cache, monkeypatch):
+    monkeypatch.setattr(listener, "UNIX_SOCKETS", False)
+    write_starter(tmp_path / "rust", Language.RUST)
+    shutil.copy(NARRATORS / "main.rs", tmp_path / "rust/src")
+    shutil.copy(NARRATORS / "bot.py", tmp_path)
+    with cargo_cache() as environment:
+        subprocess.run(["cargo", "bot"], cwd=tmp_path / "rust", env=os.environ | environment, check=True)
+    rules = Rules.preset("uecda", suit_lock=False, decks=3, bomb_out_of_turn=True)
+    with open_sandbox("none", SandboxSettings(), tmp_path / "state") as sandbox:
+        stage = Stage(sandbox, tmp_path)
+        rust, python = (
+            stage.play(stage.entrant(str(tmp_path / bot)), rules=rules, deals=12) for bot in ("rust", "bot.py")
+        )
+    assert (rust.replay.faults, rust.logs[0].notes) == ((), python.logs[0].notes)
+    assert any(note.text.endswith("true true") for note in rust.logs[0].notes), "no revolution was seen"
