@@ -17,7 +17,7 @@ from arena.records.program import SandboxKind
 from arena.service.home import Home
 from arena.service.house import HOUSE_BOTS
 from arena.service.ladders import get_ladder
-from arena.service.pools import local_pool
+from arena.service.pools import open_pool
 from arena.service.scheduler import Scheduler
 from arena.service.settings import checked
 from arena.service.sources import local_source
@@ -92,9 +92,7 @@ def run(
     elif as_json:
         print_json(reports.tournament_report(home, tournament.name))
     else:
-        say(
-            f"{tournament.name} is queued. `arena serve` plays it, or: {command('tournament', 'resume', tournament.name)}"
-        )
+        say(f"{tournament.name} waits for `arena serve`, or: {command('tournament', 'resume', tournament.name)}")
 
 
 @app.command()
@@ -187,8 +185,7 @@ def _require_writable(path: Path | None) -> None:
 
 
 def _save_csv(path: Path, text: str) -> None:
-    # Excel takes a file for UTF-8 only if it starts with a byte order mark.
-    path.write_bytes(text.encode("utf-8-sig"))
+    path.write_bytes(text.encode())
     tell(f"Saved the standings to {path}.")
 
 
@@ -196,7 +193,7 @@ def _open_pool(home: Home, sandbox: SandboxKind, workers: int | None) -> Pool:
     if sandbox == "none":
         tell("With --sandbox none, every entry runs with all your rights and no limit on memory.", "yellow")
     with naming_the_sandbox_flag(), activity("Checking the sandbox"):
-        return local_pool(home, sandbox, workers)
+        return open_pool(home, sandbox, workers)
 
 
 def _play(

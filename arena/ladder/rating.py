@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise, product
 from statistics import NormalDist
 from typing import Literal
 
@@ -101,15 +102,29 @@ def _cdf(x: float) -> float:
 
 
 class _OpenSkill(RatingSystem):
+    """Rates a match as games between neighbours in the finishing order.
+
+    Given a whole table, OpenSkill's models add up its pairs as if they were independent. One match among well-known
+    opponents can then take a newcomer's sigma to nearly 0, which freezes its rating wherever that match left it.
+    """
+
     def __init__(self) -> None:
         from openskill.models import ThurstoneMostellerFull
 
-        self._model = ThurstoneMostellerFull(mu=INITIAL_MU, sigma=INITIAL_SIGMA, beta=BETA, tau=0.0)
+        # Gamma damps the fall of sigma to make up for that sum, and two players need no damping.
+        self._model = ThurstoneMostellerFull(INITIAL_MU, INITIAL_SIGMA, BETA, gamma=lambda *_: 1.0, tau=0.0)
 
     def _rate(self, ratings: Sequence[Rating], places: list[int]) -> list[Rating]:
         teams = [[self._model.rating(rating.mu, rating.sigma)] for rating in ratings]
-        rated = self._model.rate(teams, ranks=[float(place) for place in places])
-        return [Rating(rating.mu, rating.sigma) for (rating,) in rated]
+        tiers = [[seat for seat, own in enumerate(places) if own == place] for place in sorted(set(places))]
+        wins = [pair for upper, lower in pairwise(tiers) for pair in product(upper, lower)]
+        draws = [pair for tier in tiers for pair in pairwise(tier)]
+        for one, other in wins + draws:
+            ranks = [float(places[one]), float(places[other])]
+            teams[one], teams[other] = self._model.rate([teams[one], teams[other]], ranks=ranks)
+        return [
+            Rating(after.mu, min(after.sigma, before.sigma)) for before, (after,) in zip(ratings, teams, strict=True)
+        ]
 
 
 @cache

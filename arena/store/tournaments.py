@@ -74,7 +74,7 @@ class Fixture(Base):
     number: Mapped[int]
     # Entries' positions clockwise, with null for a house bot.
     lineup: Mapped[list[Any]]
-    # The seats that faulted, and that a house bot has taken over.
+    # The seats that faulted or were disabled, and that a house bot has taken over.
     forfeits: Mapped[list[Any]] = mapped_column(default=list)
     job_id: Mapped[int | None]
     # The match that settled it.

@@ -44,10 +44,10 @@ def queue_next(session: Session, tournament: Tournament) -> Job | None:
         return None
     plan, validating = plan_of(tournament), fixture.round == VALIDATION_ROUND
     house = house_version(session, OPPONENT if validating else STAND_IN)
-    versions = [
-        house if position is None or seat in fixture.forfeits else _version(session, tournament, position)
-        for seat, position in enumerate(fixture.lineup)
-    ]
+    due = [house if position is None else _version(session, tournament, position) for position in fixture.lineup]
+    disabled = (seat for seat, version in enumerate(due) if version.bot.disabled_reason and version is not house)
+    fixture.forfeits = sorted({*fixture.forfeits, *disabled})
+    versions = [house if seat in fixture.forfeits else version for seat, version in enumerate(due)]
     entrants = tuple(map(entrant_of, versions))
     # Only a gauntlet deals the same cards twice. Other tables get new ones after a fault, so their replays are public.
     shared = plan.format == "gauntlet" and not validating

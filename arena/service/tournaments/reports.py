@@ -17,6 +17,7 @@ from arena.records.text import spreadsheet_text
 from arena.service.access import ORGANISER, Actor
 from arena.service.home import Home
 from arena.service.ladders import preset_name
+from arena.service.matches import private_log
 from arena.service.names import name_key, no_such
 from arena.service.tournaments.fixtures import VALIDATION_ROUND, results_of, slot
 from arena.service.tournaments.plan import format_of, plan_of
@@ -29,9 +30,10 @@ from arena.service.tournaments.views import (
     TournamentView,
 )
 from arena.store.jobs import Job, JobState
-from arena.store.matches import Match
+from arena.store.matches import Match, Seat
 from arena.store.tournaments import Fixture, Tournament, TournamentEntry
 
+_LAST_WORDS = 200
 # By the rounds that follow.
 _LAST_ROUNDS = {0: "Final", 1: "Semi-finals", 2: "Quarter-finals"}
 
@@ -67,19 +69,20 @@ def tournament_report(home: Home, name: str, actor: Actor = ORGANISER) -> Tourna
         layout, results = format_of(tournament), results_of(session, tournament)
         return TournamentReport(
             **dict(summary(session, tournament, actor)),
-            standings=_standings(tournament, layout, results, actor),
+            standings=_standings(session, tournament, layout, results, actor),
             references=[entry.name for entry in tournament.entries if entry.reference],
             bracket=_bracket(session, tournament, layout, results) if isinstance(layout, Swiss | Knockout) else [],
         )
 
 
 def standings_csv(standings: Sequence[TournamentStanding]) -> str:
+    """It starts with a byte order mark, without which Excel misreads accents."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(TournamentStanding.model_fields)
     for row in standings:
         writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for _, cell in row)
-    return text.getvalue()
+    return "\ufeff" + text.getvalue()
 
 
 def summary(session: Session, tournament: Tournament, actor: Actor = ORGANISER) -> TournamentView:
@@ -113,7 +116,9 @@ def summary(session: Session, tournament: Tournament, actor: Actor = ORGANISER) 
     )
 
 
-def _standings(tournament: Tournament, layout: Format, results: list[Result], actor: Actor) -> list[TournamentStanding]:
+def _standings(
+    session: Session, tournament: Tournament, layout: Format, results: list[Result], actor: Actor
+) -> list[TournamentStanding]:
     ranks, found = layout.ranks(results), tallies(results)
     table_points = layout.table_points(results) if isinstance(layout, Swiss) else {}
     opponents_points = layout.opponents_points(results) if isinstance(layout, Swiss) else {}
@@ -140,17 +145,27 @@ def _standings(tournament: Tournament, layout: Format, results: list[Result], ac
                 table_points=table_points.get(entry.position),
                 opponents_points=opponents_points.get(entry.position),
                 round_reached=reached.get(entry.position),
-                problem=_problem(entry, actor),
+                problem=_problem(session, entry, actor),
             )
         )
     return rows
 
 
-def _problem(entry: TournamentEntry, actor: Actor) -> str | None:
-    """A fault is public, as in any match. Why a submission could not be read or built may quote its source."""
-    if entry.problem is None or (entry.version and entry.version.program):
+def _problem(session: Session, entry: TournamentEntry, actor: Actor) -> str | None:
+    """A fault is public, as in any match. A bot's output is not, nor why it could not be read or built."""
+    if entry.problem is None:
+        return None
+    trusted = actor.speaks_for(entry.version.bot.owner if entry.version else None)
+    if entry.version is None or entry.version.program is None:
+        return entry.problem if trusted else "It could not be read or built."
+    if not trusted:
         return entry.problem
-    return entry.problem if actor.speaks_for(entry.version.bot.owner if entry.version else None) else "It is broken."
+    own_seats = (
+        select(Seat).join(Seat.match).where(Seat.bot_id == entry.version.bot_id, Seat.version_id == entry.version_id)
+    )
+    seat = session.scalar(own_seats.where(Match.tournament_id == entry.tournament_id).limit(1))
+    lines = "".join(private_log(session, seat).output).strip().splitlines() if seat else []
+    return f"{entry.problem}. Its last output: {lines[-1][:_LAST_WORDS]}" if lines else entry.problem
 
 
 def _bracket(
