@@ -17,7 +17,7 @@ from arena.service.agendas import Agenda, Forever, LadderPlay, Requests
 from arena.service.home import Home
 from arena.service.leaderboard import leaderboard
 from arena.service.pairing import matches_to_close
-from arena.service.pools import local_pool
+from arena.service.pools import open_pool
 from arena.service.scheduler import Scheduler
 from arena.workers.pool import Pool
 
@@ -100,7 +100,7 @@ def _open_pool(home: Home, sandbox: SandboxKind, workers: int | None) -> Pool:
     if sandbox == "none":
         tell("With --sandbox none, every submitted bot runs with all your rights and no limit on memory.", "yellow")
     with naming_the_sandbox_flag(), activity("Checking the sandbox"):
-        return local_pool(home, sandbox, workers)
+        return open_pool(home, sandbox, workers)
 
 
 def _require_none_abandoned(play: LadderPlay) -> None:

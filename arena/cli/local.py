@@ -109,11 +109,11 @@ class LocalBackend:
 
     def _pool(self) -> "Pool | None":
         """None if this machine has no Docker, but a running scheduler has workers elsewhere."""
-        from arena.service.pools import local_pool
+        from arena.service.pools import open_pool
 
         with naming_the_sandbox_flag():
             try:
-                return local_pool(self._home, self._sandbox)
+                return open_pool(self._home, self._sandbox)
             except DockerUnavailableError:
                 if status(self._home).schedulers:
                     return None

@@ -1,6 +1,5 @@
 """`arena serve`."""
 
-import logging
 import socket
 from contextlib import closing, suppress
 from ipaddress import ip_address
@@ -8,12 +7,14 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.log_format import LogFormatOption, configure_logs
 from arena.cli.options import WorkersOption
-from arena.cli.output import say, show_warnings, tell
+from arena.cli.output import say, tell
 from arena.service.accounts.invitations import founding_invitation, invitation_path
 from arena.service.accounts.links import remember_address
 from arena.service.background import scheduling
 from arena.service.home import Home
+from arena.service.operations.upkeep import upkeep
 from arena.web.app import create_app
 from arena.web.server import http_server, listen
 
@@ -24,15 +25,15 @@ def serve(
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8_000,
     workers: WorkersOption = None,
+    log_format: LogFormatOption = "text",
 ) -> None:
     """Run the site, its API and the scheduler, until Ctrl-C."""
     with closing(Home.default()) as home:
         server = http_server(create_app(home))
         with listen(host, port) as listener:
             _announce(home, listener)
-            show_warnings()
-            logging.getLogger("uvicorn").handlers = logging.getLogger("arena").handlers
-            with suppress(KeyboardInterrupt), scheduling(home, workers):
+            configure_logs(log_format)
+            with suppress(KeyboardInterrupt), scheduling(home, workers), upkeep(home):
                 server.run(sockets=[listener])
 
 

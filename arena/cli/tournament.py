@@ -40,7 +40,7 @@ def run(
     entries: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[FOLDER | BOT BOT...]",
+            metavar="FOLDER | BOT",
             help="One folder of submissions, or bots: files, folders, examples or submitted ones. "
             "By default, the ladder's leaderboard.",
         ),

@@ -10,23 +10,17 @@ from sqlalchemy import update
 from arena.records.errors import ArenaError, PlatformError
 from arena.service.agendas import Agenda, Forever, LadderPlay, Requests
 from arena.service.home import Home
-from arena.service.pools import local_pool
+from arena.service.pools import open_pool
 from arena.service.runners import registered
 from arena.service.scheduler import Scheduler
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.store.jobs import Runner
-from arena.workers.pool import Pool
 
 _RETRY_SECONDS = 5
 _STOP_SECONDS = 30
 STARTING = "The sandbox is being prepared."
 
 _log = logging.getLogger(__name__)
-
-
-def open_pool(home: Home, workers: int | None) -> Pool:
-    """Always in Docker, as the bots are other people's."""
-    return local_pool(home, "docker", workers)
 
 
 @contextmanager
@@ -49,7 +43,8 @@ def _schedule(home: Home, workers: int | None, stop: threading.Event) -> None:
             with _paused(home, reason):
                 if reason != STARTING and stop.wait(_RETRY_SECONDS):
                     return
-                pool = open_pool(home, workers)
+                # Always in Docker, as the bots are other people's.
+                pool = open_pool(home, "docker", workers)
             if reason != STARTING:
                 _log.warning("Play goes on.")
                 reason = STARTING

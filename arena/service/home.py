@@ -47,7 +47,7 @@ class Home:
     @property
     def broker_url(self) -> str | None:
         """None means that bots run on this machine."""
-        return os.environ.get("ARENA_BROKER_URL") or self.settings.cluster.broker_url
+        return os.environ.get("ARENA_BROKER_URL") or self.settings.cluster.broker_url or None
 
     @property
     def db(self) -> "Database":

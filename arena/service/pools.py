@@ -1,13 +1,30 @@
-"""Opens the pool of processes that a scheduler on this machine uses."""
+"""Opens the pool that a scheduler uses: processes on this machine, or workers on others."""
 
 from sqlalchemy import select
 
+from arena.records.errors import PlatformError
 from arena.records.program import SandboxKind
 from arena.sandbox.doctor import require_isolation
 from arena.service.home import Home
 from arena.service.ladders import ladder_limits
 from arena.store.bots import Ladder, LadderState
 from arena.workers.local import LocalPool, fitting_capacity
+from arena.workers.pool import Pool
+
+
+def open_pool(home: Home, kind: SandboxKind = "docker", workers: int | None = None) -> Pool:
+    """The cluster's workers if the settings name a broker. Only an explicit `none` runs bots here even then."""
+    if home.broker_url is None or kind == "none":
+        return local_pool(home, kind, workers)
+    from arena.service.cluster.pool import ClusterPool
+
+    pool = ClusterPool(home, home.broker_url, workers or home.settings.scheduler.workers)
+    try:
+        pool.check()
+    except PlatformError:
+        pool.close()
+        raise
+    return pool
 
 
 def local_pool(home: Home, kind: SandboxKind = "docker", workers: int | None = None) -> LocalPool:

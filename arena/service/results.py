@@ -29,20 +29,26 @@ def settle(home: Home, job_id: int, outcome: Outcome, *, count_attempt: bool = T
     A void queues the job again, until it has used up its attempts.
     """
     with home.db.write() as session:
-        job = session.get(Job, job_id)
-        if job is None or job.state == JobState.ABANDONED:
-            return None
-        outcome = _judged(session, job, outcome)
-        if isinstance(outcome, Voided):
-            _void(session, home.settings, job, outcome.reason, count_attempt)
+        return settle_in(session, home.settings, job_id, outcome, count_attempt)
+
+
+def settle_in(
+    session: Session, settings: Settings, job_id: int, outcome: Outcome, count_attempt: bool
+) -> Outcome | None:
+    job = session.get(Job, job_id)
+    if job is None or job.state == JobState.ABANDONED:
+        return None
+    outcome = _judged(session, job, outcome)
+    if isinstance(outcome, Voided):
+        _void(session, settings, job, outcome.reason, count_attempt)
+    else:
+        if isinstance(outcome, Played):
+            _record_match(session, settings, job, outcome.record)
         else:
-            if isinstance(outcome, Played):
-                _record_match(session, home.settings, job, outcome.record)
-            else:
-                _record_build(session, home.settings, job, outcome)
-            session.delete(job)
-        for ladder in session.scalars(select(Ladder).where(Ladder.state == LadderState.CLOSING)).all():
-            freeze_if_played_out(session, ladder)
+            _record_build(session, settings, job, outcome)
+        session.delete(job)
+    for ladder in session.scalars(select(Ladder).where(Ladder.state == LadderState.CLOSING)).all():
+        freeze_if_played_out(session, ladder)
     _log.info("job settled", extra={"job": job_id, "purpose": job.purpose.value, "outcome": outcome.kind})
     return outcome
 

@@ -87,7 +87,10 @@ class Scheduler:
         if time.monotonic() >= self._sweep_at:
             release_dead_runners(self._home)
             self._sweep_at = time.monotonic() + _SWEEP_SECONDS
-        return self._dispatch()
+        finished = self._dispatch()
+        if not finished and not self._pool.capacity:
+            self._pool.check()
+        return finished
 
     def _record(self, job_id: int, outcome: Outcome) -> None:
         self._home.live.end(job_id)

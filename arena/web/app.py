@@ -11,11 +11,13 @@ from arena.service.home import Home
 from arena.web.csrf import check_csrf
 from arena.web.errors import handle_errors
 from arena.web.guard import Guard
+from arena.web.operations import cluster, monitoring
+from arena.web.operations.requests import RequestLog
 from arena.web.play import routes as play_routes
 from arena.web.viewer import routes as viewer_routes
 
 # These are left out of the OpenAPI document, which describes /api/v1 alone.
-_ROUTERS: list[APIRouter] = [viewer_routes.router, play_routes.router]
+_ROUTERS: list[APIRouter] = [viewer_routes.router, play_routes.router, cluster.router, monitoring.router]
 
 
 def create_app(home: Home) -> FastAPI:
@@ -34,5 +36,6 @@ def create_app(home: Home) -> FastAPI:
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.add_middleware(Guard, settings=home.settings.site)
+    app.add_middleware(RequestLog)
     app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=list(home.settings.site.trusted_proxies))  # type: ignore[arg-type]
     return app

@@ -1,5 +1,6 @@
 """A RabbitMQ broker of our own. It, its port mapper and its Erlang node listen on loopback alone."""
 
+import json
 import os
 import secrets
 import shutil
@@ -9,6 +10,12 @@ from pathlib import Path
 
 from tests.support.daemons import Daemon, free_ports, listening
 
+# As docs/operating.md gives them.
+_RIGHTS = {
+    "server": {"configure": ".*", "write": ".*", "read": ".*"},
+    "worker": {"configure": "^$", "write": "^$", "read": r"^arena\.jobs$"},
+}
+
 
 def rabbitmq_program():
     """Debian's command on the path is a wrapper that insists on the system's own node, so look behind it first."""
@@ -16,14 +23,24 @@ def rabbitmq_program():
 
 
 class RabbitMQ:
+    def __init__(self, settings=""):
+        self._settings = settings
+
     def __enter__(self):
         self._folder = Path(tempfile.mkdtemp(prefix="arena-mq-"))
         self.port, self._mapper_port, self._node_port = free_ports(3)
-        password = f"p{secrets.token_hex(8)}"
-        self.url = f"amqp://arena:{password}@127.0.0.1:{self.port}//"
+        password = secrets.token_hex(8)
+        self.url, self.worker_url = (f"amqp://{user}:{password}@127.0.0.1:{self.port}/arena" for user in _RIGHTS)
+        definitions = {
+            "vhosts": [{"name": "arena"}],
+            "users": [{"name": user, "password": password, "tags": ""} for user in _RIGHTS],
+            "permissions": [{"user": user, "vhost": "arena", **rights} for user, rights in _RIGHTS.items()],
+        }
+        (self._folder / "definitions.json").write_text(json.dumps(definitions))
         (self._folder / "plugins").write_text("[].")
         (self._folder / "rabbitmq.conf").write_text(
-            f"listeners.tcp.1 = 127.0.0.1:{self.port}\ndefault_user = arena\ndefault_pass = {password}\n"
+            f"listeners.tcp.1 = 127.0.0.1:{self.port}\nload_definitions = {self._folder / 'definitions.json'}\n"
+            + self._settings
         )
         self._mapper = self._broker = None
         try:

@@ -1,0 +1,79 @@
+"""Workers' tokens. One opens the workers' routes and nothing else."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import delete, exists, select, update
+from sqlalchemy.orm import Session
+
+from arena.records.errors import ArenaError
+from arena.records.match import new_seed
+from arena.service.accounts.credentials import new_secret, secret_hash
+from arena.service.home import Home
+from arena.service.names import clean_name, name_key, no_such
+from arena.store.cluster import Lease, Worker, WorkerToken
+from arena.store.jobs import PENDING, Job, JobState
+from arena.store.matches import Purpose
+from arena.store.tournaments import UNDER_WAY, Tournament
+
+_PREFIX = "arena_worker_"
+
+
+@dataclass(frozen=True)
+class TokenView:
+    name: str
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class Revoked:
+    name: str
+    jobs: int
+    """The unfinished jobs that its workers had seen. They start again."""
+    tournaments: list[str]
+    """Those under way, whose cards cannot be changed and may be known to it."""
+
+
+def issue_token(home: Home, name: str) -> str:
+    """The secret, which is not stored."""
+    name, secret = clean_name(name, "token"), _PREFIX + new_secret()
+    with home.db.write() as session:
+        if _named(session, name):
+            raise ArenaError(f"There is already a token named {name!r}. Revoke it first, or choose another name.")
+        session.add(WorkerToken(name=name, key=name_key(name), secret_hash=secret_hash(secret)))
+    return secret
+
+
+def list_tokens(home: Home) -> list[TokenView]:
+    with home.db.read() as session:
+        tokens = session.scalars(select(WorkerToken).order_by(WorkerToken.id))
+        return [TokenView(token.name, token.created_at) for token in tokens]
+
+
+def token_id_of(home: Home, secret: str) -> int | None:
+    with home.db.read() as session:
+        return session.scalar(select(WorkerToken.id).where(WorkerToken.secret_hash == secret_hash(secret)))
+
+
+def revoke_token(home: Home, name: str) -> Revoked:
+    """Its workers are refused from now on, and the matches whose seeds they have seen are dealt afresh."""
+    with home.db.write() as session:
+        if (token := _named(session, name)) is None:
+            raise no_such("token", name, session.scalars(select(WorkerToken.name)))
+        seen = select(Lease.job_id).join(Worker).where(Worker.token_id == token.id)
+        jobs = session.scalars(select(Job).where(PENDING, Job.id.in_(seen))).all()
+        for job in jobs:
+            job.state, job.runner_id = JobState.QUEUED, None
+            session.execute(update(Lease).where(Lease.job_id == job.id).values(ended=True))
+            # A tournament's tables share their cards, so one cannot have others.
+            if job.purpose not in (Purpose.BUILD, Purpose.TOURNAMENT):
+                job.task = {**job.task, "spec": {**job.task["spec"], "seed": new_seed()}}
+        took_part = exists().where(Worker.token_id == token.id, Worker.seen_at >= Tournament.created_at)
+        exposed = UNDER_WAY & (took_part | Tournament.id.in_([job.tournament_id for job in jobs]))
+        tournaments = list(session.scalars(select(Tournament.name).where(exposed)))
+        session.execute(delete(WorkerToken).where(WorkerToken.id == token.id))
+        return Revoked(token.name, len(jobs), tournaments)
+
+
+def _named(session: Session, name: str) -> WorkerToken | None:
+    return session.scalar(select(WorkerToken).where(WorkerToken.key == name_key(name)))

@@ -1,0 +1,75 @@
+"""What the server knows of its workers: only what they last said, and how long ago."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import joinedload
+
+from arena.records.errors import NotAllowedError
+from arena.service.home import Home
+from arena.store.base import now
+from arena.store.cluster import Lease, Worker, WorkerToken
+from arena.workers.remote.messages import Heartbeat, Terms
+
+BEATS_IN_A_LEASE = 6
+
+
+@dataclass(frozen=True)
+class WorkerView:
+    token: str
+    host: str
+    state: str
+    problem: str | None
+    sandbox: str
+    slots: int
+    jobs: list[int]
+    done: int
+    voids: int
+    started_at: datetime
+    seen_at: datetime
+
+    @property
+    def capacity(self) -> int:
+        """A worker that takes nothing new still finishes what it has."""
+        return self.slots if self.state == "ready" else 0 if self.state in ("lost", "stopped") else len(self.jobs)
+
+
+def record_heartbeat(home: Home, token_id: int, worker_id: str, beat: Heartbeat) -> Terms:
+    with home.db.write() as session:
+        token, worker = session.get(WorkerToken, token_id), session.get(Worker, worker_id)
+        if token is None or (worker is not None and worker.token_id != token_id):
+            raise NotAllowedError("This worker is not this token's.")
+        if worker is None:
+            session.add(worker := Worker(id=worker_id, token_id=token_id))
+        worker.host, worker.slots, worker.sandbox = beat.host, beat.slots, beat.sandbox
+        worker.state, worker.problem, worker.seen_at = beat.state, beat.problem, now()
+        held = update(Lease).where(Lease.worker_id == worker_id, Lease.id.in_(beat.leases))
+        session.execute(held.values(renewed_at=now()))
+    seconds = home.settings.cluster.lease_seconds / BEATS_IN_A_LEASE
+    return Terms(name=token.name, heartbeat_seconds=seconds, sandbox=home.settings.sandbox)
+
+
+def list_workers(home: Home) -> list[WorkerView]:
+    """Oldest first. One that went silent without saying that it had stopped is `lost`."""
+    silent_since = now() - timedelta(seconds=home.settings.cluster.lease_seconds)
+    jobs: dict[str, list[int]] = {}
+    with home.db.read() as session:
+        for worker_id, job_id in session.execute(select(Lease.worker_id, Lease.job_id).where(~Lease.ended)):
+            jobs.setdefault(worker_id, []).append(job_id)
+        return [
+            WorkerView(
+                token=worker.token.name,
+                host=worker.host,
+                state="lost" if worker.state != "stopped" and worker.seen_at < silent_since else worker.state,
+                problem=worker.problem,
+                sandbox=worker.sandbox,
+                slots=worker.slots,
+                jobs=sorted(jobs.get(worker.id, [])),
+                done=worker.done,
+                voids=worker.voids,
+                started_at=worker.started_at,
+                seen_at=worker.seen_at,
+            )
+            for worker in session.scalars(select(Worker).options(joinedload(Worker.token)).order_by(Worker.started_at))
+        ]

@@ -1,0 +1,1 @@
+"""Routes for machines: workers, load balancers and Prometheus."""

@@ -1,0 +1,1 @@
+"""`arena worker`: builds and matches for a server on another host."""

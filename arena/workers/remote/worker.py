@@ -1,0 +1,209 @@
+"""Takes jobs as the broker announces them, and keeps the server told of its state."""
+
+import logging
+import secrets
+import socket
+import threading
+import time
+from contextlib import suppress
+from queue import LifoQueue
+
+from arena.records.errors import ArenaError, PlatformError
+from arena.records.jobs import Built, Outcome, Played, Voided
+from arena.workers.remote.broker import Broker
+from arena.workers.remote.host import Host
+from arena.workers.remote.messages import Claim, Delivery, Heartbeat, Terms, WorkerState
+from arena.workers.remote.server import DismissedError, LeaseOverError, Server
+from arena.workers.remote.slot import Slot
+
+_DECLINE_SECONDS = 0.25
+_CHECK_SECONDS = 2.0
+_TRIM_SECONDS = 600
+_LONGEST_REST_SECONDS = 60
+_DRAIN_PATIENCE_SECONDS = 120
+
+_log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, server: Server, broker: Broker, host: Host, slots: int) -> None:
+        self._server, self._broker, self._host = server, broker, host
+        self._id = secrets.token_hex(16)
+        self._abandon, self._changed, self._ended = threading.Event(), threading.Event(), threading.Event()
+        self._slots = [Slot(server, host, self._abandon) for _ in range(slots)]
+        self._free: LifoQueue[Slot] = LifoQueue()
+        for slot in self._slots:
+            self._free.put(slot)
+        self._leases: dict[str, set[str]] = {}
+        self._started = self._connected = self._draining = False
+        self._problem: str | None = None
+        self._voids_in_a_row = 0
+        self._rest_until = 0.0
+        self._dismissal: DismissedError | None = None
+        self._terms: Terms
+
+    def join(self) -> str:
+        """Make sure of the server, the broker and the sandbox, and return the name of the token."""
+        self._broker.check()
+        self._beat()
+        try:
+            self._host.check(self._terms.sandbox)
+        except BaseException:
+            self._leave()
+            raise
+        return self._terms.name
+
+    def run(self) -> None:
+        """Work until `stop`. Raises `DismissedError` if the server has turned this worker away."""
+        beating = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
+        beating.start()
+        threading.Thread(target=self._look_after_host, name="host", daemon=True).start()
+        try:
+            self._broker.consume(len(self._slots), self._take, self._on_connection)
+        finally:
+            self._ended.set()
+            self._changed.set()
+            for slot in self._slots:
+                slot.close()
+            beating.join()
+            self._leave()
+        if self._dismissal:
+            raise self._dismissal
+        if not self._draining:
+            raise PlatformError("The worker stopped, after the error above.")
+
+    def stop(self) -> None:
+        """The first call lets the running jobs finish. The second hands them back at once."""
+        if self._draining:
+            self._abandon.set()
+        self._server.give_up_in(0 if self._draining else _DRAIN_PATIENCE_SECONDS)
+        self._draining = True
+        self._broker.stop()
+        self._changed.set()
+
+    def _take(self, job_id: int) -> bool:
+        if self._draining or self._problem:
+            time.sleep(_DECLINE_SECONDS)
+            return False
+        lease, slot = secrets.token_hex(16), self._free.get()
+        self._leases[lease] = set()
+        try:
+            grant = self._server.claim(lease, Claim(worker=self._id, job=job_id))
+            self._leases[lease] = grant.task.files
+            _log.info("Took job %d, a %s.", job_id, grant.task.kind, extra={"job": job_id})
+            self._deliver(job_id, lease, slot.carry_out(lease, grant))
+        except LeaseOverError:
+            _log.debug("Job %d is settled, or is another worker's.", job_id)
+        except DismissedError as error:
+            self._dismiss(error)
+            return False
+        except PlatformError as error:
+            # The server hands the job on when the lease runs out.
+            _log.warning("Job %d is left undone: %s", job_id, error, extra={"job": job_id})
+        finally:
+            del self._leases[lease]
+            self._free.put(slot)
+        return True
+
+    def _deliver(self, job_id: int, lease: str, outcome: Outcome) -> None:
+        delivery = Delivery(outcome=outcome)
+        clean = isinstance(outcome, Built) or (isinstance(outcome, Played) and not outcome.record.replay.faults)
+        # While this host is broken, no failure is held against a bot or against the job.
+        if not clean and (problem := "Its worker was stopped." if self._abandon.is_set() else self._host_problem()):
+            delivery = Delivery(outcome=Voided(reason=problem), hand_back=True)
+        # It rests before the server hears of a void, so that the job goes to another worker.
+        if isinstance(delivery.outcome, Voided):
+            self._rest(job_id, delivery.outcome.reason)
+        if refusal := self._server.deliver(lease, delivery).refusal:
+            self._rest(job_id, refusal)
+        elif not isinstance(delivery.outcome, Voided):
+            self._voids_in_a_row = 0
+            _log.info("Finished job %d.", job_id, extra={"job": job_id, "outcome": outcome.kind})
+
+    def _rest(self, job_id: int, reason: str) -> None:
+        """A worker that voids all it is given would otherwise use up every job's attempts."""
+        _log.warning("Job %d was void, and nobody is charged: %s", job_id, reason, extra={"job": job_id})
+        self._rest_until = time.monotonic() + min(_LONGEST_REST_SECONDS, 2 ** min(self._voids_in_a_row, 10))
+        self._voids_in_a_row += 1
+        self._set_problem(f"Job {job_id} was void: {reason}")
+
+    def _host_problem(self) -> str | None:
+        try:
+            self._host.check(self._terms.sandbox)
+        except (ArenaError, OSError) as error:
+            return str(error)
+        return None
+
+    def _look_after_host(self) -> None:
+        trim_at, checked = 0.0, self._terms.sandbox
+        while not self._ended.wait(_CHECK_SECONDS):
+            if time.monotonic() >= trim_at or self._problem:
+                trim_at = time.monotonic() + _TRIM_SECONDS
+                with suppress(ArenaError, OSError):
+                    self._host.trim(checked, set().union(*list(self._leases.values())))
+            if (self._problem or checked != self._terms.sandbox) and time.monotonic() >= self._rest_until:
+                checked = self._terms.sandbox
+                if (problem := self._host_problem()) and problem != self._problem:
+                    _log.warning("This worker is paused, and will go on once this is put right: %s", problem)
+                self._set_problem(problem)
+
+    def _set_problem(self, problem: str | None) -> None:
+        self._problem = problem
+        self._changed.set()
+
+    def _on_connection(self, connected: bool) -> None:
+        if connected:
+            _log.info("Connected to the broker.")
+        self._started, self._connected = True, connected
+        self._changed.set()
+
+    def _dismiss(self, error: DismissedError) -> None:
+        self._dismissal = error
+        self.stop()
+        self.stop()
+
+    def _keep_beating(self) -> None:
+        heard = True
+        while not self._ended.is_set():
+            self._changed.wait(self._terms.heartbeat_seconds if heard else min(1, self._terms.heartbeat_seconds))
+            self._changed.clear()
+            try:
+                self._beat()
+            except DismissedError as error:
+                self._dismiss(error)
+                return
+            except PlatformError as error:
+                if heard:
+                    _log.warning("%s This worker keeps its results until the server is back.", error)
+                heard = False
+            else:
+                if not heard:
+                    _log.warning("The server is back.")
+                heard = True
+
+    def _leave(self) -> None:
+        self._ended.set()
+        with suppress(ArenaError):
+            self._beat()
+
+    def _beat(self) -> None:
+        state, problem = self._state()
+        heartbeat = Heartbeat(
+            host=socket.gethostname(),
+            slots=len(self._slots),
+            sandbox=self._host.kind,
+            state=state,
+            problem=problem and problem[:2_000],
+            leases=tuple(self._leases),
+        )
+        self._terms = self._server.beat(self._id, heartbeat)
+
+    def _state(self) -> tuple[WorkerState, str | None]:
+        if self._ended.is_set():
+            return "stopped", None
+        if self._draining:
+            return "draining", None
+        if not self._started:
+            return "starting", None
+        problem = self._problem or (None if self._connected else "It has lost its connection to the broker.")
+        return "paused" if problem else "ready", problem
