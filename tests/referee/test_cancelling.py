@@ -78,4 +78,4 @@ def test_ctrl_c_leaves_nothing(containers):
             os.killpg(play.pid, signal.SIGINT)
             errors = play.stderr.read()
         assert play.returncode == 130 and b"Traceback" not in errors, errors
-        assert leftovers(folder) == [] and list(Path(scratch).iterdir()) == []
+        assert leftovers(folder) == [] and not folder.exists()

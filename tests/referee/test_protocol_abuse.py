@@ -78,8 +78,9 @@ def think_times(record, bot):
 
 def test_a_flood_between_turns_costs_the_others_nothing(containers, bounded_memory):
     honest = containers.entrant("raw", "behaves")
-    record = containers.play(containers.entrant("raw", "floods_in_others_turns"), honest, move_ms=50, bank_ms=0)
+    record = containers.play(containers.entrant("raw", "floods_in_others_turns"), honest)
     assert only_fault(record) == ("protocol_error", FLOOD)
+    assert max(think_times(record, bot=1), default=0) < 50
 
 
 def test_further_connections_are_refused_and_cost_the_others_nothing(containers, bounded_memory):

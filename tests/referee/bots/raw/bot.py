@@ -7,6 +7,7 @@ import struct
 import sys
 import threading
 import time
+from itertools import chain
 
 from arena_sdk.generated import president_v1_pb2 as pb
 
@@ -125,7 +126,7 @@ ANSWERS = {
     "floods_with_settings": lambda asked: forever(frame(SETTINGS) * 1000),
     "floods_with_empty_data": lambda asked: forever(frame(DATA, stream=1) * 1000),
     "floods_with_large_frames": lambda asked: forever(frame(UNKNOWN, bytes(MAX_FRAME))),
-    "floods_in_others_turns": lambda asked: [honest(asked), frame(PING, bytes(8)) * 1_000_000],
+    "floods_in_others_turns": lambda asked: chain([honest(asked)], forever(frame(PING, bytes(8)) * 1000)),
 }
 
 
