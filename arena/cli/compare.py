@@ -18,7 +18,7 @@ from arena.ladder.comparison import DEFAULT_MARGIN, DEFAULT_MAX_PAIRS
 from arena.records.errors import ArenaError
 from arena.records.match import DEFAULT_DEALS, MAX_DEALS, new_seed
 from arena.records.replay_file import SUFFIX
-from arena.records.text import counted
+from arena.records.text import counted, printable
 from arena.service.compare import DEFAULT_OPPONENT, Comparison, ComparisonView, Terms
 from arena.service.home import Home
 from arena.service.workbench import Workbench
@@ -30,7 +30,7 @@ def compare(
     new: Annotated[str, typer.Argument(metavar="NEW", help="A folder, `.py` file, archive, example or submitted bot.")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to measure it by.")],
     # An option takes one value, so the rest of `--against A B C` arrives here.
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="--against BOT")] = None,
     against: Annotated[
         list[str] | None, typer.Option(metavar="BOT...", help="The opponents.", show_default=DEFAULT_OPPONENT)
     ] = None,
@@ -62,14 +62,14 @@ def compare(
         limits=(on.limits if on else home.settings.limits).model_copy(update=changed_limits(limit)),
         deals=deals or (on.deals if on else DEFAULT_DEALS),
         mirror=on.mirror if on else True,
-        seed=new_seed() if seed is None else seed,
+        seed=new_seed() if seed is None else printable(seed),
         margin=margin,
         max_pairs=max_pairs,
     )
     opponents = [*(against or [DEFAULT_OPPONENT]), *(more or [])]
     with open_workbench(home, sandbox) as bench:
         # Named as they were typed, since two versions of a bot often share its name.
-        bots = [prepare(bench, name).model_copy(update={"name": name}) for name in (new, old, *opponents)]
+        bots = [prepare(bench, name).model_copy(update={"name": printable(name)}) for name in (new, old, *opponents)]
         comparison = Comparison(bots[0], bots[1], bots[2:], terms)
         completed = _play(bench, comparison, workers)
     view, replay = comparison.view(), home.created() / f"last{SUFFIX}"

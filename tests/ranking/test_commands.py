@@ -51,7 +51,7 @@ def test_mistakes_are_named(folder, arguments, message):
 def test_compare_takes_a_ladders_rules_and_several_opponents(tmp_path):
     arena("ladder", "create", "trio", "--no-mirror", *QUICK)
     options = ("--ladder", "trio", "--against", "lowest", "random", "--max-pairs", 2, "--sandbox", "none")
-    result = arena_json("compare", "greedy", write_bot(tmp_path, "old", "passer"), *options, "--seed", 1)
+    result = arena_json("compare", "greedy", write_bot(tmp_path, "old", "passer"), *options, "--seed", "\udce9")
     assert (result["verdict"], result["against"], result["deals"]) == ("too_close", ["lowest", "random"], 8)
     assert result["difference"] > 0
 

@@ -70,6 +70,7 @@ def test_a_class_is_ranked_and_its_broken_entries_get_a_row(any_home, tmp_path, 
         *(("", "cat"), ("", "dan")),
     ]
     assert float(table[0]["low"]) < float(table[0]["score"]) < float(table[0]["high"])
+    assert all(0 <= row.low <= row.high <= 3 for row in report.standings[:3])
     assert [len(row["digest"]) for row in table] == [64, 64, 64, 64, 0]
     assert table[3]["problem"].startswith("illegal move: ")
     assert "archive" in table[4]["problem"]

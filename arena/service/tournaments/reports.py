@@ -29,6 +29,7 @@ from arena.service.tournaments.views import (
     TournamentStanding,
     TournamentView,
 )
+from arena.store.base import LARGEST_ID
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match, Seat
 from arena.store.tournaments import Fixture, Tournament, TournamentEntry
@@ -56,6 +57,13 @@ def list_tournaments(home: Home, actor: Actor = ORGANISER) -> list[TournamentVie
     with home.db.read() as session:
         tournaments = session.scalars(select(Tournament).order_by(Tournament.id.desc())).all()
         return [summary(session, tournament, actor) for tournament in tournaments]
+
+
+def tournament_name(home: Home, tournament_id: int | None) -> str | None:
+    if tournament_id is None or not 0 < tournament_id <= LARGEST_ID:
+        return None
+    with home.db.read() as session:
+        return session.scalar(select(Tournament.name).where(Tournament.id == tournament_id))
 
 
 def tournament_progress(home: Home, name: str) -> TournamentView:
@@ -138,8 +146,8 @@ def _standings(
                 digest=version.digest if version else None,
                 seed=entry.position + 1,
                 score=score.mean if score else None,
-                low=score.low if score else None,
-                high=score.high if score else None,
+                low=_possible(score.low if score else None, layout),
+                high=_possible(score.high if score else None, layout),
                 matches=len(tally.showings),
                 faults=tally.faults,
                 table_points=table_points.get(entry.position),
@@ -149,6 +157,11 @@ def _standings(
             )
         )
     return rows
+
+
+def _possible(score: float | None, layout: Format) -> float | None:
+    """After few matches, an interval can reach past what a deal can score."""
+    return None if score is None else min(max(score, 0.0), layout.size - 1.0)
 
 
 def _problem(session: Session, entry: TournamentEntry, actor: Actor) -> str | None:
