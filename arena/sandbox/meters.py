@@ -14,7 +14,7 @@ class CgroupMeter:
     """Meters a cgroup of either version. The counter stays open, since it is read at every move."""
 
     def __init__(self, folder: Path, version: int) -> None:
-        self.version = version
+        self._version = version
         self._counter = (folder / ("cpuacct.usage" if version == 1 else "cpu.stat")).open("rb", buffering=0)
         self._threads = str(folder / ("tasks" if version == 1 else "cgroup.threads"))
         self._used = 0
@@ -23,7 +23,7 @@ class CgroupMeter:
         try:
             text = os.pread(self._counter.fileno(), 64, 0)
             # In version 2 the first line is "usage_usec N".
-            self._used = max(self._used, int(text) if self.version == 1 else int(text.split()[1]) * 1000)
+            self._used = max(self._used, int(text) if self._version == 1 else int(text.split()[1]) * 1000)
         except (OSError, ValueError, IndexError):
             pass
         return self._used

@@ -13,7 +13,7 @@ import tarfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Annotated, Any
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -33,6 +33,10 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 
 
+_Word = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=32_768)]
+_Variable = Annotated[str, Field(pattern=r"^[^=\x00]+=[^\x00]*$", max_length=32_768)]
+
+
 class _Listing(BaseModel):
     config: str = Field(alias="Config")
     layers: list[str] = Field(alias="Layers")
@@ -41,10 +45,10 @@ class _Listing(BaseModel):
 class _Kept(BaseModel):
     """The settings that survive. The user, volumes, health check, labels and stop signal do not."""
 
-    entrypoint: list[str] | None = Field(default=None, alias="Entrypoint")
-    cmd: list[str] | None = Field(default=None, alias="Cmd")
-    env: list[str] | None = Field(default=None, alias="Env")
-    working_dir: str | None = Field(default=None, alias="WorkingDir")
+    entrypoint: list[_Word] | None = Field(default=None, alias="Entrypoint")
+    cmd: list[_Word] | None = Field(default=None, alias="Cmd")
+    env: list[_Variable] | None = Field(default=None, alias="Env")
+    working_dir: _Word | None = Field(default=None, alias="WorkingDir")
 
 
 class _Config(BaseModel):
@@ -155,7 +159,9 @@ def _count_files(layer: Path, most: int) -> int:
     """Reading a layer through also refuses what would unpack to more than its size: sparse files, nested gzip."""
     count = 0
     with tarfile.open(layer, "r:", tarinfo=WaryTarInfo) as archive:
-        while archive.next():
+        while member := archive.next():
+            if ".." in member.name.split("/") or (member.islnk() and ".." in member.linkname.split("/")):
+                raise SubmissionError(f"The path {member.name[:200]!r} in one of its layers leaves the image.")
             archive.members.clear()  # type: ignore[attr-defined]
             count += 1
             if count > most:

@@ -4,6 +4,7 @@ import errno
 import io
 import lzma
 import os
+import posixpath
 import shutil
 import stat
 import tarfile
@@ -107,7 +108,8 @@ class TarSource(Source):
             if member.issym():
                 yield Entry(path, 0, member, member.linkname)
             elif member.islnk():
-                yield Entry(path, 0, member, "../" * path.count("/") + clean_path(member.linkname))
+                target = posixpath.relpath(f"/{clean_path(member.linkname)}", posixpath.dirname(f"/{path}"))
+                yield Entry(path, 0, member, target)
             elif member.isreg():
                 yield Entry(path, member.size, member)
 

@@ -9,8 +9,6 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import Any
 
-from docker.errors import APIError
-
 from arena.records.errors import PlatformError
 from arena.sandbox.containers.engine import Engine
 from arena.sandbox.interface import Exit
@@ -21,10 +19,6 @@ from arena.sandbox.threads import finish, in_thread
 _FRAME_HEADER = struct.Struct(">4xI")
 _KILLED = 137
 _DRAIN_SECONDS = 5
-
-
-class CannotExecuteError(Exception):
-    """The image is such that no container can start from it."""
 
 
 class ContainerBot:
@@ -73,12 +67,7 @@ class ContainerBot:
     def _start(self) -> CgroupMeter | None:
         with self._engine.calling("start a container") as api:
             self._stream = _attach(api, self.id)
-            try:
-                api.start(self.id)
-            except APIError as error:
-                if _blames_the_image(str(error.explanation)):
-                    raise CannotExecuteError(_last_clause(str(error.explanation))) from error
-                raise
+            api.start(self.id)
             return container_meter(api.inspect_container(self.id)["State"]["Pid"], self.id)
 
     def _watch(self) -> Exit:
@@ -94,8 +83,8 @@ class ContainerBot:
             raise
 
     def _how_it_ended(self) -> Exit:
-        # A new connection, so that a bot that an engine killed as it shut down is not taken for a crash.
-        with self._engine.calling("tell how a bot ended", fresh=True) as api:
+        # An engine that killed the bot as it shut down does not answer, so that is never taken for a crash.
+        with self._engine.calling("tell how a bot ended") as api:
             state = api.inspect_container(self.id)["State"]
             if state["Running"]:
                 api.wait(self.id, timeout=_DRAIN_SECONDS)
@@ -143,20 +132,3 @@ def _frames(stream: socket.socket) -> Iterator[tuple[bytes, int]]:
             start = end
         pending = pending[start:]
         yield b"".join(parts), len(parts)
-
-
-def _blames_the_image(message: str) -> bool:
-    signs = (
-        "chdir to cwd",
-        "not a directory",
-        "is a directory",
-        "too many links",
-        "unable to find",
-        "invalid environment",
-    )
-    return any(sign in message for sign in signs)
-
-
-def _last_clause(message: str) -> str:
-    """The engine's message without the host's paths."""
-    return message.removesuffix(": unknown").rpartition(": ")[2]

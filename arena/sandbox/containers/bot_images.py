@@ -5,9 +5,11 @@ with its last tag, so arenas share the image and none can take it from another.
 """
 
 import hashlib
+import os
 import socket
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,17 +20,20 @@ from arena.sandbox.containers.engine import Engine
 from arena.sandbox.containers.libraries import BOT, PACKAGES, ROOT
 from arena.sandbox.containers.runtimes import REPOSITORY, Runtimes
 from arena.sandbox.containers.workshop import Workshop
+from arena.sandbox.host_cache import host_cache
 
 _PREFIX = f"{REPOSITORY}/bot-"
 _RUNTIME_LABEL = "president-arena.runtime"
 # Below this much source, compiling at each start takes a few milliseconds, and is not worth a container now.
 _WORTH_COMPILING = 20_000
+_FORGOTTEN_AT_ONCE = 2
 
 
 class BotImages:
     def __init__(self, engine: Engine, workshop: Workshop, runtimes: Runtimes, state_dir: Path) -> None:
         self._engine, self._workshop, self._runtimes = engine, workshop, runtimes
-        self._tag = hashlib.sha256(f"{socket.gethostname()} {state_dir.resolve()!r}".encode()).hexdigest()[:12]
+        self._state_dir = state_dir.resolve()
+        self._tag = hashlib.sha256(f"{socket.gethostname()} {self._state_dir!r}".encode()).hexdigest()[:12]
 
     def name(self, artifact: str) -> str:
         return f"{_PREFIX}{artifact}:{self._tag}"
@@ -38,6 +43,8 @@ class BotImages:
         old = self._engine.find_image(self.name(program.artifact))
         if old and _runtime_of(old["Config"]) == runtime:
             return
+        register = host_cache(self._state_dir)
+        (register / f"{self._tag}.arena").write_bytes(os.fsencode(self._state_dir))
         if not self._borrow(program.artifact, runtime):
             if program.kind == "image":
                 self._tag_as_ours(self._engine.load(fetch()), program.artifact)
@@ -45,14 +52,30 @@ class BotImages:
                 self._add_files(program, fetch())
         if old and len(old["RepoTags"]) == 1:
             self._engine.remove_image(old["Id"])
+        self._forget_deleted_arenas(register)
 
     def uninstall(self, artifact: str) -> None:
         self._engine.remove_image(self.name(artifact))
 
     def installed(self) -> set[str]:
-        ending = f":{self._tag}"
+        return self._installed_by(self._tag)
+
+    def _installed_by(self, arena: str) -> set[str]:
+        ending = f":{arena}"
         tags = (tag for image in self._list(f"{_PREFIX}*{ending}") for tag in image["RepoTags"] or ())
         return {tag[len(_PREFIX) : -len(ending)] for tag in tags if tag.startswith(_PREFIX) and tag.endswith(ending)}
+
+    def _forget_deleted_arenas(self, register: Path) -> None:
+        """Take away the tags of a few arenas whose folders are gone, since nobody else ever would."""
+        forgotten = 0
+        for note in register.glob("*.arena"):
+            with suppress(OSError):
+                folder = note.read_bytes()
+                if folder and not Path(os.fsdecode(folder)).exists() and forgotten < _FORGOTTEN_AT_ONCE:
+                    for artifact in self._installed_by(note.stem):
+                        self._engine.remove_image(f"{_PREFIX}{artifact}:{note.stem}")
+                    note.unlink()
+                    forgotten += 1
 
     def _borrow(self, artifact: str, runtime: str | None) -> bool:
         """Tag another arena's image of the same bot, if there is one."""

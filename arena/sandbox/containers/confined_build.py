@@ -120,8 +120,8 @@ class ConfinedBuild:
 
     def _explain(self, detail: dict[str, Any]) -> ArenaError:
         message, status = detail.get("message", ""), detail.get("code")
-        # On a new connection, which an engine that killed the step as it shut down will not take.
-        with self._engine.calling("describe itself", fresh=True) as api:
+        # This also raises if the engine killed the step as it shut down.
+        with self._engine.calling("describe itself") as api:
             root = api.info()["DockerRootDir"]
         with suppress(OSError):
             if shutil.disk_usage(root).free < 16 * MB:

@@ -12,7 +12,9 @@ from arena.records.errors import SubmissionError
 _INSTRUCTIONS = frozenset({"FROM", "RUN", "CMD", "ENTRYPOINT", "COPY", "ADD", "ENV", "ARG", "WORKDIR", "USER", "SHELL"})
 # The sandbox would drop what these set. ONBUILD could also bring in an instruction that we have not checked.
 _DROPPED = frozenset({"VOLUME", "HEALTHCHECK", "ONBUILD", "LABEL", "MAINTAINER", "EXPOSE", "STOPSIGNAL"})
-_COPY_FLAGS = re.compile(r"--(from|chown)=[\w./:@${}-]+|--link(=true)?|--chmod=[0-7]+")
+_COPY_FLAGS = re.compile(r"--(from|chown)=[\w./:@${}-]+|--link(=true)?|--chmod=[0-7]+", re.ASCII)
+# The engine would do either with no limit. Any other ADD is a COPY, and becomes one.
+_FETCHED_OR_UNPACKED = re.compile(r"://|git@|\.(tar|tgz|tbz2?|txz)\b")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)(?::-([^}]*))?\}|(\w+))")
 _MOST_INSTRUCTIONS = 100
 
@@ -72,7 +74,9 @@ class _Rewriter:
         elif word == "FROM":
             rest = self._from(rest)
         elif word in ("COPY", "ADD"):
-            rest = self._copy(word, rest)
+            if word == "ADD" and _FETCHED_OR_UNPACKED.search(rest):
+                raise ValueError("ADD may not fetch a URL or unpack an archive. Put the files in the bundle, and COPY.")
+            word, rest = "COPY", self._copy(rest)
         elif word == "ARG" and not self.stages:
             self._arguments |= {name: value.strip("\"'") for name, value in re.findall(r"(\w+)=(\S*)", rest)}
         return [f"{word} {rest}"]
@@ -89,19 +93,17 @@ class _Rewriter:
         self.stages.append((found[2] or "").lower() or f" {len(self.stages)}")
         return f"{image} AS stage{len(self.stages) - 1}"
 
-    def _copy(self, word: str, rest: str) -> str:
+    def _copy(self, rest: str) -> str:
         flags = []
         while rest.startswith("--"):
             flag, *more = rest.split(None, 1)
             rest = "".join(more)
             if not _COPY_FLAGS.fullmatch(flag):
-                raise ValueError(f"{word} {flag[:80]} is not supported.")
+                raise ValueError(f"COPY {flag[:80]} is not supported.")
             if flag.startswith("--from="):
                 flags.append(f"--from={self._source(self._expand(flag.removeprefix('--from=')))}")
             elif flag.startswith("--chown="):
                 flags.append(flag)
-        if word == "ADD" and re.search(r"[:$\\]|github\.com/", rest):
-            raise ValueError("ADD may not fetch a URL or use a variable. Put the file in the bundle and use COPY.")
         return " ".join([*flags, rest])
 
     def _source(self, name: str) -> str:

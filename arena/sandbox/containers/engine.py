@@ -2,7 +2,6 @@
 
 import http.client
 import os
-import queue
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,39 +31,34 @@ class ImageRefusedError(PlatformError):
 
 
 class Engine:
-    """Any thread may use it: docker-py's clients are not thread safe, so each is lent to one at a time."""
+    """Any thread may use it. docker-py's clients are not thread safe, so each use makes its own.
+
+    New connections matter too: an engine that is shutting down still serves old ones as it kills containers.
+    """
 
     def __init__(self) -> None:
-        self._idle: queue.LifoQueue[docker.APIClient] = queue.LifoQueue()
+        self._environment = dict(os.environ)
         try:
-            api = docker.from_env(timeout=_ANSWER_SECONDS).api
-            version = api.version()
+            with docker.from_env(timeout=_ANSWER_SECONDS).api as api:
+                version, self._api_version = api.version(), api.api_version
         except (DockerException, OSError, *_LOST) as error:
             raise DockerUnavailableError(f"No Docker engine answers: {_cause(error)}.") from error
-        self._idle.put(api)
-        self._api_version = api.api_version
-        self.address = os.environ.get("DOCKER_HOST", "")
+        self.address = self._environment.get("DOCKER_HOST", "")
         self.platform = Platform("linux", version["Arch"])
         if version["Os"] != "linux":
             raise DockerUnavailableError("The Docker engine runs Windows containers. Switch it to Linux containers.")
 
     @contextmanager
-    def calling(self, doing: str, *, fresh: bool = False, slow: bool = False) -> Iterator[Any]:
+    def calling(self, doing: str, *, slow: bool = False) -> Iterator[Any]:
         """A docker-py `APIClient`, whose errors become `PlatformError`. `doing` completes "Docker could not ...".
 
-        A `fresh` one has a new connection. An engine that is shutting down still serves old ones, but takes no more.
         A `slow` one waits long enough for gigabytes to be copied.
         """
+        timeout = _SLOW_CALL_SECONDS if slow else _CALL_SECONDS
         try:
-            api = self._connect() if fresh else self._borrow()
-            api.timeout = _SLOW_CALL_SECONDS if slow else _CALL_SECONDS
-            try:
+            with docker.from_env(version=self._api_version, timeout=timeout, environment=self._environment).api as api:
+                api.trust_env = False  # Or each request searches the environment for a proxy.
                 yield api
-            finally:
-                if fresh:
-                    api.close()
-                else:
-                    self._idle.put(api)
         except APIError as error:
             raise PlatformError(f"Docker could not {doing}: {error.explanation or error}") from error
         except (DockerException, *_LOST) as error:
@@ -130,19 +124,6 @@ class Engine:
             images = api.images(quiet=True, filters={"label": label, "dangling": True})
         for image in images:
             self.remove_image(image)
-
-    def close(self) -> None:
-        while not self._idle.empty():
-            self._idle.get().close()
-
-    def _borrow(self) -> docker.APIClient:
-        try:
-            return self._idle.get_nowait()
-        except queue.Empty:
-            return self._connect()
-
-    def _connect(self) -> docker.APIClient:
-        return docker.from_env(version=self._api_version).api
 
 
 def _cause(error: BaseException) -> str:

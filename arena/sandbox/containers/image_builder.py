@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 import zipfile
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -36,20 +37,16 @@ _NO_SUCH_IMAGE = re.compile(r"not found|manifest unknown|access denied|no matchi
 
 
 class ImageBuilder:
-    def __init__(self, engine: Engine, runtimes: Runtimes, owner: Owner, settings: SandboxSettings) -> None:
+    def __init__(
+        self, engine: Engine, runtimes: Runtimes, owner: Owner, settings: SandboxSettings, start: Callable[[str], None]
+    ) -> None:
+        """`start` tries a bot's container from an image, without running the bot."""
         self._engine, self._runtimes, self._owner, self._settings = engine, runtimes, owner, settings
+        self._start = start
 
     def adopt(self, bundle: Path, destination: Path) -> Built:
         """An image archive is its own artifact, once we know that it can run here."""
         program = self._program(bundle, None)
-        try:
-            image = self._engine.load(bundle)
-        except ImageRefusedError as error:
-            if tells_of_full_disk(str(error)):
-                raise
-            raise SubmissionError("Docker cannot unpack the image. Make it again with `docker save`.") from error
-        if not (self._engine.find_image(image) or {}).get("RepoTags"):
-            self._engine.remove_image(image)
         shutil.copyfile(bundle, destination)
         return Built(program, "")
 
@@ -102,7 +99,7 @@ class ImageBuilder:
             registry, path = resolve_repository_name(name)
         except DockerException:
             registry = path = ""
-        if not path or not _IMAGE_NAME.fullmatch(name) or name.startswith("sha256:"):
+        if not path or ".." in name or not _IMAGE_NAME.fullmatch(name) or name.startswith("sha256:"):
             raise ValueError(f"`{name[:200]}` is not the name of an image.")
         full = f"{registry}/{path}" if "/" in path or registry != "docker.io" else f"docker.io/library/{path}"
         is_a_bot = path.startswith(f"{REPOSITORY}/")
@@ -138,4 +135,32 @@ class ImageBuilder:
         command = facts.command or fallback
         if not command or not command[0]:
             raise SubmissionError("The image has no ENTRYPOINT or CMD, so there is nothing to run.")
+        self._try(archive)
         return Program(kind="image", artifact=file_digest(archive), command=command)
+
+    def _try(self, archive: Path) -> None:
+        """Refuse now an image that the engine cannot start. In a match, that would look like our own failure."""
+        try:
+            image = self._engine.load(archive)
+        except ImageRefusedError as error:
+            if tells_of_full_disk(str(error).rpartition(": ")[2]):
+                raise
+            raise SubmissionError("Docker cannot unpack the image. Make it again with `docker save`.") from error
+        try:
+            if self._why_not_started(image):
+                self._start(self._runtimes.ensure(None))  # If ours fails too, the trouble is the engine's.
+                if reason := self._why_not_started(image):
+                    raise SubmissionError(f"The image cannot be started: {reason}.")
+        finally:
+            if not (self._engine.find_image(image) or {}).get("RepoTags"):
+                self._engine.remove_image(image)
+
+    def _why_not_started(self, image: str) -> str | None:
+        try:
+            self._start(image)
+        except DockerUnavailableError:
+            raise
+        except PlatformError as error:
+            # The last clause is the cause. The others hold the host's paths.
+            return str(error).removesuffix(": unknown").rpartition(": ")[2]
+        return None

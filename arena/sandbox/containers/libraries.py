@@ -20,8 +20,10 @@ _SDK_DISTRIBUTIONS = ("grpcio", "protobuf", "typing-extensions")
 _UNLIMITED = {"max_requirements_mb": 1_000_000, "build_seconds": 86_400}
 
 
-def add_libraries(layer: Layer, runtime: Runtime, target: Target, settings: SandboxSettings, scratch: Path) -> bool:
-    """Fill the layer, and say whether all of it has bytecode."""
+def add_libraries(
+    layer: Layer, runtime: Runtime, target: Target, settings: SandboxSettings, scratch: Path
+) -> list[str]:
+    """Fill the layer, and give the folders that still lack bytecode."""
     settings = settings.model_copy(update=_UNLIMITED)
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         if runtime.packages:
@@ -37,7 +39,7 @@ def add_libraries(layer: Layer, runtime: Runtime, target: Target, settings: Sand
             install_wheels(sdk_pins(), Path(name, "sdk"), target, settings)
             for path, file in _files(Path(name, "sdk")).items():
                 layer.add_file(_place(path), file)
-    return bool(own) and not runtime.packages
+    return [folder for folder, lacks in ((SDK, not own), (RUNTIME, runtime.packages or not own)) if lacks]
 
 
 def _place(path: str) -> str:

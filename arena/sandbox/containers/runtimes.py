@@ -35,12 +35,16 @@ def is_offline() -> bool:
     return os.environ.get("ARENA_OFFLINE", "").lower() not in ("", "0", "false", "no")
 
 
+def packed_base_name() -> str:
+    return f"{REPOSITORY}/base:{_key(offline_base.identity())}"
+
+
 class Runtimes:
     """`name` is a runtime in the settings, or None for the plain one."""
 
     def __init__(self, engine: Engine, workshop: Workshop, settings: SandboxSettings) -> None:
         self._engine, self._workshop, self._settings = engine, workshop, settings
-        self._packed_base = f"{REPOSITORY}/base:{_key(offline_base.identity())}"
+        self._packed_base = packed_base_name()
         self._names: dict[str | None, str] = {}
         self._targets: dict[str, Target] = {}
 
@@ -54,7 +58,7 @@ class Runtimes:
         base = self._base(runtime)
         base_id = (self._engine.find_image(base) or {}).get("Id")
         libraries = f"{REPOSITORY}/libraries:{_key(_LAYOUT_VERSION, base_id, sdk_pins(), runtime.packages)}"
-        sdk = dict(_sdk_files())
+        sdk = dict(sdk_files())
         image = f"{REPOSITORY}/runtime:{_key(libraries, [(path, file.read_bytes()) for path, file in sdk.items()])}"
 
         def add_sdk() -> None:
@@ -119,10 +123,10 @@ class Runtimes:
         target = self._target(base)
         with self._workshop.layer() as layer:
             try:
-                compiled = add_libraries(layer, self._runtime(name), target, self._settings, self._workshop.scratch)
+                sources = add_libraries(layer, self._runtime(name), target, self._settings, self._workshop.scratch)
             except SubmissionError as error:
                 raise PlatformError(f"Could not make the runtime {name or 'image'}. {error}\n{error.log}") from error
-            self._workshop.extend(base, layer, image, {}, [] if compiled else [SDK, RUNTIME])
+            self._workshop.extend(base, layer, image, {}, sources)
 
     def _once(self, image: str, make: Callable[[], None]) -> None:
         if self._engine.find_image(image):
@@ -133,7 +137,7 @@ class Runtimes:
                 make()
 
 
-def _sdk_files() -> Iterator[tuple[str, Path]]:
+def sdk_files() -> Iterator[tuple[str, Path]]:
     package = Path(str(resources.files("arena_sdk")))
     for file in sorted(package.rglob("*")):
         if file.is_file() and "__pycache__" not in file.parts and file.suffix != ".pyi":

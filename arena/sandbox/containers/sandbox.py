@@ -1,17 +1,18 @@
 """The sandbox called `docker`."""
 
+import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import wait
 from pathlib import Path
 
-from arena.records.errors import PlatformError, SubmissionError
+from arena.records.errors import SubmissionError
 from arena.records.limits import Limits
 from arena.records.program import Program
 from arena.sandbox import artifacts
 from arena.sandbox.bundles.image_archive import is_image_bundle
 from arena.sandbox.bundles.plan import PYTHON, read_plan
-from arena.sandbox.containers.bot import CannotExecuteError, ContainerBot
+from arena.sandbox.containers.bot import ContainerBot
 from arena.sandbox.containers.bot_images import BotImages
 from arena.sandbox.containers.confinement import bot_container
 from arena.sandbox.containers.engine import Engine
@@ -24,7 +25,6 @@ from arena.sandbox.output import Output
 from arena.sandbox.owners import Owner
 from arena.sandbox.settings import SandboxSettings
 from arena.sandbox.threads import finish, in_thread
-from arena.sandbox.unstarted import UnstartedBot
 
 
 class DockerSandbox(Sandbox):
@@ -39,7 +39,7 @@ class DockerSandbox(Sandbox):
             self._workshop = Workshop(self.engine, self._owner, settings, state_dir)
             self.runtimes = Runtimes(self.engine, self._workshop, settings)
         self._images = BotImages(self.engine, self._workshop, self.runtimes, state_dir)
-        self._builder = ImageBuilder(self.engine, self.runtimes, self._owner, settings)
+        self._builder = ImageBuilder(self.engine, self.runtimes, self._owner, settings, self._start_and_stop)
         self._bots: set[ContainerBot] = set()
         self._guard = threading.Lock()
 
@@ -73,10 +73,6 @@ class DockerSandbox(Sandbox):
         starting = in_thread(lambda: self.run(image, command, limits, address, environment))
         try:
             return await finish(starting)
-        except CannotExecuteError as reason:
-            if program.kind != "image":
-                raise PlatformError(f"Docker could not start a container: {reason}") from reason
-            return UnstartedBot(f"The image cannot be started: {reason}")
         except BaseException:
             if starting.done() and not starting.exception():  # It started, but the caller was cancelled.
                 await starting.result().stop()
@@ -103,4 +99,8 @@ class DockerSandbox(Sandbox):
     def close(self) -> None:
         wait([bot.remove() for bot in self._bots])
         self._owner.close()
-        self.engine.close()
+
+    def _start_and_stop(self, image: str) -> None:
+        """Raises `PlatformError` unless the engine can set up a container from `image`."""
+        with tempfile.NamedTemporaryFile(dir=self.socket_folder()) as seat:
+            self.run(image, ["/no-such-program"], Limits(), seat.name, {}).remove().result()

@@ -25,8 +25,10 @@ _IDLE_INTERFACES = frozenset(
 
 def judge(found: Mapping[str, Any], limits: Limits, info: Mapping[str, Any], runtime: str) -> tuple[Check, ...]:
     """`info` is what the engine says of itself."""
-    # gVisor answers system calls itself, and its /proc does not show these two settings.
+    # gVisor answers system calls itself, and its /proc and /sys do not show the host's settings.
     has_host_kernel = "runsc" not in runtime
+    # On a busy host a spinning process gets a small share anyway, so the quota itself must show too.
+    has_quota = info["CpuCfsQuota"] and not (has_host_kernel and found["cpu_rationed"] is False)
     return (
         _check("socket", found["socket"], _either(found["socket"], "reached", "could not reach", "it"), SAME_KERNEL),
         _check(
@@ -58,9 +60,8 @@ def judge(found: Mapping[str, Any], limits: Limits, info: Mapping[str, Any], run
         _check("swap", info["SwapLimit"], _either(info["SwapLimit"], "is", "is not", "limited"), _SWAP, False),
         _check(
             "processor",
-            # On a busy host the share is low anyway, so the engine must also say that it has the controller.
-            info["CpuCfsQuota"] and found["cpu_share"] <= limits.cpus * _CPU_SLACK,
-            f"got {found['cpu_share']:.2f} of a core, with a limit of {limits.cpus}",
+            has_quota and found["cpu_share"] <= limits.cpus * _CPU_SLACK,
+            f"got {found['cpu_share']:.2f} of a core, with {f'a limit of {limits.cpus}' if has_quota else 'no limit'}",
             _DELEGATE,
         ),
         _check(

@@ -87,6 +87,18 @@ def _cpu_share() -> float:
     return (time.process_time() - used) / (time.monotonic() - start)
 
 
+def _cpu_is_rationed() -> bool | None:
+    """Whether the kernel counts periods of a quota for us, or None if it does not say."""
+    own = Path("/proc/self/cgroup").read_text().rpartition("0::")[2].strip().lstrip("/")
+    for folder in ("cpu", own, ""):
+        try:
+            words = Path("/sys/fs/cgroup", folder, "cpu.stat").read_text().split()
+        except OSError:
+            continue
+        return dict(zip(words[::2], words[1::2], strict=True)).get("nr_periods", "0") != "0"
+    return None
+
+
 if __name__ == "__main__":
     limits = json.loads(sys.argv[1])
     found = {
@@ -103,5 +115,6 @@ if __name__ == "__main__":
         "processes": _processes(limits["processes"] * 2),
         "over_memory": _survives_using(limits["memory_mb"] * 2),
         "cpu_share": _cpu_share(),
+        "cpu_rationed": _cpu_is_rationed(),
     }
     print(json.dumps(found))

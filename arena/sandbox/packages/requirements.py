@@ -39,7 +39,7 @@ def parse_requirements(data: bytes) -> Requirements:
         line, whole = "", line.strip()
         if not whole:
             continue
-        if canonicalize_name(re.split(r"[^\w.-]", whole)[0]) in _PROVIDED:
+        if canonicalize_name(re.split(r"[^\w.-]", whole.rpartition("#egg=")[2])[0]) in _PROVIDED:
             provided.append(whole)
             continue
         try:
@@ -57,6 +57,8 @@ def _by_name(line: str) -> str:
         raise ValueError(f"has an option for pip, and options are not allowed. {advice}")
     if _URL.search(line):
         raise ValueError(f"is a URL, and URLs are not allowed. {advice}")
+    if "${" in line:
+        raise ValueError("names an environment variable, and variables are not allowed.")
     is_path = f"is a path, and paths are not allowed. Copy your own modules into the bot's folder. {advice}"
     if _PATH.search(line):
         raise ValueError(is_path)
@@ -64,6 +66,6 @@ def _by_name(line: str) -> str:
         requirement = Requirement(line)
     except (InvalidRequirement, RecursionError):
         raise ValueError(f"is not a requirement. {advice}") from None
-    if requirement.url or _FILE.fullmatch(requirement.name) or _FILE.fullmatch(line.partition(";")[0].strip()):
+    if requirement.url or _FILE.fullmatch(requirement.name) or _FILE.fullmatch(str(requirement.specifier)):
         raise ValueError(is_path)
     return str(requirement)

@@ -26,8 +26,8 @@ from arena.sandbox.output import Output
 from arena.sandbox.owners import Owner
 from arena.sandbox.packages.target import Target
 from arena.sandbox.processes.bot import ProcessBot
+from arena.sandbox.processes.unstarted import UnstartedBot
 from arena.sandbox.settings import SandboxSettings
-from arena.sandbox.unstarted import UnstartedBot
 
 # What programs need in order to start. The rest of our environment may hold secrets.
 _INHERITED = frozenset(
