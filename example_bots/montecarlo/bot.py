@@ -18,43 +18,90 @@ TIME_USED = 0.8  # The share of a move's own time to spend. The bank is left for
 TIME_KEPT = 0.015  # Seconds, for the last playout and the reply.
 
 HIGH = 10  # The strength of a king in the classic game. From here up, a set may be broken.
+FEW_GROUPS = 4  # With this few ranks in hand, a seat plans its way out.
+
+
+# ---- How every seat plays in a playout. Random play would be faster, but it judges positions badly. ----
+
+
+def is_safe(size: int, higher_unseen: int) -> bool:
+    """Whether a set is likely to hold the trick."""
+    return size > 3 or higher_unseen <= (0, 0, 7, 12)[size]
+
+
+def losers_and_winners(held: bytes, unseen: bytes) -> tuple[int, int]:
+    """How many of a hand's sets are likely to be beaten, and how many of its cards cannot be."""
+    losers = winners = higher = 0
+    for own, others in zip(held[::-1], unseen[::-1], strict=True):
+        if not higher:
+            winners += own
+        elif own and not is_safe(own, higher):
+            losers += 1
+        higher += others
+    return losers, winners
 
 
 def quick_move(deal: Deal, moves: Sequence[Move]) -> Move:
-    """How every seat plays in a playout. Random play would be quicker, but it judges positions badly."""
+    """The weakest answer that keeps sets whole and saves the winners. Hands are counts by strength here."""
     held = deal.rank_counts(deal.to_move)
     groups = len(held) - held.count(0)
     if deal.table is None:
-        return quick_lead(deal, moves, groups)
+        return quick_lead(deal, moves, held, groups)
+    unseen = deal.unseen_counts(deal.to_move)
+    if groups <= FEW_GROUPS and (move := finishing_answer(deal, moves, held, unseen)):
+        return move
+    broken_set = PASS
     for move in moves:
         if move is PASS:
-            return move
-        effect = deal.effect(move)
-        if groups == 1:
-            return move
-        if groups > 4 and (effect.wilds or effect.is_bomb):
+            break
+        effect, size = deal.effect(move), len(move.cards)
+        if (effect.wilds and groups > FEW_GROUPS) or (effect.demotes and groups == 1):
             continue
-        if held[effect.strength] == len(move.cards) or effect.strength >= HIGH or effect.is_sequence:
+        if not any(unseen[effect.strength + 1 :]):
+            # A winner is spent to go out, or if enough winners are left for the losers.
+            losers, winners = losers_and_winners(held, unseen)
+            return move if losers <= 1 or (broken_set is PASS and losers <= 3 * (winners - size) + 1) else broken_set
+        if held[effect.strength] == size - effect.wilds or effect.is_sequence or effect.clears:
             return move
-    return PASS
+        if effect.strength >= HIGH and broken_set is PASS:
+            broken_set = move
+    return broken_set
 
 
-def quick_lead(deal: Deal, moves: Sequence[Move], groups: int) -> Move:
-    """As many of the lowest cards as possible; but of two last groups, a winner first."""
-    if groups <= 2:
-        strongest = deal.effect(moves[-1])
-        if groups == 1 or strongest.strength > HIGH or strongest.clears:
-            return strongest.move
+def finishing_answer(deal: Deal, moves: Sequence[Move], held: bytes, unseen: bytes) -> Move | None:
+    """The strongest answer, if it should win the lead for the last set, or if it must not be the last play."""
+    move = moves[-2] if moves[-1] is PASS else moves[-1]
+    effect, size = deal.effect(move), len(move.cards)
+    if effect.demotes and effect.is_bomb:
+        return move
+    one_set_left = len(held) - held.count(0) == 2 and held[effect.strength] == size
+    return move if one_set_left and is_safe(size, sum(unseen[effect.strength + 1 :])) else None
+
+
+def quick_lead(deal: Deal, moves: Sequence[Move], held: bytes, groups: int) -> Move:
+    """The lowest whole set or a low sequence; but with one loser left, the safe sets first."""
+    if groups <= FEW_GROUPS:
+        total = sum(held)
+        unseen = deal.unseen_counts(deal.to_move)
+        going_out = losers_and_winners(held, unseen)[0] <= 1
+        for move in moves if going_out or deal.rules.jokers else ():
+            effect, size = deal.effect(move), len(move.cards)
+            safe = effect.clears or is_safe(size, sum(unseen[effect.strength + 1 :]))
+            if size == total or (going_out and safe and held[effect.strength] == size and not effect.wilds):
+                return move
     best = moves[0]
     lowest = deal.effect(best).strength
     reach = lowest + (4 if deal.rules.sequences else 0)
-    for move in moves:
+    for move in moves[1:]:
         effect = deal.effect(move)
         if effect.strength > reach:
             break
         if len(move.cards) > len(best.cards) and not effect.wilds and (effect.strength == lowest or effect.is_sequence):
             best = move
     return best
+
+
+# ---- The search ----
 
 
 def play_out(deal: Deal, move: Move) -> int:
@@ -69,7 +116,7 @@ def play_out(deal: Deal, move: Move) -> int:
         if deal.is_over or (mover == seat and move is not PASS and not deal.counts[seat]):
             return deal.places[seat]
         moves = deal.legal_moves()
-        move = moves[0] if len(moves) == 1 else quick_move(deal, moves)
+        move = moves[0] if len(moves) == 1 and not deal.is_offer else quick_move(deal, moves)
 
 
 def candidates(view: View, moves: Sequence[Move], usual: Move) -> list[Move]:

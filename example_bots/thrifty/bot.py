@@ -25,6 +25,7 @@ FEEDING = 0.5  # Leading just as many cards as an opponent has left.
 SAFE = 0.58  # The chance of holding the trick on which a plan to go out may rest.
 SEQUENCE_SAFETY = 0.8
 WAY_OUT = 5.0
+LATE_BOMB = 4.0  # Holding a bomb that may not be the last play, shared among the other groups in hand.
 DEMOTION = 20.0
 
 
@@ -88,6 +89,10 @@ class Outlook:
             rest = without(naturals, run_of_cards)
             if (lighter := self.sets_burden(rest)) < burden:
                 burden, naturals = lighter, rest
+        if self.rules.finish_on_bomb == "scum":
+            strengths = [self.strength[card] for card in cards]
+            bombs = sum(strength >= self.top for strength in strengths)
+            burden += LATE_BOMB * bombs / max(1, len({strength for strength in strengths if strength < self.top}))
         return burden - wilds
 
     def sets_burden(self, cards: Sequence[Card]) -> float:
@@ -165,7 +170,7 @@ class Thrifty(Bot):
             return cost - WAY_OUT * (1 + safety)
         if view.table is None:
             cost += LEADING_HIGH * effect.strength + FEEDING * (1 - safety) * (size in now.opponents)
-        else:
+        elif not effect.clears:
             cost += TOO_EARLY * safety * max(-1, min(cost, 3))
         return cost - WINNING_THE_LEAD * safety
 

@@ -7,7 +7,7 @@ from arena_sdk.president.plays import SPADE_THREE, Play
 from arena_sdk.president.ranking import Ranking
 from arena_sdk.president.rules import Rules
 
-_QUICK_CLEAR_COUNT = 4
+QUICK_CLEAR_COUNT = 4
 
 
 class Pile(NamedTuple):
@@ -80,7 +80,7 @@ _SIZE_RULES: tuple[Callable[[Rules, Ranking, Pile, int], Iterable[int]], ...] = 
 
 
 def quick_clear_size(pile: Pile, rank: int) -> int:
-    return _QUICK_CLEAR_COUNT - pile.run if rank in pile.ranks and 0 < pile.run < _QUICK_CLEAR_COUNT else 0
+    return QUICK_CLEAR_COUNT - pile.run if rank in pile.ranks and 0 < pile.run < QUICK_CLEAR_COUNT else 0
 
 
 def spade_three_is_due(rules: Rules, ranking: Ranking, pile: Pile) -> bool:

@@ -43,9 +43,13 @@ class Deal(Trick):
         """A seat's cards, worst first in the order without revolution."""
         return self._book.ranking.unpack(self._hands[seat])
 
-    def rank_counts(self, seat: int) -> Sequence[int]:
+    def rank_counts(self, seat: int) -> bytes:
         """How many cards a seat holds of each strength, in the order in force. It is much quicker than `hand`."""
         return self._book.ranking.rank_counts(self._hands[seat], self._target.pile.reversed)
+
+    def unseen_counts(self, seat: int) -> bytes:
+        """The same for all the other hands together, which a seat that counts cards would know."""
+        return self._book.ranking.rank_counts(sum(self._hands) - self._hands[seat], self._target.pile.reversed)
 
     def copy(self) -> "Deal":
         """An independent deal in the same position."""

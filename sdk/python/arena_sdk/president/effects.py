@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from arena_sdk.president.answers import Pile, quick_clear_size, spade_three_is_due
+from arena_sdk.president.answers import QUICK_CLEAR_COUNT, Pile, quick_clear_size, spade_three_is_due
 from arena_sdk.president.moves import Move
 from arena_sdk.president.plays import SPADE_THREE, Play
 from arena_sdk.president.ranking import Ranking
@@ -99,6 +99,6 @@ def pile_after(rules: Rules, ranking: Ranking, pile: Pile, play: Play, effect: E
         return Pile(reversed)
     run = 0
     if rules.quick_clear and not (play.is_sequence or play.wilds or ranking.joker in play.ranks):
-        run = min(play.size + (pile.run if play.ranks == pile.ranks else 0), 4)
+        run = min(play.size + (pile.run if play.ranks == pile.ranks else 0), QUICK_CLEAR_COUNT)
     locked = pile.locked or (bool(play.suits) and play.suits == pile.suits)
-    return Pile(reversed, play.ranks, play.size, play.suits, locked, run)
+    return Pile(reversed, play.ranks, play.size, pile.suits if locked else play.suits, locked, run)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 from arena_sdk.president.cards import RANKS, SUITS, Card, plain_spelling, words
 from arena_sdk.president.errors import NotationError, quoted
@@ -48,6 +49,9 @@ class Move:
     def __hash__(self) -> int:
         # Not the hash of a string, so that a set of moves has the same order in every process.
         return hash(tuple([card for card, _ in self._key]))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Move.parse, (self.text,)
 
     def __str__(self) -> str:
         return self.text

@@ -1,10 +1,12 @@
 """A rule set worked out into tables, each entry the first time that it is needed, so that a turn is a few look-ups.
 
-No rule is decided here: `plays`, `answers` and `effects` do that, and this remembers what they said.
+No rule is decided here: `plays`, `answers` and `effects` do that, and this remembers what they said. A copy or a
+pickle of anything here is a look-up again, and carries no tables.
 """
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 from arena_sdk.president import answers
 from arena_sdk.president.answers import CLOSED, Opening, Pile
@@ -25,9 +27,10 @@ _Row = tuple[int, dict[int, tuple[Move, ...]]]
 class Step:
     """One legal play on one pile."""
 
-    __slots__ = ("after", "cards", "effect", "move", "plain", "size", "veto")
+    __slots__ = ("_before", "after", "cards", "effect", "move", "plain", "size", "veto")
 
-    def __init__(self, effect: Effect, cards: int, veto: int, after: "Target") -> None:
+    def __init__(self, effect: Effect, cards: int, veto: int, before: "Target", after: "Target") -> None:
+        self._before = before
         self.effect = effect
         self.move = effect.move
         self.cards = cards
@@ -38,6 +41,9 @@ class Step:
         self.after = after
         self.plain = not (effect.clears or effect.skips or after.offer_mask)
         """Whether the turn simply moves on."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Target.step, (self._before, self.move)
 
 
 class SetLister:
@@ -102,6 +108,9 @@ class Target:
         self.steps: dict[str, Step] = {}
         """By the text of a settled move."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Rulebook.target, (self._book, self.pile)
+
     def plays(self, hand: int) -> list[Move]:
         """The plays that a hand may make in turn, weakest first."""
         book = self._book
@@ -156,7 +165,7 @@ class Target:
         after = book.target(pile_after(book.rules, book.ranking, self.pile, play, effect))
         last_resort = self.is_lead and effect.is_bomb and not book.rules.lead_bomb
         veto = -1 if last_resort else book.ranking.borrowed
-        step = self.steps[play.move.text] = Step(effect, book.ranking.pack(play.move.cards), veto, after)
+        step = self.steps[play.move.text] = Step(effect, book.ranking.pack(play.move.cards), veto, self, after)
         return step
 
 
@@ -182,6 +191,9 @@ class Rulebook:
         seats = range(rules.players)
         self.next_in = [[_next_in(seat, group) for group in range(1 << rules.players)] for seat in seats]
         """For a seat and a set of seats as bits, the first of them to its left; itself last."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return rulebook_for, (self.rules,)
 
     def target(self, pile: Pile) -> Target:
         if pile not in self._targets:
@@ -236,4 +248,6 @@ def _next_in(seat: int, group: int) -> int:
     return (later & -later).bit_length() - 1 if group else seat
 
 
-rulebook_for = lru_cache(maxsize=16)(Rulebook)
+@lru_cache(maxsize=16)
+def rulebook_for(rules: Rules) -> Rulebook:
+    return Rulebook(rules)

@@ -69,6 +69,11 @@ class Trick:
         return tuple([seat for seat in range(len(self._counts)) if self._locked >> seat & 1])
 
     @property
+    def waiting(self) -> tuple[int, ...]:
+        """The seats beside `to_move` that are still due a turn on the play to beat, or on this lead."""
+        return tuple([seat for seat in range(len(self._counts)) if self._waiting >> seat & 1 and seat != self.to_move])
+
+    @property
     def locked_suits(self) -> str:
         """The suits that every answer must have, such as `DH`, under `suit_lock`; else empty."""
         pile = self._target.pile
@@ -77,8 +82,8 @@ class Trick:
     @property
     def places(self) -> tuple[int | None, ...]:
         """Each seat's place, 0 for President; None while it is open."""
-        open_places = [None] * (len(self._counts) - len(self._out) - len(self._demoted))
-        order = self._finish or (*self._out, *open_places, *self._demoted)
+        open_places: list[int | None] = [None] * (len(self._counts) - len(self._out) - len(self._demoted))
+        order: tuple[int | None, ...] = self._finish or (*self._out, *open_places, *self._demoted)
         return tuple([order.index(seat) if seat in order else None for seat in range(len(order))])
 
     @property

@@ -104,8 +104,7 @@ class View:
     @property
     def waiting(self) -> tuple[int, ...]:
         """The other seats that are still due a turn on the play to beat, or on this lead."""
-        waiting = self._trick._waiting
-        return tuple([seat for seat in range(self.rules.players) if waiting >> seat & 1 and seat != self.seat])
+        return self._trick.waiting
 
     @property
     def locked_suits(self) -> str:

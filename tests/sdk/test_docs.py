@@ -1,0 +1,53 @@
+"""The examples in the rule book and the SDK's reference are true."""
+
+import json
+import re
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from arena.cli.rules import app
+from arena_sdk import Deal, Rules, View
+from arena_sdk.president import PRESETS, parse_rules
+from arena_sdk.president.validation import CHOICES
+from arena_sdk.testing import view_of
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+RULES, SDK = ((DOCS / name).read_text(encoding="utf-8") for name in ("rules.md", "sdk.md"))
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+    assert found
+    return found
+
+
+def test_the_sdks_examples_run(capsys):
+    exec("\n".join(blocks(SDK, "python")), {})
+    assert "±" in capsys.readouterr().out
+
+
+def test_all_of_a_view_and_a_deal_is_described():
+    view = view_of("3S")
+    names = {name for name in (*dir(View), *vars(view), *dir(Deal)) if not name.startswith("_")}
+    assert {name for name in names if not re.search(rf"[`.]{name}\b", SDK)} == set()
+
+
+def test_the_trace_example_is_true():
+    position, answer = blocks(RULES, "json")[0].splitlines()
+    assert json.loads(CliRunner().invoke(app, ["trace", "-"], input=position).stdout) == json.loads(answer)
+
+
+def test_the_table_of_presets_and_the_example_file_are_true():
+    for name, rules in PRESETS.items():
+        row = re.search(rf"^\| `{name}` \| (None|`\w+ = .*) \|$", RULES, re.MULTILINE)[1]
+        assert parse_rules("\n".join(re.findall("`(.*?)`", row))) == rules
+    assert parse_rules(blocks(RULES, "toml")[0]).players == 5
+
+
+def test_every_option_is_listed_with_its_default_first():
+    for name, default in Rules().to_dict().items():
+        shown = re.escape(json.dumps(default).strip('"'))
+        row = re.search(rf"^\| `{name}` \| `?{shown}.*", RULES, re.MULTILINE)
+        assert row, name
+        assert all(f"`{value}`" in row[0] for value in CHOICES.get(name, ()))

@@ -1,0 +1,49 @@
+import asyncio
+import math
+
+import pytest
+
+from arena.records.match import Entrant, MatchSpec
+from arena.referee.in_process import InProcessSeat
+from arena.referee.match import play_match
+from arena_sdk import PASS, Bot, IllegalMoveError, Rules
+from arena_sdk.matches import _margin, play_matches
+from benchmarks.example_bots import example_bot
+
+BOTS = [example_bot(name) for name in ("random", "lowest", "greedy", "thrifty")]
+
+
+def test_a_match_scores_as_it_does_with_the_referee():
+    rules = Rules.preset("party")
+    spec = MatchSpec(rules=rules, entrants=[Entrant(name=bot.__name__) for bot in BOTS], seed="s/1", deals=3)
+    seats = {index: lambda bot=bot: InProcessSeat(bot()) for index, bot in enumerate(BOTS)}
+    points = asyncio.run(play_match(spec, None, seats=seats)).replay.points
+    scores = play_matches(BOTS, rules, matches=2, deals=3, seed="s")
+    assert [score.by_match[1] for score in scores] == [each / 12 for each in points]
+
+
+def test_mirroring_leaves_equal_bots_exactly_level():
+    for score in play_matches([example_bot("greedy")] * 5, matches=2, deals=2):
+        assert (score.mean, score.margin, str(score)) == (2, 0, "2.00 ± 0.00")
+
+
+@pytest.mark.parametrize(("count", "t"), [(2, 12.706), (5, 2.776), (6, 2.571), (10, 2.262), (25, 2.064), (121, 1.980)])
+def test_the_interval_is_students(count, t):
+    # One 1 among 0s has a standard error of exactly 1 / count.
+    assert _margin([1] + [0] * (count - 1)) * count == pytest.approx(t, abs=0.004)
+    assert _margin([1]) == math.inf
+
+
+def test_an_illegal_move_is_raised_with_the_position():
+    class Shy(Bot):
+        def play(self, view):
+            return PASS
+
+    with pytest.raises(IllegalMoveError, match="may not pass") as error:
+        play_matches([Shy] * 3)
+    assert "Shy was deciding on <View of seat 0" in error.value.__notes__[0]
+
+
+def test_a_bot_is_made_afresh_for_each_leg():
+    with pytest.raises(TypeError, match="pass its class"):
+        play_matches([bot() for bot in BOTS])
