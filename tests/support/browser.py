@@ -13,10 +13,14 @@ PHONE = {"width": 390, "height": 844}
 PATIENCE_MS = 60_000
 
 
+def chromium_path():
+    return os.environ.get("ARENA_TEST_BROWSER") or shutil.which("chromium") or shutil.which("chromium-browser")
+
+
 @pytest.fixture(scope="module")
 def browser():
     # Playwright keeps an event loop running in this thread, which would break `asyncio.run` in other modules' tests.
-    executable = os.environ.get("ARENA_TEST_BROWSER") or shutil.which("chromium") or shutil.which("chromium-browser")
+    executable = chromium_path()
     if not executable:
         missing("Chromium (install it, or set ARENA_TEST_BROWSER)")
     with sync_playwright() as playwright:

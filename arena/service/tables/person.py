@@ -29,8 +29,8 @@ class PersonSeat(Seat):
     def __init__(self, changed: Callable[[], None]) -> None:
         self.events: list[Event] = []
         self.question: Question | None = None
+        self.answers = 0
         self._changed = changed
-        self._asked = 0
         self._refusal: str | None = None
         self._reply: asyncio.Future[str] | None = None
 
@@ -57,12 +57,12 @@ class PersonSeat(Seat):
         if self.question is None or self.question.number != number or self._reply is None or self._reply.done():
             return False
         self.question = None
+        self.answers += 1
         self._reply.set_result(text)
         return True
 
     async def _put(self, request: Request) -> str:
-        self._asked += 1
-        self.question, self._refusal = Question(self._asked, request, self._refusal), None
+        self.question, self._refusal = Question(self.answers + 1, request, self._refusal), None
         self._reply = asyncio.get_running_loop().create_future()
         self._changed()
         try:

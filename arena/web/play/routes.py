@@ -94,8 +94,8 @@ async def open_table(
 
 
 @router.get("/{table_id}")
-def table_page(request: Request, table: OwnTable) -> Response:
-    return render(request, "play/table.html", table=table, rules=explain(table.spec.rules))
+def table_page(request: Request, home: CurrentHome, table: OwnTable) -> Response:
+    return render(request, "play/table.html", table=table, rules=explain(table.spec.rules), limits=home.settings.tables)
 
 
 @router.get("/{table_id}/state")

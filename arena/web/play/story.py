@@ -32,6 +32,7 @@ def table_state(table: Table, first_deal: int) -> Json:
         "match": match,
         "deals": [script.to_json() for script in scripts],
         "question": question and _question(question, spec.rules, [deals[-1][0], *deals[-1][1]]),
+        "answers": table.person.answers,
         "ending": table.ending,
     }
 

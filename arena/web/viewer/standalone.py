@@ -10,10 +10,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from arena.records.replay import Replay
 from arena.records.text import counted
 from arena.service.ladders import preset_name
+from arena_sdk.president import explain
 
 _WEB = Path(__file__).resolve().parent.parent
 _STYLES = ("theme.css", "viewer/cards.css", "viewer/table.css", "viewer/viewer.css")
-_IMPORT = re.compile(r'^(import .* from ")\./([\w-]+\.js)";$', re.MULTILINE)
+_IMPORT = re.compile(r'( from ")\./([\w-]+\.js)";$', re.MULTILINE)
 _ENTRY = "replay.js"
 
 
@@ -23,6 +24,7 @@ def standalone_page(replay: Replay, *, source: str = "", packed: str = "") -> st
     return templates.get_template("viewer/standalone.html").render(
         bots=replay.bots,
         summary=_summary(replay),
+        rules=explain(replay.rules),
         source=source,
         packed=packed,
         styles="\n".join(_read(name) for name in _STYLES),

@@ -10,7 +10,12 @@ import { ordinal, stepWords } from "../viewer/words.js";
 import { Prompt } from "./prompt.js";
 
 const SPEED_ONCE_OUT = 3;
-const PACES = [["Slow", 0.6], ["Normal", 1], ["Fast", 3], ["Instant", Infinity]];
+const PACES = [
+  ["Slow", 0.6],
+  ["Normal", 1],
+  ["Fast", 3],
+  ["Instant", Infinity],
+];
 const ENDINGS = {
   left: "You left this game.",
   away: "This game ended because its page was closed for too long.",
@@ -26,12 +31,17 @@ export class Game {
   #state;
   #showing = false;
   #handled = 0;
+  #justAnswered = false;
   #standings = new Standings();
   #log = new Log();
   #spoken = html("p.visually-hidden", { role: "status" });
   #heading = html("h2.eyebrow.deal-count");
   #autoPass = html("input", { type: "checkbox", checked: true, onchange: () => this.askAgain() });
-  #pace = html("select", { "aria-label": "Pace" }, PACES.map(([name, speed]) => new Option(name, speed, false, speed === 1)));
+  #pace = html(
+    "select",
+    { "aria-label": "Pace" },
+    PACES.map(([name, speed]) => new Option(name, speed, false, speed === 1)),
+  );
   #root;
   #send;
   #table;
@@ -74,13 +84,18 @@ export class Game {
   }
 
   #layTable() {
-    const { match, you, question, ending } = this.#state;
+    const { match, you, answers, ending } = this.#state;
     this.#table = new Table(match, true);
     this.#prompt = new Prompt(this.#table.handOf(you), (asked, text) => this.#answer(asked, text));
-    const choices = html("div.table-choices", {}, html("label.check", {}, this.#autoPass, "Pass when I must"), this.#pace);
+    const choices = html(
+      "div.table-choices",
+      {},
+      html("label.check", {}, this.#autoPass, "Pass when I must"),
+      this.#pace,
+    );
     const side = html("aside.side.card.flush", {}, this.#heading, this.#standings.element, this.#log.element, choices);
     fill(this.#root, html("div.stage", {}, this.#table.element, this.#prompt.element, side), this.#spoken);
-    const resumed = ending || question?.number > 1;
+    const resumed = ending || answers > 0;
     if (resumed) [this.#index, this.#at] = [this.deals.length - 1, this.deals.at(-1).steps.length - 1];
     this.#draw(resumed ? 0 : 1);
   }
@@ -92,12 +107,12 @@ export class Game {
       const next = this.#deal.steps[this.#at + 1];
       const out = step.state.seats[this.#seat].place != null && step.kind !== "deal_ended";
       const speed = Number(this.#pace.value) * (out ? SPEED_ONCE_OUT : 1);
-      const ownMove = (isMove(next) || next?.kind === "cards_given") && next.seat === this.#seat && this.#handled > 0;
       this.#prompt.say(out ? "You are out. The others play on." : "The others are playing.");
       const shown = speed < Infinity && !document.hidden;
-      if (shown && !ownMove) await sleep(pauseAfter(step) / speed);
+      if (shown && !this.#justAnswered) await sleep(pauseAfter(step) / speed);
       // A deal's result is worth a look at any pace.
       else if (!next && !document.hidden) await sleep(pauseAfter(step) / SPEED_ONCE_OUT);
+      this.#justAnswered = false;
       [this.#index, this.#at] = next ? [this.#index, this.#at + 1] : [this.#index + 1, 0];
       if (shown || next?.kind === "deal_ended") this.#draw(speed);
     }
@@ -127,13 +142,15 @@ export class Game {
     const { question } = this.#state;
     if (!question || question.number <= this.#handled) return;
     this.#handled = question.number;
+    this.#justAnswered = false;
     if (question.kind !== "turn" || question.plays.length || !this.#autoPass.checked) return this.#prompt.ask(question);
     this.#prompt.say("You cannot answer, so you pass.");
-    setTimeout(() => this.#send(question.number, "pass"), pauseAfter(this.#deal.steps[this.#at]) / Number(this.#pace.value));
+    setTimeout(() => this.#answer(question, "pass"), pauseAfter(this.#deal.steps[this.#at]) / Number(this.#pace.value));
   }
 
   #answer(question, text) {
     this.#prompt.say("The others are playing.");
+    this.#justAnswered = true;
     this.#send(question.number, text);
   }
 

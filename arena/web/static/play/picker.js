@@ -16,7 +16,10 @@ export class Picker {
   constructor(hand, changed) {
     this.#hand = hand;
     this.#changed = changed;
-    set(hand.element, { onclick: ({ target }) => this.#toggle(target.closest(".playing-card")), onkeydown: (event) => this.#key(event) });
+    set(hand.element, {
+      onclick: ({ target }) => this.#toggle(target.closest(".playing-card")),
+      onkeydown: (event) => this.#key(event),
+    });
   }
 
   get count() {
@@ -24,7 +27,13 @@ export class Picker {
   }
 
   get text() {
-    return this.#listed ?? this.#hand.cards.filter((card) => this.#picked.has(card)).map((card) => card.dataset.card).join(" ");
+    return (
+      this.#listed ??
+      this.#hand.cards
+        .filter((card) => this.#picked.has(card))
+        .map((card) => card.dataset.card)
+        .join(" ")
+    );
   }
 
   /** Starts on a question, or with null stops. The same cards stay picked after a refusal. */
@@ -68,7 +77,8 @@ export class Picker {
     const { kind, give, suggestions } = this.#question;
     this.#listed = null;
     if (this.#picked.delete(card)) return this.#mark();
-    if (kind !== "exchange" && !(this.count && this.#goesWith(card))) return this.pick(suggestions[card.dataset.card], card);
+    if (kind !== "exchange" && !(this.count && this.#goesWith(card)))
+      return this.pick(suggestions[card.dataset.card], card);
     if (kind === "exchange" && this.count === give) this.#picked.delete(this.#picked.values().next().value);
     this.#picked.add(card);
     this.#mark();
@@ -94,7 +104,8 @@ export class Picker {
   }
 
   #mark() {
-    for (const card of this.#hand.cards) set(card, { "aria-pressed": this.#question && String(this.#picked.has(card)) });
+    for (const card of this.#hand.cards)
+      set(card, { "aria-pressed": this.#question && String(this.#picked.has(card)) });
     this.#changed();
   }
 }

@@ -12,7 +12,13 @@ export class Prompt {
   #accept = html("button.button.primary.large", { type: "button", onclick: () => this.#confirm() });
   #refuse = html("button.button.large", { type: "button", onclick: () => this.#pass() });
   #buttons = html("div.prompt-buttons", {}, this.#refuse, this.#accept);
-  element = html("div.prompt.card", {}, html("div.prompt-text", {}, this.#words, this.#refusal), this.#buttons, this.#options);
+  element = html(
+    "div.prompt.card",
+    {},
+    html("div.prompt-text", {}, this.#words, this.#refusal),
+    this.#buttons,
+    this.#options,
+  );
   #question = null;
   #picker;
   #send;
@@ -22,11 +28,14 @@ export class Prompt {
     this.#send = send;
     this.#picker = new Picker(hand, () => this.#showPicked());
     document.addEventListener("keydown", (event) => this.#key(event));
-    document.addEventListener("pointerdown", () => (this.#byKeyboard = false));
+    document.addEventListener("pointerdown", () => {
+      this.#byKeyboard = false;
+    });
   }
 
   ask(question) {
-    const { kind, table, give, plays, refusal } = (this.#question = question);
+    this.#question = question;
+    const { kind, table, give, plays, refusal } = question;
     const words = {
       exchange: [html("strong", {}, "Exchange."), ` Give back any ${counted(give, "card")}.`],
       offer: [html("strong", {}, "Out of turn."), " You may play on ", table && cardLabels(table), " now."],
@@ -50,20 +59,24 @@ export class Prompt {
 
   /** Shows `words` while there is no question, and `links` in place of the buttons. */
   say(words, links) {
-    if (this.#question) this.#picker.ask((this.#question = null), true);
+    this.#question = null;
+    this.#picker.ask(null, true);
     set(this.element, { "data-kind": null, "data-question": null });
     if (this.#words.textContent !== words) fill(this.#words, words);
     fill(this.#refusal);
     fill(this.#options);
     this.#accept.disabled = this.#refuse.disabled = true;
-    if (!this.#accept.hasChildNodes()) [this.#accept.textContent, this.#refuse.textContent] = ["Play", "Pass"];
+    fill(this.#accept, "Play");
+    fill(this.#refuse, "Pass");
     if (links) fill(this.#buttons, links);
   }
 
   #showPicked() {
     const { count, text } = this.#picker;
-    this.#accept.disabled = !this.#question || !count || (this.#question.kind === "exchange" && count !== this.#question.give);
-    for (const option of this.#options.children) set(option, { "aria-current": option.dataset.move === text && "true" });
+    this.#accept.disabled =
+      !this.#question || !count || (this.#question.kind === "exchange" && count !== this.#question.give);
+    for (const option of this.#options.children)
+      set(option, { "aria-current": option.dataset.move === text && "true" });
   }
 
   #confirm() {
@@ -76,7 +89,15 @@ export class Prompt {
 
   #key(event) {
     this.#byKeyboard = true;
-    if (!this.#question || event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("select")) return;
+    if (
+      !this.#question ||
+      event.repeat ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      event.target.closest("select")
+    )
+      return;
     if (event.key === "Enter" && !event.target.closest("a, summary, button:not([aria-current])")) this.#confirm();
     else if (event.key.toLowerCase() === "p") this.#pass();
     else if (event.key.startsWith("Arrow") && event.target === document.body) this.#picker.focus();

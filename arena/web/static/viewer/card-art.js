@@ -23,9 +23,15 @@ const PIPS = {
   5: [[32, 108], [70]],
   6: [[32, 70, 108], []],
   7: [[32, 70, 108], [51]],
-  8: [[32, 70, 108], [51, 89]],
+  8: [
+    [32, 70, 108],
+    [51, 89],
+  ],
   9: [[29, 56, 84, 111], [70]],
-  T: [[29, 56, 84, 111], [42.5, 97.5]],
+  T: [
+    [29, 56, 84, 111],
+    [42.5, 97.5],
+  ],
 };
 
 const ROBE = [
@@ -37,7 +43,10 @@ const FACE = ["skin", "M-9-13H9V0Q9 11 0 12Q-9 11-9 0Z"];
 const EYES = ["dark", `${disc(-3.8, -3, 1.2)}${disc(3.8, -3, 1.2)}`];
 const WINK = ["dark", `${disc(3.8, -3, 1.2)}M-6-3.5H-1.8V-2.5H-6Z`];
 const SMILE = ["red", "M-3 4.5Q0 8.5 3 4.5Z"];
-const SWORD = [["steel", "M-19-8L-15-10.5H16V-5.5H-15Z"], ["gold", "M15-14H17.5V-9.5H23V-6.5H17.5V-2H15Z"]];
+const SWORD = [
+  ["steel", "M-19-8L-15-10.5H16V-5.5H-15Z"],
+  ["gold", "M15-14H17.5V-9.5H23V-6.5H17.5V-2H15Z"],
+];
 
 const FIGURES = {
   K: (suit) => [
@@ -58,7 +67,10 @@ const FIGURES = {
     ["hair", "M-10-14H10V-3Q3-6 0-11Q-3-6-10-3Z"],
     EYES,
     SMILE,
-    ["gold", `M-9-13L-12-22Q-4-16 0-25Q4-16 12-22L9-13Z${disc(-12, -23, 1.8)}${disc(0, -26, 1.8)}${disc(12, -23, 1.8)}`],
+    [
+      "gold",
+      `M-9-13L-12-22Q-4-16 0-25Q4-16 12-22L9-13Z${disc(-12, -23, 1.8)}${disc(0, -26, 1.8)}${disc(12, -23, 1.8)}`,
+    ],
   ],
   J: (suit) => [
     ["gold", "M-10-13H10Q13-2 15 5Q11 9 7 6H-7Q-11 9-15 5Q-13-2-10-13Z"],
@@ -110,7 +122,13 @@ export function fullFace(rank, suit) {
     return [corners, frame, bothWaysUp(() => figure(rank, suit, 50, 41.2, 0.97))];
   }
   const [pairs, singles] = PIPS[rank];
-  const places = [...pairs.flatMap((y) => [[35, y], [65, y]]), ...singles.map((y) => [50, y])];
+  const places = [
+    ...pairs.flatMap((y) => [
+      [35, y],
+      [65, y],
+    ]),
+    ...singles.map((y) => [50, y]),
+  ];
   return [corners, places.map(([x, y]) => pip(suit, x, y, 20, y > 70))];
 }
 

@@ -52,17 +52,17 @@ function front(card, large) {
 
 function shortName(card) {
   const { rank, suit, standsFor } = parts(card);
-  return [
-    { T: "10", joker: "" }[rank] ?? rank,
-    suit && suitShape(suit),
-    standsFor && ["=", shortName(standsFor)],
-  ];
+  return [{ T: "10", joker: "" }[rank] ?? rank, suit && suitShape(suit), standsFor && ["=", shortName(standsFor)]];
 }
 
 /** Cards as they appear in a line of text. */
 export function cardLabels(cards) {
   const label = (card) =>
-    html("span.card-label", { "data-suit": parts(card).suit, role: "img", "aria-label": cardName(card) }, shortName(card));
+    html(
+      "span.card-label",
+      { "data-suit": parts(card).suit, role: "img", "aria-label": cardName(card) },
+      shortName(card),
+    );
   return html("span.card-labels", {}, split(cards).map(label));
 }
 

@@ -52,15 +52,28 @@ export class Chart {
     const match = this.#match;
     this.#width = this.#plot.clientWidth;
     const lines = match.bots.map((_, bot) => leads(match, bot));
-    const gap = roundUp(Math.max(2, ...lines.map((line) => line.reduce((most, lead) => Math.max(most, Math.abs(lead))))) / 2);
+    const gap = roundUp(
+      Math.max(2, ...lines.map((line) => line.reduce((most, lead) => Math.max(most, Math.abs(lead))))) / 2,
+    );
     const y = (lead) => MARGIN.top + ((HEIGHT - MARGIN.top - MARGIN.bottom) * (2 * gap - lead)) / (4 * gap);
     const rule = (lead) => [
-      svg(lead ? "line.rule" : "line.rule.zero", { x1: MARGIN.left, x2: this.#width - MARGIN.right, y1: y(lead), y2: y(lead) }),
-      svg("text.figure", { x: MARGIN.left - 6, y: y(lead) + 4 }, lead > 0 ? `+${lead}` : String(lead).replace("-", "−")),
+      svg(lead ? "line.rule" : "line.rule.zero", {
+        x1: MARGIN.left,
+        x2: this.#width - MARGIN.right,
+        y1: y(lead),
+        y2: y(lead),
+      }),
+      svg(
+        "text.figure",
+        { x: MARGIN.left - 6, y: y(lead) + 4 },
+        lead > 0 ? `+${lead}` : String(lead).replace("-", "−"),
+      ),
     ];
     const stride = Math.ceil(match.deals.length / MOST_POINTS_DRAWN);
     const trace = (line, bot) => {
-      const points = line.flatMap((lead, at) => (at % stride && at < line.length - 1 ? [] : [`${this.#x(at)},${y(lead)}`]));
+      const points = line.flatMap((lead, at) =>
+        at % stride && at < line.length - 1 ? [] : [`${this.#x(at)},${y(lead)}`],
+      );
       return svg("polyline.trace", { points: points.join(" "), ...colour(bot) });
     };
     const picture = svg(
@@ -72,7 +85,10 @@ export class Chart {
       set(this.#cursor, { x1: this.#x(this.#position), x2: this.#x(this.#position) }),
     );
     fill(this.#plot, picture);
-    fill(this.#legend, match.bots.map((_, bot) => html("li", colour(bot), botName(match, bot))));
+    fill(
+      this.#legend,
+      match.bots.map((_, bot) => html("li", colour(bot), botName(match, bot))),
+    );
   }
 
   /** Shades every other leg, or every other deal of a short match with one leg. */
@@ -82,7 +98,8 @@ export class Chart {
     return range(Math.ceil(deals.length / size)).map((band) => {
       const [x, end] = [band * size, Math.min(deals.length, (band + 1) * size)].map((count) => Number(this.#x(count)));
       return [
-        band % 2 === 0 && svg("rect.band", { x, y: MARGIN.top, width: end - x, height: HEIGHT - MARGIN.top - MARGIN.bottom }),
+        band % 2 === 0 &&
+          svg("rect.band", { x, y: MARGIN.top, width: end - x, height: HEIGHT - MARGIN.top - MARGIN.bottom }),
         svg("text", { x: (x + end) / 2, y: HEIGHT - 6 }, end - x > 48 ? `${noun} ${band + 1}` : String(band + 1)),
       ];
     });
@@ -99,5 +116,7 @@ function leads(match, bot) {
 
 function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(value));
-  return [1, 2, 3, 4, 5, 6, 8, 10].find((factor) => factor * power >= value) * power;
+  return Math.ceil(
+    ([10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100].find((tenths) => tenths * power >= 10 * value) * power) / 10,
+  );
 }

@@ -34,7 +34,7 @@ export class Controls {
       button("Next trick", "trick-forward", () => playback.trickBy(1)),
       button("Next deal", "deal-forward", () => playback.dealBy(1)),
     ];
-    const parts = (this.#parts = {
+    const parts = {
       play: html("button.button.primary.play-pause", { type: "button", onclick: () => playback.toggle() }),
       scrubber: html("input", {
         type: "range",
@@ -47,10 +47,18 @@ export class Controls {
       speed: select("Speed", (speed) => playback.choose({ speed: Number(speed) })),
       view: select("Cards on show", (bot) => playback.choose({ follow: bot === "" ? null : Number(bot) })),
       link: button("Copy a link to this move", "link", () => this.#copyLink()),
-    });
+    };
+    this.#parts = parts;
     const { bots, hands_shown: handsShown } = playback.match;
-    fill(parts.speed, SPEEDS.map((speed) => new Option(`${speed}×`, speed)));
-    fill(parts.view, new Option("All hands", ""), bots.map((name, bot) => new Option(`As ${name}`, bot)));
+    fill(
+      parts.speed,
+      SPEEDS.map((speed) => new Option(`${speed}×`, speed)),
+    );
+    fill(
+      parts.view,
+      new Option("All hands", ""),
+      bots.map((name, bot) => new Option(`As ${name}`, bot)),
+    );
     parts.view.classList.add("view-choice");
 
     this.element = html(
@@ -73,7 +81,8 @@ export class Controls {
     const { match, deal, index, at, playing, speed, follow, atStart, atEnd } = this.#playback;
     const parts = this.#parts;
     const label = playing ? "Pause" : "Play";
-    if (parts.play.title !== label) set(fill(parts.play, icon(label.toLowerCase())), { title: label, "aria-label": label });
+    if (parts.play.title !== label)
+      set(fill(parts.play, icon(label.toLowerCase())), { title: label, "aria-label": label });
     for (const button of this.#back) set(button, { "aria-disabled": atStart && "true" });
     for (const button of this.#forward) set(button, { "aria-disabled": atEnd && "true" });
 
@@ -102,8 +111,17 @@ export class Controls {
 
   #list(match, leg) {
     const legs = match.deals.at(-1).leg + 1;
-    set(fill(this.#parts.leg, range(legs).map((each) => new Option(`Leg ${each + 1}`, each))), { hidden: match.legs === 1 });
-    fill(this.#parts.deal, match.deals.map((deal, index) => deal.leg === leg && new Option(`Deal ${deal.number + 1}`, index)));
+    set(
+      fill(
+        this.#parts.leg,
+        range(legs).map((each) => new Option(`Leg ${each + 1}`, each)),
+      ),
+      { hidden: match.legs === 1 },
+    );
+    fill(
+      this.#parts.deal,
+      match.deals.map((deal, index) => deal.leg === leg && new Option(`Deal ${deal.number + 1}`, index)),
+    );
   }
 
   async #copyLink() {

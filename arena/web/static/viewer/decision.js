@@ -10,7 +10,10 @@ export class Decision {
 
   /** Between moves, it shows the choice that comes next. */
   show(scene, next) {
-    fill(this.element, scene.step.kind === "fault" ? fault(scene) : choice(scene, isMove(scene.step) ? scene.step : next));
+    fill(
+      this.element,
+      scene.step.kind === "fault" ? fault(scene) : choice(scene, isMove(scene.step) ? scene.step : next),
+    );
     const chosen = scene.step.note ? null : this.element.querySelector("[aria-current]");
     this.element.scrollTop = chosen ? chosen.offsetTop + chosen.offsetHeight * 1.3 - this.element.clientHeight : 0;
   }
@@ -28,7 +31,8 @@ function choice({ match, deal, step, sees }, move) {
   const made = move === step;
   const forced = move.legal.length === 1 && !move.out_of_turn && !move.think_ms;
   const time = made ? ` · ${forced ? "forced" : duration(move.think_ms)}` : " to move";
-  const option = (text, index) => html("li", { "aria-current": made && index === move.chosen && "true" }, moveLabel(text));
+  const option = (text, index) =>
+    html("li", { "aria-current": made && index === move.chosen && "true" }, moveLabel(text));
   return [
     heading(counted(move.legal.length, "legal move"), html("span.think-time", {}, name, time)),
     made && move.note && html("p.note", {}, html("span.eyebrow", {}, "Private note"), html("bdi", {}, move.note)),

@@ -27,7 +27,8 @@ export class Hand {
     const copies = {};
     const next = new Map();
     for (const card of cards) {
-      const key = `${card} ${large} ${(copies[card] = (copies[card] ?? 0) + 1)}`;
+      copies[card] = (copies[card] ?? 0) + 1;
+      const key = `${card} ${large} ${copies[card]}`;
       next.set(key, this.#cards.get(key) ?? drawCard(card, large));
     }
     for (const [key, element] of this.#cards) if (!next.has(key)) element.remove();

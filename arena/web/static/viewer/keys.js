@@ -20,13 +20,23 @@ const SHORTCUTS = [
 /** Listens for the keys, and returns the dialog. */
 export function keyboard(playback) {
   const rows = SHORTCUTS.map(([keys, meaning]) => [
-    html("dt", {}, keys.map((key) => html("kbd", {}, key))),
+    html(
+      "dt",
+      {},
+      keys.map((key) => html("kbd", {}, key)),
+    ),
     html("dd", {}, meaning),
   ]);
   const dialog = html(
     "dialog.shortcuts",
     { "aria-label": "Keyboard", closedby: "any" },
-    html("form.stack", { method: "dialog" }, html("h2", {}, "Keyboard"), html("dl", {}, rows), html("button.button", {}, "Close")),
+    html(
+      "form.stack",
+      { method: "dialog" },
+      html("h2", {}, "Keyboard"),
+      html("dl", {}, rows),
+      html("button.button", {}, "Close"),
+    ),
   );
   const actions = {
     " ": () => playback.toggle(),

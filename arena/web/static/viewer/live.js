@@ -28,7 +28,10 @@ async function follow(match) {
 }
 
 function showStatus({ state, replay }) {
-  const badge = { running: html("span.badge.live.bad", {}, "Live"), queued: html("span.badge", {}, "Waiting to start") };
+  const badge = {
+    running: html("span.badge.live.bad", {}, "Live"),
+    queued: html("span.badge", {}, "Waiting to start"),
+  };
   const latest = () => playback?.go(playback.match.deals.length - 1, 0, true);
   fill(
     status,

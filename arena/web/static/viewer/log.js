@@ -21,6 +21,7 @@ export class Log {
     if (deal !== this.#deal || view !== this.#view) fill(this.element);
     [this.#deal, this.#view] = [deal, view];
     const rows = this.element.children;
+    while (rows.length > count) this.element.lastChild.remove();
     while (rows.length < count) this.element.append(this.#row(match, deal, rows.length, sees));
 
     const current = rows[at];

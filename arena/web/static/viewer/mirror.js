@@ -17,7 +17,11 @@ export class Mirror {
       "section.card.stack.tight.mirror",
       {},
       this.#heading,
-      html("p.muted.small", {}, "Every bot held each of these hands once, before the exchange. Click a place to watch it."),
+      html(
+        "p.muted.small",
+        {},
+        "Every bot held each of these hands once, before the exchange. Click a place to watch it.",
+      ),
       html("div.table-scroll", {}, this.#grid),
     );
   }
@@ -34,7 +38,11 @@ export class Mirror {
       html(
         "tr",
         {},
-        html("th", { scope: "row" }, sees(seat) ? cardLabels(cards) : html("span.muted.small", {}, "Hidden in this view")),
+        html(
+          "th",
+          { scope: "row" },
+          sees(seat) ? cardLabels(cards) : html("span.muted.small", {}, "Hidden in this view"),
+        ),
         holders.map((held, bot) => html("td", {}, this.#place(match, bot, held, held === index))),
       );
     const name = (_, bot) => html("th", { scope: "col", ...colour(bot) }, botName(match, bot));

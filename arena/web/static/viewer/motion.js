@@ -45,7 +45,12 @@ function takeSource(departed, card) {
 function fly(card, from, to, timing, opacity) {
   const [x, y] = [from.x - to.x, from.y - to.y];
   if (Math.hypot(x, y) < 1) return;
-  const start = { offset: 0, translate: `${x}px ${y}px`, scale: from.width / to.width, ...(opacity === 0 && { opacity }) };
+  const start = {
+    offset: 0,
+    translate: `${x}px ${y}px`,
+    scale: from.width / to.width,
+    ...(opacity === 0 && { opacity }),
+  };
   card.animate([start], { id: "card", easing: EASING, fill: "backwards", ...timing });
 }
 

@@ -152,7 +152,8 @@ export class Playback {
     clearTimeout(this.#timer);
     this.#held = this.atEnd && this.match.running;
     if (this.atEnd && !this.match.running) this.playing = false;
-    if (this.playing && !this.atEnd) this.#timer = setTimeout(() => this.#advance(1), pauseAfter(this.step) / this.speed);
+    if (this.playing && !this.atEnd)
+      this.#timer = setTimeout(() => this.#advance(1), pauseAfter(this.step) / this.speed);
   }
 
   #fail(error) {

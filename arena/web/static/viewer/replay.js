@@ -6,7 +6,9 @@ import { embeddedMatch, servedMatch } from "./sources.js";
 import { Viewer } from "./viewer.js";
 
 const root = document.querySelector(".viewer");
-const source = root.dataset.source ? servedMatch(root.dataset.source) : embeddedMatch(document.querySelector("#match").text);
+const source = root.dataset.source
+  ? servedMatch(root.dataset.source)
+  : embeddedMatch(document.querySelector("#match").text);
 const match = await source.outline().catch((error) => {
   fill(root, html("p.notice.bad", { role: "alert" }, error.message));
 });

@@ -23,7 +23,7 @@ export class Seat {
     const plate = html(
       "div.plate",
       {},
-      html("span.avatar", { "aria-hidden": "true" }, name.match(/[\p{L}\p{N}]/u)?.[0] ?? "?"),
+      html("span.avatar", { "aria-hidden": "true" }, initial(name)),
       html("span.seat-words", {}, html("bdi.seat-name.truncate", { title: name }, name), this.#title),
       this.#count,
       this.#dealer,
@@ -56,6 +56,15 @@ export class Seat {
     set(this.#outcome, { hidden: !title, "data-title": title, "data-holds-cards": state.count > 0 });
     if (!title) return;
     const points = state.points != null && html("span.seat-points", {}, `+${state.points}`);
-    fill(this.#outcome, state.place === 0 ? icon("crown") : html("span.seat-place", {}, ordinal(state.place)), title, points);
+    fill(
+      this.#outcome,
+      state.place === 0 ? icon("crown") : html("span.seat-place", {}, ordinal(state.place)),
+      title,
+      points,
+    );
   }
+}
+
+function initial(name) {
+  return name.replace(/^house:/, "").match(/[\p{L}\p{N}]/u)?.[0] ?? "?";
 }

@@ -10,9 +10,11 @@ export function sleep(ms) {
 export class RefusedError extends Error {}
 
 export async function fetchJson(url, options = {}) {
-  const response = await fetch(url, { ...options, headers: { Accept: "application/json", ...options.headers } }).catch(() => {
-    throw new Error("The server cannot be reached.");
-  });
+  const response = await fetch(url, { ...options, headers: { Accept: "application/json", ...options.headers } }).catch(
+    () => {
+      throw new Error("The server cannot be reached.");
+    },
+  );
   if (response.ok) return response.json();
   const { detail } = await response.json().catch(() => ({}));
   const message = typeof detail === "string" ? detail : `The server answered with status ${response.status}.`;

@@ -27,7 +27,11 @@ export class Standings {
         match.points && html("td.number.muted", {}, String(match.points[bot])),
       );
     const order = match.bots.map((_, bot) => bot).sort((a, b) => points[b] - points[a]);
-    const columns = [html("th.eyebrow", {}, "Points"), html("td.bar", { "aria-hidden": "true" }), html("th.number", {}, "Now")];
+    const columns = [
+      html("th.eyebrow", {}, "Points"),
+      html("td.bar", { "aria-hidden": "true" }),
+      html("th.number", {}, "Now"),
+    ];
     fill(
       this.element,
       html("thead", {}, html("tr", {}, columns, match.points && html("th.number", {}, "Final"))),

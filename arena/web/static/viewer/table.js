@@ -9,7 +9,14 @@ import { arrange } from "./seating.js";
 import { faultWords, resultWords, stepWords } from "./words.js";
 
 // How long each kind of step stays on show at normal speed.
-const PAUSES_MS = { deal_started: 1400, cards_given: 1300, played: 800, passed: 420, revolution: 1600, deal_ended: 2800 };
+const PAUSES_MS = {
+  deal_started: 1400,
+  cards_given: 1300,
+  played: 800,
+  passed: 420,
+  revolution: 1600,
+  deal_ended: 2800,
+};
 const FLIGHT_MS = 440;
 
 export function pauseAfter(step) {
@@ -35,7 +42,11 @@ export class Table {
   constructor(match, roomy = false) {
     this.#roomy = roomy;
     this.#seats = match.bots.map((_, bot) => new Seat(match, bot));
-    fill(this.#felt, this.#middle, this.#seats.map((seat) => seat.element));
+    fill(
+      this.#felt,
+      this.#middle,
+      this.#seats.map((seat) => seat.element),
+    );
     this.element = html("div.card-table", { "data-players": match.bots.length }, this.#felt);
     new ResizeObserver(() => requestAnimationFrame(() => this.#refit())).observe(this.element);
   }
@@ -84,9 +95,14 @@ export class Table {
     this.#middle.style.gridArea = layout.middle;
     deal.players.forEach((bot, seat) => {
       const chair = (seat - nearest + players) % players;
-      this.#seats[bot].sit(layout.chairs[chair], chair === 0 && layout.largeHand, deal.places[seat], seat === deal.dealer);
+      this.#seats[bot].sit(
+        layout.chairs[chair],
+        chair === 0 && layout.largeHand,
+        deal.places[seat],
+        seat === deal.dealer,
+      );
     });
-    deal.players.forEach((bot, seat) => this.handOf(bot).fit(deal.most_cards, this.#faceUp(seat)));
+    for (const [seat, bot] of deal.players.entries()) this.handOf(bot).fit(deal.most_cards, this.#faceUp(seat));
     return true;
   }
 
@@ -124,7 +140,11 @@ export class Table {
       const cards = split(move);
       const play =
         this.#plays.get(key) ??
-        html("div.play", { "--cards": cards.length }, cards.map((card, place) => set(drawCard(card, true), { "--at": place })));
+        html(
+          "div.play",
+          { "--cards": cards.length },
+          cards.map((card, place) => set(drawCard(card, true), { "--at": place })),
+        );
       const depth = plays.length - 1 - index;
       set(play, { "--depth": depth, "data-depth": Math.min(depth, 3), "aria-hidden": depth > 0 && "true" });
       next.set(key, play);

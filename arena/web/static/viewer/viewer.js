@@ -32,10 +32,11 @@ export class Viewer {
   #addressTimer;
 
   constructor(root, source, match) {
-    const playback = (this.playback = new Playback(source, match, {
+    const playback = new Playback(source, match, {
       changed: (animated) => this.#show(animated),
       failed: (error) => this.report(error.message),
-    }));
+    });
+    this.playback = playback;
     const visit = (index) => {
       playback.go(index, 0, true);
       this.#table.element.scrollIntoView({ block: "nearest", behavior: "auto" });
@@ -85,7 +86,7 @@ export class Viewer {
     this.#controls.show();
     this.#standings.show(match, index + (step.kind === "deal_ended" ? 1 : 0));
     if (match.hands_shown) this.#decision.show(scene, next);
-    this.#log.show(scene, at, deal.steps.length);
+    this.#log.show(scene, at, match.hands_shown ? deal.steps.length : at + 1);
     this.#chart.show(match, index + at / Math.max(1, deal.steps.length - 1));
     this.#mirror.show(scene, index);
     if (this.#faults.hidden && match.faults.length) this.#showFaults(match);
@@ -94,8 +95,13 @@ export class Viewer {
   }
 
   #showFaults(match) {
-    const words = (fault) => html("p", {}, faultWords(match, fault), ` in leg ${fault.leg + 1}, which ended the match.`);
-    const button = html("button.button.small", { type: "button", onclick: () => this.playback.toFault() }, "Go to the fault");
+    const words = (fault) =>
+      html("p", {}, faultWords(match, fault), ` in leg ${fault.leg + 1}, which ended the match.`);
+    const button = html(
+      "button.button.small",
+      { type: "button", onclick: () => this.playback.toFault() },
+      "Go to the fault",
+    );
     set(fill(this.#faults, html("div", {}, match.faults.map(words)), button), { hidden: false });
   }
 

@@ -21,6 +21,7 @@ export function ordinal(place) {
 }
 
 export function duration(ms) {
+  if (ms === 0) return "under 1 ms";
   return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
@@ -54,7 +55,13 @@ export function stepWords(match, deal, step, sees) {
       return who ? [who, " deals"] : ["The bots start"];
     case "cards_given": {
       const shown = step.cards && (sees(step.seat) || sees(step.receiver));
-      return [who, " gives ", shown ? cardLabels(step.cards) : counted(step.count, "card"), " to ", name(step.receiver)];
+      return [
+        who,
+        " gives ",
+        shown ? cardLabels(step.cards) : counted(step.count, "card"),
+        " to ",
+        name(step.receiver),
+      ];
     }
     case "played":
       return [who, step.lead ? " leads " : " plays ", cardLabels(step.move), step.out_of_turn && " out of turn"];
