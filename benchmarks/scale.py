@@ -7,6 +7,7 @@ them. Picking a table is the scheduler's whole step, from its queries to the que
 """
 
 import argparse
+import gc
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -103,6 +104,7 @@ def milliseconds(action: Callable[[], object]) -> float:
 def main(bots: int, requests: int) -> None:
     with ExitStack() as stack:
         small, large = actions(stack, bots), actions(stack, 10 * bots)
+        gc.freeze()  # As `arena serve` does once it has started.
         print(f"{'median ms at':24}{bots:>7,}{10 * bots:>7,}  ratio  95th percentile at {10 * bots:,} bots")
         for name in small:
             times = [(milliseconds(small[name]), milliseconds(large[name])) for _ in range(requests + 5)][5:]
