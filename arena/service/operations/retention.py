@@ -1,5 +1,6 @@
 """Removes what is past the retention limits. Results always stay, and so do tournaments' replays and entries."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -116,24 +117,23 @@ def _prune_versions(home: Home, dry_run: bool) -> tuple[int, int]:
                 return count, 0
         # An upload stores its bundle inside its own transaction, so none can slip in between.
         with home.db.write() as session:
-            builds = select(func.min(Version.received_at)).join(Job).where(PENDING, Job.purpose == Purpose.BUILD)
-            building_since = session.scalar(builds)
             unneeded = _unneeded_files(home, session, Version.removed_at.is_not(None))
-            return count, sum(_remove_unless_rebuilt(path, building_since) for path in unneeded)
+            return count, sum(_remove_unless_replaced(path, inode) for path, inode in unneeded.items())
 
 
-def _unneeded_files(home: Home, session: Session, removed: ColumnElement[bool]) -> list[Path]:
+def _unneeded_files(home: Home, session: Session, removed: ColumnElement[bool]) -> dict[Path, int]:
+    """Each with its inode. A build stores its artifact before a row names it, and it may be a removed version's."""
+    builds = select(func.min(Version.received_at)).join(Job).where(PENDING, Job.purpose == Purpose.BUILD)
+    building_since = session.scalar(builds)
+    newest = building_since.timestamp() - _CLOCK_SLACK_SECONDS if building_since else math.inf
     paths = map(home.blobs.path, files_of(session, removed) - files_of(session, ~removed))
-    return [path for path in paths if path.exists()]
+    found = {path: path.stat() for path in paths if path.exists()}
+    return {path: stat.st_ino for path, stat in found.items() if max(stat.st_mtime, stat.st_ctime) < newest}
 
 
-def _remove_unless_rebuilt(path: Path, building_since: datetime | None) -> bool:
-    """A build stores its artifact before any row names it, and it may be the very file of a removed version."""
-    found = path.stat()
-    if building_since and max(found.st_mtime, found.st_ctime) > building_since.timestamp() - _CLOCK_SLACK_SECONDS:
-        return False
+def _remove_unless_replaced(path: Path, inode: int) -> bool:
     aside = path.replace(path.parent.parent / "removing")
-    if aside.stat().st_ino != found.st_ino:
+    if aside.stat().st_ino != inode:
         aside.replace(path)
         return False
     aside.unlink()

@@ -3,6 +3,7 @@
 A message holds a job's id and nothing else, so the broker never sees a seed, a bot or a result.
 """
 
+import logging
 import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -25,6 +26,7 @@ except ImportError as error:
 QUEUE = "arena.jobs"
 _TASK = "arena.job"
 _TIMEOUT_SECONDS = 10
+_WAKE_SECONDS = 0.5
 _FAILURES = (OSError, AMQPError, KombuError, MessageNacked)
 
 
@@ -40,7 +42,6 @@ class Broker:
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
             broker_channel_error_retry=True,
-            broker_transport_options={"interval_start": 1, "interval_step": 1, "interval_max": 3},
             accept_content=["json"],
             task_serializer="json",
             task_ignore_result=True,
@@ -86,6 +87,8 @@ class Broker:
             requires = ("celery.worker.consumer.tasks:Tasks",)
 
             def start(self, consumer: Any) -> None:
+                # An idle loop would otherwise sleep for seconds before it saw `stop`.
+                consumer.timer.call_repeatedly(_WAKE_SECONDS, lambda: None)
                 on_connection(True)
 
             def stop(self, consumer: Any) -> None:
@@ -97,6 +100,8 @@ class Broker:
         self._app.steps["consumer"].add(Connected)
         # The pool's threads look the task up in the default app.
         self._app.set_default()
+        # After a lost connection the message comes again, and the server says that its job is done.
+        logging.getLogger("celery.worker.request").addFilter(lambda entry: "Couldn't ack" not in str(entry.msg))
         quiet = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
         self._app.WorkController(pool_cls="threads", concurrency=slots, **quiet).start()
 

@@ -174,7 +174,7 @@ class Worker:
                 return
             except PlatformError as error:
                 if heard:
-                    _log.warning("%s This worker keeps its results until the server is back.", error)
+                    _log.warning("This worker keeps its results until the server is back. %s", error)
                 heard = False
             else:
                 if not heard:
