@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+from arena.cli.remote.saved_login import current_login
 from arena.records.match import Note
 from arena.records.program import SandboxKind
 from arena.service.home import Home
@@ -35,6 +36,12 @@ class Backend(Protocol):
 
 def backend(sandbox: SandboxKind = "docker") -> Backend:
     """`sandbox` is where a validation on this machine runs."""
+    home = Home.default()
+    if login := current_login(home):
+        from arena.cli.remote.backend import RemoteBackend
+        from arena.cli.remote.client import Client
+
+        return RemoteBackend(Client(login))
     from arena.cli.local import LocalBackend
 
-    return LocalBackend(Home.default(), sandbox)
+    return LocalBackend(home, sandbox)

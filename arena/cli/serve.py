@@ -52,7 +52,6 @@ def _announce(home: Home, listener: socket.socket) -> None:
     if (site.url or "").startswith("https:") and not site.trusted_proxies:
         tell("site.trusted_proxies is not set, so all who come through the proxy share one set of limits.", "yellow")
     if founding:
-        say(
-            f"To become its organiser, open this link, which works once:\n  {site.url or local}{invitation_path(founding)}"
-        )
+        say("To become its organiser, open this link, which works once:")
+        say(f"  {site.url or local}{invitation_path(founding)}")
     say("Press Ctrl-C to stop.", "dim")

@@ -13,12 +13,12 @@ from arena.service.home import Home
 from arena.service.pools import open_pool
 from arena.service.runners import registered
 from arena.service.scheduler import Scheduler
+from arena.service.status import STARTING
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.store.jobs import Runner
 
 _RETRY_SECONDS = 5
 _STOP_SECONDS = 30
-STARTING = "The sandbox is being prepared."
 
 _log = logging.getLogger(__name__)
 

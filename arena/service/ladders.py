@@ -59,6 +59,12 @@ def list_ladders(home: Home) -> list[LadderView]:
         return [_view(session, home.settings, ladder) for ladder in session.scalars(select(Ladder).order_by(Ladder.id))]
 
 
+def ladder_names(home: Home) -> list[str]:
+    """Those that still play come first."""
+    with home.db.read() as session:
+        return list(session.scalars(select(Ladder.name).order_by(Ladder.state == LadderState.CLOSED, Ladder.id)))
+
+
 def create_ladder(
     home: Home,
     name: str,

@@ -50,6 +50,20 @@ def replay_data(home: Home, match_id: int, actor: Actor = STRANGER) -> bytes:
         return stored.data
 
 
+def why_no_replay(home: Home, match_id: int, actor: Actor) -> str | None:
+    with home.db.read() as session:
+        if is_hidden(_find(session, match_id), actor):
+            return "These cards will be dealt again, so the replay is not public yet."
+        stored = session.scalar(select(StoredReplay.match_id).where(StoredReplay.match_id == match_id))
+        return "The replay is no longer stored." if stored is None else None
+
+
+def own_bots(home: Home, match_id: int, actor: Actor) -> set[str]:
+    """The bots in a match whose output the actor may read."""
+    with home.db.read() as session:
+        return {seat.bot.name for seat in _find(session, match_id).seats if actor.speaks_for(seat.bot.owner)}
+
+
 def replay_notes(home: Home, match_id: int, actor: Actor) -> dict[int, tuple[Note, ...]]:
     """The notes of those bots that are the actor's own, by their index in the replay."""
     with home.db.read() as session:

@@ -15,6 +15,17 @@ from arena.store.bots import Ladder, Version
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match
 
+STARTING = "The sandbox is being prepared."
+# A reason can name the server's files and hosts, so the public is told only its kind, by the first word found in it.
+_CAUSES = {
+    STARTING: STARTING,
+    "disk": "The server's disk is full.",
+    "broker": "The server cannot reach its workers.",
+    "Docker": "The server has no working Docker engine to run bots in.",
+    "worker": "No worker is ready to run bots.",
+    "database": "The server cannot use its database.",
+}
+
 
 def status(home: Home, actor: Actor = STRANGER) -> Status:
     with home.db.read() as session:
@@ -26,6 +37,7 @@ def status(home: Home, actor: Actor = STRANGER) -> Status:
             schedulers=len(runners),
             capacity=sum(runner.capacity for runner in runners),
             paused=reason is not None,
+            pause_cause=None if reason is None else _public_cause(reason),
             pause_reason=reason if actor.organiser else None,
             queued=(session.scalar(select(func.count()).where(PENDING)) or 0) - len(running),
             abandoned=session.scalar(select(func.count()).where(Job.state == JobState.ABANDONED)) or 0,
@@ -51,6 +63,10 @@ def get_job(home: Home, job_id: int) -> JobView:
                     match=match.id,
                 )
     raise NotFoundError(f"There is no job {job_id}.")
+
+
+def _public_cause(reason: str) -> str:
+    return next((cause for word, cause in _CAUSES.items() if word in reason), "The server cannot run bots safely now.")
 
 
 def _view(session: Session, job: Job, alive: Collection[str]) -> JobView:

@@ -190,7 +190,27 @@ class Status(View):
     schedulers: int
     capacity: int = Field(description="Matches that can run at once")
     paused: bool
+    pause_cause: str | None = Field(description="Why play is paused, in words for anyone")
     pause_reason: str | None = Field(description="For the organiser alone")
     queued: int
     abandoned: int
     running: list[JobView]
+
+
+class UploadLimits(View):
+    max_packed_mb: int
+    max_unpacked_mb: int
+    max_files: int
+    max_image_mb: int
+
+
+class About(View):
+    name: str
+    version: str
+    signup: Literal["open", "invitation"]
+    default_ladder: str
+    uploads: UploadLimits
+
+
+class Upload(SubmissionView):
+    warnings: list[str] = Field(description="What is allowed, but may be a mistake")

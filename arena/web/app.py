@@ -8,16 +8,18 @@ from fastapi.staticfiles import StaticFiles
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from arena.service.home import Home
+from arena.web import api, pages
 from arena.web.csrf import check_csrf
 from arena.web.errors import handle_errors
 from arena.web.guard import Guard
 from arena.web.operations import cluster, monitoring
 from arena.web.operations.requests import RequestLog
 from arena.web.play import routes as play_routes
+from arena.web.throttle import Throttles
 from arena.web.viewer import routes as viewer_routes
 
 # These are left out of the OpenAPI document, which describes /api/v1 alone.
-_ROUTERS: list[APIRouter] = [viewer_routes.router, play_routes.router, cluster.router, monitoring.router]
+_ROUTERS: list[APIRouter] = [pages.router, viewer_routes.router, play_routes.router, cluster.router, monitoring.router]
 
 
 def create_app(home: Home) -> FastAPI:
@@ -26,16 +28,19 @@ def create_app(home: Home) -> FastAPI:
         title="President Arena",
         version=version("president-arena"),
         openapi_url="/api/v1/openapi.json",
+        generate_unique_id_function=lambda route: route.name,
         docs_url=None,
         redoc_url=None,
         dependencies=[Depends(check_csrf)],
     )
     app.state.home = home
+    app.state.throttles = Throttles(home.settings.site)
     handle_errors(app)
+    app.include_router(api.router)
     for router in _ROUTERS:
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.add_middleware(Guard, settings=home.settings.site)
     app.add_middleware(RequestLog)
-    app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=list(home.settings.site.trusted_proxies))  # type: ignore[arg-type]
+    app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=list(home.settings.site.trusted_proxies))
     return app

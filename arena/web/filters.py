@@ -36,7 +36,26 @@ def _percent(share: float | None) -> str:
 
 
 def _size(size: int) -> str:
-    return f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{max(0.1, size / 1024):.1f} KB"
+    return f"{round(size / 2**20, 1):,g} MB" if size >= 2**20 else f"{max(0.1, size / 1024):.1f} KB"
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ").replace("-", " ")
+
+
+def _duration(milliseconds: int) -> str:
+    return f"{milliseconds / 1000:g} s" if milliseconds >= 1000 else f"{milliseconds} ms"
+
+
+def _code_spans(text: str) -> Markup:
+    """Text with `backticks`, as in a docstring."""
+    parts = enumerate(text.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(part) if index % 2 else part for index, part in parts)
+
+
+def _best_first(points: list[int]) -> list[tuple[int, int]]:
+    """Each bot's index with its points."""
+    return sorted(enumerate(points), key=lambda result: -result[1])
 
 
 def _series(name: str) -> int:
@@ -45,6 +64,8 @@ def _series(name: str) -> int:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
+    "best_first": _best_first,
+    "code_spans": _code_spans,
     "counted": counted,
     "deadline": deadline_text,
     "decimal": _decimal,
@@ -53,4 +74,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "printable": printable,
     "series": _series,
     "size": _size,
+    "words": _words,
+    "duration": _duration,
 }

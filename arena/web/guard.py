@@ -28,7 +28,7 @@ _UNKNOWN_HOST = (
 
 
 def allow_body(request: Request, most_bytes: int) -> None:
-    """Raise the limit on this request's body. Call it once the sender is known, and before reading."""
+    """Change the limit on this request's body. Raise it only once the sender is known."""
     request.scope[_BODY_LIMIT][0] = most_bytes
 
 
@@ -47,7 +47,7 @@ class Guard:
 
         async def receive_within_limit() -> Message:
             nonlocal received
-            if declared <= limit[0]:
+            if max(declared, received) <= limit[0]:
                 message = await receive()
                 received += len(message.get("body", b""))
                 if received <= limit[0]:

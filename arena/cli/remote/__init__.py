@@ -1,0 +1,1 @@
+"""Works against the server of `arena login`."""

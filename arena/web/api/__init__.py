@@ -1,0 +1,10 @@
+"""The REST API. Its routes, parameters and keys are never taken away."""
+
+from fastapi import APIRouter
+
+from arena.web.api import accounts, bots, ladders, matches, submissions
+from arena.web.api.conventions import Problem
+
+router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Problem, "description": "It was refused"}})
+for _part in (ladders, matches, bots, submissions, accounts):
+    router.include_router(_part.router)

@@ -1,0 +1,108 @@
+"""Uploads, and changes to which version plays where."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from pydantic import Field
+
+from arena.records.base import Record
+from arena.records.errors import PlatformError
+from arena.service import bots, roster, submissions
+from arena.service.names import usable_name
+from arena.service.views import BotView, SubmissionView, Upload
+from arena.store.base import now
+from arena.web.api.conventions import NEEDS_TOKEN
+from arena.web.dependencies import CurrentHome, SignedIn
+from arena.web.limited import validation_turn
+from arena.web.receiving import receive_upload
+from arena.web.throttle import throttles
+
+router = APIRouter(tags=["Submissions"], dependencies=NEEDS_TOKEN)
+
+_RAW_BODY = {
+    "required": True,
+    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+}
+# So many characters fit in a file's name, even at four bytes each.
+_LONGEST_FILE_NAME = 60
+
+
+class OnLadder(Record):
+    ladder: str | None = Field(default=None, description="By default, the default ladder")
+
+
+class OneVersion(Record):
+    version: int | None = None
+
+
+class VersionOnLadder(OneVersion, OnLadder):
+    pass
+
+
+@router.post("/submissions", status_code=202, openapi_extra={"requestBody": _RAW_BODY})
+async def submit(
+    request: Request,
+    home: CurrentHome,
+    member: SignedIn,
+    name: Annotated[str | None, Query(description="By default, the name in bot.toml, the file's, or your own")] = None,
+    filename: Annotated[str, Query(description="The name of the file that is sent")] = "bot.py",
+    ladder: Annotated[list[str], Query(description="By default, those that the bot is on, or the default one")] = [],  # noqa: B006
+    owner: Annotated[str | None, Query(description="For the organiser: whose bot it is")] = None,
+) -> Upload:
+    """Upload a new version. The body is the file itself: a `.py` file, a zip, a tar.gz or an image archive.
+
+    It counts as received when its last byte arrives. Follow it at `/bots/{name}/versions/{number}`.
+    """
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise HTTPException(415, "Send the file itself as the body, not a form. With curl: --data-binary @FILE")
+    site, limits = home.settings.site, throttles(request)
+    quota = None if member.organiser else submissions.Quota(site.bots_per_owner, site.stored_mb_per_owner)
+    submissions.require_room(home)
+    with limits.running_uploads.holding(member.name), home.blobs.scratch() as scratch:
+        if not member.organiser:
+            limits.uploads.take(member.name)
+        # A lone bot.py is named after its folder.
+        source = scratch / usable_name(member.name[:_LONGEST_FILE_NAME]) / usable_name(filename[-_LONGEST_FILE_NAME:])
+        try:
+            source.parent.mkdir()
+            await receive_upload(request, home, member, source)
+        except OSError as error:
+            raise PlatformError(f"The upload cannot be stored: {error}") from error
+        receipt = await asyncio.to_thread(
+            submissions.submit, home, source, name, ladder, actor=member, owner=owner, received_at=now(), quota=quota
+        )
+    submission = await asyncio.to_thread(bots.get_submission, home, receipt.bot, receipt.version, member)
+    return Upload(**dict(submission), warnings=list(receipt.warnings))
+
+
+@router.post("/bots/{name}/enter", status_code=202)
+def enter(request: Request, home: CurrentHome, member: SignedIn, name: str, choice: VersionOnLadder) -> SubmissionView:
+    """Enter a stored version on a ladder: by default, the newest that plays."""
+    with validation_turn(request, member):
+        receipt = roster.enter(home, member, name, choice.ladder, choice.version)
+    return bots.get_submission(home, receipt.bot, receipt.version, member)
+
+
+@router.post("/bots/{name}/rollback", status_code=202)
+def roll_back(
+    request: Request, home: CurrentHome, member: SignedIn, name: str, choice: VersionOnLadder
+) -> SubmissionView:
+    """Go back to a version: by default the one before the current, on all the bot's ladders."""
+    with validation_turn(request, member):
+        receipt = roster.roll_back(home, member, name, choice.version, choice.ladder)
+    return bots.get_submission(home, receipt.bot, receipt.version, member)
+
+
+@router.post("/bots/{name}/leave")
+def leave(home: CurrentHome, member: SignedIn, name: str, choice: OnLadder) -> BotView:
+    """Take your bot off a ladder."""
+    roster.leave(home, member, name, choice.ladder)
+    return bots.get_bot(home, name, member)
+
+
+@router.post("/bots/{name}/retire")
+def retire(home: CurrentHome, member: SignedIn, name: str, choice: OneVersion) -> BotView:
+    """Take a version out of play, or with no `version` the whole bot. Its results stay."""
+    roster.retire(home, member, name, choice.version)
+    return bots.get_bot(home, name, member)

@@ -1,0 +1,58 @@
+"""A user's own page: their bots, tokens and password."""
+
+from fastapi import APIRouter, Request, Response
+
+from arena.records.errors import NotAllowedError
+from arena.service.accounts import credentials, signing_in
+from arena.service.accounts.views import NewToken
+from arena.service.bots import list_bots
+from arena.web.dependencies import CurrentHome, Member, SignedIn, bearer_token, home_of
+from arena.web.limited import authenticate
+from arena.web.pages.door import PASSWORD_LENGTHS, signed_in
+from arena.web.pages.fields import Text
+from arena.web.rendering import public_url, redirect, render
+
+router = APIRouter(prefix="/account")
+
+
+@router.get("")
+def account_page(request: Request, member: SignedIn, after: int = 0) -> Response:
+    return _page(request, member, after)
+
+
+@router.post("/tokens")
+def create_token(request: Request, home: CurrentHome, member: SignedIn, label: Text = "") -> Response:
+    # A stolen token could otherwise outlive its revocation.
+    if bearer_token(request) is not None:
+        raise NotAllowedError("A token cannot make another. Sign in with your password.")
+    response = _page(request, member, new_token=credentials.create_token(home, member.name, label))
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+@router.post("/tokens/{token_id}/revoke")
+def revoke_token(request: Request, home: CurrentHome, member: SignedIn, token_id: int) -> Response:
+    credentials.revoke_token(home, member, token_id)
+    return redirect(request, "/account", "The token is revoked.")
+
+
+@router.post("/password")
+def change_password(
+    request: Request, home: CurrentHome, member: SignedIn, current: Text = "", password: Text = ""
+) -> Response:
+    authenticate(request, member.name, current)
+    signing_in.change_password(home, member.name, password)
+    return signed_in(request, member.name, "/account", "Your password is changed, and other browsers are signed out.")
+
+
+def _page(request: Request, member: Member, after: int = 0, new_token: NewToken | None = None) -> Response:
+    home = home_of(request)
+    return render(
+        request,
+        "site/account.html",
+        bots=list_bots(home, member, member.name, after),
+        tokens=credentials.list_tokens(home, member.name),
+        new_token=new_token,
+        url=public_url(request),
+        lengths=PASSWORD_LENGTHS,
+    )

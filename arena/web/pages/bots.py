@@ -1,0 +1,55 @@
+"""A bot's public page."""
+
+from fastapi import APIRouter, Request, Response
+
+from arena.service import form
+from arena.service.bots import get_bot
+from arena.service.ladders import get_ladder
+from arena.service.leaderboard import standing
+from arena.service.matches import list_matches
+from arena.service.views import BotView, MatchFilter
+from arena.web.dependencies import CurrentActor, CurrentHome
+from arena.web.pages.chart import rating_chart
+from arena.web.rendering import render
+
+router = APIRouter()
+
+_LATEST_MATCHES = 10
+_MOST_RIVALS = 10
+_LATEST_VERSIONS = 5
+
+
+@router.get("/bots/{name}")
+def bot_page(
+    request: Request,
+    home: CurrentHome,
+    actor: CurrentActor,
+    name: str,
+    ladder: str | None = None,
+    everything: bool = False,
+) -> Response:
+    bot = get_bot(home, name, actor)
+    entered = _ladders_of(bot)
+    shown = get_ladder(home, ladder or next(iter(entered), None))
+    rivals = form.head_to_head(home, bot.name, shown.name)
+    return render(
+        request,
+        "site/bot.html",
+        bot=bot,
+        own=actor.speaks_for(bot.owner) and not bot.house,
+        ladder=shown,
+        entered=sorted(entered),
+        standing=standing(home, bot.name, shown.name),
+        chart=rating_chart(form.rating_history(home, bot.name, shown.name)),
+        rivals=rivals[: None if everything else _MOST_RIVALS],
+        rival_count=len(rivals),
+        versions=bot.versions[::-1][: None if everything else _LATEST_VERSIONS],
+        matches=list_matches(home, MatchFilter(bot=bot.name), None, _LATEST_MATCHES, actor),
+    )
+
+
+def _ladders_of(bot: BotView) -> list[str]:
+    """The one that it has played most on with its current version comes first."""
+    entries = [entry for version in reversed(bot.versions) for entry in version.entries]
+    entries.sort(key=lambda entry: (entry.state not in ("active", "benched"), -entry.matches))
+    return list(dict.fromkeys(entry.ladder for entry in entries))

@@ -1,0 +1,74 @@
+"""The list of matches, one match, and a match that is still to come."""
+
+from fastapi import APIRouter, Request, Response
+
+from arena.records.errors import NotFoundError
+from arena.service import matches
+from arena.service.ladders import ladder_names
+from arena.service.status import get_job, status
+from arena.service.tournaments.reports import tournament_name
+from arena.service.views import MatchFilter, MatchView, Page
+from arena.web.dependencies import CurrentActor, CurrentHome
+from arena.web.filters import link
+from arena.web.rendering import redirect, render
+
+router = APIRouter()
+
+_ROWS = 30
+
+
+@router.get("/matches")
+def matches_page(
+    request: Request,
+    home: CurrentHome,
+    actor: CurrentActor,
+    ladder: str = "",
+    bot: str = "",
+    purpose: str = "",
+    tournament: int | None = None,
+    faulted: bool = False,
+    before: int | None = None,
+) -> Response:
+    chosen = MatchFilter(
+        ladder=ladder or None,
+        bot=bot.strip() or None,
+        purpose=purpose or None,
+        tournament_id=tournament,
+        faulted=faulted,
+    )
+    try:
+        found, problem = matches.list_matches(home, chosen, before, _ROWS, actor), None
+    except NotFoundError as error:
+        # The filters stay on the page, to be corrected.
+        found, problem = Page[MatchView](items=[]), str(error)
+    return render(
+        request,
+        "site/matches.html",
+        matches=found,
+        problem=problem,
+        chosen=chosen,
+        before=before,
+        tournament=tournament_name(home, tournament),
+        ladder_names=ladder_names(home),
+    )
+
+
+@router.get("/matches/{match_id}")
+def match_page(request: Request, home: CurrentHome, actor: CurrentActor, match_id: int) -> Response:
+    match = matches.get_match(home, match_id, actor)
+    return render(
+        request,
+        "site/match.html",
+        match=match,
+        tournament=tournament_name(home, match.tournament_id),
+        no_replay=matches.why_no_replay(home, match_id, actor),
+        own=matches.own_bots(home, match_id, actor),
+    )
+
+
+@router.get("/jobs/{job_id}")
+def job_page(request: Request, home: CurrentHome, actor: CurrentActor, job_id: int) -> Response:
+    job = get_job(home, job_id)
+    if job.match is not None:
+        return redirect(request, link("matches", job.match))
+    return render(request, "site/job.html", job=job, status=status(home, actor), watchable=home.live.running())

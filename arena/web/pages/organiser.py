@@ -1,0 +1,188 @@
+"""The organiser's pages for ladders, tournaments and bots."""
+
+import functools
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+
+from arena.records.limits import Limits
+from arena.records.match import DEFAULT_DEALS
+from arena.service import ladders, roster
+from arena.service.bots import list_bots
+from arena.service.settings import checked
+from arena.service.status import status
+from arena.service.tournaments import agenda
+from arena.service.tournaments.creation import create_tournament
+from arena.service.tournaments.plan import TournamentRequest
+from arena.service.tournaments.reports import list_tournaments
+from arena.web.dependencies import CurrentHome, Organiser, require_organiser
+from arena.web.filters import link
+from arena.web.pages.fields import Checkbox, Number, OptionalNumber, OptionalText, Text
+from arena.web.rendering import redirect, render
+from arena_sdk.president import PRESET_SUMMARIES, PRESETS, Rules
+from arena_sdk.president.rules_text import parse_options
+
+router = APIRouter(prefix="/organiser", dependencies=[Depends(require_organiser)])
+
+
+async def _limits(request: Request) -> dict[str, Any]:
+    form = await request.form()
+    return {name: form[name] for name in Limits.model_fields if form.get(name)}
+
+
+FormLimits = Annotated[dict[str, Any], Depends(_limits)]
+
+
+@functools.cache
+def _zones() -> list[str]:
+    return sorted(available_timezones())
+
+
+@router.get("")
+def ladders_page(request: Request, home: CurrentHome, organiser: Organiser) -> Response:
+    return render(
+        request,
+        "organiser/ladders.html",
+        ladders=ladders.list_ladders(home),
+        status=status(home, organiser),
+        presets={name: (PRESET_SUMMARIES[name], rules.players) for name, rules in PRESETS.items()},
+        deals=DEFAULT_DEALS,
+        limits=home.settings.limits,
+        limit_fields=Limits.model_fields,
+        zones=_zones(),
+    )
+
+
+@router.post("/ladders")
+def create_ladder(
+    request: Request,
+    home: CurrentHome,
+    limits: FormLimits,
+    name: Text = "",
+    preset: Text = "classic",
+    players: OptionalNumber = None,
+    options: Text = "",
+    deals: Number = DEFAULT_DEALS,
+    mirror: Checkbox = False,
+    deadline: OptionalText = None,
+    time_zone: OptionalText = None,
+) -> Response:
+    rules = Rules.from_dict(
+        {"preset": preset} | ({} if players is None else {"players": players}) | parse_options(options)
+    )
+    ladder = ladders.create_ladder(home, name, rules, limits, deals, mirror, deadline, time_zone)
+    return redirect(request, link("organiser", "ladders", ladder.name), f"The ladder {ladder.name} is open.")
+
+
+@router.get("/ladders/{name}")
+def ladder_page(request: Request, home: CurrentHome, name: str) -> Response:
+    ladder = ladders.get_ladder(home, name)
+    local = ladder.deadline.astimezone(ZoneInfo(ladder.time_zone or "UTC")) if ladder.deadline else None
+    return render(
+        request,
+        "organiser/ladder.html",
+        ladder=ladder,
+        local_deadline=f"{local:%Y-%m-%dT%H:%M}" if local else "",
+        min_matches=ladder.min_matches if ladder.state == "closing" else ladders.DEFAULT_MIN_MATCHES,
+        limit_fields=Limits.model_fields,
+        zones=_zones(),
+    )
+
+
+@router.post("/ladders/{name}/change")
+def change_ladder(
+    request: Request,
+    home: CurrentHome,
+    name: str,
+    limits: FormLimits,
+    deals: OptionalNumber = None,
+    mirror: Checkbox = False,
+) -> Response:
+    ladder = ladders.change_ladder(home, name, None, limits, deals, mirror)
+    return redirect(request, link("organiser", "ladders", ladder.name), "The changes hold from the next match.")
+
+
+@router.post("/ladders/{name}/deadline")
+def set_deadline(
+    request: Request,
+    home: CurrentHome,
+    name: str,
+    deadline: OptionalText = None,
+    time_zone: OptionalText = None,
+    clear: Checkbox = False,
+) -> Response:
+    ladder = ladders.set_deadline(home, name, None if clear else deadline, time_zone)
+    notice = "The deadline is set." if ladder.deadline else "The ladder has no deadline."
+    return redirect(request, link("organiser", "ladders", ladder.name), notice)
+
+
+@router.post("/ladders/{name}/close")
+def close_ladder(
+    request: Request, home: CurrentHome, name: str, min_matches: Number = ladders.DEFAULT_MIN_MATCHES
+) -> Response:
+    ladder = ladders.close_ladder(home, name, min_matches)
+    return redirect(request, link("ladders", ladder.name), "The entries are locked.")
+
+
+@router.get("/tournaments")
+def tournaments_page(request: Request, home: CurrentHome, organiser: Organiser) -> Response:
+    return render(
+        request,
+        "organiser/tournaments.html",
+        tournaments=list_tournaments(home, organiser),
+        ladder_names=ladders.ladder_names(home),
+        default_ladder=ladders.get_ladder(home).name,
+    )
+
+
+@router.post("/tournaments")
+def start_tournament(
+    request: Request,
+    home: CurrentHome,
+    name: OptionalText = None,
+    format: Text = "round-robin",
+    ladder: OptionalText = None,
+    bots: Text = "",
+    top: OptionalNumber = None,
+    deals: OptionalNumber = None,
+    matches: OptionalNumber = None,
+    rounds: OptionalNumber = None,
+    references: Text = "",
+    precision: Annotated[float | None, Form()] = None,
+) -> Response:
+    asked = {"name": name, "format": format, "ladder": ladder, "top": top, "deals": deals, "matches": matches}
+    particular = {"bots": _lines(bots), "rounds": rounds, "references": _lines(references), "precision": precision}
+    tournament = create_tournament(home, checked(TournamentRequest, asked | particular))
+    return redirect(request, link("tournaments", tournament.name), "The field is fixed, and its matches go first.")
+
+
+@router.post("/tournaments/{name}/cancel")
+def cancel_tournament(request: Request, home: CurrentHome, name: str) -> Response:
+    return redirect(request, link("tournaments", agenda.cancel_tournament(home, name).name))
+
+
+@router.post("/tournaments/{name}/retry")
+def retry_tournament(request: Request, home: CurrentHome, name: str) -> Response:
+    return redirect(request, link("tournaments", agenda.retry_tournament(home, name).name), "It is being tried again.")
+
+
+@router.get("/bots")
+def bots_page(request: Request, home: CurrentHome, organiser: Organiser, after: int = 0) -> Response:
+    return render(request, "organiser/bots.html", bots=list_bots(home, organiser, after=after))
+
+
+@router.post("/bots/{name}/disable")
+def disable_bot(request: Request, home: CurrentHome, name: str, reason: Text = "") -> Response:
+    roster.disable_bot(home, name, reason.strip() or "Disabled by the organiser.")
+    return redirect(request, link("bots", name))
+
+
+@router.post("/bots/{name}/enable")
+def enable_bot(request: Request, home: CurrentHome, name: str) -> Response:
+    roster.enable_bot(home, name)
+    return redirect(request, link("bots", name), f"{name} may play again.")
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]

@@ -1,0 +1,119 @@
+"""What owners do with their bots: upload them, follow their validation, read their output and move them."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+
+from arena.service import bots, ladders, roster
+from arena.service.house import HOUSE_BOTS
+from arena.service.leaderboard import leaderboard
+from arena.service.logs import bot_logs
+from arena.service.status import status
+from arena.web.dependencies import CurrentHome, SignedIn
+from arena.web.filters import link
+from arena.web.limited import queue_challenge, validation_turn
+from arena.web.pages.fields import OptionalNumber, OptionalText
+from arena.web.receiving import most_upload_bytes
+from arena.web.rendering import redirect, render
+
+router = APIRouter()
+
+_SUGGESTED_RIVALS = 100
+_MATCHES_WITH_OUTPUT = 3
+
+
+@router.get("/upload")
+def upload_page(request: Request, home: CurrentHome, member: SignedIn, bot: str = "", ladder: str = "") -> Response:
+    return render(
+        request,
+        "site/upload.html",
+        bot=bots.get_bot(home, bot, member) if bot else None,
+        own_bots=bots.list_bots(home, member, member.name).items,
+        chosen_ladder=ladder,
+        ladders=[each for each in ladders.list_ladders(home) if each.accepts_entries],
+        most_bytes=most_upload_bytes(home, member, image=False),
+        most_image_bytes=most_upload_bytes(home, member, image=True),
+    )
+
+
+@router.get("/bots/{name}/versions/{number}")
+def validation_page(request: Request, home: CurrentHome, member: SignedIn, name: str, number: int) -> Response:
+    submission = bots.get_submission(home, name, number, member)
+    entered = {entry.ladder for entry in submission.entries if entry.state in ("active", "validating")}
+    return render(
+        request,
+        "site/validation.html",
+        submission=submission,
+        status=status(home, member),
+        enterable=[
+            each.name for each in ladders.list_ladders(home) if each.accepts_entries and each.name not in entered
+        ],
+    )
+
+
+@router.get("/bots/{name}/logs")
+def logs_page(
+    request: Request,
+    home: CurrentHome,
+    member: SignedIn,
+    name: str,
+    version: int | None = None,
+    match: int | None = None,
+) -> Response:
+    logs = bot_logs(home, member, name, version, match, _MATCHES_WITH_OUTPUT)
+    return render(request, "site/logs.html", logs=logs, match=match, versions=len(bots.get_bot(home, name).versions))
+
+
+@router.post("/bots/{name}/enter")
+def enter(
+    request: Request,
+    home: CurrentHome,
+    member: SignedIn,
+    name: str,
+    ladder: OptionalText = None,
+    version: OptionalNumber = None,
+) -> Response:
+    with validation_turn(request, member):
+        receipt = roster.enter(home, member, name, ladder, version)
+    return redirect(request, link("bots", receipt.bot, "versions", receipt.version))
+
+
+@router.post("/bots/{name}/leave")
+def leave(request: Request, home: CurrentHome, member: SignedIn, name: str, ladder: OptionalText = None) -> Response:
+    roster.leave(home, member, name, ladder)
+    return redirect(request, link("bots", name), f"{name} has left the ladder.")
+
+
+@router.post("/bots/{name}/retire")
+def retire(
+    request: Request, home: CurrentHome, member: SignedIn, name: str, version: OptionalNumber = None
+) -> Response:
+    roster.retire(home, member, name, version)
+    return redirect(request, link("bots", name), f"{name}{f' v{version}' if version else ''} is retired.")
+
+
+@router.get("/challenge")
+def challenge_page(
+    request: Request, home: CurrentHome, member: SignedIn, bot: str = "", rival: str = "", ladder: str | None = None
+) -> Response:
+    found = ladders.get_ladder(home, ladder or None)
+    listed = [row.bot for row in leaderboard(home, found.name, limit=_SUGGESTED_RIVALS).items]
+    own = [each.name for each in bots.list_bots(home, member, member.name).items]
+    return render(
+        request,
+        "site/challenge.html",
+        ladder=found,
+        ladder_names=ladders.ladder_names(home),
+        own=list(dict.fromkeys([*filter(None, [bot]), *own, *(listed if member.organiser else [])])),
+        bot=bot,
+        rival=rival,
+        suggestions=[*listed, *(f"house:{name}" for name in HOUSE_BOTS)],
+    )
+
+
+@router.post("/challenge")
+def challenge(
+    request: Request, member: SignedIn, bots: Annotated[list[str], Form()], ladder: OptionalText = None
+) -> Response:
+    chosen = [name.strip() for name in bots if name.strip()]
+    return redirect(request, link("jobs", queue_challenge(request, member, chosen, ladder)))

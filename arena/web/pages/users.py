@@ -1,0 +1,96 @@
+"""The organiser's pages for accounts and invitations."""
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from arena.records.errors import ArenaError
+from arena.records.text import counted
+from arena.service.accounts import invitations, users
+from arena.service.bots import list_bots
+from arena.service.names import name_key
+from arena.web.dependencies import CurrentHome, Member, Organiser, require_organiser
+from arena.web.filters import link
+from arena.web.pages.fields import Checkbox, Number, Text
+from arena.web.rendering import public_url, redirect, render
+
+router = APIRouter(prefix="/organiser", dependencies=[Depends(require_organiser)])
+
+
+@router.get("/users")
+def users_page(request: Request, home: CurrentHome, search: str = "", after: int = 0) -> Response:
+    return render(
+        request,
+        "organiser/users.html",
+        users=users.list_users(home, search, after),
+        search=search,
+        invitations=invitations.list_invitations(home),
+        days=invitations.DEFAULT_DAYS,
+    )
+
+
+@router.post("/users")
+def add_user(request: Request, home: CurrentHome, name: Text = "") -> Response:
+    return _password_link(request, name, users.add_user(home, name))
+
+
+@router.get("/users/{name}")
+def user_page(request: Request, home: CurrentHome, organiser: Organiser, name: str) -> Response:
+    user = users.get_user(home, name)
+    return render(request, "organiser/user.html", user=user, bots=list_bots(home, organiser, user.name).items)
+
+
+@router.post("/users/{name}/reset")
+def reset_password(request: Request, home: CurrentHome, organiser: Organiser, name: str) -> Response:
+    return _password_link(request, name, users.reset_password(home, _another(organiser, name)))
+
+
+@router.post("/users/{name}/disable")
+def disable_user(request: Request, home: CurrentHome, organiser: Organiser, name: str, reason: Text = "") -> Response:
+    users.disable_user(home, _another(organiser, name), reason)
+    return redirect(request, link("organiser", "users", name), f"{name} is locked out, and their bots are stopped.")
+
+
+@router.post("/users/{name}/enable")
+def enable_user(request: Request, home: CurrentHome, name: str) -> Response:
+    users.enable_user(home, name)
+    return redirect(request, link("organiser", "users", name), f"{name} and their bots are back in.")
+
+
+@router.post("/users/{name}/role")
+def set_role(request: Request, home: CurrentHome, asker: Organiser, name: str, organiser: Checkbox = False) -> Response:
+    users.set_organiser(home, _another(asker, name), organiser)
+    return redirect(
+        request, link("organiser", "users", name), f"{name} is {'an' if organiser else 'not an'} organiser."
+    )
+
+
+@router.post("/invitations")
+def invite(
+    request: Request, home: CurrentHome, label: Text = "", uses: Number = 1, days: Number = invitations.DEFAULT_DAYS
+) -> Response:
+    path = invitations.invitation_path(invitations.invite(home, label, uses, days))
+    terms = f"{counted(uses, 'person', 'people')} can sign up with it within {counted(days, 'day')}."
+    return _secret_link(request, "Your invitation", terms, path)
+
+
+@router.post("/invitations/{invitation_id}/revoke")
+def revoke_invitation(request: Request, home: CurrentHome, invitation_id: int) -> Response:
+    invitations.revoke_invitation(home, invitation_id)
+    return redirect(request, "/organiser/users", "The invitation is withdrawn.")
+
+
+def _another(organiser: Member, name: str) -> str:
+    """So that the site always keeps an organiser who can sign in."""
+    if name_key(name) == name_key(organiser.name):
+        raise ArenaError("You cannot do this to your own account.")
+    return name
+
+
+def _password_link(request: Request, name: str, secret: str) -> Response:
+    terms = f"They choose their password there. It works once, within {users.RESET_DAYS} days."
+    return _secret_link(request, f"A link for {name}", terms, users.reset_path(secret))
+
+
+def _secret_link(request: Request, title: str, terms: str, path: str) -> Response:
+    response = render(request, "organiser/link.html", title=title, terms=terms, url=public_url(request) + path)
+    response.headers["Cache-Control"] = "no-store"
+    return response

@@ -1,0 +1,106 @@
+"""Limits how often people may do what is costly or lets them guess. The counts are in this process's memory."""
+
+import math
+import threading
+import time
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from ipaddress import IPv6Address, IPv6Network, ip_address
+
+from fastapi import HTTPException, Request
+
+from arena.records.text import counted
+from arena.service.accounts.settings import SiteSettings
+
+_WINDOW_SECONDS = 3_600
+# A whole class may share one address, and one account is used from several.
+_CROWD = 10
+_UPLOADS_AT_ONCE = 2
+
+
+class Hourly:
+    """At most so many turns for each key in any hour."""
+
+    def __init__(self, most: int, what: str, clock: Callable[[], float] = time.monotonic) -> None:
+        self._most = most
+        self._what = what
+        self._clock = clock
+        self._turns: OrderedDict[Hashable, list[float]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def take(self, key: Hashable) -> None:
+        with self._lock:
+            now = self._clock()
+            since = now - _WINDOW_SECONDS
+            while self._turns and next(iter(self._turns.values()))[-1] <= since:
+                self._turns.popitem(last=False)
+            turns = [moment for moment in self._turns.get(key, ()) if moment > since]
+            if len(turns) >= self._most:
+                wait = math.ceil(turns[0] - since)
+                message = f"Too many {self._what}. Try again in {counted(math.ceil(wait / 60), 'minute')}."
+                raise HTTPException(429, message, {"Retry-After": str(wait)})
+            self._turns[key] = [*turns, now]
+            self._turns.move_to_end(key)
+
+    def give_back(self, key: Hashable) -> None:
+        with self._lock:
+            if turns := self._turns.pop(key, [])[:-1]:
+                self._turns[key] = turns
+
+    @contextmanager
+    def unless_refused(self, key: Hashable) -> Iterator[None]:
+        """A turn that counts only if the block works. It is taken first, so that a burst cannot slip past."""
+        self.take(key)
+        try:
+            yield
+        except Exception:
+            self.give_back(key)
+            raise
+
+
+class AtOnce:
+    def __init__(self, most: int, message: str) -> None:
+        self._most = most
+        self._message = message
+        self._open = Counter[str]()
+
+    @contextmanager
+    def holding(self, key: str) -> Iterator[None]:
+        """Use it on the event loop only."""
+        if self._open[key] >= self._most:
+            raise HTTPException(429, self._message, {"Retry-After": "5"})
+        self._open[key] += 1
+        try:
+            yield
+        finally:
+            self._open -= Counter([key])
+
+
+class Throttles:
+    def __init__(self, site: SiteSettings) -> None:
+        failures = site.failed_logins_per_hour
+        self.signups = Hourly(site.signups_per_hour, "sign-ups from your address")
+        self.logins = Hourly(failures, "wrong passwords")
+        self.logins_from_address = Hourly(failures * _CROWD, "wrong passwords from your address")
+        self.logins_to_account = Hourly(failures * _CROWD, "wrong passwords for this account")
+        self.uploads = Hourly(site.uploads_per_hour, "uploads")
+        self.running_uploads = AtOnce(_UPLOADS_AT_ONCE, "Let your other uploads finish first.")
+        self.challenges = Hourly(site.challenges_per_hour, "challenges")
+
+
+def throttles(request: Request) -> Throttles:
+    found: Throttles = request.app.state.throttles
+    return found
+
+
+def client_address(request: Request) -> str:
+    """For IPv6 it is the /64 network, as one household has all of that."""
+    host = request.client.host if request.client else ""
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host
+    if isinstance(address, IPv6Address):
+        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
+    return str(address)
