@@ -32,7 +32,7 @@ class CpuMeter(Protocol):
         """The CPU time used so far. It never goes back."""
 
     def runnable(self) -> bool:
-        """Whether any thread is running, or waiting for a core."""
+        """Whether any thread is running, or waiting for a core or, within a bound, for the host to read a file."""
 
 
 class RunningBot(Protocol):

@@ -8,6 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 
 _PROC = Path("/proc")
+# Reading its own files waits on the host's disk, or on the process behind a FUSE overlay, and a busy host makes both
+# slow. A bot could also wait like that on purpose, so only so many polls of a leg are excused.
+FILE_WAITS_EXCUSED = 500
+_FUSE_WAIT = b"request_wait_answer"
 
 
 class CgroupMeter:
@@ -18,6 +22,7 @@ class CgroupMeter:
         self._counter = (folder / ("cpuacct.usage" if version == 1 else "cpu.stat")).open("rb", buffering=0)
         self._threads = str(folder / ("tasks" if version == 1 else "cgroup.threads"))
         self._used = 0
+        self._excuses = FILE_WAITS_EXCUSED
 
     def cpu_ns(self) -> int:
         try:
@@ -29,7 +34,16 @@ class CgroupMeter:
         return self._used
 
     def runnable(self) -> bool:
-        return any(_is_runnable(f"/proc/{int(thread)}/task/{int(thread)}") for thread in _read(self._threads).split())
+        waits_for_file = False
+        for number in map(int, _read(self._threads).split()):
+            thread = f"/proc/{number}/task/{number}"
+            state = _state(thread)
+            if state == b"R":
+                return True
+            if self._excuses and not waits_for_file:
+                waits_for_file = state == b"D" or _read(f"{thread}/wchan") == _FUSE_WAIT
+        self._excuses -= waits_for_file
+        return waits_for_file
 
     def close(self) -> None:
         self.cpu_ns()
@@ -83,7 +97,7 @@ class ProcessTreeMeter:
         for pid in family:
             with suppress(OSError):
                 for thread in (_PROC / str(pid) / "task").iterdir():
-                    runnable = runnable or _is_runnable(str(thread))
+                    runnable = runnable or _state(str(thread)) == b"R"
                     family += map(int, _read(f"{thread}/children").split())
         self._alive = family
         return runnable
@@ -93,9 +107,9 @@ def process_meter(pid: int) -> ProcessTreeMeter | None:
     return ProcessTreeMeter(pid) if sys.platform == "linux" and _read(f"/proc/{pid}/stat") else None
 
 
-def _is_runnable(thread: str) -> bool:
+def _state(thread: str) -> bytes:
     # The state follows the name, which is in brackets and may hold brackets itself.
-    return _read(f"{thread}/stat").rpartition(b") ")[2].startswith(b"R")
+    return _read(f"{thread}/stat").rpartition(b") ")[2][:1]
 
 
 def _read(path: str) -> bytes:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from arena.records.limits import Limits
-from arena.sandbox import output
+from arena.sandbox import meters, output
 from arena.sandbox.meters import CgroupMeter, cgroup_folders, container_meter
 from tests.sandbox.running import engine, eventually, seat_socket
 
@@ -62,12 +62,30 @@ def test_each_version_that_this_kernel_keeps_for_a_real_container(in_docker):
     folders = [
         (v, folder) for v, folder in cgroup_folders(process, Path("/proc/self/mountinfo")) if bot.id in str(folder)
     ]
-    meters = [CgroupMeter(folder, version) for version, folder in folders]
-    eventually(lambda: bot.output() and not any(meter.runnable() for meter in meters))
-    assert meters
-    for meter in meters:
+    both = [CgroupMeter(folder, version) for version, folder in folders]
+    eventually(lambda: bot.output() and not any(meter.runnable() for meter in both))
+    assert both
+    for meter in both:
         assert 0.2e9 <= meter.cpu_ns() == pytest.approx(bot.meter.cpu_ns(), rel=0.2)
         meter.close()
+
+
+@pytest.mark.parametrize(
+    ("state", "waits_in", "excused"),
+    [
+        ("D", "0", True),
+        ("S", "request_wait_answer", True),
+        ("S", "hrtimer_nanosleep", False),
+        ("S", "pipe_write", False),
+    ],
+)
+def test_waiting_for_a_file_is_the_hosts_time_but_not_for_ever(tmp_path, monkeypatch, state, waits_in, excused):
+    (tmp_path / "cpu.stat").touch()
+    files = {"cgroup.threads": "7", "stat": f"7 (sly) R (name) {state} 1", "wchan": waits_in}
+    monkeypatch.setattr(meters, "_read", lambda path: files[Path(path).name].encode())
+    meter = CgroupMeter(tmp_path, 2)
+    assert sum(meter.runnable() for _ in range(2000)) == (meters.FILE_WAITS_EXCUSED if excused else 0)
+    meter.close()
 
 
 def test_a_process_id_from_another_kernel_gets_no_meter():
