@@ -18,9 +18,7 @@ import psutil
 from sqlalchemy import select, text
 
 from arena.records import replay_file
-from arena.records.errors import PlatformError
 from arena.referee.verify import verify
-from arena.sandbox import SandboxSettings, open_sandbox
 from arena.sandbox.containers.engine import OWNER_LABEL
 from arena.service import ladders
 from arena.service.leaderboard import leaderboard
@@ -167,17 +165,8 @@ class Drill:
 def drill(folder, matches, lease_seconds, outage_seconds, report=print):
     with ExitStack() as stack:
         postgres, broker = stack.enter_context(Postgres(durable=True)), stack.enter_context(RabbitMQ())
-        stack.callback(_remove_images, folder)
         cluster = stack.enter_context(Cluster(folder, broker, postgres.url(postgres.create_database()), lease_seconds))
         return Drill(cluster, postgres, outage_seconds, report).run(matches)
-
-
-def _remove_images(folder):
-    for name in WORKERS:
-        state = folder / name / "worker" / "sandbox"
-        with suppress(PlatformError), open_sandbox("docker", SandboxSettings(), state) as sandbox:
-            for artifact in sandbox.installed():
-                sandbox.uninstall(artifact)
 
 
 def main():
@@ -185,6 +174,7 @@ def main():
     parser.add_argument("--matches", type=int, default=200)
     parser.add_argument("--keep", type=Path, help="An empty folder in which to leave the homes and the logs")
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     started = time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         # Each outage is longer than a lease, which is when a worker could wrongly be taken for lost.

@@ -2,11 +2,14 @@
 
 import json
 import os
+import signal
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import httpx
 
+from arena.records.errors import PlatformError
+from arena.sandbox import SandboxSettings, open_sandbox
 from arena.service.cluster.tokens import issue_token
 from arena.service.cluster.workers import list_workers
 from arena.service.home import Home
@@ -43,6 +46,7 @@ class Cluster:
         self.home = Home(folder / "server")
         self.environment = {"ARENA_HOME": str(self.home.path), **NO_DOCKER}
         self._stack = ExitStack()
+        self._workers = []
 
     def __enter__(self):
         return self
@@ -50,6 +54,10 @@ class Cluster:
     def __exit__(self, *error):
         self._stack.close()
         self.home.close()
+        for owners in self.folder.glob("*/worker/sandbox/owners/docker"):
+            with suppress(PlatformError), open_sandbox("docker", SandboxSettings(), owners.parent.parent) as sandbox:
+                for artifact in sandbox.installed():
+                    sandbox.uninstall(artifact)
 
     def start_server(self):
         self.server = self._start("server", ["serve", "--port", self.port], self.environment)
@@ -63,8 +71,13 @@ class Cluster:
         own = {"ARENA_HOME": str(self.folder / name), "ARENA_BROKER_URL": self.broker.worker_url, **(environment or {})}
         known = {worker.started_at for worker in list_workers(self.home)}
         daemon = self._start(name, ["worker", url or self.url, "--token-file", token, "--slots", 1, *options], own)
+        self._workers.append(daemon)
         daemon.wait_until(lambda: (new := self.worker(name)) and new.started_at not in known and new.state == "ready")
         return daemon
+
+    def stop_workers(self):
+        while self._workers:
+            self._workers.pop().stop(signal.SIGTERM)
 
     def worker(self, name):
         """What the server knows of the latest worker with this token."""

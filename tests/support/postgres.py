@@ -23,7 +23,7 @@ class Postgres:
     def __init__(self, durable=False):
         self._options = [] if durable else ["-c", "fsync=off"]
         self._names = (f"arena_{number}" for number in itertools.count())
-        self._daemon = None
+        self.daemon = None
 
     def __enter__(self):
         self._folder = Path(tempfile.mkdtemp(prefix="arena-pg-"))
@@ -44,18 +44,18 @@ class Postgres:
         return self
 
     def __exit__(self, *error):
-        if self._daemon:
-            self._daemon.kill()
+        if self.daemon:
+            self.daemon.kill()
         shutil.rmtree(self._folder)
 
     def start(self):
         command = [postgres_programs() / "postgres", "-D", "data", "-k", self._folder, "-h", "", *self._options]
-        self._daemon = Daemon(command, self._folder / "log", "QUIT", **self._process_options)
-        self._daemon.wait_until(self._answers)
+        self.daemon = Daemon(command, self._folder / "log", "QUIT", **self._process_options)
+        self.daemon.wait_until(self._answers)
 
     def stop(self):
         """Stop as in a crash: connections are cut, and the next start recovers from the log."""
-        self._daemon.stop(signal.SIGQUIT)
+        self.daemon.stop(signal.SIGQUIT)
 
     def create_database(self, template="template0"):
         name = next(self._names)

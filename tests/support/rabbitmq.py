@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import signal
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -23,12 +24,10 @@ def rabbitmq_program():
 
 
 class RabbitMQ:
-    def __init__(self, settings=""):
-        self._settings = settings
-
     def __enter__(self):
         self._folder = Path(tempfile.mkdtemp(prefix="arena-mq-"))
-        self.port, self._mapper_port, self._node_port = free_ports(3)
+        self.port, self.tls_port, self._mapper_port, self._node_port = free_ports(4)
+        self.certificate, self.key = self._folder / "certificate.pem", self._folder / "key.pem"
         password = secrets.token_hex(8)
         self.url, self.worker_url = (f"amqp://{user}:{password}@127.0.0.1:{self.port}/arena" for user in _RIGHTS)
         definitions = {
@@ -40,10 +39,12 @@ class RabbitMQ:
         (self._folder / "plugins").write_text("[].")
         (self._folder / "rabbitmq.conf").write_text(
             f"listeners.tcp.1 = 127.0.0.1:{self.port}\nload_definitions = {self._folder / 'definitions.json'}\n"
-            + self._settings
+            f"listeners.ssl.1 = 127.0.0.1:{self.tls_port}\n"
+            f"ssl_options.certfile = {self.certificate}\nssl_options.keyfile = {self.key}\n"
         )
-        self._mapper = self._broker = None
+        self._mapper = self.daemon = None
         try:
+            self._certify()
             # Erlang would start a mapper that stays behind, unless one already has the port.
             mapper = ["epmd", "-address", "127.0.0.1", "-port", self._mapper_port]
             self._mapper = Daemon(mapper, self._folder / "log")
@@ -55,7 +56,7 @@ class RabbitMQ:
         return self
 
     def __exit__(self, *error):
-        for daemon in (self._broker, self._mapper):
+        for daemon in (self.daemon, self._mapper):
             if daemon:
                 daemon.kill()
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -81,8 +82,14 @@ class RabbitMQ:
             "RABBITMQ_SERVER_ERL_ARGS": "+S 1 +sbwt none +sbwtdcpu none +sbwtdio none",
         }
         environment = {name: str(value) for name, value in environment.items()}
-        self._broker = Daemon([rabbitmq_program()], self._folder / "log", env=environment, cwd=self._folder)
-        self._broker.wait_until(lambda: listening(self.port))
+        self.daemon = Daemon([rabbitmq_program()], self._folder / "log", env=environment, cwd=self._folder)
+        self.daemon.wait_until(lambda: listening(self.port) and listening(self.tls_port))
 
     def stop(self):
-        self._broker.stop(signal.SIGTERM)
+        self.daemon.stop(signal.SIGTERM)
+
+    def _certify(self):
+        """A certificate for the name localhost alone, which is its own authority."""
+        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+        files = ["-addext", "subjectAltName=DNS:localhost", "-out", self.certificate, "-keyout", self.key]
+        subprocess.run([*request.split(), *files], check=True, capture_output=True)

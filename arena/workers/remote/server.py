@@ -36,6 +36,7 @@ _AWAY = (
 )
 _RETRY_SECONDS = 1.0
 _BRIEF_SECONDS = 10
+_PATIENCE_SECONDS = 900
 
 _log = logging.getLogger(__name__)
 
@@ -61,6 +62,7 @@ class Server:
         limits = httpx.Limits(max_connections=None, keepalive_expiry=2)
         self._http = httpx.Client(base_url=self.url + PREFIX, headers=headers, timeout=120, limits=limits)
         self._give_up_at = float("inf")
+        self._last_unheard = 0.0
 
     @property
     def in_the_clear(self) -> bool:
@@ -75,9 +77,12 @@ class Server:
         self._http.close()
 
     def beat(self, worker: str, heartbeat: Heartbeat) -> Terms:
-        answer = self._once(lambda: self._send("PUT", f"/workers/{worker}", heartbeat, _BRIEF_SECONDS))
         try:
+            answer = self._once(lambda: self._send("PUT", f"/workers/{worker}", heartbeat, _BRIEF_SECONDS))
             return Terms.model_validate_json(answer)
+        except ServerAwayError:
+            self._last_unheard = time.monotonic()
+            raise
         except ValueError as error:
             raise PlatformError(f"{self.url} does not answer as an arena does.") from error
 
@@ -144,11 +149,14 @@ class Server:
             raise ServerAwayError(f"The server at {self.url} cannot be reached: {error}") from error
 
     def _patiently(self, call: Callable[[], _Answer]) -> _Answer:
+        started = time.monotonic()
         while True:
             try:
                 return self._once(call)
             except ServerAwayError as error:
-                if time.monotonic() >= self._give_up_at:
+                # If heartbeats get through all the while, the trouble is this request, and waiting will not cure it.
+                hopeless_at = max(started, self._last_unheard) + _PATIENCE_SECONDS
+                if time.monotonic() >= min(self._give_up_at, hopeless_at):
                     raise
                 _log.debug("%s", error)
                 time.sleep(_RETRY_SECONDS)
