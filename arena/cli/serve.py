@@ -1,5 +1,6 @@
 """`arena serve`."""
 
+import gc
 import socket
 from contextlib import closing, suppress
 from ipaddress import ip_address
@@ -33,6 +34,9 @@ def serve(
         with listen(host, port) as listener:
             _announce(home, listener)
             configure_logs(log_format)
+            # What is loaded by now stays for good, and looking through it would stall a request now and then.
+            gc.collect()
+            gc.freeze()
             with suppress(KeyboardInterrupt), scheduling(home, workers), upkeep(home):
                 server.run(sockets=[listener])
 

@@ -13,6 +13,7 @@ from arena.records.errors import NotAllowedError, PlatformError
 from arena.records.text import counted
 from arena.sandbox.bundles import pack
 from arena.service.access import ORGANISER, Actor
+from arena.service.accounts.credentials import user_named
 from arena.service.entries import SEATED
 from arena.service.home import Home
 from arena.service.house import ensure_house_bots, house_version
@@ -67,7 +68,12 @@ def submit(
     with home.blobs.scratch() as scratch:
         bundle = pack(source, scratch / "bundle", home.settings.sandbox)
         with home.db.write() as session:
-            bot = _bot_for_upload(session, name or usable_name(bundle.name), actor, owner)
+            account = user_named(session, owner) if owner else None
+            bot = _bot_for_upload(session, name or usable_name(bundle.name), actor, account.name if account else owner)
+            warnings = bundle.warnings
+            # Anyone may have signed up under the name that the organiser has in mind.
+            if account and bot.id is None and account.name != actor.name:
+                warnings += (f"The site's account {account.name!r} owns this bot, and can read its source and output.",)
             targets = [] if ladders is None else _target_ladders(session, bot, ladders, received_at)
             if quota:
                 _require_within(session, quota, bot, bundle.digest, bundle.size)
@@ -77,7 +83,7 @@ def submit(
                 enter_version(session, home.settings, version, ladder)
             queue_build(session, version)
             home.blobs.keep(scratch / "bundle", bundle.digest)
-            return Receipt(bot.name, version.number, version.id, bundle.warnings)
+            return Receipt(bot.name, version.number, version.id, warnings)
 
 
 def enter_version(session: Session, settings: Settings, version: Version, ladder: Ladder) -> None:

@@ -1,5 +1,6 @@
 """What holds for every request and response: a known host, a bounded body, and the security headers."""
 
+import socket
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -36,6 +37,7 @@ class Guard:
     def __init__(self, app: ASGIApp, settings: SiteSettings) -> None:
         self._app = app
         self._settings = settings
+        self._names = {"localhost", socket.gethostname().lower(), urlsplit(settings.url or "").hostname}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -70,7 +72,7 @@ class Guard:
             host = urlsplit(f"//{headers.get('host', 'localhost')}").hostname or ""
         except ValueError:
             return False
-        if host in ("localhost", urlsplit(self._settings.url or "").hostname) or _is_address(host):
+        if host in self._names or _is_address(host) or self._settings.trusted_proxies:
             return True
         listening = (scope.get("server") or ("",))[0]
         return not (_is_address(listening) and ip_address(listening).is_loopback)

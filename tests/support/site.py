@@ -30,7 +30,9 @@ class Site:
 
     def client(self, name=None, organiser=False, **options):
         """An HTTP client with this user's token, or a stranger's."""
-        client = self._closing.enter_context(httpx.Client(base_url=self.url, timeout=60, trust_env=False, **options))
+        # There is no TLS here, and loading the certificates is slow.
+        options = {"timeout": 60, "trust_env": False, "verify": False, **options}
+        client = self._closing.enter_context(httpx.Client(base_url=self.url, **options))
         if name:
             client.headers["Authorization"] = f"Bearer {self.token(name, organiser)}"
         return client

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from arena.service import ladders
+from arena.service.cluster.workers import list_workers
 from arena.service.leaderboard import leaderboard
 from arena.service.matches import list_matches
 from arena.service.standings_csv import standings_csv
@@ -70,4 +71,7 @@ def rules_page(request: Request, home: CurrentHome, name: str) -> Response:
 
 @router.get("/status")
 def status_page(request: Request, home: CurrentHome, actor: CurrentActor) -> Response:
-    return render(request, "site/status.html", status=status(home, actor), watchable=home.live.running())
+    workers = list_workers(home) if actor.organiser else []
+    return render(
+        request, "site/status.html", status=status(home, actor), watchable=home.live.running(), workers=workers
+    )

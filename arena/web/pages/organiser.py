@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
+from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
 from arena.service import ladders, roster
@@ -31,7 +32,15 @@ async def _limits(request: Request) -> dict[str, Any]:
     return {name: form[name] for name in Limits.model_fields if form.get(name)}
 
 
+def _rules(preset: Text = "classic", players: OptionalNumber = None, options: Text = "") -> Rules:
+    return Rules.from_dict(
+        {"preset": preset} | ({} if players is None else {"players": players}) | parse_options(options)
+    )
+
+
 FormLimits = Annotated[dict[str, Any], Depends(_limits)]
+FormRules = Annotated[Rules, Depends(_rules)]
+_PRESETS = {name: (PRESET_SUMMARIES[name], rules.players) for name, rules in PRESETS.items()}
 
 
 @functools.cache
@@ -46,7 +55,7 @@ def ladders_page(request: Request, home: CurrentHome, organiser: Organiser) -> R
         "organiser/ladders.html",
         ladders=ladders.list_ladders(home),
         status=status(home, organiser),
-        presets={name: (PRESET_SUMMARIES[name], rules.players) for name, rules in PRESETS.items()},
+        presets=_PRESETS,
         deals=DEFAULT_DEALS,
         limits=home.settings.limits,
         limit_fields=Limits.model_fields,
@@ -59,18 +68,13 @@ def create_ladder(
     request: Request,
     home: CurrentHome,
     limits: FormLimits,
+    rules: FormRules,
     name: Text = "",
-    preset: Text = "classic",
-    players: OptionalNumber = None,
-    options: Text = "",
     deals: Number = DEFAULT_DEALS,
     mirror: Checkbox = False,
     deadline: OptionalText = None,
     time_zone: OptionalText = None,
 ) -> Response:
-    rules = Rules.from_dict(
-        {"preset": preset} | ({} if players is None else {"players": players}) | parse_options(options)
-    )
     ladder = ladders.create_ladder(home, name, rules, limits, deals, mirror, deadline, time_zone)
     return redirect(request, link("organiser", "ladders", ladder.name), f"The ladder {ladder.name} is open.")
 
@@ -83,6 +87,7 @@ def ladder_page(request: Request, home: CurrentHome, name: str) -> Response:
         request,
         "organiser/ladder.html",
         ladder=ladder,
+        presets=_PRESETS,
         local_deadline=f"{local:%Y-%m-%dT%H:%M}" if local else "",
         min_matches=ladder.min_matches if ladder.state == "closing" else ladders.DEFAULT_MIN_MATCHES,
         limit_fields=Limits.model_fields,
@@ -103,6 +108,11 @@ def change_ladder(
     return redirect(request, link("organiser", "ladders", ladder.name), "The changes hold from the next match.")
 
 
+@router.post("/ladders/{name}/rules")
+def change_rules(request: Request, home: CurrentHome, name: str, rules: FormRules) -> Response:
+    return redirect(request, link("ladders", ladders.change_ladder(home, name, rules).name, "rules"))
+
+
 @router.post("/ladders/{name}/deadline")
 def set_deadline(
     request: Request,
@@ -112,6 +122,8 @@ def set_deadline(
     time_zone: OptionalText = None,
     clear: Checkbox = False,
 ) -> Response:
+    if not (deadline or clear):
+        raise ArenaError("Choose a date and a time.")
     ladder = ladders.set_deadline(home, name, None if clear else deadline, time_zone)
     notice = "The deadline is set." if ladder.deadline else "The ladder has no deadline."
     return redirect(request, link("organiser", "ladders", ladder.name), notice)
