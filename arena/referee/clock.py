@@ -12,6 +12,9 @@ POLL_MS = 10
 IDLE_SHARE = 0.01
 """The share of a core that a bot may use for nothing while it waits for its turn."""
 
+TRANSIT_MS = 1_000
+"""How long past its time a sleeping bot is given, if a message may be on its way through the referee's own threads."""
+
 _NS_PER_MS = 1_000_000
 
 
@@ -37,6 +40,12 @@ class Stopwatch(ABC):
             self._timer.cancel()
         return self._charge()
 
+    def delivered(self) -> None:  # noqa: B027
+        """The question has reached the bot."""
+
+    def heard(self) -> None:  # noqa: B027
+        """The bot has sent something, which may be its answer."""
+
     @abstractmethod
     def _charge(self) -> int: ...
 
@@ -55,7 +64,8 @@ class WallStopwatch(Stopwatch):
 class FairStopwatch(Stopwatch):
     """Charges the CPU time used since the last answer, and each poll that finds the bot asleep.
 
-    Waiting for a core is free, so neither the host nor an opponent can spend a bot's time.
+    Waiting for a core is free, so neither the host nor an opponent can spend a bot's time. So is waiting for the
+    referee: sleep while a message may be in transit counts only if the bot then turns out to have had more to say.
     """
 
     def __init__(self, on_expiry: Callable[[], None], meter: CpuMeter, reply_waiting: Callable[[], bool]) -> None:
@@ -64,14 +74,23 @@ class FairStopwatch(Stopwatch):
         self._reply_waiting = reply_waiting
         self._settled_ns = meter.cpu_ns()
         self._settled_at = time.monotonic_ns()
+        self._asleep_ms = self._doubtful_ms = 0
 
     def start(self, allowed_ms: int) -> None:
         free_ns = int(IDLE_SHARE * (time.monotonic_ns() - self._settled_at))
         if free_ns >= _NS_PER_MS // 10:
             self._settled_ns = min(self._meter.cpu_ns(), self._settled_ns + free_ns)
         self._allowed_ms = allowed_ms
-        self._polls = self._asleep_ms = 0
+        self._polls = self._asleep_ms = self._doubtful_ms = 0
+        self._in_transit = True
         self._schedule_poll()
+
+    def delivered(self) -> None:
+        self._doubtful_ms, self._in_transit = 0, False
+
+    def heard(self) -> None:
+        self._asleep_ms += self._doubtful_ms
+        self._doubtful_ms, self._in_transit = 0, True
 
     def _charge(self) -> int:
         now_ns = self._meter.cpu_ns()
@@ -91,8 +110,12 @@ class FairStopwatch(Stopwatch):
         cpu_ns = self._meter.cpu_ns()
         # Threads are looked at one by one, so work that passes between two of them shows only as CPU time.
         if not self._meter.runnable() and self._meter.cpu_ns() == cpu_ns and not self._reply_waiting():
-            self._asleep_ms += POLL_MS
-        if self._cost(cpu_ns) > self._allowed_ms or self._polls * POLL_MS > longest_wait_ms(self._allowed_ms):
+            if self._in_transit:
+                self._doubtful_ms += POLL_MS
+            else:
+                self._asleep_ms += POLL_MS
+        cost = self._cost(cpu_ns) + max(0, self._doubtful_ms - TRANSIT_MS)
+        if cost > self._allowed_ms or self._polls * POLL_MS > longest_wait_ms(self._allowed_ms):
             self._on_expiry()
         else:
             self._schedule_poll()

@@ -63,9 +63,13 @@ def _encoded(event: Event) -> bytes:
 
 def mismatch(reply: pb.BotMessage, number: int, asked: str) -> str | None:
     """Why `reply` does not answer message `number`, whose kind is `asked`."""
+    kind = reply.WhichOneof("kind")
+    if asked == "hello":
+        if kind != "hello":
+            return "did not begin with `hello`"
+        return None if reply.hello.protocol == wire.PROTOCOL else f"did not ask for protocol {wire.PROTOCOL}"
     if reply.id != number:
         return f"answered message {number} with another id"
-    kind = reply.WhichOneof("kind")
     if kind not in _REPLIES[asked]:
         return f"answered `{asked}` with {f'`{kind}`' if kind else 'nothing'}, not `{'` or `'.join(_REPLIES[asked])}`"
     return None

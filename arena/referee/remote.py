@@ -1,28 +1,24 @@
 """The seat of a bot that runs in a sandbox and speaks gRPC."""
 
 import asyncio
-import hmac
 import signal
-import socket
-
-from google.protobuf.message import DecodeError
 
 from arena.records.errors import PlatformError
 from arena.records.limits import Limits
 from arena.records.program import Program
 from arena.records.replay import Verdict
-from arena.referee import listener, messages
+from arena.referee import line, messages
 from arena.referee.clock import FairStopwatch, Stopwatch, WallStopwatch
-from arena.referee.connection import Connection
+from arena.referee.relay import Relay
 from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError
 from arena.sandbox import Exit, RunningBot, Sandbox
 from arena_sdk.generated import president_v1_pb2 as pb
-from arena_sdk.wire import PROTOCOL
 
 EXIT_WAIT_SECONDS = 10.0
 """How long a bot that has hung up is given to exit. It has lost either way: this only settles the verdict."""
 
 _SIGNAL_BASE = 128
+_STARTING = ("hello", "start")
 
 
 class RemoteSeat(Seat):
@@ -32,61 +28,51 @@ class RemoteSeat(Seat):
     """
 
     def __init__(self, sandbox: Sandbox, program: Program, limits: Limits, *, timed: bool = True) -> None:
-        self._timed = timed
         self._sandbox = sandbox
         self._program = program
         self._limits = limits
+        self._timed = timed
         self._loop = asyncio.get_running_loop()
-        self._listener: listener.Listener | None = None
+        self._line: line.Line | None = None
         self._launch: asyncio.Task[RunningBot] | None = None
         self._exit: asyncio.Task[Exit] | None = None
-        self._connection: Connection | None = None
         self._stopwatch: Stopwatch | None = None
-        self._number = 1
-        self._asked = "start"
+        self._number = 0
+        self._asked = "hello"
         self._reply: asyncio.Future[pb.BotMessage | None] = self._loop.create_future()
         self._think_ms = 0
         self._over = False
         self._late = False
         self._violation: str | None = None
+        self._failure: BaseException | None = None
 
     async def start(self, leg: LegStart) -> None:
         self._leg = leg
-        by_file = self._sandbox.kind == "docker" or listener.UNIX_SOCKETS
-        self._listener = listener.Listener(self._sandbox.socket_folder() if by_file else None, self._greet)
-        self._listener.accepting.add_done_callback(self._on_accepting_done)
-        environment = {"ARENA_SEAT_TOKEN": self._listener.token} if self._listener.token else {}
-        self._launch = asyncio.create_task(
-            self._sandbox.start(self._program, self._limits, self._listener.address, environment)
-        )
+        by_file = self._sandbox.kind == "docker" or line.UNIX_SOCKETS
+        self._line = line.Line(self._sandbox.socket_folder() if by_file else None, self)
+        address = await self._line.open()
+        environment = {"ARENA_SEAT_TOKEN": self._line.token} if self._line.token else {}
+        self._launch = asyncio.create_task(self._sandbox.start(self._program, self._limits, address, environment))
         # A launch that was cut off halfway could leave a container that nobody knows of.
         bot = await asyncio.shield(self._launch)
         self._exit = asyncio.create_task(bot.exited())
         self._exit.add_done_callback(lambda _: self._give_up())
-        stopwatch = self._new_stopwatch(bot)
+        self._stopwatch = self._new_stopwatch(bot, self._line.relay)
+        start_ms = self._limits.start_ms
         if not self._reply.done():
-            self._stopwatch = stopwatch
-            stopwatch.start(self._limits.start_ms)
-        if await self._reply is None:
-            raise await self._fault(self._limits.start_ms)
-        self._stopwatch = stopwatch if leg.clock and self._timed else None
+            self._stopwatch.start(start_ms)
+            self._stopwatch.delivered()
+        if not (await self._reply and await self._put("start", messages.start_message(leg), start_ms - self._think_ms)):
+            raise await self._fault(start_ms)
+        if not (leg.clock and self._timed):
+            self._stopwatch = None
 
     async def ask(self, request: Request) -> Answer:
-        assert self._connection is not None
         allowed_ms = self._leg.clock.move_ms + request.bank_ms if self._leg.clock else 0
-        self._number += 1
-        self._asked = request.kind
-        if not self._over:
-            message = messages.request_message(self._number, request)
-            self._reply = self._loop.create_future()
-            if self._stopwatch:
-                self._stopwatch.start(allowed_ms)
-            self._connection.send(message)
-            if (reply := await self._reply) is not None:
-                if self._think_ms <= allowed_ms or not self._stopwatch:
-                    return messages.read_answer(reply, self._think_ms)
-                self._late = True
-        raise await self._fault(allowed_ms)
+        reply = await self._put(request.kind, messages.request_message(self._number + 1, request), allowed_ms)
+        if reply is None:
+            raise await self._fault(allowed_ms)
+        return messages.read_answer(reply, self._think_ms)
 
     async def close(self) -> str:
         self._over = True
@@ -96,8 +82,50 @@ class RemoteSeat(Seat):
             # The bot goes first, so that it has no time to complain of a lost connection.
             return await self._stop_bot()
         finally:
-            if self._listener:
-                await self._listener.close()
+            if self._line:
+                await self._line.close()
+
+    def on_message(self, message: pb.BotMessage) -> None:
+        if self._reply.done():
+            self.on_end("sent a message that it was not asked for")
+        elif violation := messages.mismatch(message, self._number, self._asked):
+            self.on_end(violation)
+        else:
+            self._wake(message)
+
+    def on_heard(self) -> None:
+        if self._stopwatch:
+            self._stopwatch.heard()
+
+    def on_delivered(self) -> None:
+        if self._stopwatch:
+            self._stopwatch.delivered()
+
+    def on_end(self, violation: str | None) -> None:
+        if not self._over:
+            self._violation = violation
+            self._give_up()
+
+    def on_failure(self, error: BaseException) -> None:
+        self._failure = error
+        self._give_up()
+
+    async def _put(self, kind: str, message: bytes, allowed_ms: int) -> pb.BotMessage | None:
+        """The reply to the next message, if it comes in time."""
+        assert self._line is not None
+        self._number += 1
+        self._asked = kind
+        if self._over:
+            return None
+        self._reply = self._loop.create_future()
+        if self._stopwatch:
+            self._stopwatch.start(allowed_ms)
+        await self._line.send(message)
+        reply = await self._reply
+        if reply is not None and self._stopwatch and self._think_ms > allowed_ms:
+            self._late = True
+            return None
+        return reply
 
     async def _stop_bot(self) -> str:
         if self._launch is None:
@@ -112,62 +140,23 @@ class RemoteSeat(Seat):
         await bot.stop()
         return bot.output()
 
-    def _new_stopwatch(self, bot: RunningBot) -> Stopwatch:
+    def _new_stopwatch(self, bot: RunningBot, relay: Relay | None) -> Stopwatch:
         meter = bot.meter
         if self._leg.clock:
-            self.timing = "wall" if meter is None else "cpu"
-        if meter is None:
-            return WallStopwatch(self._on_expiry)
-        return FairStopwatch(self._on_expiry, meter, lambda: bool(self._connection and self._connection.has_unread()))
-
-    def _greet(self, caller: socket.socket) -> Connection:
-        return Connection(caller, self._on_message, self._on_end)
-
-    def _on_message(self, connection: Connection, data: bytes) -> None:
-        try:
-            message = pb.BotMessage.FromString(data)
-        except DecodeError:
-            return self._on_end(connection, "sent bytes that are not a BotMessage")
-        if connection is not self._connection:
-            return self._on_first_message(connection, message)
-        if self._reply.done():
-            return self._on_end(connection, "sent a message that it was not asked for")
-        if violation := messages.mismatch(message, self._number, self._asked):
-            return self._on_end(connection, violation)
-        return self._wake(message)
-
-    def _on_first_message(self, connection: Connection, message: pb.BotMessage) -> None:
-        assert self._listener is not None
-        token = self._listener.token
-        if token and not hmac.compare_digest(message.hello.token.encode(), token.encode()):
-            connection.close()
-            return
-        self._connection = connection
-        self._listener.keep_only(connection)
-        if not message.HasField("hello"):
-            self._on_end(connection, "did not begin with `hello`")
-        elif message.hello.protocol != PROTOCOL:
-            self._on_end(connection, f"did not ask for protocol {PROTOCOL} in its `hello`")
-        else:
-            connection.send(messages.start_message(self._leg))
-
-    def _on_end(self, connection: Connection, violation: str | None) -> None:
-        assert self._listener is not None
-        connection.close()
-        # A caller on a port is a stranger until it has shown the token, and the bot does not answer for strangers.
-        if not self._over and (connection is self._connection or not self._listener.token):
-            self._violation = violation
-            self._give_up()
-
-    def _on_accepting_done(self, accepting: asyncio.Task[None]) -> None:
-        if not accepting.cancelled() and accepting.exception():
-            self._give_up()
+            self.timing = "cpu" if meter and relay else "wall"
+        return (
+            FairStopwatch(self._on_expiry, meter, relay.has_unread)
+            if meter and relay
+            else WallStopwatch(self._on_expiry)
+        )
 
     def _on_expiry(self) -> None:
         self._late = True
         self._give_up()
 
     def _give_up(self) -> None:
+        if self._line and not self._over:
+            self._line.cut()
         self._over = True
         self._wake(None)
 
@@ -178,20 +167,18 @@ class RemoteSeat(Seat):
 
     async def _fault(self, allowed_ms: int) -> SeatFaultError:
         """Find out why there is no answer."""
-        assert self._listener is not None and self._exit is not None
-        accepting = self._listener.accepting
-        if accepting.done() and not accepting.cancelled() and (error := accepting.exception()):
-            raise PlatformError(f"The referee could not take a bot's call: {error}") from error
+        assert self._exit is not None
+        if self._failure:
+            raise PlatformError(f"The referee could not take a bot's call: {self._failure}") from self._failure
         if self._violation:
             return SeatFaultError(Verdict.PROTOCOL_ERROR, self._violation)
         if not self._late:
             await asyncio.wait([self._exit], timeout=EXIT_WAIT_SECONDS)
-        if self._exit.done():
-            return self._exit_fault(self._exit.result())
-        if not self._late:
-            return SeatFaultError(Verdict.PROTOCOL_ERROR, "hung up before the leg was over")
-        if self._asked == "start":
-            missed = "answer `start`" if self._connection else "connect and say `hello`"
+            if self._exit.done():
+                return self._exit_fault(self._exit.result())
+            return SeatFaultError(Verdict.PROTOCOL_ERROR, "ended its call, or sent something that gRPC does not allow")
+        if self._asked in _STARTING:
+            missed = "answer `start`" if self._number else "connect and say `hello`"
             return SeatFaultError(Verdict.FAILED_START, f"did not {missed} within {allowed_ms:,} ms")
         move_ms = self._limits.move_ms
         had = f"{move_ms:,} ms for the move and the {allowed_ms - move_ms:,} ms left in its bank"
@@ -205,6 +192,6 @@ class RemoteSeat(Seat):
         how = f"exited with status {ended.status}"
         if ended.status - _SIGNAL_BASE in set(signal.Signals):
             how += f" ({signal.Signals(ended.status - _SIGNAL_BASE).name})"
-        if self._asked == "start":
+        if self._asked in _STARTING:
             return SeatFaultError(Verdict.FAILED_START, f"{how} before it was ready")
         return SeatFaultError(Verdict.CRASH, how)

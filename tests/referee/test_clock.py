@@ -33,6 +33,7 @@ def wait_on(meter, allowed_ms, polls, reply_waiting=False):
         expired = asyncio.Event()
         stopwatch = FairStopwatch(expired.set, meter, lambda: reply_waiting)
         stopwatch.start(allowed_ms)
+        stopwatch.delivered()
         while meter.polls < polls and not expired.is_set():
             await asyncio.sleep(0.001)
         return expired.is_set(), stopwatch.stop()
@@ -56,6 +57,30 @@ def test_a_reply_that_the_referee_has_yet_to_read_is_not_the_bots_delay():
 
 def test_a_bot_that_ran_while_its_threads_were_looked_at_was_not_asleep():
     assert wait_on(Meter(ns_between_readings=1), allowed_ms=1, polls=8) == (False, 0)
+
+
+@pytest.mark.parametrize(
+    ("happenings", "charged"),
+    [
+        ("poll poll delivered poll heard poll poll", 10),
+        ("delivered poll heard poll poll heard poll", 30),
+        ("poll poll heard delivered heard", 20),
+    ],
+)
+def test_sleep_counts_only_while_the_answer_was_the_bots_to_give(happenings, charged):
+    async def live_through():
+        meter = Meter()
+        stopwatch = FairStopwatch(lambda: None, meter, lambda: False)
+        stopwatch.start(200)
+        for happening in happenings.split():
+            polls = meter.polls
+            while happening == "poll" and meter.polls == polls:
+                await asyncio.sleep(0)
+            if happening != "poll":
+                getattr(stopwatch, happening)()
+        return stopwatch.stop()
+
+    assert asyncio.run(live_through()) == charged
 
 
 def test_a_bot_that_is_for_ever_about_to_run_does_not_hang_the_match(monkeypatch):

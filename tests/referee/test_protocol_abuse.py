@@ -1,7 +1,9 @@
 """Bots that break the protocol, in real containers."""
 
-import tracemalloc
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from arena.referee import remote
@@ -10,57 +12,61 @@ from tests.support.stage import only_fault
 
 pytestmark = pytest.mark.docker
 
-NOT_HTTP2 = "sent bytes that are not valid HTTP/2"
-TOO_LARGE = "sent a message of more than 64 KiB"
-FLOOD = "flooded its connection"
+REFUSED = "sent something that gRPC does not allow"
+FLOOD = "sent more than 128 KiB for one request"
+# Where gRPC or the relay may be the first to notice, only the verdict is certain.
 PROTOCOL_ERRORS = {
-    "speaks_http_1": NOT_HTTP2,
-    "calls_another_method": "called a method other than /president.v1.Referee/PlayLeg",
+    "speaks_http_1": REFUSED,
     "skips_hello": "did not begin with `hello`",
-    "wants_protocol_2": "did not ask for protocol 1 in its `hello`",
-    "never_ends_its_headers": FLOOD,
-    "sends_a_huge_reply": TOO_LARGE,
-    "promises_a_gigabyte": TOO_LARGE,
-    "promises_a_huge_frame": NOT_HTTP2,
+    "wants_protocol_2": "did not ask for protocol 1",
+    "never_ends_its_headers": "",
+    "sends_a_huge_reply": "sent a message of more than 64 KiB",
+    "sends_a_gigabyte": FLOOD,
+    "promises_a_huge_frame": REFUSED,
     "sends_junk_as_a_message": "sent bytes that are not a BotMessage",
-    "sends_junk_as_frames": NOT_HTTP2,
-    "compresses": "sent a compressed message",
+    "sends_junk_as_frames": REFUSED,
+    "sends_a_compression_bomb": "",
     "uses_a_stale_id": "answered message 2 with another id",
     "declines_its_turn": "answered `turn` with `decline`, not `move`",
     "answers_nothing": "answered `turn` with nothing, not `move`",
-    "answers_twice": "sent a message that it was not asked for",
-    "opens_a_second_call": "sent on a stream other than its one call",
-    "floods_with_pings": FLOOD,
-    "floods_with_settings": FLOOD,
-    "floods_with_empty_data": FLOOD,
+    "answers_twice": "",
+    "hangs_up": "ended its call",
+    "floods_with_pings": "",
+    "floods_with_settings": "",
+    "floods_with_calls": "",
+    "floods_with_empty_data": "",
     "floods_with_large_frames": FLOOD,
 }
 
 
 @pytest.fixture
 def bounded_memory(containers):
+    """Most of what a flood takes is gRPC's own memory, which only the system sees."""
     containers.entrant("raw")
-    tracemalloc.start()
-    yield
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < 8 * 1024 * 1024
+    process, done = psutil.Process(), threading.Event()
+    sizes = [process.memory_info().rss]
+
+    def watch():
+        while not done.wait(0.005):
+            sizes.append(process.memory_info().rss)
+
+    with ThreadPoolExecutor(1) as threads:
+        threads.submit(watch)
+        yield
+        done.set()
+    assert max(sizes) - sizes[0] < 40 * 1024 * 1024
 
 
 @pytest.mark.parametrize("way", PROTOCOL_ERRORS)
-def test_it_is_a_protocol_error(containers, bounded_memory, way):
-    assert only_fault(containers.play(containers.entrant("raw", way))) == ("protocol_error", PROTOCOL_ERRORS[way])
+def test_it_is_a_protocol_error(containers, bounded_memory, monkeypatch, way):
+    monkeypatch.setattr(remote, "EXIT_WAIT_SECONDS", 0.1)
+    verdict, detail = only_fault(containers.play(containers.entrant("raw", way)))
+    assert verdict == "protocol_error" and PROTOCOL_ERRORS[way] in detail, detail
 
 
-@pytest.mark.parametrize("way", ["answers_late", "never_reads"])
+@pytest.mark.parametrize("way", ["answers_late", "never_reads", "leaves_no_room", "trickles_for_ever"])
 def test_silence_is_a_timeout(containers, way):
     assert only_fault(containers.play(containers.entrant("raw", way), bank_ms=0))[0] == "timeout"
-
-
-def test_hanging_up_without_exiting_is_a_protocol_error(containers, monkeypatch):
-    monkeypatch.setattr(remote, "EXIT_WAIT_SECONDS", 0.1)
-    record = containers.play(containers.entrant("raw", "hangs_up"))
-    assert only_fault(record) == ("protocol_error", "hung up before the leg was over")
 
 
 @pytest.mark.parametrize(("way", "private"), [("plays_prose", "secret"), ("plays_a_thousand_cards", "too many")])
@@ -79,7 +85,7 @@ def think_times(record, bot):
 def test_a_flood_between_turns_costs_the_others_nothing(containers, bounded_memory):
     honest = containers.entrant("raw", "behaves")
     record = containers.play(containers.entrant("raw", "floods_in_others_turns"), honest)
-    assert only_fault(record) == ("protocol_error", FLOOD)
+    assert only_fault(record)[0] == "protocol_error"
     assert max(think_times(record, bot=1), default=0) < 50
 
 

@@ -4,13 +4,16 @@ import asyncio
 import gc
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import psutil
 import pytest
 
-from arena.referee import listener
-from arena.referee.connection import Connection
+from arena.referee import line
 from arena.referee.verify import verify_against
+from arena_sdk.client import serve
+from arena_sdk.generated import president_v1_pb2 as pb
 from tests.support.stage import Whimsical, only_fault, play_here, seats_for, spec_for
 
 
@@ -46,11 +49,11 @@ def test_a_bot_on_grpcio_alone_plays_as_the_sdks_does(containers):
 
 @pytest.fixture
 def tcp(monkeypatch):
-    monkeypatch.setattr(listener, "UNIX_SOCKETS", False)
+    monkeypatch.setattr(line, "UNIX_SOCKETS", False)
 
 
 def test_strangers_on_a_port_can_neither_take_the_seat_nor_get_the_bot_blamed(processes, tcp, monkeypatch):
-    bot, impostor = processes.entrant("lowest"), processes.entrant("raw", "declines_its_turn")
+    bot = processes.entrant("lowest")
     strangers = []
 
     async def start(program, limits, address, environment, start=processes.sandbox.start):
@@ -58,25 +61,25 @@ def test_strangers_on_a_port_can_neither_take_the_seat_nor_get_the_bot_blamed(pr
         for words in [b"", b"GET / HTTP/1.1\r\n\r\n"] * 20:
             strangers.append(await asyncio.to_thread(socket.create_connection, address.split(":")))
             strangers[-1].sendall(words)
-        greeted, close = asyncio.Event(), Connection.close
-        with monkeypatch.context() as patch:
-            patch.setattr(Connection, "close", lambda self: (close(self), self._call._stream and greeted.set()))
-            other = await start(impostor.program, limits, address, {"ARENA_SEAT_TOKEN": "é" * 32})
-            await greeted.wait()
-        await other.stop()
+        async with grpc.aio.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
+            impostor = pb.BotMessage(hello=pb.Hello(protocol=1, token="é" * 32)).SerializeToString()
+            for first in (impostor, b"\xff"):
+                assert (
+                    await channel.stream_stream("/president.v1.Referee/PlayLeg")(iter([first])).read() is grpc.aio.EOF
+                )
         return await start(program, limits, address, environment)
 
     monkeypatch.setattr(processes.sandbox, "start", start)
     try:
-        assert processes.play(bot).replay.faults == ()
+        assert processes.play(bot, bank_ms=120_000, start_ms=120_000).replay.faults == ()
     finally:
         for stranger in strangers:
             stranger.close()
 
 
 def test_a_bot_on_a_port_answers_for_what_it_sends_after_its_token(processes, tcp):
-    record = processes.play(processes.entrant("raw", "floods_with_pings"))
-    assert only_fault(record) == ("protocol_error", "flooded its connection")
+    record = processes.play(processes.entrant("raw", "uses_a_stale_id"), bank_ms=120_000, start_ms=120_000)
+    assert only_fault(record) == ("protocol_error", "answered message 2 with another id")
 
 
 def test_with_no_meter_the_wall_clock_is_used_and_the_replay_says_so(processes, monkeypatch):
@@ -101,9 +104,10 @@ def test_matches_leave_no_files_or_threads_open_even_to_the_collector(processes)
         for way in ways:
             processes.play(processes.entrant("raw", way), deals=1)
         for thread in set(threading.enumerate()) - threads:
-            thread.join(30)
+            thread.join(10)
         return psutil.Process().num_fds(), set(threading.enumerate()) - threads
 
+    processes.play(processes.entrant("raw", "behaves"), deals=1)
     threads = set(threading.enumerate())
     gc.collect()
     gc.disable()
@@ -113,3 +117,18 @@ def test_matches_leave_no_files_or_threads_open_even_to_the_collector(processes)
         assert later_files <= files and not new_threads
     finally:
         gc.enable()
+
+
+def test_matches_may_run_on_several_event_loops_at_once(processes, caplog):
+    specs = [spec_for(entrants=[processes.entrant("raw", "behaves")] * 2, deals=deals) for deals in (1, 1, 2)]
+    with ThreadPoolExecutor(3) as threads:
+        records = list(threads.map(lambda spec: asyncio.run(processes.match(spec)), specs))
+    assert [record.replay.faults for record in records] == [()] * 3
+    assert caplog.text == ""
+
+
+@pytest.mark.parametrize("address", ["", "unix:{}/nobody"])
+def test_a_bot_with_no_referee_says_so(address, monkeypatch, tmp_path):
+    monkeypatch.setenv("ARENA_ADDRESS", address.format(tmp_path))
+    with pytest.raises(SystemExit, match="Cannot reach the referee" if address else "arena play"):
+        serve(print)

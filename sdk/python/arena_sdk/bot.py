@@ -34,7 +34,7 @@ def run(bot: Bot) -> None:
     if _stand_in:
         _stand_in(bot)
         return
-    # Imported here, so that tests and simulations never load protobuf.
+    # Imported here, so that tests and simulations never load gRPC.
     from arena_sdk.client import serve
     from arena_sdk.responder import Responder
 

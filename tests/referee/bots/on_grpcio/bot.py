@@ -8,7 +8,7 @@ from arena_sdk.generated.president_v1_pb2_grpc import RefereeStub
 
 replies = SimpleQueue()
 replies.put(pb.BotMessage(hello=pb.Hello(protocol=1, token=os.environ.get("ARENA_SEAT_TOKEN", ""))))
-channel = grpc.insecure_channel(os.environ["ARENA_ADDRESS"])
+channel = grpc.insecure_channel(os.environ["ARENA_ADDRESS"], [("grpc.default_authority", "localhost")])
 
 for asked in RefereeStub(channel).PlayLeg(iter(replies.get, None)):
     reply = pb.BotMessage(id=asked.id)

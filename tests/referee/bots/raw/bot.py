@@ -1,18 +1,19 @@
 """A bot with no gRPC library, which abuses the protocol in the way that its first argument names."""
 
 import contextlib
+import gzip
 import os
 import socket
 import struct
 import sys
 import threading
 import time
-from itertools import chain
+from itertools import chain, count
 
 from arena_sdk.generated import president_v1_pb2 as pb
 
 DATA, HEADERS, SETTINGS, PING, WINDOW_UPDATE, CONTINUATION, UNKNOWN = 0, 1, 4, 6, 8, 9, 0xEE
-END_STREAM, END_HEADERS = 1, 4
+END_STREAM, ACK, END_HEADERS = 1, 1, 4
 MAX_FRAME = 16384
 
 
@@ -29,8 +30,9 @@ def frame(kind, payload=b"", flags=0, stream=0):
     return struct.pack(">IBBI", len(payload), kind, flags, stream)[1:] + payload
 
 
-def headers(path="/president.v1.Referee/PlayLeg", stream=1):
-    fields = {":method": "POST", ":scheme": "http", ":path": path, "content-type": "application/grpc"}
+def headers(stream=1, encoding="identity"):
+    fields = {":method": "POST", ":scheme": "http", ":path": "/president.v1.Referee/PlayLeg", ":authority": "localhost"}
+    fields |= {"content-type": "application/grpc", "te": "trailers", "grpc-encoding": encoding}
     block = b"".join(b"\0%c%b%c%b" % (len(k), k.encode(), len(v), v.encode()) for k, v in fields.items())
     return frame(HEADERS, block, END_HEADERS, stream)
 
@@ -52,6 +54,8 @@ def messages(line):
     incoming, stream = b"", line.makefile("rb")
     while head := stream.read(9):
         payload = stream.read(int.from_bytes(head[:3], "big"))
+        if head[3] in (SETTINGS, PING) and not head[4] & ACK:
+            line.sendall(frame(head[3], payload * (head[3] == PING), ACK))
         if head[3] == DATA and payload:
             more = struct.pack(">I", len(payload))
             line.sendall(frame(WINDOW_UPDATE, more) + frame(WINDOW_UPDATE, more, stream=1))
@@ -72,9 +76,9 @@ def forever(chunk):
         yield chunk
 
 
-def dribbled(whole):
+def dribbled(whole, pause=0.0002):
     for at in range(len(whole)):
-        time.sleep(0.0002)
+        time.sleep(pause)
         yield whole[at : at + 1]
 
 
@@ -90,9 +94,11 @@ def dial_forever():
         time.sleep(0.0005)
 
 
+BOMB = gzip.compress(bytes(60_000_000)) if "bomb" in sys.argv[1] else b""
+
 OPENINGS = {
     "speaks_http_1": lambda: b"GET / HTTP/1.1\r\n\r\n",
-    "calls_another_method": lambda: PREFACE + headers("/president.v1.Referee/Win"),
+    "sends_a_compression_bomb": lambda: PREFACE + headers(encoding="gzip") + hello(),
     "skips_hello": lambda: PREFACE + headers() + reply(id=1, ready=pb.Ready()),
     "wants_protocol_2": lambda: PREFACE + headers() + hello(2),
     "never_ends_its_headers": lambda: (
@@ -108,11 +114,14 @@ ANSWERS = {
     "dribbles": lambda asked: dribbled(honest(asked)),
     "writes_long_notes": lambda asked: [honest(asked, note="n" * 30_000)],
     "sends_a_huge_reply": lambda asked: [honest(asked, note="n" * 70_000)],
-    "promises_a_gigabyte": lambda asked: [frame(DATA, struct.pack(">BI", 0, 1 << 30), stream=1)],
+    "sends_a_gigabyte": lambda asked: chain(
+        [frame(DATA, struct.pack(">BI", 0, 1 << 30), stream=1)], forever(frame(DATA, bytes(MAX_FRAME), stream=1))
+    ),
+    "trickles_for_ever": lambda asked: dribbled(frame(UNKNOWN, bytes(MAX_FRAME)), pause=0.03),
     "promises_a_huge_frame": lambda asked: [b"\xff\xff\xff\0\0\0\0\0\1"],
     "sends_junk_as_a_message": lambda asked: [data(b"\xff" * 20)],
     "sends_junk_as_frames": lambda asked: [frame(WINDOW_UPDATE, b"x")],
-    "compresses": lambda asked: [data(b"x", compressed=True)],
+    "sends_a_compression_bomb": lambda asked: [data(BOMB, compressed=True)],
     "uses_a_stale_id": lambda asked: [reply(id=asked.id - 1, move="pass")],
     "declines_its_turn": lambda asked: [reply(id=asked.id, decline=pb.Decline())],
     "answers_nothing": lambda asked: [reply(id=asked.id)],
@@ -120,7 +129,7 @@ ANSWERS = {
     "plays_a_thousand_cards": lambda asked: [reply(id=asked.id, move="3S " * 1000)],
     "answers_twice": lambda asked: [honest(asked) * 2],
     "answers_late": late,
-    "opens_a_second_call": lambda asked: [headers(stream=3)],
+    "floods_with_calls": lambda asked: (headers(stream) for stream in count(3, 2)),
     "hangs_up": lambda asked: [frame(DATA, flags=END_STREAM, stream=1)],
     "floods_with_pings": lambda asked: forever(frame(PING, bytes(8)) * 1000),
     "floods_with_settings": lambda asked: forever(frame(SETTINGS) * 1000),
@@ -136,8 +145,9 @@ def main(line, way):
         threading.Thread(target=dial_forever, daemon=True).start()
     for asked in messages(line):
         if asked.HasField("start"):
-            line.sendall(reply(id=asked.id, ready=pb.Ready()))
-            if way == "never_reads":
+            no_room = frame(SETTINGS, struct.pack(">HI", 4, 0)) * (way == "leaves_no_room")
+            line.sendall(no_room + reply(id=asked.id, ready=pb.Ready()))
+            if way in ("never_reads", "leaves_no_room"):
                 return
         else:
             for chunk in ANSWERS[way](asked):
