@@ -53,7 +53,8 @@ class Owner:
         """Clean up after the dead owners of this state folder."""
         for note in self._register.glob("*.owner"):
             lock = FileLock(note.with_suffix(".lock"))
-            with suppress(Timeout, FileNotFoundError), lock.acquire(blocking=False):
+            # What cannot be removed now must not keep the sandbox from opening. Its note stays.
+            with suppress(Timeout, FileNotFoundError, PlatformError), lock.acquire(blocking=False):
                 self._remove_bots(note.stem)
                 _forget(note)
 

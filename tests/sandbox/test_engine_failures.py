@@ -7,6 +7,9 @@ import pytest
 from arena.records.errors import DockerUnavailableError, PlatformError
 from arena.records.limits import Limits
 from arena.sandbox import SandboxSettings, open_sandbox
+from arena.sandbox.containers import offline_base
+from arena.sandbox.containers.runtimes import packed_base_name
+from arena.sandbox.packages.target import Target
 from tests.sandbox.running import build, containers_of, engine, match, owner_of, seat_socket
 from tests.sandbox.uploads import BOT
 
@@ -81,7 +84,17 @@ def test_a_full_disk(proxy, in_docker):
             match(in_docker, [program])
         proxy.mend()
     assert containers_of(owner_of(in_docker)) == []
+
+
+@pytest.mark.docker
+def test_a_container_that_could_not_be_removed_goes_with_the_next_start(proxy, in_docker):
+    program = build(in_docker, {"bot.py": BOT}).program
+    proxy.answer("DELETE /containers", 500, FULL)
     assert match(in_docker, [program]).replay.faults == ()
+    assert containers_of(owner_of(in_docker))
+    proxy.mend()
+    match(in_docker, [program])
+    assert containers_of(owner_of(in_docker)) == []
 
 
 @pytest.mark.docker
@@ -98,6 +111,12 @@ def test_a_base_that_cannot_be_pulled_is_packed_unless_the_operator_chose_it(pro
     monkeypatch.delenv("ARENA_OFFLINE")
     proxy.answer("POST /images/create.*fromImage", 500, "no route to the registry")
     proxy.answer("GET /images/python", 404, "no such image")
-    assert build(new_sandbox("docker"), {"bot.py": BOT}).program.kind == "python"
+    monkeypatch.setattr(offline_base, "identity", lambda: proxy.url)
+    sandbox = new_sandbox("docker")
+    for _ in range(2):
+        assert sandbox.runtimes.target(None) == Target.host()
+    assert sandbox.engine.find_image(packed_base_name())
+    sandbox.engine.remove_image(packed_base_name())
+    assert sum("fromImage=python" in request for request in proxy.requests) == 1
     with pytest.raises(PlatformError, match="could not pull our/python:1: no route"):
         build(new_sandbox("docker", base_image="our/python:1"), {"bot.py": BOT})

@@ -188,5 +188,12 @@ print([name for name in compiled if str(name).endswith(".py")])
 @pytest.mark.docker
 def test_a_base_image_of_the_operators_choosing(in_docker, new_sandbox):
     in_docker.runtimes.ensure(None)
-    sandbox = new_sandbox("docker", base_image=runtimes.packed_base_name())
-    assert printed(sandbox, {"bot.py": "import grpc, ssl, sqlite3, ctypes, lzma; print('ok')"}) == "ok\n"
+    name = f"arena-test-{secrets.token_hex(4)}"
+    with engine() as api:
+        api.tag(runtimes.packed_base_name(), name)
+        try:
+            sandbox = new_sandbox("docker", base_image=name)
+            assert sandbox.runtimes.target(None) == Target.host()
+            assert printed(sandbox, {"bot.py": "import grpc, ssl, sqlite3, ctypes, lzma; print('ok')"}) == "ok\n"
+        finally:
+            api.remove_image(name)

@@ -221,6 +221,13 @@ def test_a_source_that_is_newer_than_its_build_is_a_warning(packer, tmp_path):
     assert packer.pack_path(folder).warnings == ("bot.c changed after the last build. Run: make",)
 
 
+def test_a_single_file_that_needs_its_neighbours_is_a_warning(packer, tmp_path):
+    folder = folder_of(tmp_path / "bot", {"bot.py": "import os\nfrom cards import rank", "cards.py": "", "old.py": BOT})
+    [warning] = packer.pack_path(folder / "bot.py").warnings
+    assert warning.startswith("Only bot.py is sent, not cards.py beside it.")
+    assert packer.pack_path(folder).warnings == packer.pack_path(folder / "old.py").warnings == ()
+
+
 def test_default_names(packer, tmp_path):
     folder = folder_of(tmp_path / "大富豪 v1.2", {"bot.py": BOT, "Sly Fox.py": BOT})
     assert packer.pack_path(folder).name == packer.pack_path(folder / "bot.py").name == "大富豪 v1.2"

@@ -111,6 +111,9 @@ def test_a_zip_with_a_password(packer, tmp_path):
         ("bot.tgz", tar_bytes({"bot.py": random.Random(1).randbytes(50_000)}, "w:gz")[:20_000], "cut short"),
         ("clash.tar", tar_bytes({"bot.py": "", "a": "", "a/b": ""}), "a is both a file and a folder"),
         ("long.tar", tar_bytes({"x" * 300: ""}), "too long"),
+        ("deep.tar", tar_bytes({"x/" * 50 + "bot.py": ""}), "too long"),
+        ("padded.tar", tar_bytes({"./" * 5000 + "bot.py": ""}), "impossible length"),
+        ("maze.tar", tar_bytes({f"l{n}": Link("a/../" * 200 + "x") for n in range(1300)}), "too many or too long"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles import image_archive
+from arena.sandbox.bundles.cautions import left_behind_warnings, stale_build_warnings
 from arena.sandbox.bundles.layout import select_files
 from arena.sandbox.bundles.plan import read_plan
 from arena.sandbox.bundles.sources import TarSource, open_source
-from arena.sandbox.bundles.stale_builds import stale_build_warnings
 from arena.sandbox.bundles.writing import write_bundle
 from arena.sandbox.host_failures import host_failures
 from arena.sandbox.settings import MB, SandboxSettings
@@ -66,7 +66,7 @@ def _write(path: Path, draft: Path, settings: SandboxSettings) -> tuple[str | No
         files = select_files(source, settings)
         write_bundle(source, files, draft, settings)
     plan = read_plan(draft)
-    return plan.manifest.name, stale_build_warnings(plan, files)
+    return plan.manifest.name, stale_build_warnings(plan, files) + left_behind_warnings(path)
 
 
 def _default_name(source: Path) -> str:

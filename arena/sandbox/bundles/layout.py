@@ -1,7 +1,8 @@
 """Chooses which of a source's files make up the bot, and where its root is."""
 
+import re
 from collections.abc import Collection
-from fnmatch import fnmatchcase
+from fnmatch import translate
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.clutter import build_products, is_cargo_release, without_clutter
@@ -67,13 +68,10 @@ def _wanted(paths: Collection[str], manifest: Manifest) -> list[str]:
         products = {path for path in products if not is_cargo_release(path)}
     run = {word.removeprefix("./") + suffix for word in manifest.command or () for suffix in ("", ".exe")}
     patterns = [pattern.replace("\\", "/").removeprefix("./").strip("/") for pattern in manifest.exclude]
+    excluded = re.compile("|".join(translate(each + under) for each in patterns for under in ("", "/*")))
     return [
-        path for path in paths if path in run or path == MANIFEST or not (path in products or _matches(path, patterns))
+        path for path in paths if path in run or path == MANIFEST or not (path in products or excluded.fullmatch(path))
     ]
-
-
-def _matches(path: str, patterns: list[str]) -> bool:
-    return any(fnmatchcase(part, pattern) for pattern in patterns for part in (path, *parents(path)))
 
 
 def _check(files: dict[str, Entry], settings: SandboxSettings) -> None:

@@ -19,7 +19,7 @@ _EXAMPLES = {
     "exclude": '["data", "*.log"]',
     "dockerfile": "true",
 }
-_LONGEST_COMMAND = 4096
+_LONGEST_LIST = 4096
 _MOST_PATTERNS = 100
 
 
@@ -47,14 +47,15 @@ def parse_manifest(data: bytes) -> Manifest:
         if not _has_right_type(key, value):
             raise SubmissionError(f"In {MANIFEST}, {key} must look like this: {key} = {_EXAMPLES[key]}")
     exclude = table.get("exclude", ())
-    if isinstance(exclude, list) and len(exclude) > _MOST_PATTERNS:
-        raise SubmissionError(f"In {MANIFEST}, exclude may have at most {_MOST_PATTERNS} patterns.")
+    exclude = (exclude,) if isinstance(exclude, str) else tuple(exclude)
+    if len(exclude) > _MOST_PATTERNS or sum(map(len, exclude)) > _LONGEST_LIST:
+        raise SubmissionError(f"In {MANIFEST}, exclude may have at most {_MOST_PATTERNS} short patterns.")
     return Manifest(
         name=table.get("name"),
         command=_command(table["command"]) if "command" in table else None,
         build=table.get("build"),
         runtime=table.get("runtime"),
-        exclude=(exclude,) if isinstance(exclude, str) else tuple(exclude),
+        exclude=exclude,
         dockerfile=table.get("dockerfile"),
     )
 
@@ -77,7 +78,7 @@ def _command(value: str | list[str]) -> tuple[str, ...]:
             raise SubmissionError(f"In {MANIFEST}, command has a quote that is never closed.") from error
     if not value or not value[0]:
         raise SubmissionError(f"In {MANIFEST}, command is empty.")
-    if sum(len(word) + 1 for word in value) > _LONGEST_COMMAND or any("\0" in word for word in value):
+    if sum(len(word) + 1 for word in value) > _LONGEST_LIST or any("\0" in word for word in value):
         raise SubmissionError(f"In {MANIFEST}, command is too long or holds a null character.")
     return tuple(
         word.replace("\\", "/") if index == 0 or word.startswith(".\\") or word.endswith(".py") else word

@@ -10,7 +10,9 @@ from arena.records.errors import SubmissionError
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:")
 _LONGEST_NAME = 255
 _LONGEST_PATH = 1024
+_DEEPEST = 40
 _MOST_LINKS = 40
+_MOST_STEPS = 500_000
 
 
 def clean_path(name: str) -> str:
@@ -23,7 +25,8 @@ def clean_path(name: str) -> str:
         raise SubmissionError(f"The path {name[:200]} leaves the bundle. Use only paths inside the bot's folder.")
     if "\0" in name:
         raise SubmissionError(f"The path {name[:200]!r} holds a null character.")
-    if len(name.encode()) > _LONGEST_PATH or any(len(part.encode()) > _LONGEST_NAME for part in parts):
+    longest_name = max((len(part.encode()) for part in parts), default=0)
+    if len(name.encode()) > _LONGEST_PATH or longest_name > _LONGEST_NAME or len(parts) > _DEEPEST:
         raise SubmissionError(f"The path {name[:80]}... is too long.")
     return "/".join(parts)
 
@@ -38,6 +41,7 @@ class Tree:
 
     def __init__(self, paths: Collection[str], links: Mapping[str, str]) -> None:
         self._sorted, self._paths, self._links = sorted(paths), paths, links
+        self._steps_in_links = 0
 
     def resolve(self, path: str) -> str:
         """Where `path` really is."""
@@ -57,6 +61,9 @@ class Tree:
                 if _ABSOLUTE.match(link):
                     raise self._leaves(path)
                 ahead += link.split("/")[::-1]
+                self._steps_in_links += len(ahead)
+                if self._steps_in_links > _MOST_STEPS:
+                    raise SubmissionError("The bundle's links are too many or too long. Put copies in their place.")
             elif part not in ("", "."):
                 done.append(part)
         return "/".join(done)

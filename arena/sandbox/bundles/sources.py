@@ -25,6 +25,7 @@ from arena.sandbox.settings import MB, SandboxSettings
 _LISTED_PER_FILE_ALLOWED = 20
 _LONGEST_ZIP_INDEX = 32 * MB
 _LONGEST_TAR_HEADER = 64 * 1024
+_LONGEST_TAR_NAMES = 2048
 _TAR_HEADERS = (tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK, tarfile.XHDTYPE, tarfile.XGLTYPE, b"X")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RecursionError, ValueError)
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")
@@ -133,9 +134,14 @@ class WaryTarInfo(tarfile.TarInfo):
     """Refuses the headers that `tarfile` would read into memory whole, however long they are."""
 
     def _proc_member(self, tar: tarfile.TarFile) -> Any:
-        if self.size < 0 or (self.type in _TAR_HEADERS and self.size > _LONGEST_TAR_HEADER):
+        if self.type in _TAR_HEADERS and not 0 <= self.size <= _LONGEST_TAR_HEADER:
             raise SubmissionError("The archive is damaged: a header has an impossible length.")
-        return super()._proc_member(tar)  # type: ignore[misc]
+        member = super()._proc_member(tar)  # type: ignore[misc]
+        if member.size < 0 or len(member.name) + len(member.linkname) > _LONGEST_TAR_NAMES:
+            raise SubmissionError("The archive is damaged: a name or a file has an impossible length.")
+        # Every member stays in memory, so it keeps only what we use.
+        member.pax_headers, member.uname, member.gname, tar.pax_headers = {}, "", "", {}
+        return member
 
     def _proc_sparse(self, *_: object) -> NoReturn:
         raise SubmissionError("The archive holds a sparse file. Make it again as a zip, or without --sparse.")

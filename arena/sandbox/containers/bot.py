@@ -25,7 +25,7 @@ class ContainerBot:
     def __init__(self, engine: Engine, container: dict[str, Any], output: Output) -> None:
         """Start the container. Blocks."""
         self._engine, self._output = engine, output
-        self._stopping = False
+        self.removed = self._stopping = False
         self._removal: Future[None] | None = None
         self._guard = threading.Lock()
         self._stream: socket.socket | None = None
@@ -53,9 +53,12 @@ class ContainerBot:
     async def stop(self) -> None:
         await finish(self.remove())
 
-    @property
-    def removed(self) -> bool:
-        return self._removal is not None and self._removal.done()
+    def remove_again(self) -> None:
+        """Try once more, if the engine was away when the bot was stopped."""
+        if self._removal and self._removal.done() and not self.removed:
+            with suppress(PlatformError):
+                self._engine.remove_container(self.id)
+                self.removed = True
 
     def remove(self) -> Future[None]:
         with self._guard:
@@ -98,9 +101,9 @@ class ContainerBot:
         self._output.hurry()
         if self.meter:
             self.meter.close()
-        # If the engine is away, the owner's label lets a later sweep do it.
         with suppress(PlatformError):
             self._engine.remove_container(self.id)
+            self.removed = True
             wait([self._exit], _DRAIN_SECONDS)
         with suppress(OSError):
             self._stream.shutdown(socket.SHUT_RDWR)

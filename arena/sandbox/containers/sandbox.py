@@ -89,7 +89,9 @@ class DockerSandbox(Sandbox):
         container = bot_container(image, command, environment, limits, socket, self._owner.id, runtime)
         bot = ContainerBot(self.engine, container, Output(limits.output_kb))
         with self._guard:
-            self._bots = {other for other in self._bots if not other.removed} | {bot}
+            self._bots = bots = {other for other in self._bots if not other.removed} | {bot}
+        for other in bots:
+            other.remove_again()
         return bot
 
     def socket_folder(self) -> Path:

@@ -1,13 +1,17 @@
-"""Notices an author who has changed a compiled bot and forgotten to build it again."""
+"""Notices an upload that is valid, but is probably not what its author meant to send."""
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from arena.sandbox.bundles.plan import Direct, Plan
 from arena.sandbox.bundles.sources import Entry
+from arena.sandbox.packages.requirements import REQUIREMENTS
+from arena.sandbox.text_files import LONGEST_TEXT
 
 _SOURCE = re.compile(r".*\.(rs|c|h|cc|cpp|cxx|hpp|go|zig|nim|hs|ml|swift|d)")
 _NOT_IN_THE_BOT = re.compile(r"(.*/)?((tests?|benches|examples)/.*|tests?[._][^/]*|[^/]*_test\.\w+)")
+_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(\w{1,100})", re.MULTILINE)
 
 
 def stale_build_warnings(plan: Plan, files: Mapping[str, Entry]) -> tuple[str, ...]:
@@ -20,3 +24,16 @@ def stale_build_warnings(plan: Plan, files: Mapping[str, Entry]) -> tuple[str, .
         return ()
     advice = f"Run: {plan.manifest.build}" if plan.manifest.build else "Build it again."
     return (f"{newest} changed after the last build. {advice}",)
+
+
+def left_behind_warnings(source: Path) -> tuple[str, ...]:
+    """For a single Python file that needs others beside it."""
+    if source.suffix != ".py" or not source.is_file():
+        return ()
+    with source.open("rb") as file:
+        modules = {name.decode() for name in _IMPORT.findall(file.read(LONGEST_TEXT))} - {source.stem}
+    needed = [*sorted(f"{module}.py" for module in modules), REQUIREMENTS]
+    beside = [name for name in needed if source.with_name(name).is_file()]
+    if not beside:
+        return ()
+    return (f"Only {source.name} is sent, not {', '.join(beside)} beside it. To send them too, give the folder.",)
