@@ -1,7 +1,7 @@
 """Chooses who plays next on a ladder.
 
-A table is built round the bot that most needs a match, from bots near it in skill: a result that could go either way
-says the most. The constants were tuned with the simulation in benchmarks/matchmaking.py.
+A table is built round the bot that most needs a match, at first from bots near it in skill: a result that could go
+either way says the most. benchmarks/matchmaking.py and matchmaking_real.py measure the effect of the constants.
 """
 
 import math
@@ -24,10 +24,9 @@ _CROWD_WEIGHTS = (0.65, 1.3)
 _CROWD_POWER = 0.6
 _CROWD_REACH = BETA / 2
 
-# How much say chance has in the choice of opponents, and the matches over which that grows. The nearest opponents place
-# a bot soonest; later, wider tables tie the parts of the ladder together and test it against more styles of play.
-_VARIETY = (0.03, 0.6)
-_VARIETY_GROWS = (14, 30)
+# How much say chance has in the choice of opponents, at first and at most.
+_LEAST_VARIETY, _MOST_VARIETY = 0.03, 30.0
+_LARGE_FIELD = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +60,9 @@ def pick_table(
     waiting = _candidates(contenders, size)
     first = must_play or _neediest(waiting, rng)
     waiting = [candidate for candidate in waiting if candidate.contender.key != first.key]
-    variety = _variety(first.matches)
+    variety = _variety(first.matches, len(waiting) + 1)
     for candidate in waiting:
-        candidate.need -= variety * math.log(rng.expovariate(1) or 1)
+        candidate.need = max(1, variety) * candidate.need - variety * math.log(rng.expovariate(1) or 1)
     table = [first]
     while waiting and len(table) < size:
         table.append(waiting.pop(_best_opponent(waiting, table)).contender)
@@ -128,9 +127,13 @@ def _neediest(candidates: list[_Candidate], rng: Random) -> Contender:
     return max(candidates, key=lambda c: (not c.capped, not c.contender.placed, c.need, rng.random())).contender
 
 
-def _variety(matches: int) -> float:
-    (least, most), (start, end) = _VARIETY, _VARIETY_GROWS
-    return least + (most - least) * max(0, min(1, (matches - start) / (end - start)))
+def _variety(matches: int, field: int) -> float:
+    """The nearest opponents place a bot soonest, but skill is not additive: they show only how it does against them.
+
+    So tables widen as a bot plays, and soonest in a small field, where its neighbours are the same few bots.
+    """
+    field = min(field, _LARGE_FIELD)
+    return min(_MOST_VARIETY, _LEAST_VARIETY + max(0, matches - field / 6) * (32 / field) ** 3)
 
 
 def _best_opponent(waiting: list[_Candidate], table: list[Contender]) -> int:

@@ -66,6 +66,12 @@ def test_a_bot_that_must_play_sits_once_among_its_neighbours():
     assert all(abs(key - 30) <= 5 for key in table)
 
 
+def test_a_placed_bot_in_a_small_field_meets_everyone_about_equally():
+    field = [Contender(bot, None, Rating(2 * bot, 0.5), matches=20) for bot in range(12)]
+    met = shares([table for table in season(field, 600) if 3 in table])
+    assert all(0.15 < met[other] < 0.4 for other in range(12) if other != 3)
+
+
 def test_running_matches_count_as_played():
     field = [replace(contender, matches=3, playing=contender.key != 2) for contender in veterans(6)]
     assert neediest(field, 4, Random(0)).key == 2
