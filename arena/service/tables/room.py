@@ -1,6 +1,7 @@
 """All of a server's tables, and the limits on them."""
 
 import asyncio
+import time
 
 from arena.records.errors import ArenaError, DockerUnavailableError, NotFoundError
 from arena.records.match import MatchSpec
@@ -9,6 +10,8 @@ from arena.service.home import Home
 from arena.service.tables.table import Table
 
 _ENDED_TABLES_KEPT = 100
+# Any visitor can ask whether play is on, and that should not keep Docker busy.
+_DOCKER_CHECK_LASTS_SECONDS = 10
 
 
 class Room:
@@ -17,6 +20,7 @@ class Room:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._tables: dict[str, Table] = {}
+        self._docker_trusted_until = 0.0
 
     async def why_off(self) -> str | None:
         """Why nobody can play here, in words for any visitor."""
@@ -24,10 +28,13 @@ class Room:
             return "The organiser has turned off play in the browser."
         if self._home.broker_url:
             return "Play in the browser is off, because this server leaves running bots to other machines."
+        if time.monotonic() < self._docker_trusted_until:
+            return None
         try:
             await asyncio.to_thread(lambda: self._home.open_sandbox("docker").close())
         except DockerUnavailableError:
             return "Play in the browser is off, because this server has no Docker to run the bots in."
+        self._docker_trusted_until = time.monotonic() + _DOCKER_CHECK_LASTS_SECONDS
         return None
 
     async def open(self, owner: str, spec: MatchSpec) -> Table:

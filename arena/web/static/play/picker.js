@@ -39,7 +39,7 @@ export class Picker {
   /** Starts on a question, or with null stops. The same cards stay picked after a refusal. */
   ask(question, keep = false) {
     this.#question = question;
-    if (!keep) this.#picked.clear();
+    this.#picked = new Set(this.#hand.cards.filter((card) => keep && this.#picked.has(card)));
     this.#listed = null;
     const first = this.#hand.cards.find((card) => this.#usable(card));
     for (const card of this.#hand.cards) {

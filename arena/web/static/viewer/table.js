@@ -47,7 +47,7 @@ export class Table {
       this.#middle,
       this.#seats.map((seat) => seat.element),
     );
-    this.element = html("div.card-table", { "data-players": match.bots.length }, this.#felt);
+    this.element = html("div.card-table", { "data-crowded": match.bots.length > 6, "data-roomy": roomy }, this.#felt);
     new ResizeObserver(() => requestAnimationFrame(() => this.#refit())).observe(this.element);
   }
 
@@ -90,7 +90,7 @@ export class Table {
 
     const players = deal.players.length;
     const layout = arrange(players, width, this.#roomy);
-    set(this.element, { "data-narrow": layout.narrow, "data-roomy": this.#roomy });
+    set(this.element, { "data-narrow": layout.narrow });
     this.#felt.style.gridTemplateRows = layout.rows;
     this.#middle.style.gridArea = layout.middle;
     deal.players.forEach((bot, seat) => {

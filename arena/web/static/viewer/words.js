@@ -21,7 +21,7 @@ export function ordinal(place) {
 }
 
 export function duration(ms) {
-  if (ms === 0) return "under 1 ms";
+  if (ms === 0) return "< 1 ms";
   return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
