@@ -1,4 +1,5 @@
 import json
+import os
 import stat
 import threading
 import zipfile
@@ -206,3 +207,11 @@ def test_a_backup_of_nothing_is_an_error(arena_home, tmp_path):
     with pytest.raises(ArenaError, match="There is no arena in"):
         back_up(Home(arena_home), tmp_path / "arena.zip")
     assert list(tmp_path.iterdir()) == list(arena_home.iterdir()) == []
+
+
+def test_a_backup_replaces_nothing_but_a_backup(local_contest, tmp_path):
+    home = local_contest.home
+    os.mkfifo(tmp_path / "pipe")
+    for path in (home.path / "arena.db", tmp_path / "pipe"):
+        with pytest.raises(ArenaError, match="not an earlier backup"):
+            back_up(home, path)

@@ -8,7 +8,7 @@ from contextlib import closing
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, is_zipfile
 
 from pydantic import BaseModel
 
@@ -56,8 +56,15 @@ def back_up(home: Home, destination: Path) -> Manifest:
     _require_arena(home)
     if destination.is_dir():
         raise ArenaError(f"{destination} is a folder. Name the file to write, such as {destination / 'arena.zip'}.")
+    destination = destination.resolve()
+    if destination.exists() and not (
+        destination.is_file() and (is_zipfile(destination) or not destination.stat().st_size)
+    ):
+        raise ArenaError(f"{destination} is not an earlier backup, so it will not be replaced.")
     if not destination.parent.is_dir():
         raise ArenaError(f"There is no folder {destination.parent}.")
+    if not os.access(destination.parent, os.W_OK):
+        raise ArenaError(f"You may not write to the folder {destination.parent}.")
     handle, draft = tempfile.mkstemp(dir=destination.parent, prefix=".arena-backup-")
     try:
         with os.fdopen(handle, "wb") as file:

@@ -1,12 +1,13 @@
 """Takes jobs as the broker announces them, and keeps the server told of its state."""
 
 import logging
+import math
 import secrets
 import socket
 import threading
 import time
 from contextlib import suppress
-from queue import LifoQueue
+from queue import Empty, LifoQueue, SimpleQueue
 
 from arena.records.errors import ArenaError, PlatformError
 from arena.records.jobs import Built, Outcome, Played, Voided
@@ -18,7 +19,7 @@ from arena.workers.remote.slot import Slot
 
 _DECLINE_SECONDS = 0.25
 _CHECK_SECONDS = 2.0
-_TRIM_SECONDS = 600
+_ROUTINE_SECONDS = 60
 _LONGEST_REST_SECONDS = 60
 _DRAIN_PATIENCE_SECONDS = 120
 
@@ -29,7 +30,9 @@ class Worker:
     def __init__(self, server: Server, broker: Broker, host: Host, slots: int) -> None:
         self._server, self._broker, self._host = server, broker, host
         self._id = secrets.token_hex(16)
-        self._abandon, self._changed, self._ended = threading.Event(), threading.Event(), threading.Event()
+        self._abandon, self._ended = threading.Event(), threading.Event()
+        # Unlike an Event, this is safe to use in a signal handler.
+        self._changes: SimpleQueue[None] = SimpleQueue()
         self._slots = [Slot(server, host, self._abandon) for _ in range(slots)]
         self._free: LifoQueue[Slot] = LifoQueue()
         for slot in self._slots:
@@ -62,7 +65,7 @@ class Worker:
             self._broker.consume(len(self._slots), self._take, self._on_connection)
         finally:
             self._ended.set()
-            self._changed.set()
+            self._changes.put(None)
             for slot in self._slots:
                 slot.close()
             beating.join()
@@ -79,7 +82,7 @@ class Worker:
         self._server.give_up_in(0 if self._draining else _DRAIN_PATIENCE_SECONDS)
         self._draining = True
         self._broker.stop()
-        self._changed.set()
+        self._changes.put(None)
 
     def _take(self, job_id: int) -> bool:
         if self._draining or self._problem:
@@ -135,27 +138,28 @@ class Worker:
         return None
 
     def _look_after_host(self) -> None:
-        trim_at, checked = 0.0, self._terms.sandbox
+        routine_at, checked = time.monotonic() + _ROUTINE_SECONDS, self._terms.sandbox
         while not self._ended.wait(_CHECK_SECONDS):
-            if time.monotonic() >= trim_at or self._problem:
-                trim_at = time.monotonic() + _TRIM_SECONDS
-                with suppress(ArenaError, OSError):
-                    self._host.trim(checked, set().union(*list(self._leases.values())))
-            if (self._problem or checked != self._terms.sandbox) and time.monotonic() >= self._rest_until:
-                checked = self._terms.sandbox
-                if (problem := self._host_problem()) and problem != self._problem:
-                    _log.warning("This worker is paused, and will go on once this is put right: %s", problem)
+            due = self._problem or checked != self._terms.sandbox or time.monotonic() >= routine_at
+            if not due or time.monotonic() < self._rest_until:
+                continue
+            routine_at, checked = time.monotonic() + _ROUTINE_SECONDS, self._terms.sandbox
+            with suppress(ArenaError, OSError):
+                self._host.trim(checked, set().union(*list(self._leases.values())))
+            if (problem := self._host_problem()) and problem != self._problem:
+                _log.warning("This worker is paused, and will go on once this is put right: %s", problem)
+            if problem != self._problem and time.monotonic() >= self._rest_until:
                 self._set_problem(problem)
 
     def _set_problem(self, problem: str | None) -> None:
         self._problem = problem
-        self._changed.set()
+        self._changes.put(None)
 
     def _on_connection(self, connected: bool) -> None:
         if connected:
             _log.info("Connected to the broker.")
         self._started, self._connected = True, connected
-        self._changed.set()
+        self._changes.put(None)
 
     def _dismiss(self, error: DismissedError) -> None:
         self._dismissal = error
@@ -163,10 +167,13 @@ class Worker:
         self.stop()
 
     def _keep_beating(self) -> None:
-        heard = True
+        heard, draining = True, False
         while not self._ended.is_set():
-            self._changed.wait(self._terms.heartbeat_seconds if heard else min(1, self._terms.heartbeat_seconds))
-            self._changed.clear()
+            with suppress(Empty):
+                self._changes.get(timeout=min(self._terms.heartbeat_seconds, math.inf if heard else 1))
+            if self._draining and not draining and self._leases:
+                _log.info("Finishing the running jobs. A second signal hands them back at once.")
+            draining = self._draining
             try:
                 self._beat()
             except DismissedError as error:
