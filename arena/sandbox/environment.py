@@ -14,6 +14,8 @@ _THREAD_POOLS = (
 
 BOT_ENVIRONMENT = {
     **dict.fromkeys(_THREAD_POOLS, "1"),
+    # Or gRPC starts its threads again in each child of a fork, which hangs the bot at the limit on processes.
+    "GRPC_ENABLE_FORK_SUPPORT": "0",
     "PYTHONUNBUFFERED": "1",
     "PYTHONUTF8": "1",
     # Sets of strings then keep their order, so the same seed gives the same moves.

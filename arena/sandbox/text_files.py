@@ -17,7 +17,8 @@ def decode_text(data: bytes, name: str) -> str:
         text = data.decode("cp1252", errors="replace")
     if "\0" in text:
         raise SubmissionError(f"{name} is not a text file. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Text that was copied from a web page brings spaces that only look ordinary.
+    return text.replace("\u00a0", " ").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _encoding(data: bytes) -> str:

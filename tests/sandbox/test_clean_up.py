@@ -14,7 +14,8 @@ import pytest
 
 from arena.records.limits import Limits
 from arena.sandbox import SandboxSettings, open_sandbox
-from tests.sandbox.running import build, containers_of, eventually, owner_of, seat_socket
+from arena.sandbox.containers.engine import OWNER_LABEL
+from tests.sandbox.running import build, containers_of, engine, eventually, owner_of, seat_socket
 
 SLEEPER = {"bot.py": "import time; time.sleep(600)"}
 REFEREE = """
@@ -82,6 +83,26 @@ def test_the_next_start_sweeps_up_after_the_dead_and_not_the_living(in_docker):
         assert not dead.has_bots() and not dead.folder.exists()
         assert [container["State"] for container in containers_of(owner_of(in_docker))] == ["running"]
         assert Path(address).exists()
+
+
+@pytest.mark.docker
+def test_a_build_whose_owner_is_killed_leaves_nothing(in_docker):
+    script = (
+        "import pathlib, sys; from arena.sandbox import *; from tests.sandbox.running import build, owner_of\n"
+        "sandbox = open_sandbox('docker', SandboxSettings(), pathlib.Path(sys.argv[1]))\n"
+        "print(owner_of(sandbox), flush=True)\n"
+        "build(sandbox, {'Dockerfile': 'FROM arena-python\\nRUN sleep 600'})"
+    )
+    command = [sys.executable, "-c", script, in_docker.state_dir]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[2]) as builder:
+        owner = builder.stdout.readline().strip()
+        try:
+            eventually(lambda: any("sleep 600" in step["Command"] for step in containers_of(owner)), seconds=120)
+        finally:
+            builder.kill()
+    with engine() as api:
+        label = {"label": f"{OWNER_LABEL}={owner}"}
+        eventually(lambda: not containers_of(owner) and not api.images(all=True, filters=label))
 
 
 def test_closing_leaves_no_process_file_or_thread(either):

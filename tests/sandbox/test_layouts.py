@@ -147,7 +147,7 @@ ENTRY_POINTS = [
     ),
     ({"a.py": "", "s/b.py": "", "bot.toml": "command = 'py s\\b.py'"}, ["python", "s/b.py"]),
     ({"a.py": "", "b.py": "", "bot.toml": 'command = ["b.py"]'.encode("utf-16")}, ["python", "b.py"]),
-    ({"go.sh": "echo", "Bot.toml": '\ufeffcommand = "go.sh"\r\n'}, ["sh", "./go.sh"]),
+    ({"go.sh": "echo", "Bot.toml": '\ufeffcommand\u00a0= "go.sh"\r\n'}, ["sh", "./go.sh"]),
     (
         {"bot.exe": elf(), "bot.toml": 'command = "python -m arena_sdk.bridge ./bot"'},
         ["python", "-m", "arena_sdk.bridge", "./bot.exe"],
