@@ -69,11 +69,10 @@ def test_the_messages_are_the_very_bytes_of_the_match(rules):
         assert rehearsal.requests[-1].bank_ms < 2_000
 
 
-@pytest.mark.docker
 def test_one_command_reproduces_a_fault_from_a_ladder_match(tmp_path):
     bot = fragile(tmp_path / "fragile", fails_past=9)
-    arena("submit", bot)
-    arena("ladder", "run", "--matches", 1)
+    arena("submit", bot, "--sandbox", "none")
+    arena("ladder", "run", "--matches", 1, "--sandbox", "none")
     (match,) = [match for match in arena_json("matches") if match["faults"]]
     lost_at = re.search(r"lost at [\d.]+", arena("logs", "fragile").stdout)[0]
 

@@ -14,6 +14,7 @@ from arena.referee import line
 from arena.referee.verify import verify_against
 from arena_sdk.client import serve
 from arena_sdk.generated import president_v1_pb2 as pb
+from tests.languages.pages import code_blocks
 from tests.support.stage import Whimsical, only_fault, play_here, seats_for, spec_for
 
 
@@ -42,8 +43,10 @@ def test_a_bot_plays_the_same_in_a_process_of_its_own(processes, rules):
 
 
 @pytest.mark.docker
-def test_a_bot_on_grpcio_alone_plays_as_the_sdks_does(containers):
-    record = containers.play(containers.entrant("on_grpcio"), rules="party", deals=10)
+def test_the_client_in_the_docs_plays_as_the_sdks_does(containers, tmp_path):
+    (source,) = code_blocks("protocol.md", "python")
+    (tmp_path / "bot.py").write_text(source, encoding="utf-8")
+    record = containers.play(containers.entrant(str(tmp_path)), rules="party", deals=10)
     assert moves(record) == moves(play_here(spec_for("party", deals=10, mirror=False)))
 
 

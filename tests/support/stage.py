@@ -54,9 +54,9 @@ class Stage:
         self._programs = {}
 
     def entrant(self, bot, *arguments, **options):
-        """An example bot, or one of tests/referee/bots with the way in which it is to misbehave."""
+        """An example, a path, or one of tests/referee/bots with the way in which it is to misbehave."""
         if bot not in self._programs:
-            bundle, artifact = self._scratch / f"{bot}.bundle", self._scratch / f"{bot}.artifact"
+            bundle, artifact = (self._scratch / f"{len(self._programs)}.{kind}" for kind in ("bundle", "artifact"))
             pack(example_bots().get(bot, TEST_BOTS / bot), bundle, self.sandbox.settings)
             self._programs[bot] = self.sandbox.build(bundle, artifact).program
             self.sandbox.install(self._programs[bot], lambda: artifact)
