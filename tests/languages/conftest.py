@@ -9,6 +9,12 @@ from tests.support.cli import arena_json
 from tests.support.services import missing
 
 
+@pytest.fixture
+def plain_pytest(monkeypatch):
+    """An author's pytest has none of our plug-ins, which are slow to load."""
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
 @pytest.fixture(scope="session")
 def cargo_cache():
     """Lends the environment in which the crate's dependencies are compiled once, unoptimised, and kept."""

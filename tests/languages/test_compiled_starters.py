@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.referee import listener
+from arena.referee import line
 from arena.sandbox import SandboxSettings, open_sandbox
 from arena.service.starters import Language, write_starter
 from arena_sdk import Rules
@@ -105,7 +105,7 @@ def test_the_docs_shell_script_plays_as_lowest_does(tmp_path):
 
 
 def test_rust_sees_what_python_sees_even_over_tcp(tmp_path, cargo_cache, monkeypatch):
-    monkeypatch.setattr(listener, "UNIX_SOCKETS", False)
+    monkeypatch.setattr(line, "UNIX_SOCKETS", False)
     write_starter(tmp_path / "rust", Language.RUST)
     shutil.copy(NARRATORS / "main.rs", tmp_path / "rust/src")
     shutil.copy(NARRATORS / "bot.py", tmp_path)

@@ -12,7 +12,7 @@ from arena.shipped import shipped
 from tests.support.cli import arena, arena_json
 
 
-def test_a_python_bot_passes_its_test_and_the_check_with_no_docker_make_or_git(tmp_path):
+def test_a_python_bot_passes_its_test_and_the_check_with_no_docker_make_or_git(tmp_path, plain_pytest):
     bare = {"PATH": str(tmp_path), "DOCKER_HOST": f"unix://{tmp_path}/no-engine"}
     assert "arena check 'Zoë bot'" in arena("new", "Zoë bot", cwd=tmp_path, env=bare).stdout
     folder = tmp_path / "Zoë bot"

@@ -4,7 +4,6 @@ import runpy
 import shutil
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
@@ -12,18 +11,7 @@ from arena.shipped import example_bots
 from arena_sdk.matches import play_matches
 from tests.languages.pages import ROOT, code_blocks
 from tests.support.cli import arena_json
-
-
-def write_numpy_wheel(folder):
-    """The installed numpy as a wheel, so that the test needs no package index."""
-    numpy = importlib.metadata.distribution("numpy")
-    tag = next(line for line in numpy.read_text("WHEEL").splitlines() if line.startswith("Tag: "))[5:]
-    folder.mkdir()
-    with zipfile.ZipFile(folder / f"numpy-{numpy.version}-{tag}.whl", "w") as wheel:
-        for file in numpy.files:
-            if not {"..", "__pycache__", "tests"} & set(file.parts):
-                wheel.write(file.locate(), str(file))
-    return folder
+from tests.support.wheels import repack_installed
 
 
 @pytest.mark.docker
@@ -36,7 +24,7 @@ def test_the_example_learns_and_is_accepted_by_the_ladder(tmp_path, arena_home):
     # Untrained, it passes whenever it may, and scores about 0.2.
     assert play_matches([learner, random, random, random], matches=3)[0].mean > 2.2
 
-    wheels = write_numpy_wheel(tmp_path / "wheels")
+    wheels = repack_installed(tmp_path / "wheels", "numpy").parent
     (arena_home / "arena.toml").write_text(f"[sandbox]\npackage_folder = '{wheels}'\n")
     submitted = arena_json("submit", folder)
     assert (submitted["state"], submitted["pins"]) == ("active", [f"numpy=={importlib.metadata.version('numpy')}"])
