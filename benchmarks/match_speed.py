@@ -1,7 +1,8 @@
 """What do a decision, a turn and the start of a leg cost in Docker, beside the barest way of doing the same?
 
 Each round plays one default leg among four `lowest`, then echoes as many messages through four containers of the same
-sandbox, then starts four bare containers. The figures are the medians of the rounds.
+sandbox (directly, and through the referee's relay), then starts four bare containers. The figures are the medians of
+the rounds.
 
 The turn's yardstick needs: pip install --no-deps kaggle-environments jsonschema requests
 """
@@ -29,6 +30,7 @@ from arena.records.match import Entrant, MatchSpec
 from arena.records.program import Program
 from arena.referee.match import play_match
 from arena.referee.playback import Playback
+from arena.referee.relay import Relay
 from arena.referee.remote import RemoteSeat
 from arena.referee.seat import LegStart
 from arena.sandbox import Sandbox
@@ -56,6 +58,14 @@ for _ in range(5):
     steps.append((time.perf_counter() - started) / (2 * (len(played) - 1)))
 print(sorted(steps)[2])
 """
+
+
+class Unwatched:
+    def on_heard(self) -> None: ...
+
+    def on_delivered(self) -> None: ...
+
+    def on_end(self, violation: str | None) -> None: ...
 
 
 async def play_leg(sandbox: Sandbox, program: Program, seed: int) -> tuple[float, float, int, int]:
@@ -108,11 +118,13 @@ async def echo_server(path: str) -> AsyncIterator[Callable[[], Any]]:
         await server.stop(1)
 
 
-async def echo(sandbox: Sandbox, program: Program, messages: int) -> tuple[float, str]:
+async def echo(sandbox: Sandbox, program: Program, messages: int, *, relayed: bool = False) -> tuple[float, str]:
     """The seconds for one round trip, and the image that the containers ran."""
-    path = str(sandbox.socket_folder() / "echo")
-    async with echo_server(path) as connected:
-        bots: list[Any] = await asyncio.gather(*(sandbox.start(program, Limits(), path, {}) for _ in range(SEATS)))
+    path = sandbox.socket_folder() / "echo"
+    async with echo_server(str(path)) as connected:
+        doors = [path.with_suffix(f".{seat}") if relayed else path for seat in range(SEATS)]
+        relays = [Relay(door, path, Unwatched()) for door in doors if relayed]
+        bots: list[Any] = await asyncio.gather(*(sandbox.start(program, Limits(), str(door), {}) for door in doors))
         streams = await connected()
         began = time.perf_counter()
         for stream in islice(cycle(streams), messages):
@@ -121,7 +133,7 @@ async def echo(sandbox: Sandbox, program: Program, messages: int) -> tuple[float
         seconds = (time.perf_counter() - began) / messages
         with docker.from_env().api as api:
             image = api.inspect_container(bots[0].id)["Image"]
-        await asyncio.gather(*(bot.stop() for bot in bots))
+        await asyncio.gather(*(bot.stop() for bot in bots), *(relay.close() for relay in relays))
     return seconds, image
 
 
@@ -164,7 +176,9 @@ async def measure(rounds: int) -> dict[str, float]:
             starting, playing, decisions, turns = await play_leg(sandbox, lowest, seed)
             round_trip, image = await echo(sandbox, echoer, decisions)
             measured = {"start": starting, "decision": playing / decisions, "turn": playing / turns, "echo": round_trip}
-            for name, value in (measured | {"bare start": await start_bare(sandbox, image)}).items():
+            measured["relayed"], _ = await echo(sandbox, echoer, decisions, relayed=True)
+            measured["bare start"] = await start_bare(sandbox, image)
+            for name, value in measured.items():
                 seconds[name].append(value)
     return {name: median(values) for name, values in seconds.items()}
 
@@ -187,6 +201,9 @@ def main() -> int:
         compare("A turn", seconds["turn"], "kaggle-environments' rps step", rps_step(), 0.8),
         compare("Starting a leg", seconds["start"], "four bare containers", seconds["bare start"], 1.2),
     ]
+    print(
+        f"Of a decision, the relay that guards the referee takes {1000 * (seconds['relayed'] - seconds['echo']):.3f} ms"
+    )
     return 0 if all(held) else 1
 
 

@@ -8,7 +8,7 @@ from arena.records.replay_file import FORMAT
 
 def export(replay: Replay) -> dict[str, Any]:
     """Every field of the replay. docs/replays.md lists the keys, which only ever grow in number."""
-    exported = {"format": FORMAT} | replay.model_dump(mode="json")
+    exported: dict[str, Any] = {"format": FORMAT} | replay.model_dump(mode="json")
     for leg in exported["legs"]:
         for deal in leg["deals"]:
             deal["exchange"] = [

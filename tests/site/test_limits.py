@@ -25,7 +25,7 @@ def test_a_turn_comes_back_an_hour_after_it_was_taken():
     clock[0] = 600
     limit.take("a")
     limit.take("b")
-    with pytest.raises(HTTPException, match="Too many tries. Try again in 50 minutes") as refused:
+    with pytest.raises(HTTPException, match=r"Too many tries\. Try again in 50 minutes") as refused:
         limit.take("a")
     assert refused.value.headers == {"Retry-After": "3000"}
     clock[0] = 3_600

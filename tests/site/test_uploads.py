@@ -1,7 +1,6 @@
 import http.client
 import io
 import random
-import time
 import zipfile
 from contextlib import closing
 from datetime import timedelta
@@ -11,6 +10,7 @@ import pytest
 from arena.service import bots, ladders
 from arena.store.base import now
 from tests.site.forms import refusal
+from tests.site.serving import wait_until
 from tests.site.world import ORGANISER, OTHER, OWNER
 
 MB = 2**20
@@ -42,13 +42,6 @@ def started_upload(site, token, headers, first_bytes=b""):
 
 def incoming(site):
     return list((site.home.blobs.root / "incoming").glob("*"))
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize(

@@ -154,6 +154,7 @@ def test_hostile_names_stay_text(open_page, exported):
     assert HOSTILE_NAMES[0] in page.title()
     assert page.locator("img").count() == 0
     assert page.locator("script").count() == 3
+    resize(page, {"width": 1, "height": 1})  # As for a moment during a screenshot of the whole page.
     for viewport in (DESKTOP, PHONE):
         resize(page, viewport)
         assert not overflows(page)

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from queue import SimpleQueue
+from typing import cast
 
 # gRPC reads this as it loads. Its remarks would only clutter the bot's output.
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
@@ -47,7 +48,8 @@ def serve(answer: Callable[[pb.RefereeMessage], pb.BotMessage]) -> None:
                 reply.id = message.id
                 replies.put(reply)
         except grpc.RpcError as error:
-            if error is not messages:
+            # A call that fails raises itself. Any other error is from the bot's own use of gRPC.
+            if error is not cast(object, messages):
                 raise
             # The referee ends a leg by hanging up.
             if not greeted:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from arena_sdk.bot import Bot
 from arena_sdk.generated import president_v1_pb2 as pb
@@ -44,7 +45,7 @@ def _move_reply(move: object, view: View, method: str) -> pb.BotMessage:
 
 
 def _cards_text(returned: object) -> str:
-    cards = list(returned) if isinstance(returned, Iterable) else [None]
+    cards: list[Any] = list(returned) if isinstance(returned, Iterable) else [None]
     if not all(isinstance(card, Card) for card in cards):
         raise TypeError(f"give_back must return a list of cards, such as view.hand[:count], not {returned!r:.60}")
     return format_cards(cards)

@@ -41,7 +41,7 @@ export class Chart {
   }
 
   get #span() {
-    return this.#width - MARGIN.left - MARGIN.right;
+    return Math.max(1, this.#width - MARGIN.left - MARGIN.right);
   }
 
   #x(deals) {
