@@ -4,6 +4,8 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 BIN := .venv/bin
 # Compiling thousands of modules that are never imported would double the time to install.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile $(PIP_FLAGS)
+# So Python must keep what it compiles on first use, or every command would take four times as long to start.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint format proto
 

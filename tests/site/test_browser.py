@@ -55,7 +55,7 @@ def test_a_newcomer_signs_up_uploads_a_zip_sees_it_rated_and_steps_through_its_r
         page.get_by_role("link", name="Upload", exact=True).click()
         page.locator("input[type=file]").set_input_files(tmp_path / "mybot.zip")
         page.get_by_role("button", name="Upload and validate").click()
-        expect(page.get_by_role("status")).to_contain_text("It passed, and plays on main.", timeout=240_000)
+        expect(page.get_by_role("status")).to_contain_text("It passed, and plays on main.", timeout=120_000)
 
         page.get_by_role("link", name="Leaderboard").click()
         expect(page.locator('tr.yours[data-key="mybot"] td').nth(3)).to_have_text(re.compile(r"\d\.\d\d"))
@@ -93,6 +93,17 @@ def test_a_dropped_folder_is_uploaded_and_its_failure_shows_with_its_log(world, 
     source = world.site.client(OWNER).get("/api/v1/bots/Übung 1/versions/1/source").content
     stored = zipfile.ZipFile(io.BytesIO(source))
     assert {name: stored.read(name) for name in stored.namelist() if name != "bot.py"} == files
+
+
+def test_a_file_that_is_chosen_before_the_script_has_loaded_is_kept(world, open_page, tmp_path):
+    page, held = world.site.sign_in(open_page(), OWNER), []
+    page.route("**/upload.js", lambda route: held.append(route))
+    page.goto(f"{world.site.url}/upload", wait_until="commit")
+    page.locator("input[type=file]").set_input_files(write_bot(tmp_path, "eager"))
+    expect(page.get_by_role("button", name="Upload and validate")).to_be_disabled()
+    held[0].continue_()
+    page.get_by_role("button", name="Upload and validate").click()
+    page.wait_for_url("**/bots/eager/versions/1")
 
 
 def test_the_leaderboard_keeps_itself_up_to_date_and_says_when_it_cannot(world, open_page):

@@ -4,6 +4,7 @@ import asyncio
 import functools
 import itertools
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 from arena.records.jobs import BuildTask, Played
 from arena.referee.in_process import InProcessSeat
@@ -74,7 +75,9 @@ class InProcessPool:
         if not self.running:
             return []
         job_id, task = self.running.pop(0)
-        return [(job_id, self.outcome(task))]
+        # Playwright keeps an event loop running in the test's own thread.
+        with ThreadPoolExecutor(1) as threads:
+            return [(job_id, threads.submit(self.outcome, task).result())]
 
     def outcome(self, task):
         if isinstance(task, BuildTask):

@@ -18,6 +18,8 @@ def take_a_seat(site, page, preset, deals):
         page.get_by_label("Rules").select_option(preset)
     page.get_by_label("Players, with you").select_option("3")
     expect(page.locator("[name=opponent]:visible")).to_have_count(2)
+    # Unlike thrifty's, these bots' moves are never tuned, so the known cards keep giving the same game.
+    page.get_by_label("Opponent 2").select_option("house:greedy")
     page.get_by_label("Deals").fill(str(deals))
     page.get_by_role("button", name="Deal me in").click()
     page.get_by_label("Pace").select_option(label="Instant")
@@ -28,7 +30,7 @@ def take_a_seat(site, page, preset, deals):
 @pytest.fixture(autouse=True)
 def known_cards(monkeypatch):
     """With these cards, the person wins the first deal, and so has cards to give back."""
-    monkeypatch.setattr(setup, "MatchSpec", lambda **spec: MatchSpec(**spec, seed="53"))
+    monkeypatch.setattr(setup, "MatchSpec", lambda **spec: MatchSpec(**spec, seed="0"))
 
 
 def button(page, name):
@@ -55,7 +57,7 @@ def play_weakest_by_keyboard(page):
 def test_plays_two_deals_by_hand_and_reviews_them(start_site, open_page):
     site, page = start_site(), open_page()
     table = take_a_seat(site, page, "party", 2)
-    assert [entrant.name for entrant in table.spec.entrants] == ["ann", "house:lowest", "house:thrifty"]
+    assert [entrant.name for entrant in table.spec.entrants] == ["ann", "house:lowest", "house:greedy"]
     kinds = set()
     while kind := next_question(page):
         if kind not in kinds:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PlainValidator
+from pydantic import BeforeValidator, Field
 
 from arena.records.base import Record
 
@@ -15,7 +15,7 @@ def _limit(value: Any) -> Any:
     return value
 
 
-Limit = Annotated[float | Literal["unlimited"], PlainValidator(_limit)]
+Limit = Annotated[int | float | Literal["unlimited"], BeforeValidator(_limit)]
 
 
 class RetentionSettings(Record):

@@ -61,11 +61,14 @@ function send() {
 function listen() {
   const zone = form.querySelector(".dropzone");
   const input = form.elements.file;
-  input.addEventListener("change", () => {
+  const takeInput = () => {
     choose(input.files[0]);
     // So that the same file, once it is mended, counts as a change.
     input.value = "";
-  });
+  };
+  input.addEventListener("change", takeInput);
+  // On a slow connection a file can be chosen before this script has loaded.
+  takeInput();
   // The whole page takes a drop, as a near miss would make the browser open the file.
   document.addEventListener("dragover", (event) => {
     event.preventDefault();
@@ -82,6 +85,7 @@ function listen() {
     showProblem(form, chosen ? "" : "Choose a file first.");
     if (chosen && form.ariaBusy !== "true") send();
   });
+  form.querySelector("button").disabled = false;
 }
 
 if (form) listen();
