@@ -1,6 +1,6 @@
 """A replay in words, for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from arena.cli.output import print_table, say
 from arena.records.match import Note
@@ -47,19 +47,26 @@ def print_deal(replay: Replay, leg: int, number: int, notes: Sequence[Note]) -> 
             say(f"{len(deal.moves) + 1:>5}  {_told(replay, fault)}", "red")
 
 
-def _effects(rules: Rules, record: DealRecord, names: Sequence[str]) -> Iterator[list[str]]:
+def _effects(rules: Rules, record: DealRecord, names: Sequence[str]) -> list[list[str]]:
     """What each move brought about. Past an illegal move nothing is known, and `verify` says why."""
-    told = 0
+    effects: list[list[str]] = [[] for _ in record.moves]
     events: list[game.Event] = []
+    index = cause = 0
     try:
         deal = Deal(rules, record.hands, record.leader or 0, events=events)
-        for text in record.moves:
+        for index, text in enumerate(record.moves):
             play_listed_move(deal, *game.parse_listed_move(text))
-            told += 1
-            yield [words for event in events if (words := _in_words(event, names))]
+            for event in events:
+                # A skip or a clear that waited for offers to be declined comes out only with the next move.
+                if isinstance(event, game.Played | game.Passed):
+                    cause = index
+                if words := _in_words(event, names):
+                    effects[cause].append(words)
             events.clear()
     except PresidentError:
-        yield from [["not legal by these rules"], *[[]] * len(record.moves)][: len(record.moves) - told]
+        if effects:
+            effects[index] = ["not legal by these rules"]
+    return effects
 
 
 def _in_words(event: game.Event, names: Sequence[str]) -> str | None:

@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import urllib.request
+from itertools import pairwise
 from pathlib import Path
 
 from arena.cli.replay_source import save_replay
@@ -39,6 +40,15 @@ def test_show_prints_every_deal_with_notes_and_no_control_codes(tmp_path):
     as_json = arena_json("replay", "show", tmp_path / "m.replay", "--deal", 2)
     assert [(deal["leg"], deal["deal"]) for deal in as_json["shown"]] == [(0, 1)]
     assert {(note["leg"], note["deal"]) for note in as_json["notes"]} == {(0, 1)}
+
+
+def test_show_puts_a_skip_beside_its_play_though_an_offer_came_between(tmp_path):
+    save_replay(tmp_path / "m.replay", play_here(spec_for(rules=Rules.preset("party"), deals=10), Lowest))
+    plays = re.findall(
+        r"^ +\d+  \S+ +([2-9TJQKA])[CDHS](.*)", arena("replay", "show", tmp_path / "m.replay", "--all").stdout, re.M
+    )
+    skips = [(before, rank) for (before, _), (rank, rest) in pairwise(plays) if "is skipped" in rest]
+    assert skips and all(before == rank for before, rank in skips)
 
 
 def test_show_names_a_deal_that_is_not_there():
