@@ -160,6 +160,12 @@ def test_hostile_names_stay_text(open_page, exported):
         assert not overflows(page)
 
 
+def test_the_controls_stay_within_their_card_on_a_phone(open_page, exported, replay):
+    page = open_page(exported(replay), viewport=PHONE)
+    at(page, 1, 1, 0)
+    assert page.locator(".controls").evaluate("card => card.scrollWidth <= card.clientWidth")
+
+
 def test_every_size_of_table_fits_every_screen(open_page, exported):
     page = open_page()
     for options in [*({"players": players} for players in range(3, 11)), {"players": 3, "decks": 3}]:
