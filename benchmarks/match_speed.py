@@ -4,7 +4,7 @@ Each round plays one default leg among four `lowest`, then echoes as many messag
 sandbox (directly, and through the referee's relay), then starts four bare containers. The figures are the medians of
 the rounds.
 
-The turn's yardstick needs: pip install --no-deps kaggle-environments jsonschema requests
+The turn's yardstick needs: pip install jsonschema && pip install --no-deps kaggle-environments
 """
 
 import argparse

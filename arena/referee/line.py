@@ -126,6 +126,8 @@ class Line:
                 if call is not self._call and not self._admit(call, message):
                     break
                 self._listener.on_message(message)
+                # The next bot is asked first, and thinks while we get ready to read from this one again.
+                await asyncio.sleep(0)
         except DecodeError:
             violation = "sent bytes that are not a BotMessage"
         finally:
