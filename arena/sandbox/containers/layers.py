@@ -7,6 +7,7 @@ import importlib.util
 import io
 import marshal
 import os
+import stat
 import sys
 import tarfile
 import warnings
@@ -21,6 +22,9 @@ from arena.sandbox.settings import MB
 
 # A pyc with these flags is used with no look at its source, which also saves a slow call on an overlay.
 _UNCHECKED = importlib.util.MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
+# Linux looks for a file's access list only if its group has rights, and on a FUSE overlay those looks slow a bot's
+# start. So files give their group nothing, and belong to one that has no members.
+_EMPTY_GROUP = 65533
 
 
 class Layer:
@@ -75,7 +79,8 @@ class Layer:
             return
         self.add_folder(path.rpartition("/")[0])
         member = tarfile.TarInfo(path)
-        member.type, member.mode, member.size, member.linkname = kind, mode, size, link
+        member.type, member.mode, member.size, member.linkname = kind, mode & ~stat.S_IRWXG, size, link
+        member.gid = _EMPTY_GROUP
         self._tar.addfile(member, content)
         self._added.add(path)
 

@@ -27,7 +27,7 @@ from arena.sandbox.settings import Runtime, SandboxSettings
 
 REPOSITORY = "president-arena"
 
-_LAYOUT_VERSION = 1
+_LAYOUT_VERSION = 2
 _ASK_TARGET = "import json, platform; print(json.dumps([platform.python_version(), *platform.libc_ver()]))"
 
 
@@ -36,7 +36,7 @@ def is_offline() -> bool:
 
 
 def packed_base_name() -> str:
-    return f"{REPOSITORY}/base:{_key(offline_base.identity())}"
+    return f"{REPOSITORY}/base:{_key(_LAYOUT_VERSION, offline_base.identity())}"
 
 
 class Runtimes:

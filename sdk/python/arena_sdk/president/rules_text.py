@@ -1,6 +1,5 @@
 """Rules as people write them: a TOML file, and `KEY=VALUE` settings."""
 
-import tomllib
 from typing import Any
 
 from arena_sdk.president.errors import RulesError, quoted
@@ -21,7 +20,7 @@ def parse_options(text: str | bytes) -> dict[str, Any]:
         except UnicodeDecodeError:
             raise RulesError("The rules are not UTF-8 text.") from None
     try:
-        options = tomllib.loads(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+        options = _read_toml(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
         raise RulesError(
             f'The rules are not valid TOML: {str(error)[:200]}. Write one option a line, as in order = "ace-high".'
@@ -39,6 +38,13 @@ def parse_setting(text: str) -> tuple[str, Any]:
     if name == "exchange" and not value.startswith("["):
         value = f"[{value}]"
     try:
-        return name, tomllib.loads(f"value = {value.lower() if value.isalpha() else value}")["value"]
+        return name, _read_toml(f"value = {value.lower() if value.isalpha() else value}")["value"]
     except (ValueError, RecursionError):
         return name, value
+
+
+def _read_toml(text: str) -> dict[str, Any]:
+    # Imported here, as every bot would otherwise load it at the start of every leg.
+    import tomllib
+
+    return tomllib.loads(text)
