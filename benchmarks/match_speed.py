@@ -118,12 +118,13 @@ async def echo_server(path: str) -> AsyncIterator[Callable[[], Any]]:
         await server.stop(1)
 
 
-async def echo(sandbox: Sandbox, program: Program, messages: int, *, relayed: bool = False) -> tuple[float, str]:
-    """The seconds for one round trip, and the image that the containers ran."""
+async def echo(sandbox: Sandbox, program: Program, messages: int, *, relayed: bool = False) -> tuple[float, float, str]:
+    """The seconds to start and for one round trip, and the image that the containers ran."""
     path = sandbox.socket_folder() / "echo"
     async with echo_server(str(path)) as connected:
         doors = [path.with_suffix(f".{seat}") if relayed else path for seat in range(SEATS)]
         relays = [Relay(door, path, Unwatched()) for door in doors if relayed]
+        launched = time.perf_counter()
         bots: list[Any] = await asyncio.gather(*(sandbox.start(program, Limits(), str(door), {}) for door in doors))
         streams = await connected()
         began = time.perf_counter()
@@ -134,7 +135,7 @@ async def echo(sandbox: Sandbox, program: Program, messages: int, *, relayed: bo
         with docker.from_env().api as api:
             image = api.inspect_container(bots[0].id)["Image"]
         await asyncio.gather(*(bot.stop() for bot in bots), *(relay.close() for relay in relays))
-    return seconds, image
+    return began - launched, seconds, image
 
 
 async def start_bare(sandbox: Sandbox, image: str) -> float:
@@ -174,9 +175,10 @@ async def measure(rounds: int) -> dict[str, float]:
         lowest, echoer = install((example_bots()["lowest"] / "bot.py").read_text(encoding="utf-8")), install(ECHO)
         for seed in range(rounds):
             starting, playing, decisions, turns = await play_leg(sandbox, lowest, seed)
-            round_trip, image = await echo(sandbox, echoer, decisions)
+            confined, round_trip, image = await echo(sandbox, echoer, decisions)
             measured = {"start": starting, "decision": playing / decisions, "turn": playing / turns, "echo": round_trip}
-            measured["relayed"], _ = await echo(sandbox, echoer, decisions, relayed=True)
+            measured["confined start"] = confined
+            _, measured["relayed"], _ = await echo(sandbox, echoer, decisions, relayed=True)
             measured["bare start"] = await start_bare(sandbox, image)
             for name, value in measured.items():
                 seconds[name].append(value)
@@ -201,9 +203,8 @@ def main() -> int:
         compare("A turn", seconds["turn"], "kaggle-environments' rps step", rps_step(), 0.8),
         compare("Starting a leg", seconds["start"], "four bare containers", seconds["bare start"], 1.2),
     ]
-    print(
-        f"Of a decision, the relay that guards the referee takes {1000 * (seconds['relayed'] - seconds['echo']):.3f} ms"
-    )
+    relay, limits = seconds["relayed"] - seconds["echo"], seconds["confined start"] - seconds["bare start"]
+    print(f"The relay takes {1000 * relay:.3f} ms of a decision, and the limits {1000 * limits:.0f} ms of a start")
     return 0 if all(held) else 1
 
 

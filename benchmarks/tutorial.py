@@ -1,6 +1,6 @@
 """How strong the bots in the docs are: `python -m benchmarks.tutorial [MATCHES]`.
 
-Each plays mirrored classic matches against three copies of an example bot, in one process, under the default clock.
+Each plays mirrored classic matches against three `thrifty`, in one process, under the default clock.
 """
 
 import runpy
@@ -10,9 +10,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from arena.shipped import example_bots, shipped
+from arena.shipped import shipped
 from arena_sdk import Bot
 from arena_sdk.matches import play_matches
+from benchmarks.example_bots import example_bot
 from tests.languages.pages import ROOT, code_blocks
 
 
@@ -38,11 +39,9 @@ def contenders(scratch: Path) -> dict[str, type[Bot]]:
 def main(matches: int = 25) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bots = contenders(Path(scratch))
-        for opponent in ("thrifty", "lowest"):
-            others = [load(example_bots()[opponent] / "bot.py", opponent.title())] * 3
-            for name, bot in bots.items():
-                score = play_matches([bot, *others], matches=matches)[0]
-                print(f"{name:8} against {opponent:8} {score} points a deal", flush=True)
+        others = [example_bot("thrifty")] * 3
+        for name, bot in bots.items():
+            print(f"{name:8} {play_matches([bot, *others], matches=matches)[0]} points a deal", flush=True)
 
 
 if __name__ == "__main__":

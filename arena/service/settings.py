@@ -47,7 +47,8 @@ class Settings(Record):
 
 
 def read_settings(path: Path) -> Settings:
-    text = settings_text(path)
+    # Text that was copied from a web page brings spaces that only look ordinary.
+    text = settings_text(path).replace("\u00a0", " ")
     try:
         return checked(Settings, tomllib.loads(text))
     except (tomllib.TOMLDecodeError, ArenaError) as error:

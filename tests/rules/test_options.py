@@ -100,7 +100,14 @@ TOML = '# ours\npreset = "party"\njokers = 2\n'
 
 @pytest.mark.parametrize(
     "text",
-    [TOML, "\ufeff" + TOML, TOML.replace("\n", "\r\n").encode("utf-8-sig"), TOML.encode("utf-16"), "[rules]\n" + TOML],
+    [
+        TOML,
+        "\ufeff" + TOML,
+        TOML.replace("\n", "\r\n").encode("utf-8-sig"),
+        TOML.encode("utf-16"),
+        "[rules]\n" + TOML,
+        TOML.replace(" ", "\u00a0"),
+    ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(text):
     assert parse_rules(text) == Rules.preset("party", jokers=2)

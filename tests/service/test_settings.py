@@ -12,7 +12,7 @@ def test_no_file_means_the_defaults(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
-    (tmp_path / "arena.toml").write_bytes(TEXT.replace("\n", "\r\n").encode(encoding))
+    (tmp_path / "arena.toml").write_bytes(TEXT.replace("\n", "\r\n").replace(" ", "\u00a0").encode(encoding))
     settings = read_settings(tmp_path / "arena.toml")
     assert (settings.limits.move_ms, settings.limits.bank_ms, settings.ladder.rating_system) == (50, 2000, "openskill")
 

@@ -19,8 +19,10 @@ def parse_options(text: str | bytes) -> dict[str, Any]:
             text = text.decode("utf-16" if text.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8")
         except UnicodeDecodeError:
             raise RulesError("The rules are not UTF-8 text.") from None
+    # Text that was copied from a web page brings spaces that only look ordinary.
+    text = text.removeprefix("\ufeff").replace("\u00a0", " ").replace("\r\n", "\n").replace("\r", "\n")
     try:
-        options = _read_toml(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+        options = _read_toml(text)
     except (ValueError, RecursionError) as error:
         raise RulesError(
             f'The rules are not valid TOML: {str(error)[:200]}. Write one option a line, as in order = "ace-high".'
