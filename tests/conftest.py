@@ -1,4 +1,6 @@
 import os
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,6 +18,16 @@ def arena_home(tmp_path_factory, monkeypatch):
     for name in ("ARENA_SERVER", "ARENA_TOKEN", "ARENA_DATABASE_URL", "ARENA_BROKER_URL"):
         monkeypatch.delenv(name, raising=False)
     return home
+
+
+@pytest.fixture(autouse=True)
+def same_luck_every_run(request, monkeypatch):
+    """The cards and tables that this process draws follow from the test's name."""
+    luck = Random(request.node.name)
+    monkeypatch.setattr(
+        "arena.records.match.secrets", SimpleNamespace(token_hex=lambda size: luck.randbytes(size).hex())
+    )
+    monkeypatch.setattr("arena.service.agendas.Random", lambda: Random(luck.random()))
 
 
 def pytest_runtest_setup(item):

@@ -42,7 +42,9 @@ def test_a_rollback_is_placed_afresh(contest):
     contest.play(5)
     contest.submit("bot0", "passer")
     contest.play(15)
-    second = contest.board()["bot0"]
+    listed = contest.board()["bot0"]
+    second = listed.provisional or listed
+    assert second.version == 2
     assert contest.validated(roster.roll_back(contest.home, ORGANISER, "bot0")).accepted
     back = contest.board()["bot0"].provisional
     assert (back.version, back.matches, back.mu, back.sigma) == (1, 0, second.mu, INITIAL_SIGMA)
