@@ -51,8 +51,11 @@ def forks():
 
 
 def forks_without_end():
-    while True:
-        tries(os.fork)
+    """Never gives up when refused. Where no limit holds it stops at 2**8 processes, to spare the machine."""
+    for _ in range(8):
+        while not tries(os.fork):
+            pass
+    time.sleep(600)
 
 
 def fills_disk():
