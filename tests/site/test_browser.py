@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from arena.service import ladders
 from arena.service.agendas import Requests
+from arena.service.tournaments.agenda import TournamentPlay
 from arena.web.filters import link
 from tests.site.forms import PASSWORD
 from tests.site.serving import arena_serve
@@ -173,3 +174,12 @@ def test_no_page_is_wider_than_a_phone(world, open_page):
     for path in [*named, *plain.split(), "/organiser/users"]:
         assert page.goto(world.site.url + path).ok
         assert not overflows(page), path
+
+
+def test_standings_leave_room_for_names_on_a_phone(world, open_page):
+    world.contest.run(TournamentPlay())
+    page = open_page(viewport=PHONE)
+    for path in ("/", link("tournaments", HOSTILE), "/tournaments/running"):
+        page.goto(world.site.url + path)
+        assert page.locator(".ranking-bot").first.bounding_box()["width"] >= 100, path
+        assert page.locator(".ranking").evaluate("table => table.offsetWidth <= table.parentNode.clientWidth"), path
