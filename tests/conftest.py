@@ -1,4 +1,5 @@
 import os
+import signal
 from random import Random
 from types import SimpleNamespace
 
@@ -28,6 +29,12 @@ def same_luck_every_run(request, monkeypatch):
         "arena.records.match.secrets", SimpleNamespace(token_hex=lambda size: luck.randbytes(size).hex())
     )
     monkeypatch.setattr("arena.service.agendas.Random", lambda: Random(luck.random()))
+
+
+def pytest_configure():
+    # A shell starts background jobs with SIGINT ignored. Our children would inherit that, and never hear Ctrl-C.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_runtest_setup(item):
