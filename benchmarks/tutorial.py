@@ -14,7 +14,7 @@ from arena.shipped import shipped
 from arena_sdk import Bot
 from arena_sdk.matches import play_matches
 from benchmarks.example_bots import example_bot
-from tests.languages.pages import ROOT, code_blocks
+from tests.support.pages import ROOT, code_blocks
 
 
 def load(file: Path, name: str) -> type[Bot]:

@@ -1,12 +1,10 @@
 """Real workers, a real broker and `arena serve` with no Docker. The drill covers containers and PostgreSQL."""
 
-import re
 import secrets
 import shutil
 import signal
 import ssl
 from functools import partial
-from pathlib import Path
 
 import httpx
 import kombu
@@ -28,6 +26,7 @@ from tests.support.cluster import NO_DOCKER, Cluster, log_entries, wait_for
 from tests.support.contest import write_bot
 from tests.support.daemons import Daemon, free_ports, listening
 from tests.support.engine_proxy import EngineProxy
+from tests.support.pages import code_blocks
 from tests.support.services import missing
 
 PLAIN = ("--sandbox", "none")
@@ -181,9 +180,7 @@ def proxy(cluster, tmp_path):
     if not (nginx := shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")):
         missing("nginx (apt install nginx-light)")
     (port,) = free_ports(1)
-    block = re.search(r"```nginx\n(.*?)```", (Path(__file__).parents[2] / "docs/operating.md").read_text(), re.DOTALL)[
-        1
-    ]
+    [block] = code_blocks("operating.md", "nginx")
     for theirs, ours in {
         "listen 443": f"listen 127.0.0.1:{port}",
         "/etc/arena/fullchain.pem": cluster.broker.certificate,

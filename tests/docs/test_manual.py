@@ -2,26 +2,21 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
 from arena.cli.main import _TARGETS, _load
 from arena.service.settings import Settings
+from tests.support.pages import ROOT, code_blocks, text_of
 
-PROJECT = Path(__file__).parents[2]
-PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-def text_of(page):
-    return page.read_text(encoding="utf-8")
-
-
-def commands_in(text):
-    blocks = "\n".join(re.findall(r"^```(?:sh|console)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)).replace("\\\n", "")
-    lines = re.findall(r"^(?:\$ )?arena (.*)", blocks, re.MULTILINE) + re.findall(r"`arena ([^`]*)`", text)
+def commands_in(page):
+    blocks = "\n".join(code_blocks(page, "(?:sh|console)")).replace("\\\n", "")
+    lines = re.findall(r"^(?:\$ )?arena (.*)", blocks, re.MULTILINE) + re.findall(r"`arena ([^`]*)`", text_of(page))
     return [shlex.split(re.sub(r"[\[\]]|\s\|\s.*", " ", line), comments=True) for line in lines]
 
 
@@ -43,7 +38,7 @@ def test_links_lead_somewhere(page):
 
 @each_page
 def test_commands_and_their_flags_exist(page):
-    for name, *words in commands_in(text_of(page)):
+    for name, *words in commands_in(page):
         if name in ("--help", "--version", "COMMAND"):
             continue
         command = _load(name)
@@ -56,7 +51,7 @@ def test_commands_and_their_flags_exist(page):
 @each_page
 def test_benchmarks_exist(page):
     for name in re.findall(r"benchmarks[./](\w+)", text_of(page)):
-        assert (PROJECT / "benchmarks" / f"{name}.py").exists(), name
+        assert (ROOT / "benchmarks" / f"{name}.py").exists(), name
 
 
 def test_the_readme_leads_to_every_page():
@@ -64,7 +59,7 @@ def test_the_readme_leads_to_every_page():
 
 
 def test_every_command_is_in_the_manual():
-    listed = text_of(PROJECT / "docs" / "commands.md")
+    listed = text_of("commands.md")
     assert [command for command in all_commands() if f"`arena {command}" not in listed] == []
 
 

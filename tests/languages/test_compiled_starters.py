@@ -9,8 +9,8 @@ from arena.referee import line
 from arena.sandbox import SandboxSettings, open_sandbox
 from arena.service.starters import Language, write_starter
 from arena_sdk import Rules
-from tests.languages.pages import code_blocks
 from tests.support.cli import arena, arena_json
+from tests.support.pages import code_blocks
 from tests.support.stage import Stage
 
 # The first build of the Rust SDK's dependencies can be slow on a busy machine.

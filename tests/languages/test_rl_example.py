@@ -9,8 +9,8 @@ import pytest
 
 from arena.shipped import example_bots
 from arena_sdk.matches import play_matches
-from tests.languages.pages import ROOT, code_blocks
 from tests.support.cli import arena_json
+from tests.support.pages import ROOT, code_blocks
 from tests.support.wheels import repack_installed
 
 

@@ -9,8 +9,8 @@ import pytest
 from arena.service.starters import Language, write_starter
 from arena_sdk.matches import play_matches
 from arena_sdk.president import PRESETS
-from tests.languages.pages import ROOT, code_blocks
 from tests.support.cli import arena
+from tests.support.pages import code_blocks, text_of
 
 PAGE = "writing-a-bot.md"
 # Only to keep the test short.
@@ -38,7 +38,7 @@ def run(line, folder):
 
 @pytest.mark.timeout(900)
 def test_every_step_works_in_order(tmp_path, plain_pytest):
-    _, steps = (ROOT / "docs" / PAGE).read_text("utf-8").split("## 1.")
+    _, steps = text_of(PAGE).split("## 1.")
     said = {}
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```$", steps, re.DOTALL | re.MULTILINE):
         if language == "python":

@@ -14,7 +14,7 @@ from arena.referee import line
 from arena.referee.verify import verify_against
 from arena_sdk.client import serve
 from arena_sdk.generated import president_v1_pb2 as pb
-from tests.languages.pages import code_blocks
+from tests.support.pages import code_blocks
 from tests.support.stage import Whimsical, only_fault, play_here, seats_for, spec_for
 
 

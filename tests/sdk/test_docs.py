@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 
 from typer.testing import CliRunner
 
@@ -11,19 +10,19 @@ from arena_sdk import Deal, Rules, View
 from arena_sdk.president import PRESETS, parse_rules
 from arena_sdk.president.validation import CHOICES
 from arena_sdk.testing import view_of
+from tests.support.pages import code_blocks, text_of
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
-RULES, SDK = ((DOCS / name).read_text(encoding="utf-8") for name in ("rules.md", "sdk.md"))
+RULES, SDK = text_of("rules.md"), text_of("sdk.md")
 
 
 def blocks(page, language):
-    found = re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
+    found = code_blocks(page, language)
     assert found
     return found
 
 
 def test_the_sdks_examples_run(capsys):
-    exec("\n".join(blocks(SDK, "python")), {})
+    exec("\n".join(blocks("sdk.md", "python")), {})
     assert "±" in capsys.readouterr().out
 
 
@@ -34,7 +33,7 @@ def test_all_of_a_view_and_a_deal_is_described():
 
 
 def test_the_trace_example_is_true():
-    position, answer = blocks(RULES, "json")[0].splitlines()
+    position, answer = blocks("rules.md", "json")[0].splitlines()
     assert json.loads(CliRunner().invoke(app, ["trace", "-"], input=position).stdout) == json.loads(answer)
 
 
@@ -42,7 +41,7 @@ def test_the_table_of_presets_and_the_example_file_are_true():
     for name, rules in PRESETS.items():
         row = re.search(rf"^\| `{name}` \| (None|`\w+ = .*) \|$", RULES, re.MULTILINE)[1]
         assert parse_rules("\n".join(re.findall("`(.*?)`", row))) == rules
-    assert parse_rules(blocks(RULES, "toml")[0]).players == 5
+    assert parse_rules(blocks("rules.md", "toml")[0]).players == 5
 
 
 def test_every_option_is_listed_with_its_default_first():
