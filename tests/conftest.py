@@ -8,7 +8,7 @@ import pytest
 from tests.support.services import docker_problem, missing
 
 os.environ["ARENA_OFFLINE"] = "1"
-pytest_plugins = ["tests.support.storage"]
+pytest_plugins = ["tests.support.storage", "tests.support.browser", "tests.support.site"]
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +28,13 @@ def same_luck_every_run(request, monkeypatch):
     monkeypatch.setattr(
         "arena.records.match.secrets", SimpleNamespace(token_hex=lambda size: luck.randbytes(size).hex())
     )
-    monkeypatch.setattr("arena.service.agendas.Random", lambda: Random(luck.random()))
+    monkeypatch.setattr("arena.service.scheduling.agendas.Random", lambda: Random(luck.random()))
+
+
+@pytest.fixture
+def plain_pytest(monkeypatch):
+    """An author's pytest has none of our plug-ins, which are slow to load."""
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
 
 
 def pytest_configure():

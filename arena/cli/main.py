@@ -69,7 +69,7 @@ class _LazyGroup(TyperGroup):
 
 def _load(name: str) -> Any:
     module, attribute = _TARGETS[name].split(":")
-    target = getattr(import_module(f"arena.cli.{module}"), attribute)
+    target = getattr(import_module(f"arena.cli.commands.{module}"), attribute)
     parent = typer.Typer(add_completion=False, rich_markup_mode="markdown")
     if isinstance(target, typer.Typer):
         parent.add_typer(target, name=name, no_args_is_help=True)

@@ -31,7 +31,7 @@ def load_replay(reference: str) -> LoadedReplay:
     """A replay's file, or a match's id. A file wins if it is both."""
     path = Path(reference).expanduser()
     if reference.isascii() and reference.isdigit() and len(reference) < 20 and not path.is_file():
-        from arena.cli.backend import backend
+        from arena.cli.backends.backend import backend
 
         arena = backend()
         return LoadedReplay(replay_file.decode(arena.replay(int(reference))), arena.notes(int(reference)))

@@ -29,7 +29,7 @@ class MatchTask(Record):
         return {entrant.program.artifact for entrant in self.spec.entrants if entrant.program}
 
 
-class Built(Record):
+class BuildOutcome(Record):
     kind: Literal["built"] = "built"
     program: Program
     log: str
@@ -43,7 +43,7 @@ class BuildFailed(Record):
     log: str
 
 
-class Played(Record):
+class MatchOutcome(Record):
     kind: Literal["played"] = "played"
     record: MatchRecord
 
@@ -56,4 +56,4 @@ class Voided(Record):
 
 
 Task = Annotated[BuildTask | MatchTask, Field(discriminator="kind")]
-Outcome = Annotated[Built | BuildFailed | Played | Voided, Field(discriminator="kind")]
+Outcome = Annotated[BuildOutcome | BuildFailed | MatchOutcome | Voided, Field(discriminator="kind")]

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from arena.records.errors import PlatformError
 from arena.records.match import MatchRecord, MatchSpec, PrivateLog
 from arena.records.replay import LegRecord, Replay
+from arena.referee.leg import RefereedLeg
 from arena.referee.public import PublicEvent, Sink
 from arena.referee.remote import RemoteSeat
 from arena.referee.seat import Seat
-from arena.referee.table import Table
 from arena.sandbox import Sandbox
 from arena_sdk import seeds
 
@@ -34,22 +34,22 @@ async def play_match(
         bots = [entrant.name for entrant in spec.entrants]
         data = {"rules": spec.rules.to_dict(), "bots": bots, "legs": len(seatings), "deals": spec.deals}
         sink(PublicEvent("match_started", 0, 0, data))
-    tables: list[Table] = []
+    legs_played: list[RefereedLeg] = []
     timings: set[str | None] = set()
     for number, seating in enumerate(seatings):
         fresh = [factory() for factory in factories]
-        tables.append(Table(spec, number, seating, fresh, sink))
+        legs_played.append(RefereedLeg(spec, number, seating, fresh, sink))
         try:
-            await tables[-1].play(shuffles)
+            await legs_played[-1].play(shuffles)
         except OSError as error:
             raise PlatformError(f"The referee could not go on: {error}") from error
         timings |= {seat.timing for seat in fresh}
-        if tables[-1].faults:
+        if legs_played[-1].faults:
             break
-    record = _record(spec, tables, fair=timings - {None} == {"cpu"})
+    record = _record(spec, legs_played, fair=timings - {None} == {"cpu"})
     if sink:
         data = record.replay.model_dump(mode="json", include={"points", "faults"})
-        sink(PublicEvent("match_ended", len(tables) - 1, max(0, len(tables[-1].deals) - 1), data))
+        sink(PublicEvent("match_ended", len(legs_played) - 1, max(0, len(legs_played[-1].deals) - 1), data))
     return record
 
 
@@ -60,7 +60,7 @@ def _remote(spec: MatchSpec, bot: int, sandbox: Sandbox | None) -> SeatFactory:
     return lambda: RemoteSeat(sandbox, program, spec.limits)
 
 
-def _record(spec: MatchSpec, tables: Sequence[Table], *, fair: bool) -> MatchRecord:
+def _record(spec: MatchSpec, legs_played: Sequence[RefereedLeg], *, fair: bool) -> MatchRecord:
     bots = range(len(spec.entrants))
     replay = Replay(
         rules=spec.rules,
@@ -70,15 +70,15 @@ def _record(spec: MatchSpec, tables: Sequence[Table], *, fair: bool) -> MatchRec
         clock="cpu" if fair else "wall",
         bots=tuple(entrant.name for entrant in spec.entrants),
         digests=tuple(entrant.digest for entrant in spec.entrants),
-        points=tuple(sum(table.points[bot] for table in tables) for bot in bots),
-        faults=tuple(tables[-1].faults),
-        legs=tuple(LegRecord(seeds=table.seeds, deals=table.deals) for table in tables),
+        points=tuple(sum(leg.points[bot] for leg in legs_played) for bot in bots),
+        faults=tuple(legs_played[-1].faults),
+        legs=tuple(LegRecord(seeds=leg.seeds, deals=leg.deals) for leg in legs_played),
         untimed=tuple(bot for bot in bots if not spec.entrants[bot].clocked),
     )
     logs = tuple(
         PrivateLog(
-            output=tuple(table.outputs[bot] for table in tables),
-            notes=tuple(note for table in tables for note in table.notes[bot]),
+            output=tuple(leg.outputs[bot] for leg in legs_played),
+            notes=tuple(note for leg in legs_played for note in leg.notes[bot]),
         )
         for bot in bots
     )

@@ -27,7 +27,7 @@ class DifferenceError(ArenaError):
     """The replay says one thing, and the rules another."""
 
 
-class Step(NamedTuple):
+class RecordedAnswer(NamedTuple):
     """One question, and what the replay says was answered."""
 
     bot: int
@@ -74,7 +74,7 @@ class Playback:
         clocks = [leg_start(replay, leg, bot).clock for bot in range(len(replay.bots))]
         self._leg = RecordedLeg(self.game, self._deals[0].players, clocks)
 
-    def __iter__(self) -> Iterator[Step]:
+    def __iter__(self) -> Iterator[RecordedAnswer]:
         for number, deal in enumerate(self._deals):
             self._deal, self._move, self._asides = number, 0, list(reversed(deal.aside_ms))
             if self._deal == len(self.game.deals):
@@ -91,7 +91,7 @@ class Playback:
             if not log.finish:
                 yield from self._stop()
 
-    def _exchange(self, deal: DealRecord) -> Iterator[Step]:
+    def _exchange(self, deal: DealRecord) -> Iterator[RecordedAnswer]:
         log = self.game.deals[self._deal]
         for number, gift in enumerate(deal.exchange):
             if number == len(log.exchange) and log.leader is None:
@@ -105,7 +105,7 @@ class Playback:
                 self._expect("a gift", said, _gift(due.giver, due.receiver, due.cards))
         self._expect("the number of gifts", len(deal.exchange), len(log.exchange))
 
-    def _play(self, deal: DealRecord) -> Iterator[Step]:
+    def _play(self, deal: DealRecord) -> Iterator[RecordedAnswer]:
         log = self.game.deals[self._deal]
         for text, think_ms in zip(deal.moves, deal.think_ms, strict=True):
             seat, move = _listed_move(text)
@@ -119,7 +119,7 @@ class Playback:
                 raise self._misdeal(self._deal + 1) from None
             self._move += 1
 
-    def _listed(self, seat: int, move: Move | None, think_ms: int) -> Iterator[Step]:
+    def _listed(self, seat: int, move: Move | None, think_ms: int) -> Iterator[RecordedAnswer]:
         """Make a listed move, after declining the offers that it passes over."""
         decision = self._pending()
         while decision.kind == "offer":
@@ -132,19 +132,19 @@ class Playback:
             raise IllegalMoveError(f"it is the turn of seat {decision.seat}")
         yield self._answer(decision, move, think_ms)
 
-    def _take_offer(self, decision: Decision, move: Move | None, think_ms: int) -> Step | None:
+    def _take_offer(self, decision: Decision, move: Move | None, think_ms: int) -> RecordedAnswer | None:
         try:
             return self._answer(decision, move, think_ms)
         except IllegalMoveError:
             return None
 
-    def _stop(self) -> Iterator[Step]:
+    def _stop(self) -> Iterator[RecordedAnswer]:
         """Offers may have been declined between the last move and the question that got no answer."""
         while self._asides and self._pending().kind == "offer":
             yield self._answer(self._pending(), None)
         yield self._step(self._pending(), None)
 
-    def _answer(self, decision: Decision, choice: Move | Sequence[Card] | None, think_ms: int = 0) -> Step:
+    def _answer(self, decision: Decision, choice: Move | Sequence[Card] | None, think_ms: int = 0) -> RecordedAnswer:
         if not isinstance(choice, Move):
             think_ms = self._asides.pop() if self._asides else 0
         answer = Answer(choice, think_ms)
@@ -152,14 +152,14 @@ class Playback:
         self._leg.apply(decision, answer)
         return step
 
-    def _step(self, decision: Decision, answer: Answer | None) -> Step:
+    def _step(self, decision: Decision, answer: Answer | None) -> RecordedAnswer:
         bot = self._leg.seating[decision.player]
         if bot != self._follow or decision.is_forced:
-            return Step(bot, self._deal, self._move, decision, None, answer)
+            return RecordedAnswer(bot, self._deal, self._move, decision, None, answer)
         # An offer is first tried with the next listed move, and its events can be taken only once.
         if decision is not self._asked:
             self._asked, self._request = decision, self._leg.request(decision)
-        return Step(bot, self._deal, self._move, decision, self._request, answer)
+        return RecordedAnswer(bot, self._deal, self._move, decision, self._request, answer)
 
     def _pending(self) -> Decision:
         decision = self.game.decision

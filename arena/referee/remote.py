@@ -7,7 +7,7 @@ from arena.records.errors import PlatformError
 from arena.records.limits import Limits
 from arena.records.program import Program
 from arena.records.replay import Verdict
-from arena.referee import line, messages
+from arena.referee import grpc_server, messages
 from arena.referee.clock import FairStopwatch, Stopwatch, WallStopwatch
 from arena.referee.relay import Relay
 from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError
@@ -33,7 +33,7 @@ class RemoteSeat(Seat):
         self._limits = limits
         self._timed = timed
         self._loop = asyncio.get_running_loop()
-        self._line: line.Line | None = None
+        self._server: grpc_server.GrpcServer | None = None
         self._launch: asyncio.Task[RunningBot] | None = None
         self._exit: asyncio.Task[Exit] | None = None
         self._stopwatch: Stopwatch | None = None
@@ -48,16 +48,16 @@ class RemoteSeat(Seat):
 
     async def start(self, leg: LegStart) -> None:
         self._leg = leg
-        by_file = self._sandbox.kind == "docker" or line.UNIX_SOCKETS
-        self._line = line.Line(self._sandbox.socket_folder() if by_file else None, self)
-        address = await self._line.open()
-        environment = {"ARENA_SEAT_TOKEN": self._line.token} if self._line.token else {}
+        by_file = self._sandbox.kind == "docker" or grpc_server.UNIX_SOCKETS
+        self._server = grpc_server.GrpcServer(self._sandbox.socket_folder() if by_file else None, self)
+        address = await self._server.open()
+        environment = {"ARENA_SEAT_TOKEN": self._server.token} if self._server.token else {}
         self._launch = asyncio.create_task(self._sandbox.start(self._program, self._limits, address, environment))
         # A launch that was cut off halfway could leave a container that nobody knows of.
         bot = await asyncio.shield(self._launch)
         self._exit = asyncio.create_task(bot.exited())
         self._exit.add_done_callback(lambda _: self._give_up())
-        self._stopwatch = self._new_stopwatch(bot, self._line.relay)
+        self._stopwatch = self._new_stopwatch(bot, self._server.relay)
         start_ms = self._limits.start_ms
         if not self._reply.done():
             self._stopwatch.start(start_ms)
@@ -82,8 +82,8 @@ class RemoteSeat(Seat):
             # The bot goes first, so that it has no time to complain of a lost connection.
             return await self._stop_bot()
         finally:
-            if self._line:
-                await self._line.close()
+            if self._server:
+                await self._server.close()
 
     def on_message(self, message: pb.BotMessage) -> None:
         if self._reply.done():
@@ -112,7 +112,7 @@ class RemoteSeat(Seat):
 
     async def _put(self, kind: str, message: bytes, allowed_ms: int) -> pb.BotMessage | None:
         """The reply to the next message, if it comes in time."""
-        assert self._line is not None
+        assert self._server is not None
         self._number += 1
         self._asked = kind
         if self._over:
@@ -120,7 +120,7 @@ class RemoteSeat(Seat):
         self._reply = self._loop.create_future()
         if self._stopwatch:
             self._stopwatch.start(allowed_ms)
-        await self._line.send(message)
+        await self._server.send(message)
         reply = await self._reply
         if reply is not None and self._stopwatch and self._think_ms > allowed_ms:
             self._late = True
@@ -155,8 +155,8 @@ class RemoteSeat(Seat):
         self._give_up()
 
     def _give_up(self) -> None:
-        if self._line and not self._over:
-            self._line.cut()
+        if self._server and not self._over:
+            self._server.cut()
         self._over = True
         self._wake(None)
 

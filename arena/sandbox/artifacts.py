@@ -15,7 +15,7 @@ from arena.sandbox.bundles.executables import check_platform
 from arena.sandbox.bundles.plan import PYTHON, Direct
 from arena.sandbox.bundles.writing import add_file
 from arena.sandbox.interface import Built
-from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.packages.wheels import Installed, install_wheels
 from arena.sandbox.settings import MB, SandboxSettings
 
@@ -26,7 +26,12 @@ _COMPILED = (".so", ".pyd", ".dylib")
 
 
 def build_artifact(
-    bundle: Path, direct: Direct, runtime: str | None, target: Target, destination: Path, settings: SandboxSettings
+    bundle: Path,
+    direct: Direct,
+    runtime: str | None,
+    target: TargetPlatform,
+    destination: Path,
+    settings: SandboxSettings,
 ) -> Built:
     for name, platform in direct.binaries.items():
         check_platform(name, platform, target.platform, has_dockerfile=direct.has_dockerfile)
@@ -53,7 +58,7 @@ def check_runtime(name: str | None, settings: SandboxSettings) -> None:
         raise SubmissionError(f"bot.toml asks for the runtime {name}, which this arena does not have. {offer}")
 
 
-def check_target(artifact: zipfile.ZipFile, target: Target) -> None:
+def check_target(artifact: zipfile.ZipFile, target: TargetPlatform) -> None:
     """Refuse to run packages that were compiled for another Python: the crash would be blamed on the bot."""
     if artifact.comment and artifact.comment.decode() != str(target):
         raise PlatformError(
@@ -62,7 +67,7 @@ def check_target(artifact: zipfile.ZipFile, target: Target) -> None:
         )
 
 
-def _write(bundle: Path, packages: Path, target: Target, destination: Path) -> None:
+def _write(bundle: Path, packages: Path, target: TargetPlatform, destination: Path) -> None:
     def add(path: str, file: IO[bytes]) -> None:
         with file:
             add_file(artifact, path, file.read(MB), file)

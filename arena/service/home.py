@@ -83,9 +83,10 @@ class Home:
         return Database(self.database_url or URL.create("sqlite", database=str(self.created() / "arena.db")))
 
     def _open_database(self) -> "Database":
+        # Imported here, like the database, so that commands which never open one start quickly.
         from filelock import FileLock
 
-        from arena.service.ladders import ensure_main_ladder
+        from arena.service.new_ladder import ensure_main_ladder
 
         db = self.connect()
         # SQLite does not wait for its turn when it switches a new file to WAL.

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, Field, ValidationError
 
-from arena.ladder.rating import RatingSystemName
+from arena.ranking.rating import RatingSystemName
 from arena.records.base import Record
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
@@ -16,7 +16,7 @@ from arena.sandbox.settings import SandboxSettings
 from arena.service.accounts.settings import SiteSettings
 from arena.service.cluster.settings import ClusterSettings
 from arena.service.operations.settings import RetentionSettings
-from arena.service.tables.settings import TableSettings
+from arena.service.play.settings import TableSettings
 
 _Model = TypeVar("_Model", bound=BaseModel)
 

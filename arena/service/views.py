@@ -13,17 +13,17 @@ from arena.records.replay import Fault
 _Item = TypeVar("_Item")
 
 
-class View(BaseModel):
+class ApiModel(BaseModel):
     # Unknown keys are ignored, so that an older command can read a newer server.
     model_config = ConfigDict(frozen=True)
 
 
-class Page(View, Generic[_Item]):
+class Page(ApiModel, Generic[_Item]):
     items: list[_Item]
     next: int | None = Field(default=None, description="The cursor of the next page, if there is one")
 
 
-class LadderView(View):
+class LadderView(ApiModel):
     name: str
     rules: RulesField
     preset: str | None = Field(description="The preset that these rules are, at any table size")
@@ -41,7 +41,7 @@ class LadderView(View):
     matches: int
 
 
-class Provisional(View):
+class Provisional(ApiModel):
     """A new version that is being placed while the old one keeps the bot's rank."""
 
     version: int
@@ -51,7 +51,7 @@ class Provisional(View):
     matches: int
 
 
-class Standing(View):
+class Standing(ApiModel):
     rank: int
     best_rank: int = Field(description="With worst_rank, the range that holds the true rank 90% of the time")
     worst_rank: int
@@ -71,7 +71,7 @@ class Standing(View):
     provisional: Provisional | None
 
 
-class MatchFilter(View):
+class MatchFilter(ApiModel):
     """Validation matches are left out unless `purpose` asks for them."""
 
     ladder: str | None = None
@@ -81,7 +81,7 @@ class MatchFilter(View):
     faulted: bool = False
 
 
-class MatchView(View):
+class MatchView(ApiModel):
     id: int
     purpose: Literal["validation", "challenge", "tournament", "ladder"]
     ladder: str | None
@@ -96,7 +96,7 @@ class MatchView(View):
     secret: bool = Field(description="Its cards will be dealt again, so its replay is not public yet")
 
 
-class EntryView(View):
+class EntryView(ApiModel):
     ladder: str
     state: Literal["validating", "failed", "active", "benched", "disabled", "replaced", "withdrawn"]
     reason: str | None
@@ -106,7 +106,7 @@ class EntryView(View):
     matches: int
 
 
-class VersionView(View):
+class VersionView(ApiModel):
     bot: str
     version: int
     digest: str
@@ -118,7 +118,7 @@ class VersionView(View):
     entries: list[EntryView] = Field(description="Its latest run on each ladder")
 
 
-class BotView(View):
+class BotView(ApiModel):
     name: str
     owner: str | None
     house: bool
@@ -126,7 +126,7 @@ class BotView(View):
     versions: list[VersionView] = Field(description="Oldest first")
 
 
-class Validation(View):
+class Validation(ApiModel):
     match: int
     ladder: str
     fault: Fault | None
@@ -143,7 +143,7 @@ class SubmissionView(VersionView):
     validations: list[Validation]
 
 
-class MatchLog(View):
+class MatchLog(ApiModel):
     match: int
     purpose: str
     finished_at: datetime
@@ -152,7 +152,7 @@ class MatchLog(View):
     notes: list[Note]
 
 
-class BotLogs(View):
+class BotLogs(ApiModel):
     bot: str
     version: int
     failure: str | None
@@ -161,21 +161,21 @@ class BotLogs(View):
     matches: list[MatchLog] = Field(description="Its latest other matches, oldest first")
 
 
-class RatingPoint(View):
+class RatingPoint(ApiModel):
     match: int
     version: int
     mu: float
     sigma: float
 
 
-class HeadToHead(View):
+class HeadToHead(ApiModel):
     opponent: str
     wins: int
     draws: int
     losses: int
 
 
-class JobView(View):
+class JobView(ApiModel):
     id: int
     purpose: Literal["build", "validation", "challenge", "tournament", "ladder"]
     state: Literal["queued", "running", "abandoned", "finished"]
@@ -186,7 +186,7 @@ class JobView(View):
     match: int | None = Field(description="The finished match")
 
 
-class Status(View):
+class Status(ApiModel):
     schedulers: int
     capacity: int = Field(description="Matches that can run at once")
     paused: bool
@@ -197,14 +197,14 @@ class Status(View):
     running: list[JobView]
 
 
-class UploadLimits(View):
+class UploadLimits(ApiModel):
     max_packed_mb: int
     max_unpacked_mb: int
     max_files: int
     max_image_mb: int
 
 
-class About(View):
+class About(ApiModel):
     name: str
     version: str
     signup: Literal["open", "invitation"]

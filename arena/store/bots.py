@@ -69,7 +69,7 @@ class Ladder(Base):
     time_zone: Mapped[str | None]
     min_matches: Mapped[int] = mapped_column(default=0)
     matches: Mapped[int] = mapped_column(default=0)
-    # How well its ratings have foretold its results; see arena.ladder.calibration.
+    # How well its ratings have foretold its results; see arena.ranking.calibration.
     claimed: Mapped[float] = mapped_column(default=0.0)
     shown: Mapped[float] = mapped_column(default=0.0)
 

@@ -22,7 +22,7 @@ class WorkerToken(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
-class Worker(Base):
+class KnownWorker(Base):
     """One run of `arena worker`, as it last described itself."""
 
     __tablename__ = "workers"
@@ -54,4 +54,4 @@ class Lease(Base):
     ended: Mapped[bool] = mapped_column(default=False)
 
     job: Mapped[Job] = relationship()
-    worker: Mapped[Worker] = relationship()
+    worker: Mapped[KnownWorker] = relationship()

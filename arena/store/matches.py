@@ -38,10 +38,10 @@ class Match(Base):
     secret: Mapped[bool] = mapped_column(default=False)
 
     ladder: Mapped[Ladder | None] = relationship()
-    seats: Mapped[list["Seat"]] = relationship(back_populates="match", order_by="Seat.position")
+    seats: Mapped[list["SeatResult"]] = relationship(back_populates="match", order_by="SeatResult.position")
 
 
-class Seat(Base):
+class SeatResult(Base):
     """One bot's result in one match. `position` is its index in the replay's bots."""
 
     __tablename__ = "seats"

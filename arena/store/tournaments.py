@@ -60,7 +60,7 @@ class TournamentEntry(Base):
     version: Mapped[Version | None] = relationship(lazy="selectin")
 
 
-class Fixture(Base):
+class ScheduledMatch(Base):
     """A match that a tournament needs. After a fault it is played again, so it may take more than one job."""
 
     __tablename__ = "fixtures"

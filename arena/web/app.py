@@ -11,7 +11,7 @@ from arena.service.home import Home
 from arena.web import api, pages
 from arena.web.csrf import check_csrf
 from arena.web.errors import handle_errors
-from arena.web.guard import Guard
+from arena.web.middleware import SecurityMiddleware
 from arena.web.operations import cluster, monitoring
 from arena.web.operations.requests import RequestLog
 from arena.web.play import routes as play_routes
@@ -40,7 +40,7 @@ def create_app(home: Home) -> FastAPI:
     for router in _ROUTERS:
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    app.add_middleware(Guard, settings=home.settings.site)
+    app.add_middleware(SecurityMiddleware, settings=home.settings.site)
     app.add_middleware(RequestLog)
     app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=list(home.settings.site.trusted_proxies))
     return app

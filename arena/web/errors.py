@@ -14,7 +14,7 @@ from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, Pla
 from arena.service.access import STRANGER
 from arena.web.dependencies import actor_of
 from arena.web.filters import link
-from arena.web.guard import SECURITY_HEADERS
+from arena.web.middleware import SECURITY_HEADERS
 from arena.web.rendering import render
 from arena_sdk.president import PresidentError
 

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 from markupsafe import Markup
 
 from arena.records.text import counted, printable
-from arena.service.deadlines import deadline_text
+from arena.service.ladders.deadlines import deadline_text
 
 _SERIES = 10
 

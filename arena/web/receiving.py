@@ -8,7 +8,7 @@ from fastapi import HTTPException, Request
 from arena.sandbox.settings import MB
 from arena.service.access import Actor
 from arena.service.home import Home
-from arena.web.guard import allow_body
+from arena.web.middleware import allow_body
 
 _HEAD_BYTES = 512
 _SILENCE_SECONDS = 60

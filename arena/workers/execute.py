@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from arena.records.errors import PlatformError, SubmissionError
-from arena.records.jobs import BuildFailed, BuildTask, Built, Outcome, Played, Task, Voided
+from arena.records.jobs import BuildFailed, BuildOutcome, BuildTask, MatchOutcome, Outcome, Task, Voided
 from arena.records.match import MatchRecord, MatchSpec
 from arena.referee.match import play_match
 from arena.referee.public import Sink
@@ -32,7 +32,7 @@ class Executor:
         try:
             if isinstance(task, BuildTask):
                 return self._build(fetch(task.bundle), destination)
-            return Played(record=self.play(task.spec, fetch, sink if task.live else None))
+            return MatchOutcome(record=self.play(task.spec, fetch, sink if task.live else None))
         except (PlatformError, SubmissionError, OSError) as error:
             return Voided(reason=str(error))
         except Exception as error:
@@ -51,7 +51,7 @@ class Executor:
             built = self._sandbox.build(bundle, destination)
         except SubmissionError as error:
             return BuildFailed(reason=str(error), log=error.log)
-        return Built(program=built.program, log=built.log)
+        return BuildOutcome(program=built.program, log=built.log)
 
 
 def install_entrants(sandbox: Sandbox, spec: MatchSpec, fetch: Fetch) -> None:

@@ -14,11 +14,11 @@ from typing import Protocol
 import psutil
 
 from arena.records.errors import PlatformError
-from arena.records.jobs import BuildTask, Built, Outcome, Task, Voided
+from arena.records.jobs import BuildOutcome, BuildTask, Outcome, Task, Voided
 from arena.records.program import SandboxKind
 from arena.referee.public import PublicEvent
 from arena.sandbox import SandboxSettings, open_sandbox
-from arena.workers.messages import Order, Report, Setup
+from arena.workers.messages import Order, Setup, WorkerMessage
 
 _REFEREE_MB = 150
 _GRACE_SECONDS = 30
@@ -107,7 +107,7 @@ class LocalPool:
                 self._retire(worker)
             else:
                 self._idle.append(worker)
-            if isinstance(outcome, Built):
+            if isinstance(outcome, BuildOutcome):
                 self._files.keep(order.destination, outcome.program.artifact)
         return outcome
 
@@ -149,7 +149,7 @@ class _Worker:
             self._orders.write(order.model_dump_json().encode() + b"\n")
             self._orders.flush()
         while (line := self._reports.readline()).endswith(b"\n"):
-            report = Report.model_validate_json(line)
+            report = WorkerMessage.model_validate_json(line)
             if report.outcome:
                 return report.outcome
             if report.event:

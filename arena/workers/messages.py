@@ -23,7 +23,7 @@ class Order(Record):
     destination: Path
 
 
-class Report(Record):
+class WorkerMessage(Record):
     """An order is answered by any number of events, and then its outcome."""
 
     event: PublicEvent | None = None

@@ -14,7 +14,7 @@ from arena.records.errors import PlatformError
 from arena.records.jobs import Voided
 from arena.sandbox import open_sandbox
 from arena.workers.execute import Executor
-from arena.workers.messages import Order, Report, Setup
+from arena.workers.messages import Order, Setup, WorkerMessage
 
 
 def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
@@ -51,7 +51,7 @@ def _lines(orders: BinaryIO) -> Iterator[bytes]:
 
 
 def _work(lines: Iterator[bytes], reports: BinaryIO) -> None:
-    def send(report: Report) -> None:
+    def send(report: WorkerMessage) -> None:
         with suppress(BrokenPipeError):
             unsent = memoryview(report.model_dump_json().encode() + b"\n")
             while unsent:
@@ -70,12 +70,12 @@ def _work(lines: Iterator[bytes], reports: BinaryIO) -> None:
                     sandbox = stack.enter_context(open_sandbox(setup.kind, setup.settings, setup.state_dir))
                     executor = stack.enter_context(closing(Executor(sandbox)))
             except (PlatformError, OSError) as error:
-                send(Report(outcome=Voided(reason=str(error))))
+                send(WorkerMessage(outcome=Voided(reason=str(error))))
                 continue
             outcome = executor.execute(
-                order.task, order.files.__getitem__, order.destination, lambda event: send(Report(event=event))
+                order.task, order.files.__getitem__, order.destination, lambda event: send(WorkerMessage(event=event))
             )
-            send(Report(outcome=outcome))
+            send(WorkerMessage(outcome=outcome))
 
 
 def main() -> None:

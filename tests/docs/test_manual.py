@@ -50,8 +50,8 @@ def test_commands_and_their_flags_exist(page):
 
 @each_page
 def test_benchmarks_exist(page):
-    for name in re.findall(r"benchmarks[./](\w+)", text_of(page)):
-        assert (ROOT / "benchmarks" / f"{name}.py").exists(), name
+    for name in re.findall(r"benchmarks((?:[./](?!py\b)\w+)+)", text_of(page)):
+        assert (ROOT / f"benchmarks{name.replace('.', '/')}.py").exists(), name
 
 
 def test_the_readme_leads_to_every_page():

@@ -6,13 +6,13 @@ from random import Random
 
 import pytest
 
-from arena.ladder.formats.base import Game, Result, Showing, by_table, tallies
-from arena.ladder.formats.gauntlet import Gauntlet
-from arena.ladder.formats.knockout import Knockout
-from arena.ladder.formats.round_robin import RoundRobin
-from arena.ladder.formats.swiss import Swiss
-from arena.ladder.intervals import estimate
-from arena.ladder.seating import against
+from arena.ranking.formats.base import PlannedMatch, Result, Showing, by_table, tallies
+from arena.ranking.formats.gauntlet import Gauntlet
+from arena.ranking.formats.knockout import Knockout
+from arena.ranking.formats.round_robin import RoundRobin
+from arena.ranking.formats.swiss import Swiss
+from arena.ranking.intervals import estimate
+from arena.ranking.seating import against
 
 REFERENCES = [900, 901, 902]
 FORMATS = {
@@ -30,12 +30,12 @@ def lower_is_better(player):
 def play_out(layout, showing=lower_is_better):
     rng, results = Random(0), []
     while games := layout.next_round(results, rng):
-        results += [Result(game, tuple(map(showing, game.lineup))) for game in games]
+        results += [Result(planned, tuple(map(showing, planned.lineup))) for planned in games]
     return results
 
 
 def entries(result):
-    return [player for player in result.game.lineup if player is not None]
+    return [player for player in result.planned.lineup if player is not None]
 
 
 def meetings(results):
@@ -48,15 +48,15 @@ def test_any_field_is_played_to_an_end_that_the_best_wins(name, size):
     for count in (0, 1, 2, 3, 4, 5, 6, 9, 11, 17):
         layout = FORMATS[name](range(count), size)
         results = play_out(layout)
-        assert all(len(result.game.lineup) == size for result in results)
-        assert len({(r.game.round, r.game.table, r.game.number) for r in results}) == len(results)
+        assert all(len(result.planned.lineup) == size for result in results)
+        assert len({(r.planned.round, r.planned.table, r.planned.number) for r in results}) == len(results)
         for result in results:
             seated = [player for player in entries(result) if player not in REFERENCES]
             assert len(set(seated)) == len(seated) > 0
         assert all(tallies(results)[player].showings for player in range(count))
         assert list(layout.ranks(results))[:1] == list(range(count))[:1]
         if name in ("swiss", "knockout"):
-            assert layout.games_after(0) == len(results)
+            assert layout.matches_after(0) == len(results)
 
 
 def test_a_small_round_robin_plays_every_table_in_every_order():
@@ -64,7 +64,7 @@ def test_a_small_round_robin_plays_every_table_in_every_order():
     assert Counter(frozenset(entries(result)) for result in results) == dict.fromkeys(
         map(frozenset, combinations(range(5), 4)), 6
     )
-    follows = Counter((r.game.lineup[seat - 1], r.game.lineup[seat]) for r in results for seat in range(4))
+    follows = Counter((r.planned.lineup[seat - 1], r.planned.lineup[seat]) for r in results for seat in range(4))
     assert len(follows) == 20
     assert max(follows.values()) - min(follows.values()) <= 2
 
@@ -81,7 +81,7 @@ def test_a_large_round_robin_is_balanced(count, size, asked, played):
 def test_ties_go_to_fewer_faults_then_more_presidents_and_then_are_shared():
     two, one = Showing(Fraction(2)), Showing(Fraction(1))
     games = [(two, one, Showing(Fraction(1), presidents=1), one), (Showing(faulted=True), one, one, one)]
-    results = [Result(Game(1, 1, number, (0, 1, 2, 3)), showings) for number, showings in enumerate(games)]
+    results = [Result(PlannedMatch(1, 1, number, (0, 1, 2, 3)), showings) for number, showings in enumerate(games)]
     assert RoundRobin(range(4), 4).ranks(results) == {2: 1, 1: 2, 3: 2, 0: 4}
 
 
@@ -95,12 +95,12 @@ def test_swiss_spreads_the_seeds_and_then_seats_the_leaders_together():
 
 def test_swiss_puts_house_bots_at_the_lowest_tables_one_each():
     tables = by_table(play_out(Swiss(range(10), 4, rounds=2)))
-    assert [games[0].game.lineup.count(None) for games in tables.values()] == [0, 1, 1] * 2
+    assert [games[0].planned.lineup.count(None) for games in tables.values()] == [0, 1, 1] * 2
 
 
 def test_swiss_points_count_ties_as_halves_and_ignore_an_unfinished_table():
     layout = Swiss(range(3), 4, matches=1)
-    result = Result(Game(1, 1, 1, (0, 1, None, 2)), tuple(Showing(Fraction(points)) for points in (2, 2, 1, 0)))
+    result = Result(PlannedMatch(1, 1, 1, (0, 1, None, 2)), tuple(Showing(Fraction(points)) for points in (2, 2, 1, 0)))
     assert layout.table_points([result]) == {0: 2.5, 1: 2.5, 2: 0}
     assert layout.opponents_points([result]) == {0: 1.25, 1: 1.25, 2: 2.5}
     assert Swiss(range(3), 4, matches=2).table_points([result]) == {0: 0, 1: 0, 2: 0}
@@ -132,7 +132,7 @@ def noisy(deviation):
 
 def test_a_gauntlet_gives_all_the_same_tables_until_every_score_is_precise():
     results = play_out(Gauntlet(range(5), 4, REFERENCES, 0.08), noisy(0.25))
-    tables = {(r.game.number, tuple(p if p in REFERENCES else "entry" for p in r.game.lineup)) for r in results}
+    tables = {(r.planned.number, tuple(p if p in REFERENCES else "entry" for p in r.planned.lineup)) for r in results}
     assert 30 < len(tables) == len(results) / 5 < 80
     for player in range(5):
         assert estimate([float(s.points_per_deal) for s in tallies(results)[player].showings]).radius <= 0.08

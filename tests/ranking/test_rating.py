@@ -4,10 +4,10 @@ from random import Random
 import pytest
 import trueskill
 
-from arena.ladder.calibration import Calibration
-from arena.ladder.rank_ranges import rank_ranges
-from arena.ladder.rating import BETA, INITIAL_MU, INITIAL_SIGMA, Rating, is_placed, rating_system
-from benchmarks.simulated_ladder import SimulatedLadder, normal_field
+from arena.ranking.calibration import Calibration
+from arena.ranking.rank_ranges import rank_ranges
+from arena.ranking.rating import BETA, INITIAL_MU, INITIAL_SIGMA, Rating, is_placed, rating_system
+from tests.support.simulated_ladder import SimulatedLadder, normal_field
 
 
 @pytest.fixture(params=["trueskill", "openskill"])

@@ -13,7 +13,7 @@ import pytest
 from arena.records.errors import PlatformError
 from arena.referee.seat import Seat
 from tests.support.cli import ARENA
-from tests.support.stage import leftovers, spec_for
+from tests.support.sandboxed_matches import leftovers, spec_for
 
 pytestmark = pytest.mark.docker
 

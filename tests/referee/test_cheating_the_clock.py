@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.stage import only_fault
+from tests.support.sandboxed_matches import only_fault
 
 pytestmark = pytest.mark.docker
 

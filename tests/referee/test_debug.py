@@ -12,7 +12,7 @@ from arena.referee import messages
 from arena.referee.debug.rehearsal import Rehearsal
 from arena.referee.in_process import InProcessSeat
 from tests.support.cli import arena, arena_json
-from tests.support.stage import TEST_BOTS, Whimsical, play_here, spec_for
+from tests.support.sandboxed_matches import TEST_BOTS, Whimsical, play_here, spec_for
 
 # Its fault hangs on its memory, a module's state, its random numbers and the order of a set of strings.
 FRAGILE = """\

@@ -11,7 +11,7 @@ from arena.referee.seat import Answer, Seat
 from arena.referee.verify import verify, verify_against
 from arena_sdk import Bot, Move, Rules
 from arena_sdk.president import PRESETS, DealEnded
-from tests.support.stage import Lowest, Whimsical, only_fault, play_here, seats_for, spec_for
+from tests.support.sandboxed_matches import Lowest, Whimsical, only_fault, play_here, seats_for, spec_for
 
 
 def all_moves(record):

@@ -7,8 +7,8 @@ import psutil
 import pytest
 
 from arena.referee import remote
-from arena.referee.table import NOTE_BUDGET
-from tests.support.stage import only_fault
+from arena.referee.leg import NOTE_BUDGET
+from tests.support.sandboxed_matches import only_fault
 
 pytestmark = pytest.mark.docker
 

@@ -10,12 +10,12 @@ import grpc
 import psutil
 import pytest
 
-from arena.referee import line
+from arena.referee import grpc_server
 from arena.referee.verify import verify_against
 from arena_sdk.client import serve
 from arena_sdk.generated import president_v1_pb2 as pb
 from tests.support.pages import code_blocks
-from tests.support.stage import Whimsical, only_fault, play_here, seats_for, spec_for
+from tests.support.sandboxed_matches import Whimsical, only_fault, play_here, seats_for, spec_for
 
 
 def moves(record):
@@ -26,9 +26,9 @@ def moves(record):
 @pytest.mark.docker
 def test_the_same_seed_gives_the_same_moves_in_docker_and_as_plain_processes(containers, processes):
     played = []
-    for stage in (containers, processes):
-        spec = spec_for("party", [stage.entrant("random"), stage.entrant("thrifty")], deals=3, mirror=False)
-        record = asyncio.run(stage.match(spec))
+    for sandboxed in (containers, processes):
+        spec = spec_for("party", [sandboxed.entrant("random"), sandboxed.entrant("thrifty")], deals=3, mirror=False)
+        record = asyncio.run(sandboxed.match(spec))
         assert verify_against(record.replay, spec) is None
         played.append(moves(record))
     assert played[0] == played[1]
@@ -52,7 +52,7 @@ def test_the_client_in_the_docs_plays_as_the_sdks_does(containers, tmp_path):
 
 @pytest.fixture
 def tcp(monkeypatch):
-    monkeypatch.setattr(line, "UNIX_SOCKETS", False)
+    monkeypatch.setattr(grpc_server, "UNIX_SOCKETS", False)
 
 
 def test_strangers_on_a_port_can_neither_take_the_seat_nor_get_the_bot_blamed(processes, tcp, monkeypatch):

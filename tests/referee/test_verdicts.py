@@ -5,7 +5,7 @@ import re
 import pytest
 
 from arena.referee.verify import verify
-from tests.support.stage import only_fault
+from tests.support.sandboxed_matches import only_fault
 
 pytestmark = pytest.mark.docker
 

@@ -4,7 +4,7 @@ import pytest
 
 from arena.sandbox import SandboxSettings, open_sandbox
 from tests.sandbox.uploads import Packer
-from tests.support.engine_proxy import EngineProxy
+from tests.support.servers.engine_proxy import EngineProxy
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from arena.records.limits import Limits
 from arena.sandbox import SandboxSettings, open_sandbox
 from arena.sandbox.containers import offline_base
 from arena.sandbox.containers.runtimes import packed_base_name
-from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.target import TargetPlatform
 from tests.sandbox.running import build, containers_of, engine, match, owner_of, seat_socket
 from tests.sandbox.uploads import BOT
 
@@ -114,7 +114,7 @@ def test_a_base_that_cannot_be_pulled_is_packed_unless_the_operator_chose_it(pro
     monkeypatch.setattr(offline_base, "identity", lambda: proxy.url)
     sandbox = new_sandbox("docker")
     for _ in range(2):
-        assert sandbox.runtimes.target(None) == Target.host()
+        assert sandbox.runtimes.target(None) == TargetPlatform.host()
     assert sandbox.engine.find_image(packed_base_name())
     sandbox.engine.remove_image(packed_base_name())
     assert sum("fromImage=python" in request for request in proxy.requests) == 1

@@ -12,13 +12,13 @@ import pytest
 from arena.records.errors import PlatformError, SubmissionError
 from arena.sandbox.bundles.image_archive import read_facts
 from arena.sandbox.containers import runtimes
-from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.settings import MB
 from tests.sandbox.running import build, engine, match, printed, run_alone
 from tests.sandbox.uploads import BOT, Link, tar_bytes, tar_of
 
 LAYER = tar_bytes({"bot": "#!/bin/sh\n"})
-HERE = Target.host().platform.architecture
+HERE = TargetPlatform.host().platform.architecture
 
 
 def saved(layers=(LAYER,), architecture=HERE, tags=(), **config):
@@ -193,7 +193,7 @@ def test_a_base_image_of_the_operators_choosing(in_docker, new_sandbox):
         api.tag(runtimes.packed_base_name(), name)
         try:
             sandbox = new_sandbox("docker", base_image=name)
-            assert sandbox.runtimes.target(None) == Target.host()
+            assert sandbox.runtimes.target(None) == TargetPlatform.host()
             assert printed(sandbox, {"bot.py": "import grpc, ssl, sqlite3, ctypes, lzma; print('ok')"}) == "ok\n"
         finally:
             api.remove_image(name)

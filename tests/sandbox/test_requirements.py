@@ -12,7 +12,7 @@ from arena.records.errors import PlatformError, SubmissionError
 from arena.sandbox import SandboxSettings
 from arena.sandbox.bundles.executables import Platform
 from arena.sandbox.packages.requirements import parse_requirements
-from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.packages.wheels import install_wheels
 from arena.sandbox.settings import MB
 from tests.sandbox.running import build, match, printed, run_alone
@@ -139,7 +139,7 @@ def test_requirements_have_a_size_limit(new_sandbox, wheels):
 def test_wheels_and_markers_are_chosen_for_the_image_and_not_the_host(wheels, tmp_path):
     for tag in ("cp312-cp312-manylinux2014_aarch64", "cp312-cp312-manylinux_2_39_aarch64", "py3-none-linux_x86_64"):
         make_wheel(wheels, "fast", "1.0", {"fast.txt": tag}, ["deck; platform_machine == 'aarch64'"], tag)
-    target = Target(Platform("linux", "arm64"), "3.12.1", glibc=36)
+    target = TargetPlatform(Platform("linux", "arm64"), "3.12.1", glibc=36)
     installed = install_wheels(["fast"], tmp_path / "out", target, SandboxSettings(package_folder=str(wheels)))
     assert installed.pins == ("deck==1.0", "fast==1.0")
     assert (tmp_path / "out/fast.txt").read_text() == "cp312-cp312-manylinux2014_aarch64"

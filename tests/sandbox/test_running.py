@@ -11,7 +11,7 @@ import pytest
 from arena.records.errors import PlatformError, SubmissionError
 from arena.records.limits import Limits
 from arena.sandbox import Exit
-from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.target import TargetPlatform
 from tests.sandbox.running import build, containers_of, eventually, owner_of, printed, run_alone, seat_socket
 from tests.sandbox.uploads import elf, folder_of
 from tests.support.services import missing
@@ -126,7 +126,7 @@ def test_a_program_that_cannot_be_executed_is_a_bot_that_exits(either):
     assert ended.status in (126, 127) and "./run" in output and "No such file" in output
 
 
-OTHER = elf(183 if Target.host().platform.architecture == "amd64" else 62)
+OTHER = elf(183 if TargetPlatform.host().platform.architecture == "amd64" else 62)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 
 from typer.testing import CliRunner
 
-from arena.cli.rules import app
+from arena.cli.commands.rules import app
 from arena_sdk import Deal, Rules, View
 from arena_sdk.president import PRESETS, parse_rules
 from arena_sdk.president.validation import CHOICES

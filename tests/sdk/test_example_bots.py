@@ -1,4 +1,4 @@
-"""How the example bots play. How well is for `benchmarks.bot_strength`."""
+"""How the example bots play. How well is for `benchmarks.bots.strength`."""
 
 from itertools import count
 
@@ -9,8 +9,8 @@ from arena_sdk.matches import play_matches
 from arena_sdk.president import PRESETS, Leg, Observer
 from arena_sdk.seeds import shuffles
 from arena_sdk.testing import view_after, view_of
-from benchmarks.example_bots import example_bot
-from tests.rules.generators import new_leg, rule_sets
+from tests.sdk.president.generators import new_leg, rule_sets
+from tests.support.example_bots import example_bot
 
 Random, Lowest, Greedy, Thrifty, MonteCarlo = map(example_bot, ["random", "lowest", "greedy", "thrifty", "montecarlo"])
 THINKERS = pytest.mark.parametrize("bot", [Thrifty, MonteCarlo])

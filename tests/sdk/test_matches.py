@@ -8,7 +8,7 @@ from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
 from arena_sdk import PASS, Bot, IllegalMoveError, Rules
 from arena_sdk.matches import _margin, play_matches
-from benchmarks.example_bots import example_bot
+from tests.support.example_bots import example_bot
 
 BOTS = [example_bot(name) for name in ("random", "lowest", "greedy", "thrifty")]
 

@@ -10,7 +10,7 @@ from arena_sdk import PASS, Card, Rules
 from arena_sdk.president import Deal, Leg, Observer, Passed, Played, PresidentError
 from arena_sdk.president.ranking import ranking_for
 from arena_sdk.testing import view_after, view_of
-from tests.rules.generators import decide_at_random, new_leg, rule_sets
+from tests.sdk.president.generators import decide_at_random, new_leg, rule_sets
 
 
 def views_of_second_deal(rules, random):

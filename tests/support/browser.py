@@ -1,4 +1,4 @@
-"""A real browser for tests. Import both fixtures into a conftest.py; a console error fails the test that caused it."""
+"""A real browser for tests. A console error fails the test that caused it."""
 
 import os
 import shutil

@@ -14,7 +14,7 @@ from arena.service.cluster.tokens import issue_token
 from arena.service.cluster.workers import list_workers
 from arena.service.home import Home
 from tests.support.cli import ARENA
-from tests.support.daemons import Daemon, free_ports, listening
+from tests.support.servers.daemons import Daemon, free_ports, listening
 
 # The server must do without Docker, so it is pointed at a socket that does not exist.
 NO_DOCKER = {"DOCKER_HOST": "unix:///nonexistent/docker.sock"}

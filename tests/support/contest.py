@@ -6,15 +6,17 @@ import itertools
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
-from arena.records.jobs import BuildTask, Played
+from arena.records.jobs import BuildTask, MatchOutcome
 from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
-from arena.service import bots, ladders, submissions
 from arena.service.access import ORGANISER
-from arena.service.agendas import LadderPlay, Requests
-from arena.service.leaderboard import leaderboard
-from arena.service.matches import list_matches
-from arena.service.scheduler import Scheduler
+from arena.service.bots import submissions
+from arena.service.ladders import ladders
+from arena.service.reports import bots
+from arena.service.reports.leaderboard import leaderboard
+from arena.service.reports.matches import list_matches
+from arena.service.scheduling.agendas import LadderPlay, Requests
+from arena.service.scheduling.scheduler import Scheduler
 from arena.service.views import MatchFilter
 from arena.workers.execute import Executor
 from arena_sdk import Bot
@@ -88,7 +90,7 @@ class InProcessPool:
                 return outcome
         classes = [_bot_class(self.home.blobs.fetch(entrant.digest)) for entrant in task.spec.entrants]
         seats = {index: lambda kind=kind: InProcessSeat(kind()) for index, kind in enumerate(classes)}
-        return Played(record=asyncio.run(play_match(task.spec, None, seats=seats)))
+        return MatchOutcome(record=asyncio.run(play_match(task.spec, None, seats=seats)))
 
     def check(self):
         pass

@@ -1,4 +1,4 @@
-"""A real server on loopback, in a thread. Import the fixture `start_site` into a conftest.py."""
+"""A real server on loopback, in a thread."""
 
 import threading
 import time

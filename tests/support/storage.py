@@ -9,7 +9,7 @@ from tests.support.services import missing
 
 @pytest.fixture(scope="session")
 def postgres():
-    from tests.support.postgres import Postgres, postgres_programs
+    from tests.support.servers.postgres import Postgres, postgres_programs
 
     if not postgres_programs():
         missing("PostgreSQL (apt install postgresql)")
@@ -19,7 +19,7 @@ def postgres():
 
 @pytest.fixture(scope="session")
 def rabbitmq():
-    from tests.support.rabbitmq import RabbitMQ, rabbitmq_program
+    from tests.support.servers.rabbitmq import RabbitMQ, rabbitmq_program
 
     if not rabbitmq_program():
         missing("RabbitMQ (apt install rabbitmq-server)")
@@ -54,3 +54,28 @@ def any_home(request, arena_home, monkeypatch):
         monkeypatch.setenv("ARENA_DATABASE_URL", request.getfixturevalue("postgres_url"))
     with closing(Home(arena_home)) as home:
         yield home
+
+
+@pytest.fixture
+def contest(any_home, tmp_path):
+    """On SQLite and on PostgreSQL in turn."""
+    from tests.support.contest import Contest
+
+    return Contest(any_home, tmp_path)
+
+
+@pytest.fixture
+def local_contest(arena_home, tmp_path):
+    """On SQLite alone, for what does not depend on the database."""
+    from arena.service.home import Home
+    from tests.support.contest import Contest
+
+    with closing(Home(arena_home)) as home:
+        yield Contest(home, tmp_path)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An empty folder for a class's submissions."""
+    (tmp_path / "class").mkdir()
+    return tmp_path / "class"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from arena.records.errors import ArenaError
 from arena.records.replay import Fault, Replay, Verdict
-from arena.referee.playback import Playback, Step, leg_start, place
+from arena.referee.playback import Playback, RecordedAnswer, leg_start, place
 from arena.referee.seat import Answer, Request, SeatFaultError, illegal_answer
 from arena_sdk.president import Card, IllegalMoveError, Move, Observer, View, format_cards
 
@@ -140,7 +140,7 @@ class Rehearsal:
         self.questions = [step for step in self.questions if (step.deal, step.move) <= (deal, move)]
 
 
-def _is_play(step: Step) -> bool:
+def _is_play(step: RecordedAnswer) -> bool:
     return step.decision.kind != "exchange"
 
 

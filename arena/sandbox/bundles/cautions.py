@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from arena.sandbox.bundles.plan import Direct, Plan
-from arena.sandbox.bundles.sources import Entry
+from arena.sandbox.bundles.plan import BuildPlan, Direct
+from arena.sandbox.bundles.sources import UploadedFile
 from arena.sandbox.packages.requirements import REQUIREMENTS
 from arena.sandbox.text_files import LONGEST_TEXT
 
@@ -14,7 +14,7 @@ _NOT_IN_THE_BOT = re.compile(r"(.*/)?((tests?|benches|examples)/.*|tests?[._][^/
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(\w{1,100})", re.MULTILINE)
 
 
-def stale_build_warnings(plan: Plan, files: Mapping[str, Entry]) -> tuple[str, ...]:
+def stale_build_warnings(plan: BuildPlan, files: Mapping[str, UploadedFile]) -> tuple[str, ...]:
     if plan.use_dockerfile or not isinstance(plan.direct, Direct) or not plan.direct.binaries:
         return ()
     built = max(files[path].modified for path in plan.direct.binaries)

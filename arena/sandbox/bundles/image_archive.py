@@ -19,7 +19,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.paths import Tree, clean_path
-from arena.sandbox.bundles.sources import Entry, TarSource, WaryTarInfo
+from arena.sandbox.bundles.sources import TarSource, UploadedFile, WaryTarInfo
 from arena.sandbox.settings import MB, SandboxSettings
 
 _INDEX = "manifest.json"
@@ -80,7 +80,7 @@ def is_image_bundle(bundle: Path) -> bool:
 def normalise(source: TarSource, destination: Path, settings: SandboxSettings) -> None:
     tree = Tree(source.entries, {path: entry.link for path, entry in source.entries.items() if entry.link is not None})
 
-    def find(name: str) -> Entry:
+    def find(name: str) -> UploadedFile:
         if entry := source.entries.get(tree.resolve(clean_path(name))):
             return entry
         raise SubmissionError(f"The image archive lacks {name[:200]}. Make it again with `docker save`.")
@@ -122,7 +122,7 @@ def read_facts(bundle: Path) -> ImageFacts:
 
 
 def _add_layers(
-    source: TarSource, layers: list[Entry], archive: tarfile.TarFile, settings: SandboxSettings
+    source: TarSource, layers: list[UploadedFile], archive: tarfile.TarFile, settings: SandboxSettings
 ) -> list[str]:
     """Add each layer uncompressed, and give their hashes."""
     source.prepare(layers)
@@ -169,7 +169,7 @@ def _count_files(layer: Path, most: int) -> int:
     return count
 
 
-def _read(source: TarSource, entry: Entry) -> bytes:
+def _read(source: TarSource, entry: UploadedFile) -> bytes:
     with source.open(entry) as file:
         return file.read(MB)
 

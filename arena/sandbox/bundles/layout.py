@@ -8,7 +8,7 @@ from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.clutter import build_products, is_cargo_release, without_clutter
 from arena.sandbox.bundles.manifest import MANIFEST, Manifest, parse_manifest
 from arena.sandbox.bundles.paths import Tree, clean_path, parents
-from arena.sandbox.bundles.sources import Entry, Source, too_many_files
+from arena.sandbox.bundles.sources import Source, UploadedFile, too_many_files
 from arena.sandbox.settings import MB, SandboxSettings
 from arena.sandbox.text_files import LONGEST_TEXT
 
@@ -16,7 +16,7 @@ from arena.sandbox.text_files import LONGEST_TEXT
 _PROPER_NAMES = {name.lower(): name for name in (MANIFEST, "Dockerfile", "requirements.txt")}
 
 
-def select_files(source: Source, settings: SandboxSettings) -> dict[str, Entry]:
+def select_files(source: Source, settings: SandboxSettings) -> dict[str, UploadedFile]:
     """The bundle's files by path. A link that stays inside becomes a copy of what it points to."""
     paths = without_clutter(source.entries)
     root = _root(paths)
@@ -31,7 +31,7 @@ def select_files(source: Source, settings: SandboxSettings) -> dict[str, Entry]:
         with source.open(entry) as file:
             manifest = parse_manifest(file.read(LONGEST_TEXT + 1))
 
-    files: dict[str, Entry] = {}
+    files: dict[str, UploadedFile] = {}
     seen = 0
     for path in _wanted(entries, manifest):
         for suffix, real in tree.files(path):
@@ -74,7 +74,7 @@ def _wanted(paths: Collection[str], manifest: Manifest) -> list[str]:
     ]
 
 
-def _check(files: dict[str, Entry], settings: SandboxSettings) -> None:
+def _check(files: dict[str, UploadedFile], settings: SandboxSettings) -> None:
     if not files:
         raise SubmissionError("There are no files in it, so there is no bot to run.")
     size = sum(entry.size for entry in files.values())

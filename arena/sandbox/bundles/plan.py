@@ -34,7 +34,7 @@ class Direct:
 
 
 @dataclass(frozen=True)
-class Plan:
+class BuildPlan:
     """`direct` is the reason why not, if the files cannot be run as they are."""
 
     manifest: Manifest
@@ -42,7 +42,7 @@ class Plan:
     use_dockerfile: bool
 
 
-def read_plan(bundle: Path) -> Plan:
+def read_plan(bundle: Path) -> BuildPlan:
     """Raises `SubmissionError` if there is no way at all to run the bundle."""
     with zipfile.ZipFile(bundle) as archive:
         files = _Files(archive)
@@ -55,8 +55,8 @@ def read_plan(bundle: Path) -> Plan:
         except SubmissionError as reason:
             if not may_build:
                 raise
-            return Plan(manifest, reason, use_dockerfile=True)
-    return Plan(manifest, direct, may_build and (manifest.dockerfile or manifest.command is None))
+            return BuildPlan(manifest, reason, use_dockerfile=True)
+    return BuildPlan(manifest, direct, may_build and (manifest.dockerfile or manifest.command is None))
 
 
 class _Files:

@@ -33,7 +33,7 @@ _UNREAD_FORMATS = {b"Rar!": "a RAR archive", b"7z\xbc\xaf": "a 7-Zip archive", b
 
 
 @dataclass(frozen=True)
-class Entry:
+class UploadedFile:
     """A file, or a link to `link`, which is relative to the link's folder. `modified` is known only on disk."""
 
     path: str
@@ -48,17 +48,17 @@ class Source:
 
     packed_size = 0
 
-    def __init__(self, entries: Iterable[Entry], settings: SandboxSettings) -> None:
-        self.entries: dict[str, Entry] = {}
+    def __init__(self, entries: Iterable[UploadedFile], settings: SandboxSettings) -> None:
+        self.entries: dict[str, UploadedFile] = {}
         for count, entry in enumerate(entries):
             if count >= settings.max_files * _LISTED_PER_FILE_ALLOWED:
                 raise too_many_files(settings)
             self.entries[entry.path] = entry
 
-    def prepare(self, entries: Iterable[Entry]) -> None:
+    def prepare(self, entries: Iterable[UploadedFile]) -> None:
         """Say which entries will be opened, in any order."""
 
-    def open(self, entry: Entry) -> IO[bytes]:
+    def open(self, entry: UploadedFile) -> IO[bytes]:
         return Path(entry.handle).open("rb")
 
 
@@ -68,7 +68,7 @@ class ZipSource(Source):
         self.packed_size = os.fstat(file.fileno()).st_size
         super().__init__(self._list(), settings)
 
-    def _list(self) -> Iterator[Entry]:
+    def _list(self) -> Iterator[UploadedFile]:
         for info in self._zip.infolist():
             path = clean_path(_zip_name(info))
             if not path or info.filename.endswith(("/", "\\")):
@@ -81,9 +81,9 @@ class ZipSource(Source):
             if stat.S_ISLNK(info.external_attr >> 16):
                 with self._zip.open(info) as file:
                     link = file.read(4096).decode(errors="replace")
-            yield Entry(path, info.file_size, info, link)
+            yield UploadedFile(path, info.file_size, info, link)
 
-    def open(self, entry: Entry) -> IO[bytes]:
+    def open(self, entry: UploadedFile) -> IO[bytes]:
         return self._zip.open(entry.handle)
 
 
@@ -94,7 +94,7 @@ class TarSource(Source):
         self.packed_size = path.stat().st_size
         super().__init__(self._list(settings), settings)
 
-    def _list(self, settings: SandboxSettings) -> Iterator[Entry]:
+    def _list(self, settings: SandboxSettings) -> Iterator[UploadedFile]:
         for count, member in enumerate(self._tar):
             if count >= settings.max_files * _LISTED_PER_FILE_ALLOWED:
                 raise too_many_files(settings)
@@ -107,14 +107,14 @@ class TarSource(Source):
             if not path:
                 continue
             if member.issym():
-                yield Entry(path, 0, member, member.linkname)
+                yield UploadedFile(path, 0, member, member.linkname)
             elif member.islnk():
                 target = posixpath.relpath(f"/{clean_path(member.linkname)}", posixpath.dirname(f"/{path}"))
-                yield Entry(path, 0, member, target)
+                yield UploadedFile(path, 0, member, target)
             elif member.isreg():
-                yield Entry(path, member.size, member)
+                yield UploadedFile(path, member.size, member)
 
-    def prepare(self, entries: Iterable[Entry]) -> None:
+    def prepare(self, entries: Iterable[UploadedFile]) -> None:
         # Going backwards in a compressed tar starts it again, so copy out in its own order.
         for entry in sorted(set(entries), key=lambda entry: entry.handle.offset):
             copy = self.scratch / f"member-{entry.handle.offset}"
@@ -122,7 +122,7 @@ class TarSource(Source):
                 shutil.copyfileobj(member, file, MB)
             self._copies[entry.handle.offset] = copy
 
-    def open(self, entry: Entry) -> IO[bytes]:
+    def open(self, entry: UploadedFile) -> IO[bytes]:
         if copy := self._copies.get(entry.handle.offset):
             return copy.open("rb")
         file = self._tar.extractfile(entry.handle)
@@ -204,10 +204,10 @@ def _open(path: Path, scratch: Path, settings: SandboxSettings, stack: ExitStack
         raise SubmissionError(f"This is {known}. Send a zip or a tar.gz instead.")
     if path.suffix.lower() in _ARCHIVE_SUFFIXES:
         raise SubmissionError(f"The file is named like an archive ({path.suffix}), but it is not one.")
-    return Source([Entry(clean_path(path.name), status.st_size, path)], settings)
+    return Source([UploadedFile(clean_path(path.name), status.st_size, path)], settings)
 
 
-def _walk(root: Path, scratch: Path) -> Iterator[Entry]:
+def _walk(root: Path, scratch: Path) -> Iterator[UploadedFile]:
     real_root, scratch = root.resolve(), scratch.resolve()
     folders = [root]
     while folders:
@@ -219,9 +219,9 @@ def _walk(root: Path, scratch: Path) -> Iterator[Entry]:
                 if target.is_absolute() and (real := Path(os.path.realpath(target))).is_relative_to(real_root):
                     target = Path(os.path.relpath(real, folder.resolve()))
                 if not is_clutter_folder(path):
-                    yield Entry(name, 0, path, target.as_posix())
+                    yield UploadedFile(name, 0, path, target.as_posix())
             elif stat.S_ISREG(status.st_mode):
-                yield Entry(name, status.st_size, path, modified=status.st_mtime)
+                yield UploadedFile(name, status.st_size, path, modified=status.st_mtime)
             elif stat.S_ISDIR(status.st_mode) and not is_clutter_folder(path) and path.resolve() != scratch:
                 folders.append(path)
 

@@ -10,13 +10,15 @@ from typing import IO
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.executables import is_runnable
-from arena.sandbox.bundles.sources import Entry, Source
+from arena.sandbox.bundles.sources import Source, UploadedFile
 from arena.sandbox.settings import MB, SandboxSettings
 
 _UNIX = 3
 
 
-def write_bundle(source: Source, files: Mapping[str, Entry], destination: Path, settings: SandboxSettings) -> None:
+def write_bundle(
+    source: Source, files: Mapping[str, UploadedFile], destination: Path, settings: SandboxSettings
+) -> None:
     source.prepare(files.values())
     with destination.open("wb") as written, zipfile.ZipFile(written, "w") as bundle:
         for path, entry in sorted(files.items()):

@@ -17,9 +17,9 @@ from arena.records.errors import PlatformError
 from arena.records.program import Program
 from arena.sandbox import artifacts
 from arena.sandbox.containers.engine import Engine
+from arena.sandbox.containers.image_maker import ImageMaker
 from arena.sandbox.containers.libraries import BOT, PACKAGES, ROOT
 from arena.sandbox.containers.runtimes import REPOSITORY, Runtimes
-from arena.sandbox.containers.workshop import Workshop
 from arena.sandbox.host_cache import host_cache
 
 _PREFIX = f"{REPOSITORY}/bot-"
@@ -30,8 +30,8 @@ _FORGOTTEN_AT_ONCE = 2
 
 
 class BotImages:
-    def __init__(self, engine: Engine, workshop: Workshop, runtimes: Runtimes, state_dir: Path) -> None:
-        self._engine, self._workshop, self._runtimes = engine, workshop, runtimes
+    def __init__(self, engine: Engine, maker: ImageMaker, runtimes: Runtimes, state_dir: Path) -> None:
+        self._engine, self._maker, self._runtimes = engine, maker, runtimes
         self._state_dir = state_dir.resolve()
         self._tag = hashlib.sha256(f"{socket.gethostname()} {self._state_dir!r}".encode()).hexdigest()[:12]
 
@@ -90,7 +90,7 @@ class BotImages:
 
     def _add_files(self, program: Program, file: Path) -> None:
         runtime = self._runtimes.ensure(program.runtime)
-        with zipfile.ZipFile(file) as artifact, self._workshop.layer() as layer:
+        with zipfile.ZipFile(file) as artifact, self._maker.layer() as layer:
             if artifact.comment:
                 artifacts.check_target(artifact, self._runtimes.target(program.runtime))
             scripts = {f"{artifacts.BOT}/{word}" for word in program.command}
@@ -99,7 +99,7 @@ class BotImages:
             layer.add_zip(artifact, ROOT)
             to_compile = [PACKAGES, BOT] if imported > _WORTH_COMPILING else []
             config = {"Labels": {_RUNTIME_LABEL: runtime}}
-            self._workshop.extend(runtime, layer, self.name(program.artifact), config, to_compile)
+            self._maker.extend(runtime, layer, self.name(program.artifact), config, to_compile)
 
     def _tag_as_ours(self, image: str, artifact: str) -> None:
         with self._engine.calling("tag an image") as api:

@@ -43,7 +43,7 @@ def bot_container(
     return container | {"User": NOBODY, "AttachStdout": True, "AttachStderr": True}
 
 
-def workshop_container(image: str, command: Sequence[str], owner: str) -> dict[str, Any]:
+def image_making_container(image: str, command: Sequence[str], owner: str) -> dict[str, Any]:
     """A container in which our own command prepares an image. It has the default runtime: gVisor keeps no writes."""
     container = _container(image, command, Limits(memory_mb=1024), owner, None)
     container["HostConfig"]["LogConfig"] = {"Type": "json-file", "Config": {"max-size": "1m"}}

@@ -16,7 +16,7 @@ from arena.records.errors import DockerUnavailableError, PlatformError, Submissi
 from arena.records.program import Program
 from arena.sandbox.bundles import file_digest, image_archive
 from arena.sandbox.bundles.executables import docker_architecture
-from arena.sandbox.bundles.plan import DOCKERFILE, Plan
+from arena.sandbox.bundles.plan import DOCKERFILE, BuildPlan
 from arena.sandbox.bundles.sources import TarSource, open_source
 from arena.sandbox.containers import dockerfile
 from arena.sandbox.containers.confined_build import ConfinedBuild
@@ -50,7 +50,7 @@ class ImageBuilder:
         shutil.copyfile(bundle, destination)
         return Built(program, "")
 
-    def build(self, bundle: Path, plan: Plan, destination: Path) -> Built:
+    def build(self, bundle: Path, plan: BuildPlan, destination: Path) -> Built:
         self._owner.folder()
         with (
             tempfile.TemporaryDirectory(dir=destination.parent, prefix=".build-") as name,

@@ -7,7 +7,7 @@ from pathlib import Path
 from packaging.tags import parse_tag
 
 from arena.sandbox.containers.layers import Layer
-from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.packages.wheels import install_wheels, sdk_pins
 from arena.sandbox.settings import Runtime, SandboxSettings
 
@@ -21,7 +21,7 @@ _UNLIMITED = {"max_requirements_mb": 1_000_000, "build_seconds": 86_400}
 
 
 def add_libraries(
-    layer: Layer, runtime: Runtime, target: Target, settings: SandboxSettings, scratch: Path
+    layer: Layer, runtime: Runtime, target: TargetPlatform, settings: SandboxSettings, scratch: Path
 ) -> list[str]:
     """Fill the layer, and give the folders that still lack bytecode."""
     settings = settings.model_copy(update=_UNLIMITED)
@@ -47,9 +47,9 @@ def _place(path: str) -> str:
     return f"{RUNTIME if path.startswith('typing_extensions') else SDK}/{path}"
 
 
-def _host_files(target: Target) -> dict[str, Path]:
+def _host_files(target: TargetPlatform) -> dict[str, Path]:
     """The files of our own copies of the SDK's libraries, if they will run on `target`. That saves a download."""
-    if target.series != Target.host().series:
+    if target.series != TargetPlatform.host().series:
         return {}
     files = {}
     for distribution in map(metadata.distribution, _SDK_DISTRIBUTIONS):

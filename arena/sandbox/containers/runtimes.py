@@ -18,10 +18,10 @@ from filelock import FileLock
 from arena.records.errors import DockerUnavailableError, PlatformError, SubmissionError
 from arena.sandbox.containers import offline_base
 from arena.sandbox.containers.engine import Engine
+from arena.sandbox.containers.image_maker import ImageMaker
 from arena.sandbox.containers.libraries import BOT, PACKAGES, RUNTIME, SDK, add_libraries
-from arena.sandbox.containers.workshop import Workshop
 from arena.sandbox.host_cache import host_cache
-from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.packages.wheels import sdk_pins
 from arena.sandbox.settings import Runtime, SandboxSettings
 
@@ -42,11 +42,11 @@ def packed_base_name() -> str:
 class Runtimes:
     """`name` is a runtime in the settings, or None for the plain one."""
 
-    def __init__(self, engine: Engine, workshop: Workshop, settings: SandboxSettings) -> None:
-        self._engine, self._workshop, self._settings = engine, workshop, settings
+    def __init__(self, engine: Engine, maker: ImageMaker, settings: SandboxSettings) -> None:
+        self._engine, self._maker, self._settings = engine, maker, settings
         self._packed_base = packed_base_name()
         self._names: dict[str | None, str] = {}
-        self._targets: dict[str, Target] = {}
+        self._targets: dict[str, TargetPlatform] = {}
 
     def expected(self, name: str | None) -> str:
         """The image's name, with no call to the engine after the first."""
@@ -63,19 +63,19 @@ class Runtimes:
 
         def add_sdk() -> None:
             self._once(libraries, lambda: self._add_libraries(base, libraries, name))
-            with self._workshop.layer() as layer:
+            with self._maker.layer() as layer:
                 for path, file in sdk.items():
                     layer.add_module(f"{SDK}/{path}", file)
                 layer.add_folder(BOT)
                 config = {"Env": [f"PYTHONPATH={SDK}:{PACKAGES}:{RUNTIME}:{BOT}"], "WorkingDir": BOT}
-                compiled = self._target(base).series == Target.host().series
-                self._workshop.extend(libraries, layer, image, config, [] if compiled else [SDK])
+                compiled = self._target(base).series == TargetPlatform.host().series
+                self._maker.extend(libraries, layer, image, config, [] if compiled else [SDK])
 
         self._once(image, add_sdk)
         self._names[name] = image
         return image
 
-    def target(self, name: str | None) -> Target:
+    def target(self, name: str | None) -> TargetPlatform:
         return self._target(self._base(self._runtime(name)))
 
     def _runtime(self, name: str | None) -> Runtime:
@@ -105,33 +105,35 @@ class Runtimes:
         return self._packed_base
 
     def _pack_base(self) -> None:
-        with self._workshop.layer() as layer:
+        with self._maker.layer() as layer:
             offline_base.pack_base(layer)
-            self._workshop.import_base(layer, self._packed_base, offline_base.ENVIRONMENT)
+            self._maker.import_base(layer, self._packed_base, offline_base.ENVIRONMENT)
 
-    def _target(self, base: str) -> Target:
+    def _target(self, base: str) -> TargetPlatform:
         if base == self._packed_base:
-            return Target.host()
+            return TargetPlatform.host()
         if base not in self._targets:
-            python, library, version = json.loads(self._workshop.ask_python(base, _ASK_TARGET))
+            python, library, version = json.loads(self._maker.ask_python(base, _ASK_TARGET))
             if tuple(map(int, python.split(".")[:2])) < (3, 11):
                 raise PlatformError(f"The base image {base} has Python {python}, and the SDK needs 3.11 or newer.")
-            self._targets[base] = Target(self._engine.platform, python, Target.glibc_of(library, version))
+            self._targets[base] = TargetPlatform(
+                self._engine.platform, python, TargetPlatform.glibc_of(library, version)
+            )
         return self._targets[base]
 
     def _add_libraries(self, base: str, image: str, name: str | None) -> None:
         target = self._target(base)
-        with self._workshop.layer() as layer:
+        with self._maker.layer() as layer:
             try:
-                sources = add_libraries(layer, self._runtime(name), target, self._settings, self._workshop.scratch)
+                sources = add_libraries(layer, self._runtime(name), target, self._settings, self._maker.scratch)
             except SubmissionError as error:
                 raise PlatformError(f"Could not make the runtime {name or 'image'}. {error}\n{error.log}") from error
-            self._workshop.extend(base, layer, image, {}, sources)
+            self._maker.extend(base, layer, image, {}, sources)
 
     def _once(self, image: str, make: Callable[[], None]) -> None:
         if self._engine.find_image(image):
             return
-        lock = host_cache(self._workshop.scratch) / f"{re.sub(r'[/:]', '-', image)}.lock"
+        lock = host_cache(self._maker.scratch) / f"{re.sub(r'[/:]', '-', image)}.lock"
         with FileLock(lock):
             if not self._engine.find_image(image):
                 make()

@@ -17,8 +17,8 @@ from arena.sandbox.containers.bot_images import BotImages
 from arena.sandbox.containers.confinement import bot_container
 from arena.sandbox.containers.engine import Engine
 from arena.sandbox.containers.image_builder import ImageBuilder
+from arena.sandbox.containers.image_maker import ImageMaker
 from arena.sandbox.containers.runtimes import Runtimes
-from arena.sandbox.containers.workshop import Workshop
 from arena.sandbox.host_failures import host_failures
 from arena.sandbox.interface import Built, RunningBot, Sandbox
 from arena.sandbox.output import Output
@@ -36,9 +36,9 @@ class DockerSandbox(Sandbox):
         with host_failures("open the sandbox"):
             self._owner = Owner(self.kind, state_dir, self.engine.remove_owned)
             self._owner.sweep()
-            self._workshop = Workshop(self.engine, self._owner, settings, state_dir)
-            self.runtimes = Runtimes(self.engine, self._workshop, settings)
-        self._images = BotImages(self.engine, self._workshop, self.runtimes, state_dir)
+            self._maker = ImageMaker(self.engine, self._owner, settings, state_dir)
+            self.runtimes = Runtimes(self.engine, self._maker, settings)
+        self._images = BotImages(self.engine, self._maker, self.runtimes, state_dir)
         self._builder = ImageBuilder(self.engine, self.runtimes, self._owner, settings, self._start_and_stop)
         self._bots: set[ContainerBot] = set()
         self._guard = threading.Lock()

@@ -11,7 +11,7 @@ _OLD_MANYLINUX = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
 
 
 @dataclass(frozen=True)
-class Target:
+class TargetPlatform:
     """`glibc` is the minor version of the C library, or None where it is another, such as musl."""
 
     platform: Platform

@@ -18,7 +18,7 @@ from packaging.utils import canonicalize_name
 
 from arena.records.errors import PlatformError, SubmissionError
 from arena.sandbox.host_failures import tells_of_full_disk
-from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.settings import MB, SandboxSettings
 
 _GUARDED_PIP = Path(__file__).with_name("guarded_pip.py")
@@ -38,7 +38,7 @@ class Installed:
     log: str
 
 
-def install_wheels(wanted: Sequence[str], folder: Path, target: Target, settings: SandboxSettings) -> Installed:
+def install_wheels(wanted: Sequence[str], folder: Path, target: TargetPlatform, settings: SandboxSettings) -> Installed:
     """Install `wanted` and what they need into `folder`, which must not exist."""
     if settings.package_folder and not Path(settings.package_folder).expanduser().is_dir():
         raise PlatformError(f"The package_folder in arena.toml, {settings.package_folder}, is not a folder.")
@@ -62,8 +62,8 @@ def sdk_pins() -> list[str]:
     return [f"{name}=={metadata.version(name)}" for name in ("grpcio", "protobuf")]
 
 
-def _arguments(target: Target, settings: SandboxSettings) -> list[str]:
-    foreign = target != Target.host()
+def _arguments(target: TargetPlatform, settings: SandboxSettings) -> list[str]:
+    foreign = target != TargetPlatform.host()
     arguments = [json.dumps(target.markers() if foreign else {}), "install", "--only-binary=:all:", "--no-compile"]
     arguments += ["--target=packages", "--requirement=requirements.txt", "--constraint=sdk.txt", "--log=debug.txt"]
     arguments += ["--no-input", "--no-user", "--no-color", "--progress-bar=off", "--retries=2", "--no-warn-conflicts"]

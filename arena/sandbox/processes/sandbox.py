@@ -24,7 +24,7 @@ from arena.sandbox.host_failures import host_failures
 from arena.sandbox.interface import Built, RunningBot, Sandbox
 from arena.sandbox.output import Output
 from arena.sandbox.owners import Owner
-from arena.sandbox.packages.target import Target
+from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.processes.bot import ProcessBot
 from arena.sandbox.processes.unstarted import UnstartedBot
 from arena.sandbox.settings import SandboxSettings
@@ -57,7 +57,9 @@ class ProcessSandbox(Sandbox):
             if isinstance(plan.direct, SubmissionError):
                 raise SubmissionError(f"{plan.direct}\nIts Dockerfile cannot be used with --sandbox none.")
             runtime = plan.manifest.runtime
-            built = artifacts.build_artifact(bundle, plan.direct, runtime, Target.host(), destination, self.settings)
+            built = artifacts.build_artifact(
+                bundle, plan.direct, runtime, TargetPlatform.host(), destination, self.settings
+            )
         notes = "The Dockerfile was not used: it needs Docker.\n" if plan.use_dockerfile else ""
         notes += f"The runtime {runtime} was not used: this Python's own libraries stand in.\n" if runtime else ""
         return replace(built, log=notes + built.log)
@@ -71,7 +73,7 @@ class ProcessSandbox(Sandbox):
         with host_failures("install the bot"), tempfile.TemporaryDirectory(dir=self._programs, prefix=".") as scratch:
             draft = Path(scratch) / "program"
             with zipfile.ZipFile(fetch()) as artifact:
-                artifacts.check_target(artifact, Target.host())
+                artifacts.check_target(artifact, TargetPlatform.host())
                 for member in artifact.infolist():
                     Path(artifact.extract(member, draft)).chmod(0o755 if is_executable(member) else 0o644)
             try:

@@ -11,8 +11,9 @@ from sqlalchemy.orm import Session, joinedload
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
 from arena.service.access import Actor
 from arena.service.accounts.views import NewToken, TokenView
+from arena.service.bots.owners import user_named
 from arena.service.home import Home
-from arena.service.names import LONGEST_NAME, name_key, no_such
+from arena.service.names import LONGEST_NAME, no_such
 from arena.store.accounts import Credential, CredentialKind, User
 from arena.store.base import LARGEST_ID, now
 
@@ -29,10 +30,6 @@ def new_secret() -> str:
 def secret_hash(secret: str) -> str:
     """A fast hash is enough, as nobody can guess 160 random bits."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
-def user_named(session: Session, name: str) -> User | None:
-    return session.scalar(select(User).where(User.key == name_key(name)))
 
 
 def find_user(session: Session, name: str) -> User:

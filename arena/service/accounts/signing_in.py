@@ -4,10 +4,11 @@ from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.service.access import Actor
-from arena.service.accounts.credentials import find_user, revoke_all, user_named, valid_credential
+from arena.service.accounts.credentials import find_user, revoke_all, valid_credential
 from arena.service.accounts.invitations import find_invitation
 from arena.service.accounts.passwords import hash_password, matches_hash
 from arena.service.accounts.users import create_user, owners_like
+from arena.service.bots.owners import user_named
 from arena.service.home import Home
 from arena.service.names import clean_name
 from arena.store.accounts import CredentialKind, User

@@ -6,11 +6,12 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
-from arena.service.accounts.credentials import find_user, issue, revoke_all, user_named
+from arena.service.accounts.credentials import find_user, issue, revoke_all
 from arena.service.accounts.views import UserView
+from arena.service.bots.owners import user_named
+from arena.service.bots.participation import disable_in, enable_in
 from arena.service.home import Home
 from arena.service.names import clean_name, name_key
-from arena.service.roster import disable_in, enable_in
 from arena.service.views import Page
 from arena.store.accounts import CredentialKind, User
 from arena.store.base import LARGEST_ID

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from pydantic import Field
 
-from arena.service.views import View
+from arena.service.views import ApiModel
 
 
-class UserView(View):
+class UserView(ApiModel):
     name: str
     organiser: bool
     disabled: str | None = Field(description="Why the organiser disabled the account")
@@ -15,7 +15,7 @@ class UserView(View):
     created_at: datetime
 
 
-class TokenView(View):
+class TokenView(ApiModel):
     id: int
     label: str
     created_at: datetime
@@ -26,7 +26,7 @@ class NewToken(TokenView):
     token: str = Field(description="Shown this once")
 
 
-class InvitationView(View):
+class InvitationView(ApiModel):
     id: int
     label: str
     founding: bool = Field(description="It makes the first organiser")

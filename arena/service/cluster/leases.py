@@ -11,17 +11,17 @@ from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
-from arena.records.jobs import BuildFailed, BuildTask, Built, MatchTask, Outcome, Played, Task, Voided
+from arena.records.jobs import BuildFailed, BuildOutcome, BuildTask, MatchOutcome, MatchTask, Outcome, Task, Voided
 from arena.referee.verify import verify_against
+from arena.service.bots.jobs import task_of
+from arena.service.bots.submissions import require_room
 from arena.service.home import Home
-from arena.service.jobs import task_of
-from arena.service.results import settle_in
-from arena.service.submissions import require_room
+from arena.service.scheduling.results import settle_in
 from arena.store.base import now
-from arena.store.cluster import Lease, Worker
+from arena.store.cluster import KnownWorker, Lease
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Purpose
-from arena.workers.remote.messages import Claim, Delivery, Events, Grant, Receipt
+from arena.workers.remote.messages import Claim, Delivery, DeliveryReply, Events, Grant
 
 # Each watched match sends the server thousands of events.
 _MOST_LIVE = 8
@@ -41,7 +41,7 @@ def claim(home: Home, token_id: int, lease_id: str, wanted: Claim) -> Grant:
     """A message from the broker proves nothing: only a job that a scheduler has started, and nobody holds, is given."""
     with home.db.write() as session:
         if session.get(Lease, lease_id) is None:
-            worker, job = session.get(Worker, wanted.worker), session.get(Job, wanted.job)
+            worker, job = session.get(KnownWorker, wanted.worker), session.get(Job, wanted.job)
             if worker is None or worker.token_id != token_id:
                 raise NotAllowedError("This worker is not this token's.")
             taken = session.scalar(select(exists().where(Lease.job_id == wanted.job, ~Lease.ended)))
@@ -86,7 +86,7 @@ def show_events(home: Home, token_id: int, lease_id: str, batch: Events) -> None
             home.live.add(job.id, event)
 
 
-def deliver(home: Home, token_id: int, lease_id: str, delivery: Delivery) -> Receipt:
+def deliver(home: Home, token_id: int, lease_id: str, delivery: Delivery) -> DeliveryReply:
     """The outcome is committed before the worker is answered. A second delivery finds the lease over."""
     task, outcome = task_of(_held_job(home, token_id, lease_id)), delivery.outcome
     if refusal := _flaw(home, task, outcome):
@@ -98,7 +98,7 @@ def deliver(home: Home, token_id: int, lease_id: str, delivery: Delivery) -> Rec
         _end(home, session, lease, outcome, count_attempt=refusal is not None or not delivery.hand_back)
     home.live.end(lease.job_id)
     slot_freed.set()
-    return Receipt(refusal=refusal)
+    return DeliveryReply(refusal=refusal)
 
 
 def expire_leases(home: Home, session: Session) -> None:
@@ -109,8 +109,8 @@ def expire_leases(home: Home, session: Session) -> None:
         reason = f"Its worker, {lease.worker.token.name} on {lease.worker.host}, was silent for {seconds:g} seconds."
         _end(home, session, lease, Voided(reason=reason), count_attempt=True)
         home.live.end(lease.job_id)
-    gone = Worker.seen_at < now() - _FORGET_WORKERS_AFTER
-    session.execute(delete(Worker).where(gone, ~exists().where(Lease.worker_id == Worker.id)))
+    gone = KnownWorker.seen_at < now() - _FORGET_WORKERS_AFTER
+    session.execute(delete(KnownWorker).where(gone, ~exists().where(Lease.worker_id == KnownWorker.id)))
 
 
 def _end(home: Home, session: Session, lease: Lease, outcome: Outcome, count_attempt: bool) -> None:
@@ -128,9 +128,9 @@ def _flaw(home: Home, task: Task, outcome: Outcome) -> str | None:
     match task, outcome:
         case (_, Voided()) | (BuildTask(), BuildFailed()):
             return None
-        case BuildTask(), Built(program=program):
+        case BuildTask(), BuildOutcome(program=program):
             return None if home.blobs.path(program.artifact).is_file() else "Its artifact was not uploaded."
-        case MatchTask(spec=spec), Played(record=record):
+        case MatchTask(spec=spec), MatchOutcome(record=record):
             if len(record.logs) != len(spec.entrants):
                 return "It does not have one log for each bot."
             return verify_against(record.replay, spec)

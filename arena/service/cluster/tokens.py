@@ -11,7 +11,7 @@ from arena.records.match import new_seed
 from arena.service.accounts.credentials import new_secret, secret_hash
 from arena.service.home import Home
 from arena.service.names import clean_name, name_key, no_such
-from arena.store.cluster import Lease, Worker, WorkerToken
+from arena.store.cluster import KnownWorker, Lease, WorkerToken
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Purpose
 from arena.store.tournaments import UNDER_WAY, Tournament
@@ -20,7 +20,7 @@ _PREFIX = "arena_worker_"
 
 
 @dataclass(frozen=True)
-class TokenView:
+class WorkerTokenView:
     name: str
     created_at: datetime
 
@@ -44,10 +44,10 @@ def issue_token(home: Home, name: str) -> str:
     return secret
 
 
-def list_tokens(home: Home) -> list[TokenView]:
+def list_tokens(home: Home) -> list[WorkerTokenView]:
     with home.db.read() as session:
         tokens = session.scalars(select(WorkerToken).order_by(WorkerToken.id))
-        return [TokenView(token.name, token.created_at) for token in tokens]
+        return [WorkerTokenView(token.name, token.created_at) for token in tokens]
 
 
 def token_id_of(home: Home, secret: str) -> int | None:
@@ -60,7 +60,7 @@ def revoke_token(home: Home, name: str) -> Revoked:
     with home.db.write() as session:
         if (token := _named(session, name)) is None:
             raise no_such("token", name, session.scalars(select(WorkerToken.name)))
-        seen = select(Lease.job_id).join(Worker).where(Worker.token_id == token.id)
+        seen = select(Lease.job_id).join(KnownWorker).where(KnownWorker.token_id == token.id)
         jobs = session.scalars(select(Job).where(PENDING, Job.id.in_(seen))).all()
         for job in jobs:
             job.state, job.runner_id = JobState.QUEUED, None
@@ -68,7 +68,7 @@ def revoke_token(home: Home, name: str) -> Revoked:
             # A tournament's tables share their cards, so one cannot have others.
             if job.purpose not in (Purpose.BUILD, Purpose.TOURNAMENT):
                 job.task = {**job.task, "spec": {**job.task["spec"], "seed": new_seed()}}
-        took_part = exists().where(Worker.token_id == token.id, Worker.seen_at >= Tournament.created_at)
+        took_part = exists().where(KnownWorker.token_id == token.id, KnownWorker.seen_at >= Tournament.created_at)
         exposed = UNDER_WAY & (took_part | Tournament.id.in_([job.tournament_id for job in jobs]))
         tournaments = list(session.scalars(select(Tournament.name).where(exposed)))
         session.execute(delete(WorkerToken).where(WorkerToken.id == token.id))

@@ -9,8 +9,8 @@ from sqlalchemy.orm import joinedload
 from arena.records.errors import NotAllowedError
 from arena.service.home import Home
 from arena.store.base import now
-from arena.store.cluster import Lease, Worker, WorkerToken
-from arena.workers.remote.messages import Heartbeat, Terms
+from arena.store.cluster import KnownWorker, Lease, WorkerToken
+from arena.workers.remote.messages import Heartbeat, HeartbeatReply
 
 BEATS_IN_A_LEASE = 6
 
@@ -35,19 +35,19 @@ class WorkerView:
         return self.slots if self.state == "ready" else 0 if self.state in ("lost", "stopped") else len(self.jobs)
 
 
-def record_heartbeat(home: Home, token_id: int, worker_id: str, beat: Heartbeat) -> Terms:
+def record_heartbeat(home: Home, token_id: int, worker_id: str, beat: Heartbeat) -> HeartbeatReply:
     with home.db.write() as session:
-        token, worker = session.get(WorkerToken, token_id), session.get(Worker, worker_id)
+        token, worker = session.get(WorkerToken, token_id), session.get(KnownWorker, worker_id)
         if token is None or (worker is not None and worker.token_id != token_id):
             raise NotAllowedError("This worker is not this token's.")
         if worker is None:
-            session.add(worker := Worker(id=worker_id, token_id=token_id))
+            session.add(worker := KnownWorker(id=worker_id, token_id=token_id))
         worker.host, worker.slots, worker.sandbox = beat.host, beat.slots, beat.sandbox
         worker.state, worker.problem, worker.seen_at = beat.state, beat.problem, now()
         held = update(Lease).where(Lease.worker_id == worker_id, Lease.id.in_(beat.leases))
         session.execute(held.values(renewed_at=now()))
     seconds = home.settings.cluster.lease_seconds / BEATS_IN_A_LEASE
-    return Terms(name=token.name, heartbeat_seconds=seconds, sandbox=home.settings.sandbox)
+    return HeartbeatReply(name=token.name, heartbeat_seconds=seconds, sandbox=home.settings.sandbox)
 
 
 def list_workers(home: Home) -> list[WorkerView]:
@@ -71,5 +71,7 @@ def list_workers(home: Home) -> list[WorkerView]:
                 started_at=worker.started_at,
                 seen_at=worker.seen_at,
             )
-            for worker in session.scalars(select(Worker).options(joinedload(Worker.token)).order_by(Worker.started_at))
+            for worker in session.scalars(
+                select(KnownWorker).options(joinedload(KnownWorker.token)).order_by(KnownWorker.started_at)
+            )
         ]

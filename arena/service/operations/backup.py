@@ -36,7 +36,7 @@ class SavedTable(BaseModel):
     last_id: int
 
 
-class Manifest(BaseModel):
+class BackupManifest(BaseModel):
     """Every later release must read this, so a change that older backups cannot meet needs a new `FORMAT`."""
 
     format: int
@@ -51,7 +51,7 @@ class Manifest(BaseModel):
         return self.tables[table].rows
 
 
-def back_up(home: Home, destination: Path) -> Manifest:
+def back_up(home: Home, destination: Path) -> BackupManifest:
     """The backup shows one moment. `destination` appears whole or not at all, and only its owner can read it."""
     _require_arena(home)
     if destination.is_dir():
@@ -88,7 +88,7 @@ def _require_arena(home: Home) -> None:
     raise ArenaError(f"There is no arena in {place}")
 
 
-def _write(home: Home, archive: ZipFile) -> Manifest:
+def _write(home: Home, archive: ZipFile) -> BackupManifest:
     tables, created_at = {}, now()
     with home.db.read() as session:
         connection = session.connection()
@@ -100,7 +100,7 @@ def _write(home: Home, archive: ZipFile) -> Manifest:
     saved = [digest for digest in sorted(needed) if _add_if_sound(archive, home.blobs.path(digest))]
     if settings := settings_text(home.path / SETTINGS):
         archive.writestr(SETTINGS, _ADDRESS.sub(r'\1\2""', settings))
-    manifest = Manifest(
+    manifest = BackupManifest(
         format=FORMAT,
         release=version("president-arena"),
         revision=schema.revisions()[-1],

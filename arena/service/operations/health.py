@@ -4,9 +4,9 @@ from typing import Literal
 
 from arena.records.base import Record
 from arena.records.errors import PlatformError
+from arena.service.bots.submissions import require_room
 from arena.service.home import Home
-from arena.service.runners import live_runners
-from arena.service.submissions import require_room
+from arena.service.scheduling.runners import live_runners
 
 
 class Health(Record):

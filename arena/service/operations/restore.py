@@ -14,7 +14,7 @@ from sqlalchemy.exc import StatementError
 
 from arena.records.errors import ArenaError
 from arena.service.home import Home
-from arena.service.operations.backup import FORMAT, MANIFEST, SETTINGS, Manifest
+from arena.service.operations.backup import FORMAT, MANIFEST, SETTINGS, BackupManifest
 from arena.store import dump, schema
 
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, NotImplementedError, StatementError)
@@ -22,7 +22,7 @@ _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, No
 
 @dataclass(frozen=True)
 class Restored:
-    manifest: Manifest
+    manifest: BackupManifest
     settings: Path | None
     """Where the backup's settings were put, unless the home already had the same."""
 
@@ -45,11 +45,11 @@ def restore(home: Home, backup: Path) -> Restored:
     return Restored(manifest, _place_settings(home, settings) if settings else None)
 
 
-def _manifest(archive: ZipFile) -> Manifest:
+def _manifest(archive: ZipFile) -> BackupManifest:
     values = json.loads(archive.read(MANIFEST))
     if values["format"] > FORMAT or values["revision"] not in schema.revisions():
         raise ArenaError(f"This backup was made by a newer President Arena ({values['release']}). Please upgrade.")
-    return Manifest.model_validate(values)
+    return BackupManifest.model_validate(values)
 
 
 def _clear_unused_arena(connection: Connection) -> None:
@@ -68,7 +68,7 @@ def _clear_unused_arena(connection: Connection) -> None:
     connection.execute(text("DROP TABLE alembic_version"))
 
 
-def _load_tables(connection: Connection, archive: ZipFile, manifest: Manifest) -> None:
+def _load_tables(connection: Connection, archive: ZipFile, manifest: BackupManifest) -> None:
     schema.upgrade(connection, manifest.revision)
     tables = [table for table in dump.stored_tables(connection) if table.name in manifest.tables]
     if len(tables) < len(manifest.tables):

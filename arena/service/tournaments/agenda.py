@@ -6,19 +6,25 @@ from random import Random
 from sqlalchemy import delete, exists, select, update
 from sqlalchemy.orm import Session
 
-from arena.ladder.formats.base import Game
+from arena.ranking.formats.base import PlannedMatch
 from arena.records.errors import ArenaError
+from arena.service.bots.jobs import first_queued
 from arena.service.home import Home
-from arena.service.jobs import first_queued
-from arena.service.tournaments.fixtures import VALIDATION_ROUND, add_fixtures, queue_next, results_of, take_in_results
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.reports import abandoned_job, find_tournament, summary
+from arena.service.tournaments.schedule import (
+    VALIDATION_ROUND,
+    queue_next,
+    results_of,
+    schedule_matches,
+    take_in_results,
+)
 from arena.service.tournaments.views import TournamentView
 from arena.store.base import now
 from arena.store.bots import Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match, Purpose
-from arena.store.tournaments import UNDER_WAY, Fixture, Tournament, TournamentState
+from arena.store.tournaments import UNDER_WAY, ScheduledMatch, Tournament, TournamentState
 
 
 class TournamentPlay:
@@ -73,7 +79,7 @@ def cancel_tournament(home: Home, name: str) -> TournamentView:
 
 
 def _waiting(session: Session, tournament: Tournament) -> bool:
-    unsettled = exists().where(Fixture.tournament_id == tournament.id, Fixture.match_id.is_(None))
+    unsettled = exists().where(ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.match_id.is_(None))
     return bool(session.scalar(select(unsettled | exists().where(Job.tournament_id == tournament.id))))
 
 
@@ -85,23 +91,23 @@ def _next_stage(session: Session, tournament: Tournament) -> None:
     else:
         _reveal_replays(session, tournament)
         draw = Random(f"{tournament.seed}/round/{tournament.round}")
-        if games := format_of(tournament).next_round(results_of(session, tournament), draw):
-            add_fixtures(session, tournament, games)
-            tournament.state, tournament.round = TournamentState.RUNNING, games[0].round
+        if planned_matches := format_of(tournament).next_round(results_of(session, tournament), draw):
+            schedule_matches(session, tournament, planned_matches)
+            tournament.state, tournament.round = TournamentState.RUNNING, planned_matches[0].round
         else:
             tournament.state, tournament.ended_at = TournamentState.FINISHED, now()
 
 
 def _start_validation(session: Session, tournament: Tournament) -> None:
-    opponents, games = [None] * (plan_of(tournament).rules.players - 1), []
+    opponents, planned_matches = [None] * (plan_of(tournament).rules.players - 1), []
     for entry in tournament.entries:
         if entry.version is None or entry.version.bot.house:
             continue
         if entry.version.program is None:
             entry.problem = f"It could not be built: {entry.version.failure}"
         else:
-            games.append(Game(VALIDATION_ROUND, entry.position + 1, 1, (entry.position, *opponents)))
-    add_fixtures(session, tournament, games)
+            planned_matches.append(PlannedMatch(VALIDATION_ROUND, entry.position + 1, 1, (entry.position, *opponents)))
+    schedule_matches(session, tournament, planned_matches)
     tournament.state = TournamentState.CHECKING
 
 

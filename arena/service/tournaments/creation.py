@@ -13,18 +13,18 @@ from arena.records.errors import ArenaError, SubmissionError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS, new_seed
 from arena.sandbox.bundles import Bundle, pack
+from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots, house_version
+from arena.service.bots.jobs import queue_build
+from arena.service.bots.submissions import require_room
+from arena.service.bots.versions import add_version, bot_named, playable_version
 from arena.service.home import Home
-from arena.service.house import HOUSE_BOTS, ensure_house_bots, house_version
-from arena.service.jobs import queue_build
-from arena.service.ladders import find_ladder, ladder_limits
+from arena.service.ladders.ladders import find_ladder, ladder_limits
 from arena.service.names import clean_name, name_key, usable_name
 from arena.service.settings import Settings, checked
-from arena.service.submissions import require_room
-from arena.service.tournaments.plan import Plan, TournamentRequest
+from arena.service.tournaments.plan import TournamentPlan, TournamentRequest
 from arena.service.tournaments.reports import summary
 from arena.service.tournaments.submissions import Submission, named, numbered, unwrapped
 from arena.service.tournaments.views import TournamentView
-from arena.service.versions import add_version, bot_named, playable_version
 from arena.store.bots import Bot, Entry, Ladder, Version
 from arena.store.tournaments import UNDER_WAY, Tournament, TournamentEntry
 from arena_sdk.president import Rules
@@ -104,8 +104,8 @@ def _free_name(session: Session, wanted: str | None, suggested: str) -> str:
     return numbered(name, taken)
 
 
-def _plan(settings: Settings, request: TournamentRequest, ladder: Ladder | None) -> Plan:
-    return Plan(
+def _plan(settings: Settings, request: TournamentRequest, ladder: Ladder | None) -> TournamentPlan:
+    return TournamentPlan(
         format=request.format,
         rules=request.rules or (Rules.from_dict(ladder.rules) if ladder else Rules.preset("classic")),
         limits=checked(

@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from arena.ladder.formats import gauntlet, knockout, swiss
-from arena.ladder.formats.base import Format
-from arena.ladder.formats.round_robin import RoundRobin
+from arena.ranking.formats import gauntlet, knockout, swiss
+from arena.ranking.formats.base import Format
+from arena.ranking.formats.round_robin import RoundRobin
 from arena.records.base import Record, RulesField
 from arena.records.limits import Limits
 from arena.records.match import MAX_DEALS
@@ -49,7 +49,7 @@ class TournamentRequest(Record):
         return self
 
 
-class Plan(Record):
+class TournamentPlan(Record):
     format: FormatName
     rules: RulesField
     limits: Limits
@@ -75,8 +75,8 @@ class Plan(Record):
                 return gauntlet.Gauntlet(players, size, references, precision, most)
 
 
-def plan_of(tournament: Tournament) -> Plan:
-    return Plan.model_validate(tournament.plan)
+def plan_of(tournament: Tournament) -> TournamentPlan:
+    return TournamentPlan.model_validate(tournament.plan)
 
 
 def format_of(tournament: Tournament) -> Format:

@@ -8,19 +8,19 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from arena.ladder.formats.base import Format, Result, by_table, tallies
-from arena.ladder.formats.gauntlet import Gauntlet
-from arena.ladder.formats.knockout import Knockout
-from arena.ladder.formats.swiss import Swiss
-from arena.ladder.intervals import estimate
+from arena.ranking.formats.base import Format, Result, by_table, tallies
+from arena.ranking.formats.gauntlet import Gauntlet
+from arena.ranking.formats.knockout import Knockout
+from arena.ranking.formats.swiss import Swiss
+from arena.ranking.intervals import estimate
 from arena.records.text import spreadsheet_text
 from arena.service.access import ORGANISER, Actor
 from arena.service.home import Home
-from arena.service.ladders import preset_name
-from arena.service.matches import private_log
+from arena.service.ladders.ladders import preset_name
 from arena.service.names import name_key, no_such
-from arena.service.tournaments.fixtures import VALIDATION_ROUND, results_of, slot
+from arena.service.reports.matches import private_log
 from arena.service.tournaments.plan import format_of, plan_of
+from arena.service.tournaments.schedule import VALIDATION_ROUND, results_of, slot
 from arena.service.tournaments.views import (
     RoundView,
     TableSeat,
@@ -31,8 +31,8 @@ from arena.service.tournaments.views import (
 )
 from arena.store.base import LARGEST_ID
 from arena.store.jobs import Job, JobState
-from arena.store.matches import Match, Seat
-from arena.store.tournaments import Fixture, Tournament, TournamentEntry
+from arena.store.matches import Match, SeatResult
+from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
 
 _LAST_WORDS = 200
 # By the rounds that follow.
@@ -95,8 +95,8 @@ def standings_csv(standings: Sequence[TournamentStanding]) -> str:
 
 def summary(session: Session, tournament: Tournament, actor: Actor = ORGANISER) -> TournamentView:
     plan, layout = plan_of(tournament), format_of(tournament)
-    games = (Fixture.tournament_id == tournament.id, Fixture.round != VALIDATION_ROUND)
-    drawn, played = session.execute(select(func.count(), func.count(Fixture.match_id)).where(*games)).one()
+    proper = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round != VALIDATION_ROUND)
+    drawn, played = session.execute(select(func.count(), func.count(ScheduledMatch.match_id)).where(*proper)).one()
     field = [entry for entry in tournament.entries if not entry.reference]
     stalled_on, reason = abandoned_job(session, tournament), tournament.reason
     if stalled_on:
@@ -118,7 +118,7 @@ def summary(session: Session, tournament: Tournament, actor: Actor = ORGANISER) 
         round=tournament.round,
         rounds=layout.last if isinstance(layout, Swiss | Knockout) else None,
         matches_played=played,
-        matches_planned=drawn + layout.games_after(tournament.round),
+        matches_planned=drawn + layout.matches_after(tournament.round),
         created_at=tournament.created_at,
         ended_at=tournament.ended_at,
     )
@@ -174,7 +174,9 @@ def _problem(session: Session, entry: TournamentEntry, actor: Actor) -> str | No
     if not trusted:
         return entry.problem
     own_seats = (
-        select(Seat).join(Seat.match).where(Seat.bot_id == entry.version.bot_id, Seat.version_id == entry.version_id)
+        select(SeatResult)
+        .join(SeatResult.match)
+        .where(SeatResult.bot_id == entry.version.bot_id, SeatResult.version_id == entry.version_id)
     )
     seat = session.scalar(own_seats.where(Match.tournament_id == entry.tournament_id).limit(1))
     lines = "".join(private_log(session, seat).output).strip().splitlines() if seat else []
@@ -189,16 +191,18 @@ def _bracket(
         select(Match.id, Match.slot).where(Match.tournament_id == tournament.id)
     ):
         match_ids[match_slot].append(match_id)
-    rounds = defaultdict[int, defaultdict[int, list[Fixture]]](lambda: defaultdict(list))
-    drawn = select(Fixture).where(Fixture.tournament_id == tournament.id, Fixture.round != VALIDATION_ROUND)
-    for fixture in session.scalars(drawn.order_by(Fixture.round, Fixture.table)):
-        rounds[fixture.round][fixture.table].append(fixture)
+    rounds = defaultdict[int, defaultdict[int, list[ScheduledMatch]]](lambda: defaultdict(list))
+    drawn = select(ScheduledMatch).where(
+        ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round != VALIDATION_ROUND
+    )
+    for scheduled in session.scalars(drawn.order_by(ScheduledMatch.round, ScheduledMatch.table)):
+        rounds[scheduled.round][scheduled.table].append(scheduled)
     played, views = by_table(results), []
     for number, tables in rounds.items():
         name = _LAST_ROUNDS.get(layout.last - number) if isinstance(layout, Knockout) else None
         shown = [
-            _table(tournament, layout, fixtures, played.get((number, table), []), match_ids)
-            for table, fixtures in tables.items()
+            _table(tournament, layout, scheduled_matches, played.get((number, table), []), match_ids)
+            for table, scheduled_matches in tables.items()
         ]
         views.append(RoundView(number=number, name=name or f"Round {number}", tables=shown))
     return views
@@ -207,27 +211,27 @@ def _bracket(
 def _table(
     tournament: Tournament,
     layout: Swiss | Knockout,
-    fixtures: list[Fixture],
-    games: list[Result],
+    scheduled_matches: list[ScheduledMatch],
+    at_table: list[Result],
     match_ids: dict[str | None, list[int]],
 ) -> TableView:
-    found, lineup = tallies(games), fixtures[0].lineup
+    found, lineup = tallies(at_table), scheduled_matches[0].lineup
     players = sorted(position for position in lineup if position is not None)
-    advancing = layout.advancing(games) if isinstance(layout, Knockout) else []
+    advancing = layout.advancing(at_table) if isinstance(layout, Knockout) else []
     seats = [
         TableSeat(
             bot=tournament.entries[player].name,
             seed=player + 1,
-            score=float(found[player].points_per_deal) if games else None,
+            score=float(found[player].points_per_deal) if at_table else None,
             faults=found[player].faults,
             advances=player in advancing,
         )
         for player in sorted(players, key=lambda player: found[player].merit, reverse=True)
     ]
     return TableView(
-        number=fixtures[0].table,
+        number=scheduled_matches[0].table,
         seats=seats,
         house_bots=lineup.count(None),
-        matches=sorted(match_id for fixture in fixtures for match_id in match_ids[slot(fixture)]),
-        finished=len(games) == len(fixtures),
+        matches=sorted(match_id for scheduled in scheduled_matches for match_id in match_ids[slot(scheduled)]),
+        finished=len(at_table) == len(scheduled_matches),
     )

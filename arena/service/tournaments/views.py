@@ -7,10 +7,10 @@ from pydantic import Field
 
 from arena.records.base import RulesField
 from arena.service.tournaments.plan import FormatName
-from arena.service.views import View
+from arena.service.views import ApiModel
 
 
-class TournamentView(View):
+class TournamentView(ApiModel):
     id: int
     name: str
     format: FormatName
@@ -32,7 +32,7 @@ class TournamentView(View):
     ended_at: datetime | None
 
 
-class TournamentStanding(View):
+class TournamentStanding(ApiModel):
     rank: int | None = Field(description="Shared in a full tie; null for a broken entry")
     bot: str
     owner: str | None
@@ -51,7 +51,7 @@ class TournamentStanding(View):
     problem: str | None = Field(description="Why it was left out")
 
 
-class TableSeat(View):
+class TableSeat(ApiModel):
     bot: str
     seed: int
     score: float | None = Field(description="Points a deal at this table")
@@ -59,7 +59,7 @@ class TableSeat(View):
     advances: bool
 
 
-class TableView(View):
+class TableView(ApiModel):
     number: int
     seats: list[TableSeat] = Field(description="The entries, best first")
     house_bots: int
@@ -67,7 +67,7 @@ class TableView(View):
     finished: bool
 
 
-class RoundView(View):
+class RoundView(ApiModel):
     number: int
     name: str = Field(description="Such as Round 2, Semi-finals or Final")
     tables: list[TableView]

@@ -10,7 +10,7 @@ from arena.service.accounts.views import NewToken, TokenView, UserView
 from arena.service.views import Page
 from arena.web.api.conventions import DEFAULT_LIMIT, NEEDS_TOKEN, Cursor, Limit, page_of
 from arena.web.dependencies import CurrentHome, SignedIn, bearer_token
-from arena.web.limited import authenticate
+from arena.web.throttled_actions import authenticate
 
 router = APIRouter(tags=["Account"])
 

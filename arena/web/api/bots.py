@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
 
-from arena.service import bots, form, logs
-from arena.service.source_code import source_file
+from arena.service.bots.source_code import source_file
+from arena.service.reports import bots, history, logs
 from arena.service.views import BotLogs, BotView, HeadToHead, Page, RatingPoint, SubmissionView
 from arena.web.api.conventions import DEFAULT_LIMIT, NEEDS_TOKEN, Cursor, LadderName, Limit, page_of
 from arena.web.dependencies import CurrentActor, CurrentHome, SignedIn
@@ -34,10 +34,14 @@ def get_bot(home: CurrentHome, actor: CurrentActor, name: str) -> BotView:
 
 @router.get("/{name}/ratings")
 def get_ratings(
-    home: CurrentHome, name: str, ladder: LadderName = None, cursor: Cursor = None, limit: Limit = form.LATEST_MATCHES
+    home: CurrentHome,
+    name: str,
+    ladder: LadderName = None,
+    cursor: Cursor = None,
+    limit: Limit = history.LATEST_MATCHES,
 ) -> Page[RatingPoint]:
     """Its rating after each of its latest 500 matches, oldest first."""
-    return page_of(form.rating_history(home, name, ladder), cursor, limit)
+    return page_of(history.rating_history(home, name, ladder), cursor, limit)
 
 
 @router.get("/{name}/head-to-head")
@@ -45,7 +49,7 @@ def get_head_to_head(
     home: CurrentHome, name: str, ladder: LadderName = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> Page[HeadToHead]:
     """Its record against each opponent in its latest 500 matches, the most often met first."""
-    return page_of(form.head_to_head(home, name, ladder), cursor, limit)
+    return page_of(history.head_to_head(home, name, ladder), cursor, limit)
 
 
 @router.get("/{name}/logs", dependencies=NEEDS_TOKEN)

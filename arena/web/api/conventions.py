@@ -7,7 +7,7 @@ from fastapi import Depends, Query
 from fastapi.security import HTTPBearer
 from pydantic import Field
 
-from arena.service.views import Page, View
+from arena.service.views import ApiModel, Page
 
 _Item = TypeVar("_Item")
 
@@ -20,7 +20,7 @@ LadderName = Annotated[str | None, Query(description="By default, the default la
 NEEDS_TOKEN = [Depends(HTTPBearer(scheme_name="token", auto_error=False))]
 
 
-class Problem(View):
+class Problem(ApiModel):
     detail: str = Field(description="The cause, in words for a person")
 
 

@@ -2,8 +2,9 @@
 
 from fastapi import APIRouter
 
-from arena.service import about, ladders, status
-from arena.service.leaderboard import leaderboard
+from arena.service.ladders import ladders
+from arena.service.reports import about, status
+from arena.service.reports.leaderboard import leaderboard
 from arena.service.tournaments import reports
 from arena.service.tournaments.views import TournamentReport, TournamentView
 from arena.service.views import About, LadderView, Page, Standing, Status

@@ -9,12 +9,12 @@ from arena.records import replay_file
 from arena.records.base import Record
 from arena.records.match import Note
 from arena.records.replay_export import export
-from arena.service import matches, status
+from arena.service.reports import matches, status
 from arena.service.views import JobView, MatchFilter, MatchView, Page
 from arena.web.api.conventions import DEFAULT_LIMIT, NEEDS_TOKEN, Cursor, Limit
 from arena.web.dependencies import CurrentActor, CurrentHome, SignedIn
 from arena.web.downloads import download
-from arena.web.limited import queue_challenge
+from arena.web.throttled_actions import queue_challenge
 
 router = APIRouter(tags=["Matches"])
 

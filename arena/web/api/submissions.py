@@ -8,15 +8,16 @@ from pydantic import Field
 
 from arena.records.base import Record
 from arena.records.errors import PlatformError
-from arena.service import bots, roster, submissions
+from arena.service.bots import participation, submissions
 from arena.service.names import usable_name
+from arena.service.reports import bots
 from arena.service.views import BotView, SubmissionView, Upload
 from arena.store.base import now
 from arena.web.api.conventions import NEEDS_TOKEN
 from arena.web.dependencies import CurrentHome, SignedIn
-from arena.web.limited import validation_turn
 from arena.web.receiving import receive_upload
 from arena.web.throttle import throttles
+from arena.web.throttled_actions import validation_turn
 
 router = APIRouter(tags=["Submissions"], dependencies=NEEDS_TOKEN)
 
@@ -80,7 +81,7 @@ async def submit(
 def enter(request: Request, home: CurrentHome, member: SignedIn, name: str, choice: VersionOnLadder) -> SubmissionView:
     """Enter a stored version on a ladder: by default, the newest that plays."""
     with validation_turn(request, member):
-        receipt = roster.enter(home, member, name, choice.ladder, choice.version)
+        receipt = participation.enter(home, member, name, choice.ladder, choice.version)
     return bots.get_submission(home, receipt.bot, receipt.version, member)
 
 
@@ -90,19 +91,19 @@ def roll_back(
 ) -> SubmissionView:
     """Go back to a version: by default the one before the current, on all the bot's ladders."""
     with validation_turn(request, member):
-        receipt = roster.roll_back(home, member, name, choice.version, choice.ladder)
+        receipt = participation.roll_back(home, member, name, choice.version, choice.ladder)
     return bots.get_submission(home, receipt.bot, receipt.version, member)
 
 
 @router.post("/bots/{name}/leave")
 def leave(home: CurrentHome, member: SignedIn, name: str, choice: OnLadder) -> BotView:
     """Take your bot off a ladder."""
-    roster.leave(home, member, name, choice.ladder)
+    participation.leave(home, member, name, choice.ladder)
     return bots.get_bot(home, name, member)
 
 
 @router.post("/bots/{name}/retire")
 def retire(home: CurrentHome, member: SignedIn, name: str, choice: OneVersion) -> BotView:
     """Take a version out of play, or with no `version` the whole bot. Its results stay."""
-    roster.retire(home, member, name, choice.version)
+    participation.retire(home, member, name, choice.version)
     return bots.get_bot(home, name, member)

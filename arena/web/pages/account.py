@@ -5,12 +5,12 @@ from fastapi import APIRouter, Request, Response
 from arena.records.errors import NotAllowedError
 from arena.service.accounts import credentials, signing_in
 from arena.service.accounts.views import NewToken
-from arena.service.bots import list_bots
+from arena.service.reports.bots import list_bots
 from arena.web.dependencies import CurrentHome, Member, SignedIn, bearer_token, home_of
-from arena.web.limited import authenticate
-from arena.web.pages.door import PASSWORD_LENGTHS, signed_in
 from arena.web.pages.fields import Text
+from arena.web.pages.sign_in import PASSWORD_LENGTHS, signed_in
 from arena.web.rendering import public_url, redirect, render
+from arena.web.throttled_actions import authenticate
 
 router = APIRouter(prefix="/account")
 

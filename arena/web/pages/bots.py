@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter, Request, Response
 
-from arena.service import form
-from arena.service.bots import get_bot
-from arena.service.ladders import get_ladder
-from arena.service.leaderboard import standing
-from arena.service.matches import list_matches
+from arena.service.ladders.ladders import get_ladder
+from arena.service.reports import history
+from arena.service.reports.bots import get_bot
+from arena.service.reports.leaderboard import standing
+from arena.service.reports.matches import list_matches
 from arena.service.views import BotView, MatchFilter
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.pages.chart import rating_chart
@@ -31,7 +31,7 @@ def bot_page(
     bot = get_bot(home, name, actor)
     entered = _ladders_of(bot)
     shown = get_ladder(home, ladder or next(iter(entered), None))
-    rivals = form.head_to_head(home, bot.name, shown.name)
+    rivals = history.head_to_head(home, bot.name, shown.name)
     return render(
         request,
         "site/bot.html",
@@ -40,7 +40,7 @@ def bot_page(
         ladder=shown,
         entered=sorted(entered),
         standing=standing(home, bot.name, shown.name),
-        chart=rating_chart(form.rating_history(home, bot.name, shown.name)),
+        chart=rating_chart(history.rating_history(home, bot.name, shown.name)),
         rivals=rivals[: None if everything else _MOST_RIVALS],
         rival_count=len(rivals),
         versions=bot.versions[::-1][: None if everything else _LATEST_VERSIONS],

@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Request, Response
 
 from arena.records.errors import NotFoundError
-from arena.service.ladders import get_ladder
-from arena.service.starters import Language, starter_files, starter_zip
-from arena.service.wheel import wheel_bytes, wheel_name
+from arena.service.authoring.starters import Language, starter_files, starter_zip
+from arena.service.authoring.wheel import wheel_bytes, wheel_name
+from arena.service.ladders.ladders import get_ladder
 from arena.web.dependencies import CurrentHome
 from arena.web.downloads import download
 from arena.web.pages.reference import read_reference

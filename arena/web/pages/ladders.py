@@ -4,12 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from arena.service import ladders
 from arena.service.cluster.workers import list_workers
-from arena.service.leaderboard import leaderboard
-from arena.service.matches import list_matches
-from arena.service.standings_csv import standings_csv
-from arena.service.status import status
+from arena.service.ladders import ladders
+from arena.service.reports.leaderboard import leaderboard
+from arena.service.reports.matches import list_matches
+from arena.service.reports.standings_csv import standings_csv
+from arena.service.reports.status import status
 from arena.service.views import MatchFilter
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.downloads import download

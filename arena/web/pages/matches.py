@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Request, Response
 
 from arena.records.errors import NotFoundError
-from arena.service import matches
-from arena.service.ladders import ladder_names
-from arena.service.status import get_job, status
+from arena.service.ladders.ladders import ladder_names
+from arena.service.reports import matches
+from arena.service.reports.status import get_job, status
 from arena.service.tournaments.reports import tournament_name
 from arena.service.views import MatchFilter, MatchView, Page
 from arena.web.dependencies import CurrentActor, CurrentHome

@@ -9,10 +9,11 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
-from arena.service import ladders, roster
-from arena.service.bots import list_bots
+from arena.service.bots import participation
+from arena.service.ladders import ladders
+from arena.service.reports.bots import list_bots
+from arena.service.reports.status import status
 from arena.service.settings import checked
-from arena.service.status import status
 from arena.service.tournaments import agenda
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
@@ -186,13 +187,13 @@ def bots_page(request: Request, home: CurrentHome, organiser: Organiser, after: 
 
 @router.post("/bots/{name}/disable")
 def disable_bot(request: Request, home: CurrentHome, name: str, reason: Text = "") -> Response:
-    roster.disable_bot(home, name, reason.strip() or "Disabled by the organiser.")
+    participation.disable_bot(home, name, reason.strip() or "Disabled by the organiser.")
     return redirect(request, link("bots", name))
 
 
 @router.post("/bots/{name}/enable")
 def enable_bot(request: Request, home: CurrentHome, name: str) -> Response:
-    roster.enable_bot(home, name)
+    participation.enable_bot(home, name)
     return redirect(request, link("bots", name), f"{name} may play again.")
 
 

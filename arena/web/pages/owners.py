@@ -4,17 +4,19 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
-from arena.service import bots, ladders, roster
-from arena.service.house import HOUSE_BOTS
-from arena.service.leaderboard import leaderboard
-from arena.service.logs import bot_logs
-from arena.service.status import status
+from arena.service.bots import participation
+from arena.service.bots.house import HOUSE_BOTS
+from arena.service.ladders import ladders
+from arena.service.reports import bots
+from arena.service.reports.leaderboard import leaderboard
+from arena.service.reports.logs import bot_logs
+from arena.service.reports.status import status
 from arena.web.dependencies import CurrentHome, SignedIn
 from arena.web.filters import link
-from arena.web.limited import queue_challenge, validation_turn
 from arena.web.pages.fields import OptionalNumber, OptionalText
 from arena.web.receiving import most_upload_bytes
 from arena.web.rendering import redirect, render
+from arena.web.throttled_actions import queue_challenge, validation_turn
 
 router = APIRouter()
 
@@ -74,13 +76,13 @@ def enter(
     version: OptionalNumber = None,
 ) -> Response:
     with validation_turn(request, member):
-        receipt = roster.enter(home, member, name, ladder, version)
+        receipt = participation.enter(home, member, name, ladder, version)
     return redirect(request, link("bots", receipt.bot, "versions", receipt.version))
 
 
 @router.post("/bots/{name}/leave")
 def leave(request: Request, home: CurrentHome, member: SignedIn, name: str, ladder: OptionalText = None) -> Response:
-    roster.leave(home, member, name, ladder)
+    participation.leave(home, member, name, ladder)
     return redirect(request, link("bots", name), f"{name} has left the ladder.")
 
 
@@ -88,7 +90,7 @@ def leave(request: Request, home: CurrentHome, member: SignedIn, name: str, ladd
 def retire(
     request: Request, home: CurrentHome, member: SignedIn, name: str, version: OptionalNumber = None
 ) -> Response:
-    roster.retire(home, member, name, version)
+    participation.retire(home, member, name, version)
     return redirect(request, link("bots", name), f"{name}{f' v{version}' if version else ''} is retired.")
 
 

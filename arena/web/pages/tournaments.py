@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from arena.service.status import status
+from arena.service.reports.status import status
 from arena.service.tournaments import reports
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.downloads import download

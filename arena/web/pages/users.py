@@ -5,8 +5,8 @@ from fastapi import APIRouter, Depends, Request, Response
 from arena.records.errors import ArenaError
 from arena.records.text import counted
 from arena.service.accounts import invitations, users
-from arena.service.bots import list_bots
 from arena.service.names import name_key
+from arena.service.reports.bots import list_bots
 from arena.web.dependencies import CurrentHome, Member, Organiser, require_organiser
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, Text

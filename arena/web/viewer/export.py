@@ -6,15 +6,15 @@ import json
 
 from arena.records.replay import Replay
 from arena.web.viewer.outline import Json
-from arena.web.viewer.replay import ReplayStory
+from arena.web.viewer.replay import ReplayTimeline
 from arena.web.viewer.standalone import standalone_page
 
 
 def export_html(replay: Replay) -> str:
     """The page is made to be passed on, so it holds no private notes."""
-    story = ReplayStory(replay)
-    outline = story.outline()
-    lines = [_packed(outline), *(_packed(story.deal(index)) for index in range(len(outline["deals"])))]
+    timeline = ReplayTimeline(replay)
+    outline = timeline.outline()
+    lines = [_packed(outline), *(_packed(timeline.deal(index)) for index in range(len(outline["deals"])))]
     return standalone_page(replay, packed="\n".join(lines))
 
 

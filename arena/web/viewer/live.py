@@ -14,7 +14,7 @@ from arena_sdk.president import Rules
 _WATCHED_MATCHES_KEPT = 16
 
 
-class LiveStory:
+class LiveTimeline:
     """It is built from public events alone, so it has no hidden card to give away."""
 
     def __init__(self, events: Sequence[PublicEvent]) -> None:
@@ -63,13 +63,13 @@ class WatchedMatches:
     def __init__(self, live: LiveMatches) -> None:
         self._live = live
         self._lock = Lock()
-        self._kept: OrderedDict[int, tuple[PublicEvent, LiveStory]] = OrderedDict()
+        self._kept: OrderedDict[int, tuple[PublicEvent, LiveTimeline]] = OrderedDict()
 
-    def story(self, job_id: int) -> LiveStory | None:
+    def timeline(self, job_id: int) -> LiveTimeline | None:
         events = self._live.events(job_id)
         with self._lock:
             if events and (job_id not in self._kept or self._kept[job_id][0] is not events[-1]):
-                self._kept[job_id] = (events[-1], LiveStory(events))
+                self._kept[job_id] = (events[-1], LiveTimeline(events))
             if job_id not in self._kept:
                 return None
             self._kept.move_to_end(job_id)

@@ -12,7 +12,7 @@ from typing import Any
 
 from arena.records.errors import ArenaError, NotFoundError
 from arena.records.replay import Replay
-from arena.web.viewer.replay import Notes, ReplayStory
+from arena.web.viewer.replay import Notes, ReplayTimeline
 from arena.web.viewer.standalone import standalone_page
 
 _HOST = "127.0.0.1"
@@ -32,7 +32,7 @@ class ReplayServer(socketserver.ThreadingTCPServer):
     allow_reuse_address = os.name == "posix"
 
     def __init__(self, replay: Replay, notes: Notes, port: int) -> None:
-        self._story = ReplayStory(replay, notes)
+        self._timeline = ReplayTimeline(replay, notes)
         self._root = f"/{secrets.token_urlsafe(12)}/"
         self._page = standalone_page(replay, source=f"{self._root}match")
         try:
@@ -51,9 +51,9 @@ class ReplayServer(socketserver.ThreadingTCPServer):
             case [""]:
                 return "text/html", self._page
             case ["match"]:
-                return "application/json", json.dumps(self._story.outline())
+                return "application/json", json.dumps(self._timeline.outline())
             case ["match", index] if index.isascii() and index.isdigit() and len(index) < 10:
-                return "application/json", json.dumps(self._story.deal(int(index)))
+                return "application/json", json.dumps(self._timeline.deal(int(index)))
         raise NotFoundError("Nothing is here. Open the whole address that the command printed.")
 
 

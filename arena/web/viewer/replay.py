@@ -18,7 +18,7 @@ Notes = Mapping[int, Sequence[Note]]
 """By bot; only those that the person who watches may read."""
 
 
-class ReplayStory:
+class ReplayTimeline:
     def __init__(self, replay: Replay, notes: Notes | None = None) -> None:
         self._replay = replay
         self._notes = notes or {}

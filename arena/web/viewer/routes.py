@@ -10,13 +10,13 @@ from fastapi.responses import JSONResponse
 from arena.records.errors import NotFoundError
 from arena.records.replay_file import decode
 from arena.service.home import Home
-from arena.service.matches import replay_data, replay_notes
-from arena.service.status import get_job
+from arena.service.reports.matches import replay_data, replay_notes
+from arena.service.reports.status import get_job
 from arena.service.views import JobView
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.rendering import render
-from arena.web.viewer.live import LiveStory, WatchedMatches
-from arena.web.viewer.replay import ReplayStory
+from arena.web.viewer.live import LiveTimeline, WatchedMatches
+from arena.web.viewer.replay import ReplayTimeline
 
 
 @asynccontextmanager
@@ -33,13 +33,13 @@ _decoded = lru_cache(maxsize=8)(decode)
 
 @router.get("/matches/{match_id}/viewer")
 def replay_outline(match_id: int, home: CurrentHome, actor: CurrentActor) -> Response:
-    return JSONResponse(ReplayStory(_decoded(replay_data(home, match_id, actor))).outline())
+    return JSONResponse(ReplayTimeline(_decoded(replay_data(home, match_id, actor))).outline())
 
 
 @router.get("/matches/{match_id}/viewer/{index}")
 def replay_deal(match_id: int, index: int, home: CurrentHome, actor: CurrentActor) -> Response:
-    story = ReplayStory(_decoded(replay_data(home, match_id, actor)), replay_notes(home, match_id, actor))
-    return JSONResponse(story.deal(index))
+    timeline = ReplayTimeline(_decoded(replay_data(home, match_id, actor)), replay_notes(home, match_id, actor))
+    return JSONResponse(timeline.deal(index))
 
 
 @router.get("/live/{job_id}")
@@ -50,16 +50,16 @@ def live_page(job_id: int, request: Request, home: CurrentHome) -> Response:
 @router.get("/live/{job_id}/viewer")
 def live_outline(job_id: int, request: Request, home: CurrentHome) -> Response:
     # In this order, so that a job that reads as finished comes with all of its events.
-    job, story = _match_job(home, job_id), _story(request, job_id)
+    job, timeline = _match_job(home, job_id), _timeline(request, job_id)
     replay = f"/matches/{job.match}" if job.match else None
-    return JSONResponse({"state": job.state, "replay": replay, "match": story.outline() if story else None})
+    return JSONResponse({"state": job.state, "replay": replay, "match": timeline.outline() if timeline else None})
 
 
 @router.get("/live/{job_id}/viewer/{index}")
 def live_deal(job_id: int, index: int, request: Request) -> Response:
-    if (story := _story(request, job_id)) is None:
+    if (timeline := _timeline(request, job_id)) is None:
         raise NotFoundError("This match cannot be watched now.")
-    return JSONResponse(story.deal(index))
+    return JSONResponse(timeline.deal(index))
 
 
 def _match_job(home: Home, job_id: int) -> JobView:
@@ -69,6 +69,6 @@ def _match_job(home: Home, job_id: int) -> JobView:
     return job
 
 
-def _story(request: Request, job_id: int) -> LiveStory | None:
+def _timeline(request: Request, job_id: int) -> LiveTimeline | None:
     watched: WatchedMatches = request.app.state.watched
-    return watched.story(job_id)
+    return watched.timeline(job_id)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import posixpath
 import re
 from pathlib import Path
 
@@ -9,12 +10,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from arena.records.replay import Replay
 from arena.records.text import counted
-from arena.service.ladders import preset_name
+from arena.service.ladders.ladders import preset_name
 from arena_sdk.president import explain
 
 _WEB = Path(__file__).resolve().parent.parent
 _STYLES = ("theme.css", "viewer/cards.css", "viewer/table.css", "viewer/viewer.css")
-_IMPORT = re.compile(r'( from ")\./([\w-]+\.js)";$', re.MULTILINE)
+_IMPORT = re.compile(r' from "(\.[\w./-]+\.js)";$', re.MULTILINE)
 _ENTRY = "replay.js"
 
 
@@ -47,9 +48,10 @@ def _modules() -> dict[str, str]:
     while wanted:
         if (name := wanted.pop()) not in modules:
             code = _read(f"viewer/{name}")
-            wanted += [match[2] for match in _IMPORT.finditer(code)]
-            encoded = base64.b64encode(_IMPORT.sub(r'\1\2";', code).encode()).decode()
-            modules[name] = f"data:text/javascript;base64,{encoded}"
+            for relative in _IMPORT.findall(code):
+                wanted.append(posixpath.normpath(posixpath.join(posixpath.dirname(name), relative)))
+                code = code.replace(f' from "{relative}";', f' from "{wanted[-1]}";')
+            modules[name] = f"data:text/javascript;base64,{base64.b64encode(code.encode()).decode()}"
     return modules
 
 

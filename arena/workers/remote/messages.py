@@ -30,7 +30,7 @@ class Heartbeat(Record):
     leases: tuple[RandomId, ...] = Field(max_length=MOST_SLOTS)
 
 
-class Terms(Record):
+class HeartbeatReply(Record):
     """The answer to a heartbeat."""
 
     name: str
@@ -58,6 +58,6 @@ class Delivery(Record):
     """The worker itself could not go on, so the void does not count against the job."""
 
 
-class Receipt(Record):
+class DeliveryReply(Record):
     refusal: str | None = None
     """Why the server's check turned the outcome into a void."""

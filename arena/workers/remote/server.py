@@ -20,11 +20,11 @@ from arena.workers.remote.messages import (
     RELEASE_HEADER,
     Claim,
     Delivery,
+    DeliveryReply,
     Events,
     Grant,
     Heartbeat,
-    Receipt,
-    Terms,
+    HeartbeatReply,
 )
 
 _Answer = TypeVar("_Answer")
@@ -76,10 +76,10 @@ class Server:
     def close(self) -> None:
         self._http.close()
 
-    def beat(self, worker: str, heartbeat: Heartbeat) -> Terms:
+    def beat(self, worker: str, heartbeat: Heartbeat) -> HeartbeatReply:
         try:
             answer = self._once(lambda: self._send("PUT", f"/workers/{worker}", heartbeat, _BRIEF_SECONDS))
-            return Terms.model_validate_json(answer)
+            return HeartbeatReply.model_validate_json(answer)
         except ServerAwayError:
             self._last_unheard = time.monotonic()
             raise
@@ -92,9 +92,9 @@ class Server:
     def show(self, lease: str, events: Events) -> None:
         self._once(lambda: self._send("POST", f"/leases/{lease}/events", events, _BRIEF_SECONDS))
 
-    def deliver(self, lease: str, delivery: Delivery) -> Receipt:
+    def deliver(self, lease: str, delivery: Delivery) -> DeliveryReply:
         answer = self._patiently(lambda: self._send("PUT", f"/leases/{lease}/outcome", delivery))
-        return Receipt.model_validate_json(answer)
+        return DeliveryReply.model_validate_json(answer)
 
     def download(self, lease: str, digest: str, destination: Path) -> None:
         def attempt() -> str:

@@ -10,10 +10,10 @@ from contextlib import suppress
 from queue import Empty, LifoQueue, SimpleQueue
 
 from arena.records.errors import ArenaError, PlatformError
-from arena.records.jobs import Built, Outcome, Played, Voided
+from arena.records.jobs import BuildOutcome, MatchOutcome, Outcome, Voided
 from arena.workers.remote.broker import Broker
 from arena.workers.remote.host import Host
-from arena.workers.remote.messages import Claim, Delivery, Heartbeat, Terms, WorkerState
+from arena.workers.remote.messages import Claim, Delivery, Heartbeat, HeartbeatReply, WorkerState
 from arena.workers.remote.server import DismissedError, LeaseOverError, Server
 from arena.workers.remote.slot import Slot
 
@@ -43,7 +43,7 @@ class Worker:
         self._voids_in_a_row = 0
         self._rest_until = 0.0
         self._dismissal: DismissedError | None = None
-        self._terms: Terms
+        self._terms: HeartbeatReply
 
     def join(self) -> str:
         """Make sure of the server, the broker and the sandbox, and return the name of the token."""
@@ -110,7 +110,9 @@ class Worker:
 
     def _deliver(self, job_id: int, lease: str, outcome: Outcome) -> None:
         delivery = Delivery(outcome=outcome)
-        clean = isinstance(outcome, Built) or (isinstance(outcome, Played) and not outcome.record.replay.faults)
+        clean = isinstance(outcome, BuildOutcome) or (
+            isinstance(outcome, MatchOutcome) and not outcome.record.replay.faults
+        )
         # While this host is broken, no failure is held against a bot or against the job.
         if not clean and (problem := "Its worker was stopped." if self._abandon.is_set() else self._host_problem()):
             delivery = Delivery(outcome=Voided(reason=problem), hand_back=True)

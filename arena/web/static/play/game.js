@@ -1,9 +1,9 @@
 // A game at the table. Bots answer at once, so their moves are shown one by one before the next question is put.
 
 import { fill, html } from "../viewer/dom.js";
-import { Log } from "../viewer/log.js";
+import { Log } from "../viewer/panels/log.js";
 import { sleep } from "../viewer/sources.js";
-import { Standings } from "../viewer/standings.js";
+import { Standings } from "../viewer/panels/standings.js";
 import { extend, isMove, unfold } from "../viewer/states.js";
 import { pauseAfter, Table } from "../viewer/table.js";
 import { ordinal, stepWords } from "../viewer/words.js";

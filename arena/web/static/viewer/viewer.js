@@ -1,15 +1,15 @@
 // The viewer: the table, its controls and the panels round them, for a replay or a running match.
 
-import { Chart } from "./chart.js";
+import { Chart } from "./panels/chart.js";
 import { Controls } from "./controls.js";
-import { Decision } from "./decision.js";
+import { Decision } from "./panels/decision.js";
 import { fill, html, set } from "./dom.js";
 import { keyboard } from "./keys.js";
 import { goToPlace, isPlace, placeOf } from "./links.js";
-import { Log } from "./log.js";
-import { Mirror } from "./mirror.js";
+import { Log } from "./panels/log.js";
+import { Mirror } from "./panels/mirror.js";
 import { Playback } from "./playback.js";
-import { Standings } from "./standings.js";
+import { Standings } from "./panels/standings.js";
 import { isMove } from "./states.js";
 import { Table } from "./table.js";
 import { faultWords, stepWords } from "./words.js";

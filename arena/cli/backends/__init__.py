@@ -1,0 +1,1 @@
+"""Where a command does its work: on this machine, or on a server."""

@@ -1,0 +1,101 @@
+"""Speaks to a server's API, and turns whatever goes wrong into an error for a person."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import TypeAdapter, ValidationError
+
+from arena.cli.backends.remote.saved_login import Login, is_this_machine
+from arena.cli.display.output import command
+from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
+from arena.service.views import Page
+
+_Answer = TypeVar("_Answer")
+
+MOST_ON_A_PAGE = 500
+# Checking a large upload takes the server a while.
+_TIMEOUT = httpx.Timeout(300, connect=15)
+
+
+def path(*segments: object) -> str:
+    """A name such as `..` or `a/b` would otherwise lead to another route."""
+    for segment in map(str, segments):
+        if not segment.strip(".") or "/" in segment:
+            raise NotFoundError(f"Nothing can be named {segment!r}.")
+    return "/" + "/".join(quote(str(segment), safe="", errors="replace") for segment in segments)
+
+
+class Client:
+    def __init__(self, login: Login) -> None:
+        self.url = login.url
+        if login.token and not (login.token.isascii() and login.token.isprintable()):
+            raise ArenaError("That is not a token. Copy it again from your account's page.")
+        try:
+            self._http = httpx.Client(
+                base_url=f"{login.url}/api/v1",
+                headers={"Authorization": f"Bearer {login.token}"} if login.token else {},
+                timeout=_TIMEOUT,
+                # A transport of our own keeps HTTP_PROXY away from a server on this machine.
+                transport=httpx.HTTPTransport() if is_this_machine(login.url) else None,
+            )
+        except httpx.InvalidURL as error:
+            raise ArenaError(f"{login.url} is not a site's address: {error}") from error
+
+    def get(self, kind: type[_Answer], route: str, **query: Any) -> _Answer:
+        return self.read(kind, self.send("GET", route, query))
+
+    def post(self, kind: type[_Answer], route: str, **body: Any) -> _Answer:
+        return self.read(kind, self.send("POST", route, json=body))
+
+    def pages(
+        self, kind: type[Page[_Answer]], route: str, limit: int = MOST_ON_A_PAGE, **query: Any
+    ) -> Iterator[_Answer]:
+        page = self.get(kind, route, limit=limit, **query)
+        yield from page.items
+        while page.next is not None:
+            page = self.get(kind, route, limit=limit, cursor=page.next, **query)
+            yield from page.items
+
+    def send(self, method: str, route: str, query: dict[str, Any] | None = None, **body: Any) -> httpx.Response:
+        given = {key: value for key, value in (query or {}).items() if value is not None}
+        try:
+            response = self._http.request(method, route, params=given, **body)
+        except httpx.HTTPError as error:
+            hint = (
+                f"To use the arena on this machine: {command('logout')}"
+                if "Authorization" in self._http.headers
+                else ""
+            )
+            raise PlatformError(
+                f"Cannot reach {self.url}: {str(error) or type(error).__name__}\n{hint}".strip()
+            ) from error
+        except UnicodeError as error:
+            raise ArenaError(f"That cannot be sent, as it is not valid text: {error}") from error
+        if not response.is_success:
+            raise self._refusal(response)
+        return response
+
+    def read(self, kind: type[_Answer], response: httpx.Response) -> _Answer:
+        try:
+            return TypeAdapter(kind).validate_json(response.content)
+        except ValidationError as error:
+            raise ArenaError(
+                f"{self.url} does not answer as this version of the arena expects. "
+                f"If it is an arena, install its own version from {self.url}/start"
+            ) from error
+
+    def _refusal(self, response: httpx.Response) -> ArenaError:
+        status = response.status_code
+        if response.has_redirect_location:
+            return ArenaError(f"{self.url} redirects to {response.headers['location']}. Log in at that site's address.")
+        try:
+            detail = str(response.json()["detail"])
+        except (ValueError, KeyError, TypeError):
+            said = response.text[:300] if response.headers.get("content-type", "").startswith("text/plain") else ""
+            detail = f"{self.url} answered {status} {response.reason_phrase}. {said or 'Is it an arena, and running?'}"
+        if status == httpx.codes.UNAUTHORIZED:
+            return NotAllowedError(f"{detail} Run: {command('login', self.url)}")
+        kinds = {403: NotAllowedError, 404: NotFoundError}
+        return PlatformError(detail) if response.is_server_error else kinds.get(status, ArenaError)(detail)

@@ -1,0 +1,142 @@
+"""`arena bots`."""
+
+from typing import Annotated
+
+import typer
+
+from arena.cli.backends.backend import backend
+from arena.cli.commands.submit import WaitFlag
+from arena.cli.display.output import JsonFlag, command, print_json, print_table, say
+from arena.cli.display.reports import report_submission
+from arena.cli.options import LadderOption, SandboxOption
+from arena.service.access import ORGANISER
+from arena.service.home import Home
+from arena.service.views import BotView, VersionView
+
+app = typer.Typer(help="List, retire and roll back bots and their versions.")
+
+Name = Annotated[str, typer.Argument(help="The name of a submitted bot.")]
+
+
+@app.command("list")
+def list_(as_json: JsonFlag = False) -> None:
+    """List the submitted bots."""
+    bots = backend().bots()
+    if as_json:
+        print_json(bots)
+    elif bots:
+        print_table(["Bot", "Owner", ">Versions", "Last upload", "Plays on"], map(_bot_cells, bots))
+    else:
+        say(f"No bot has been submitted yet. Add one with: {command('submit', 'BOT')}")
+
+
+@app.command()
+def show(name: Name, as_json: JsonFlag = False) -> None:
+    """List a bot's versions."""
+    _report(backend().bot(name), as_json)
+
+
+@app.command()
+def enter(
+    name: Name,
+    ladder: LadderOption = None,
+    version: Annotated[int | None, typer.Option(min=1, help="By default, the newest that plays.")] = None,
+    wait: WaitFlag = True,
+    sandbox: SandboxOption = "docker",
+    as_json: JsonFlag = False,
+) -> None:
+    """Enter a submitted bot on a ladder."""
+    report_submission(backend(sandbox).enter(name, ladder, version, wait), as_json)
+
+
+@app.command()
+def leave(name: Name, ladder: LadderOption = None, as_json: JsonFlag = False) -> None:
+    """Take a bot off a ladder."""
+    arena = backend()
+    arena.leave(name, ladder)
+    _report(arena.bot(name), as_json)
+
+
+@app.command()
+def rollback(
+    name: Name,
+    version: Annotated[int | None, typer.Argument(min=1, help="By default, the one before the current.")] = None,
+    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="By default, all that the bot is on.")] = None,
+    wait: WaitFlag = True,
+    sandbox: SandboxOption = "docker",
+    as_json: JsonFlag = False,
+) -> None:
+    """Go back to an earlier version. It is validated and placed afresh."""
+    report_submission(backend(sandbox).roll_back(name, version, ladder, wait), as_json)
+
+
+@app.command()
+def retire(
+    name: Name,
+    version: Annotated[int | None, typer.Argument(min=1, help="By default, all of them.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Take a version, or a whole bot, out of play. Its results stay."""
+    arena = backend()
+    arena.retire(name, version)
+    _report(arena.bot(name), as_json)
+
+
+@app.command()
+def disable(
+    name: Name,
+    reason: Annotated[str, typer.Option(help="Everyone can read it.")] = "Disabled by the organiser.",
+    as_json: JsonFlag = False,
+) -> None:
+    """Stop a bot of the arena on this machine from playing and from being uploaded again."""
+    from arena.service.bots import participation
+    from arena.service.reports import bots
+
+    home = Home.default()
+    participation.disable_bot(home, name, reason)
+    _report(bots.get_bot(home, name, ORGANISER), as_json)
+
+
+@app.command()
+def enable(name: Name, as_json: JsonFlag = False) -> None:
+    """Let a disabled or benched bot of the arena on this machine play again."""
+    from arena.service.bots import participation
+    from arena.service.reports import bots
+
+    home = Home.default()
+    participation.enable_bot(home, name)
+    _report(bots.get_bot(home, name, ORGANISER), as_json)
+
+
+def _report(bot: BotView, as_json: bool) -> None:
+    if as_json:
+        print_json(bot)
+        return
+    title = f"{bot.name}, by {bot.owner}" if bot.owner else bot.name
+    print_table([">Version", "Received", "Hash", "State", "Ladders"], map(_version_cells, bot.versions), title)
+    if bot.disabled is not None:
+        say(f"It is disabled: {bot.disabled}", "yellow")
+    for version in bot.versions:
+        reasons = [f"on {entry.ladder}: {entry.reason}" for entry in version.entries if entry.reason]
+        for reason in [f"could not be built: {version.failure}"] if version.failure else reasons:
+            say(f"v{version.version} {reason}")
+
+
+def _bot_cells(bot: BotView) -> list[object]:
+    playing = [
+        f"{entry.ladder} (v{version.version}{', benched' if entry.state == 'benched' else ''})"
+        for version in bot.versions
+        for entry in version.entries
+        if entry.state in ("active", "benched")
+    ]
+    latest = "disabled" if bot.disabled is not None else bot.versions[-1].state
+    return [bot.name, bot.owner, len(bot.versions), latest, ", ".join(playing)]
+
+
+def _version_cells(version: VersionView) -> list[object]:
+    ladders = [
+        f"{entry.ladder}: {entry.state}" + (f", {entry.rating:.1f} after {entry.matches}" if entry.matches else "")
+        for entry in version.entries
+    ]
+    received = f"{version.received_at.astimezone():%Y-%m-%d %H:%M}"
+    return [version.version, received, version.digest[:12], version.state, "\n".join(ladders)]

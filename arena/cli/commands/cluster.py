@@ -1,0 +1,79 @@
+"""`arena cluster`: run it on the server."""
+
+from typing import Annotated
+
+import typer
+
+from arena.cli.display.output import JsonFlag, command, print_json, print_table, say, tell
+from arena.records.text import counted
+from arena.service.cluster import tokens
+from arena.service.cluster.workers import list_workers
+from arena.service.home import Home
+from arena.store.base import now
+
+app = typer.Typer(help="Issue and revoke workers' tokens, and see what the workers do. Run it on the server.")
+
+Name = Annotated[str, typer.Argument(help="The token's name, such as its host's.")]
+
+
+@app.command()
+def issue(name: Name, as_json: JsonFlag = False) -> None:
+    """Make a token for `arena worker`, and print it. It is not stored, so it cannot be shown again."""
+    home = Home.default()
+    token = tokens.issue_token(home, name)
+    if as_json:
+        print_json({"token": token})
+        return
+    say(token)
+    tell(f"Save it in a file on the worker, and run: arena worker {home.settings.site.url or 'URL'} --token-file FILE")
+    if not home.broker_url:
+        tell(f"This arena has no broker yet. Set broker_url under [cluster] in {home.path / 'arena.toml'}.", "yellow")
+
+
+@app.command("list")
+def list_tokens(as_json: JsonFlag = False) -> None:
+    """List the tokens."""
+    found = tokens.list_tokens(Home.default())
+    if as_json:
+        print_json(found)
+    elif found:
+        print_table(["Token", "Issued (UTC)"], [(token.name, f"{token.created_at:%Y-%m-%d %H:%M}") for token in found])
+    else:
+        say(f"There are no tokens. Make one with: {command('cluster', 'issue', 'NAME')}")
+
+
+@app.command()
+def revoke(name: Name, as_json: JsonFlag = False) -> None:
+    """Refuse a token from now on. Its workers' unfinished jobs start again, on new cards where they can."""
+    revoked = tokens.revoke_token(Home.default(), name)
+    if as_json:
+        print_json(revoked)
+        return
+    say(f"Revoked {revoked.name}, and took back {counted(revoked.jobs, 'job')}. Remove its account on the broker too.")
+    for tournament in revoked.tournaments:
+        tell(f"Its workers may know cards that the tournament {tournament!r} will deal again.", "yellow")
+
+
+@app.command()
+def status(as_json: JsonFlag = False) -> None:
+    """Show each worker of the last day: ready, starting, paused, draining, stopped or lost."""
+    workers = list_workers(Home.default())
+    if as_json:
+        print_json(workers)
+    elif workers:
+        rows = [
+            (
+                worker.token,
+                worker.host,
+                worker.state + (" (no sandbox)" if worker.sandbox == "none" else ""),
+                f"{len(worker.jobs)} of {worker.slots}",
+                f"{worker.done:,}",
+                f"{worker.voids:,}",
+                f"{max(0, (now() - worker.seen_at).total_seconds()):,.0f} s ago",
+                worker.problem if worker.state == "paused" else "",
+            )
+            for worker in workers
+        ]
+        print_table(["Token", "Host", "State", ">Busy", ">Done", ">Voids", ">Heard", "Problem"], rows)
+    else:
+        say("No worker has joined in the last day.")

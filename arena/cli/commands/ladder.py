@@ -1,0 +1,142 @@
+"""`arena ladder`."""
+
+from typing import Annotated
+
+import typer
+
+from arena.cli.backends.backend import backend
+from arena.cli.commands.ladder_run import close, run
+from arena.cli.display.output import JsonFlag, print_json, print_table, say
+from arena.cli.options import LimitOption, changed_limits
+from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
+from arena.records.errors import ArenaError
+from arena.records.match import DEFAULT_DEALS
+from arena.records.text import counted
+from arena.service.access import ORGANISER
+from arena.service.home import Home
+from arena.service.ladders import ladders
+from arena.service.ladders.deadlines import deadline_text
+from arena.service.reports.status import status as arena_status
+from arena.service.views import LadderView
+from arena_sdk.president import explain
+
+app = typer.Typer(help="Create, run and close ladders.")
+app.command()(run)
+
+Name = Annotated[str, typer.Argument(help="The ladder's name.")]
+Players = Annotated[int | None, typer.Option(help="Bots at a table, from 3 to 10.")]
+TimeZone = Annotated[str | None, typer.Option(metavar="ZONE", help="The deadline's, such as Europe/Paris or UTC.")]
+_MIRROR_HELP = "Play a leg from each seat on the same shuffles, or just one leg."
+
+
+@app.command("list")
+def list_(as_json: JsonFlag = False) -> None:
+    """List the ladders."""
+    found = backend().ladders()
+    if as_json:
+        print_json(found)
+        return
+    print_table(
+        ["Ladder", "Rules", ">Players", ">Bots", ">Matches", "State", "Deadline"],
+        [[v.name, v.preset or "custom", v.rules.players, v.bots, v.matches, v.state, _deadline(v)] for v in found],
+    )
+
+
+@app.command()
+def show(
+    name: Annotated[str | None, typer.Argument(help="By default, the default ladder.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show a ladder's rules and limits."""
+    ladder = backend().ladder(name)
+    _report(ladder, as_json)
+    if not as_json:
+        say("\n" + "\n".join(explain(ladder.rules)))
+
+
+@app.command()
+def create(
+    name: Name,
+    rules: RulesOption = None,
+    settings: SetOption = None,
+    players: Players = None,
+    deals: Annotated[int, typer.Option(help="Deals in each leg.")] = DEFAULT_DEALS,
+    mirror: Annotated[bool, typer.Option(help=_MIRROR_HELP)] = True,
+    limit: LimitOption = None,
+    deadline: Annotated[str | None, typer.Option(metavar="TIME", help="Such as `2027-03-01 17:00`.")] = None,
+    time_zone: TimeZone = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Create a ladder with its own rules, limits and match length."""
+    chosen, limits = resolve_rules(rules, settings, players), changed_limits(limit)
+    _report(ladders.create_ladder(Home.default(), name, chosen, limits, deals, mirror, deadline, time_zone), as_json)
+
+
+@app.command()
+def change(
+    name: Name,
+    rules: RulesOption = None,
+    settings: SetOption = None,
+    players: Players = None,
+    deals: Annotated[int | None, typer.Option(help="Deals in each leg.")] = None,
+    mirror: Annotated[bool | None, typer.Option(help=_MIRROR_HELP)] = None,
+    limit: LimitOption = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Change a ladder's limits or match length, or its rules until a bot has entered."""
+    home = Home.default()
+    chosen = resolve_rules(rules, settings, players, base=ladders.get_ladder(home, name).rules)
+    _report(ladders.change_ladder(home, name, chosen, changed_limits(limit), deals, mirror), as_json)
+
+
+@app.command()
+def deadline(
+    name: Name,
+    time: Annotated[str | None, typer.Argument(help="Such as `2027-03-01 17:00`. A date alone means its end.")] = None,
+    time_zone: TimeZone = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Take the deadline away.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Lock a ladder's entries from a given time. An upload counts from when it was received."""
+    if clear == bool(time):
+        raise ArenaError("Give either a time or --clear.")
+    _report(ladders.set_deadline(Home.default(), name, time, time_zone), as_json)
+
+
+app.command()(close)
+
+
+@app.command()
+def status(as_json: JsonFlag = False) -> None:
+    """Show what is being played and what is waiting."""
+    now = arena_status(Home.default(), ORGANISER)
+    if as_json:
+        print_json(now)
+        return
+    if not now.schedulers:
+        say("No scheduler is running.")
+    elif now.paused:
+        say(f"Play is paused: {now.pause_reason}", "yellow")
+    say(f"{len(now.running)} of {counted(now.capacity, 'worker')} busy, {now.queued:,} queued.")
+    if now.abandoned:
+        say(f"{counted(now.abandoned, 'job')} had to be given up after repeated voids.", "yellow")
+    if now.running:
+        rows = [[job.id, job.purpose, job.ladder, ", ".join(job.bots)] for job in now.running]
+        print_table([">Job", "For", "Ladder", "Bots"], rows)
+
+
+def _deadline(ladder: LadderView) -> str | None:
+    return deadline_text(ladder.deadline, ladder.time_zone) if ladder.deadline else None
+
+
+def _report(ladder: LadderView, as_json: bool) -> None:
+    if as_json:
+        print_json(ladder)
+        return
+    legs = counted(ladder.rules.players if ladder.mirror else 1, "leg")
+    say(f"{ladder.name} ({ladder.state})", "bold")
+    say(f"Rules:    {ladder.preset or 'custom'}, {ladder.rules.players} players")
+    say(f"A match:  {legs} of {counted(ladder.deals, 'deal')}")
+    say(f"Limits:   {' '.join(f'{key}={value}' for key, value in ladder.limits)}")
+    if ladder.deadline:
+        say(f"Deadline: {_deadline(ladder)}")

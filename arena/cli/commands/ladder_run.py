@@ -1,0 +1,108 @@
+"""`arena ladder run` and `arena ladder close`: the commands that play."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from arena.cli.commands.leaderboard import ladder_title
+from arena.cli.display.output import JsonFlag, activity, command, print_json, progress_bar, say, show_warnings, tell
+from arena.cli.display.reports import print_standings
+from arena.cli.options import SandboxOption, WorkersOption, naming_the_sandbox_flag
+from arena.records.errors import ArenaError, PlatformError
+from arena.records.program import SandboxKind
+from arena.records.text import counted
+from arena.service.cluster.pool_choice import open_pool
+from arena.service.home import Home
+from arena.service.ladders import ladders
+from arena.service.reports.leaderboard import leaderboard
+from arena.service.scheduling.agendas import Agenda, Forever, LadderPlay, Requests
+from arena.service.scheduling.scheduler import Scheduler
+from arena.workers.pool import Pool
+
+
+def run(
+    matches: Annotated[int | None, typer.Option(min=1, help="Stop after this many. By default, go on.")] = None,
+    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="By default, all ladders in turn.")] = None,
+    workers: WorkersOption = None,
+    sandbox: SandboxOption = "docker",
+    as_json: JsonFlag = False,
+) -> None:
+    """Validate what is waiting, and play rated matches. Stop it at any time: nothing is lost."""
+    home = Home.default()
+    chosen = [ladders.get_ladder(home, ladder)] if ladder else ladders.list_ladders(home)
+    if all(each.state == "closed" for each in chosen):
+        raise ArenaError(f"The ladder {chosen[0].name!r} is closed." if len(chosen) == 1 else "All ladders are closed.")
+    pool = _open_pool(home, sandbox, workers)
+    play = LadderPlay(home.settings, chosen[0].name if ladder else None, matches)
+    if matches is None:
+        tell(f"Playing up to {counted(pool.capacity, 'match', 'matches')} at once. Press Ctrl-C to stop.")
+    try:
+        play_with_progress(home, pool, play, matches, [Requests(), play, *([] if matches else [Forever()])])
+    except KeyboardInterrupt:
+        tell(f"Stopped after {counted(play.played, 'match', 'matches')}. Unfinished ones will be played next time.")
+        raise
+    if as_json:
+        print_json({"matches": play.played})
+    else:
+        for before in chosen:
+            if (after := ladders.get_ladder(home, before.name)).matches > before.matches:
+                print_standings(leaderboard(home, after.name).items, ladder_title(after))
+    if matches and play.played < matches:
+        _require_none_abandoned(play)
+    if not play.played:
+        raise ArenaError(f"No bot is waiting to play. Add one with: {command('submit', 'BOT')}")
+    if matches and play.played < matches:
+        tell(f"Stopped after {counted(play.played, 'match', 'matches')}, as no bot is left to play.", "yellow")
+
+
+def close(
+    name: Annotated[str, typer.Argument(help="The ladder's name.")],
+    min_matches: Annotated[int, typer.Option(help="Matches that each entry must have.")] = ladders.DEFAULT_MIN_MATCHES,
+    wait: Annotated[bool, typer.Option(help="Play those matches now, or leave them to a running scheduler.")] = True,
+    workers: WorkersOption = None,
+    sandbox: SandboxOption = "docker",
+    as_json: JsonFlag = False,
+) -> None:
+    """End a season: lock the entries, play until each has its minimum of matches, and freeze the standings."""
+    home = Home.default()
+    ladder = ladders.close_ladder(home, name, min_matches)
+    if wait and ladder.state == "closing":
+        tell(f"The entries of {ladder.name} are locked.")
+        due = ladders.matches_to_close(home, name)
+        play = LadderPlay(home.settings, ladder.name)
+        play_with_progress(home, _open_pool(home, sandbox, workers), play, due, [Requests(), play])
+        ladder = ladders.get_ladder(home, name)
+        if ladder.state == "closing":
+            _require_none_abandoned(play)
+    if as_json:
+        print_json(ladder)
+    elif ladder.state == "closed":
+        print_standings(leaderboard(home, name).items, ladder_title(ladder))
+    else:
+        say(f"The entries of {ladder.name} are locked. It closes once each has {min_matches} matches.")
+
+
+def play_with_progress(home: Home, pool: Pool, play: LadderPlay, total: int | None, agendas: Sequence[Agenda]) -> None:
+    show_warnings()
+    with progress_bar() as bar:
+        task = bar.add_task("Matches", total=total)
+
+        def show() -> None:
+            bar.update(task, completed=play.played, total=total and max(total, play.played))
+
+        Scheduler(home, pool, agendas).run(on_step=show)
+
+
+def _open_pool(home: Home, sandbox: SandboxKind, workers: int | None) -> Pool:
+    if sandbox == "none":
+        tell("With --sandbox none, every submitted bot runs with all your rights and no limit on memory.", "yellow")
+    with naming_the_sandbox_flag(), activity("Checking the sandbox"):
+        return open_pool(home, sandbox, workers)
+
+
+def _require_none_abandoned(play: LadderPlay) -> None:
+    if play.abandoned:
+        raise PlatformError(
+            "Play stopped, as its matches kept being void. Put right the cause above, and run it again."
+        )

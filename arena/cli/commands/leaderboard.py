@@ -1,0 +1,41 @@
+"""`arena leaderboard`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from arena.cli.backends.backend import backend
+from arena.cli.display.output import JsonFlag, command, print_json, say
+from arena.cli.display.reports import print_standings
+from arena.cli.options import LadderOption
+from arena.records.errors import ArenaError
+from arena.records.text import counted
+from arena.service.reports.standings_csv import standings_csv
+from arena.service.views import LadderView
+
+
+def leaderboard(
+    ladder: LadderOption = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show a ladder's standings, best first."""
+    if as_csv and as_json:
+        raise ArenaError("Choose either --csv or --json.")
+    arena = backend()
+    found = arena.ladder(ladder)
+    standings = arena.leaderboard(found.name)
+    if as_json:
+        print_json(standings)
+    elif as_csv:
+        sys.stdout.buffer.write(standings_csv(standings).encode())
+    elif standings:
+        print_standings(standings, ladder_title(found))
+    else:
+        say(f"No bot is on {found.name} yet. Add one with: {command('submit', 'BOT', '--ladder', found.name)}")
+
+
+def ladder_title(ladder: LadderView) -> str:
+    state = {"open": "", "closing": ", closing", "closed": ", final"}[ladder.state]
+    return f"{ladder.name}: {counted(ladder.matches, 'match', 'matches')}{state}"

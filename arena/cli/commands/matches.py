@@ -1,0 +1,53 @@
+"""`arena matches`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from arena.cli.backends.backend import backend
+from arena.cli.display.output import JsonFlag, print_json, print_table, say
+from arena.service.views import MatchFilter, MatchView
+
+_ROWS_IN_A_TABLE = 30
+
+
+def matches(
+    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="Only this ladder's.")] = None,
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's.")] = None,
+    purpose: Annotated[
+        Literal["ladder", "tournament", "challenge", "validation"] | None,
+        typer.Option(help="Only this kind. Validation matches are otherwise left out."),
+    ] = None,
+    faults: Annotated[bool, typer.Option("--faults", help="Only those that a fault ended.")] = False,
+    last: Annotated[
+        int | None, typer.Option(min=1, help=f"Only the latest few. A table has {_ROWS_IN_A_TABLE}, and JSON all.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List finished matches, oldest first."""
+    chosen = MatchFilter(ladder=ladder, bot=bot, purpose=purpose, faulted=faults)
+    if as_json:
+        print_json(backend().matches(chosen, last))
+        return
+    rows = last or _ROWS_IN_A_TABLE
+    found = backend().matches(chosen, rows + 1)
+    if not found:
+        say("No finished match fits." if chosen != MatchFilter() else "No match has finished yet.")
+        return
+    print_table([">Match", "Finished", "In", "Result"], map(_cells, found[-rows:]))
+    if len(found) > rows:
+        say(f"These are the latest {rows}. For more, use --last.", "dim")
+
+
+def _cells(match: MatchView) -> list[object]:
+    where = match.ladder if match.purpose == "ladder" else match.purpose
+    result = _result(match) + (" (annulled)" if match.annulled else "")
+    return [match.id, f"{match.finished_at.astimezone():%Y-%m-%d %H:%M}", where, result]
+
+
+def _result(match: MatchView) -> str:
+    for fault in match.faults:
+        others = [name for index, name in enumerate(match.bots) if index != fault.bot]
+        return f"{match.bots[fault.bot]} lost by {fault.verdict.replace('_', ' ')} to {', '.join(others)}"
+    ranked = sorted(zip(match.bots, match.points, strict=True), key=lambda result: -result[1])
+    return ", ".join(f"{name} {points}" for name, points in ranked)

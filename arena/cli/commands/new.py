@@ -1,0 +1,58 @@
+"""`arena new`"""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.display.output import JsonFlag, command, print_json, say, tell
+from arena.records.errors import ArenaError
+from arena.service.authoring.starters import Language, build_command, build_starter, write_starter
+from arena.shipped import example_bots
+
+_STRATEGY = {Language.PYTHON: "bot.py", Language.RUST: "src/main.rs", Language.STDIO: "bot.c"}
+
+
+def new(
+    name: Annotated[str, typer.Argument(help="The new bot's name, and the folder to make for it.")],
+    lang: Annotated[
+        Language,
+        typer.Option(case_sensitive=False, help="`stdio` is a C program that talks JSON lines, as any language can."),
+    ] = Language.PYTHON,
+    build: Annotated[bool, typer.Option(help="Compile a Rust or C bot, so that it is ready to play.")] = True,
+    as_json: JsonFlag = False,
+) -> None:
+    """Start a bot: a folder with a working strategy, a test and a README."""
+    if not name.strip():
+        raise ArenaError("The new bot needs a name, as in: arena new mybot")
+    folder = Path(name)
+    files = write_starter(folder, lang)
+    builder = build_command(folder)
+    ready = builder is None or (build and _build(folder, lang, builder))
+    if as_json:
+        print_json({"folder": folder.resolve(), "language": lang, "files": files, "build": builder, "ready": ready})
+    else:
+        _print_next_steps(folder, lang, builder, ready)
+
+
+def _build(folder: Path, language: Language, builder: str) -> bool:
+    tell(f"Building: {builder}", "dim")
+    problem = build_starter(folder, language, builder)
+    if problem:
+        tell(f"The bot is written but not built: {problem}", "yellow")
+    return problem is None
+
+
+def _print_next_steps(folder: Path, language: Language, builder: str | None, ready: bool) -> None:
+    say(f"Made {folder.resolve().name}. Its strategy is in {folder / _STRATEGY[language]}.", "bold")
+    if builder:
+        say(f"Build it {'again' if ready else 'now, and again'} after each change. In its folder: {builder}")
+    if builder and sys.platform != "linux":
+        say("That build plays with --sandbox none. README.md says how to make the Linux one that a ladder needs.")
+    # A bare name could be taken for an example bot or for an option.
+    bot = f".{os.sep}{folder}" if str(folder) in example_bots() or str(folder).startswith("-") else folder
+    say(f"\n  {command('play', bot, 'lowest', 'greedy', 'thrifty')}")
+    say(f"  {command('check', bot)}\n  {command('submit', bot)}\n")
+    say("If you have no Docker, add --sandbox none to play and check.")

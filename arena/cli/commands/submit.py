@@ -1,0 +1,31 @@
+"""`arena submit`."""
+
+from typing import Annotated
+
+import typer
+
+from arena.cli.backends.backend import backend
+from arena.cli.display.output import JsonFlag
+from arena.cli.display.reports import report_submission
+from arena.cli.options import SandboxOption
+from arena.service.authoring.sources import local_source, not_a_bot
+
+WaitFlag = Annotated[bool, typer.Option("--wait/--no-wait", help="Wait for the validation, or only queue it.")]
+
+
+def submit(
+    bot: Annotated[str, typer.Argument(help="A folder, a `.py` file, an archive or an example's name.")],
+    name: Annotated[str | None, typer.Option(help="The bot's name. By default, its file's or folder's.")] = None,
+    ladder: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="May be repeated. By default, the ladders that the bot is on, or `main`."),
+    ] = None,
+    owner: Annotated[str | None, typer.Option(help="For an organiser: whose bot it is.")] = None,
+    wait: WaitFlag = True,
+    sandbox: SandboxOption = "docker",
+    as_json: JsonFlag = False,
+) -> None:
+    """Upload a new version of a bot. It plays once it has passed a short validation match."""
+    if (source := local_source(bot)) is None:
+        raise not_a_bot(bot)
+    report_submission(backend(sandbox).submit(source, name, ladder or (), owner, wait), as_json)

@@ -1,0 +1,91 @@
+"""Prints tournaments."""
+
+from collections.abc import Sequence
+
+from arena.cli.display.output import command, print_table, say
+from arena.records.text import counted
+from arena.service.tournaments.views import RoundView, TableSeat, TournamentReport, TournamentStanding, TournamentView
+
+_PREPARING = {"building": "Building the entries", "checking": "Validating the entries"}
+
+
+def stage(tournament: TournamentView) -> str:
+    if tournament.state in _PREPARING:
+        return _PREPARING[tournament.state]
+    return f"Round {tournament.round} of {tournament.rounds}" if tournament.rounds else "Matches"
+
+
+def print_tournaments(tournaments: Sequence[TournamentView]) -> None:
+    rows = [
+        [
+            each.name,
+            each.format,
+            each.state,
+            each.entries,
+            _played(each),
+            f"{each.created_at.astimezone():%Y-%m-%d %H:%M}",
+        ]
+        for each in tournaments
+    ]
+    print_table(["Name", "Format", "State", ">Entries", ">Matches", "Started"], rows)
+
+
+def print_report(report: TournamentReport) -> None:
+    # A knockout is read by its bracket. Of a Swiss, the standings say all but who is playing now.
+    for shown in report.bracket if report.format == "knockout" else [] if report.ended_at else report.bracket[-1:]:
+        _print_round(shown)
+    title = f"{report.name}: {report.format}, {report.state}, {_played(report)} played"
+    if ranked := [row for row in report.standings if row.rank]:
+        _print_standings(report, ranked, title)
+    else:
+        say(title, "bold")
+    if report.reason:
+        say(report.reason, "yellow")
+    if report.broken:
+        say(f"Left out: {counted(report.broken, 'broken entry', 'broken entries')}", "bold yellow")
+    for row in report.standings:
+        if row.problem:
+            say(f"  {row.bot}: {row.problem}")
+    if troubled := next((row for row in report.standings if row.stored_as and (row.problem or row.faults)), None):
+        say(f"See a bot's output and faults with: {command('logs', troubled.stored_as)}", "dim")
+
+
+def _played(tournament: TournamentView) -> str:
+    played, planned = tournament.matches_played, tournament.matches_planned
+    return f"{played:,}" if played == planned else f"{played:,} of {planned:,}"
+
+
+def _print_standings(report: TournamentReport, rows: Sequence[TournamentStanding], title: str) -> None:
+    columns: dict[str, list[object]] = {">#": [row.rank for row in rows], "Bot": [row.bot for row in rows]}
+    if any(row.owner not in (None, row.bot) for row in rows):
+        columns["Owner"] = [row.owner for row in rows]
+    if report.format == "swiss":
+        columns[">Table pts"] = [f"{row.table_points:g}" for row in rows]
+        columns[">Opponents'"] = [f"{row.opponents_points:.2f}" for row in rows]
+    if report.format == "knockout":
+        names = {each.number: each.name for each in report.bracket}
+        columns["Reached"] = [names.get(row.round_reached or 0, f"Round {row.round_reached}") for row in rows]
+    columns[">Pts/deal"] = [None if row.score is None else f"{row.score:.3f}" for row in rows]
+    columns[">95%"] = [None if row.low is None else f"{row.low:.2f} to {row.high:.2f}" for row in rows]
+    columns[">Matches"] = [row.matches for row in rows]
+    columns[">Faults"] = [row.faults for row in rows]
+    print_table(list(columns), zip(*columns.values(), strict=True), title)
+    if report.references:
+        say(f"Against {', '.join(report.references)}. Par is {(report.rules.players - 1) / 2:g} points a deal.", "dim")
+    if report.precision and report.state == "finished":
+        radii = {row.bot: row.high - row.score for row in rows if row.high is not None and row.score is not None}
+        if loose := [row.bot for row in rows if radii.get(row.bot, float("inf")) > report.precision]:
+            say(f"Not known to ±{report.precision:g}, for faults or too few matches: {', '.join(loose)}", "yellow")
+
+
+def _print_round(shown: RoundView) -> None:
+    say(shown.name, "bold")
+    for table in shown.tables:
+        house = [counted(table.house_bots, "house bot")] if table.house_bots else []
+        seats = ", ".join([*map(_seat, table.seats), *house])
+        say(f"  Table {table.number}: {seats}{'' if table.finished else ' (playing)'}")
+    say()
+
+
+def _seat(seat: TableSeat) -> str:
+    return f"{seat.bot}{'' if seat.score is None else f' {seat.score:.2f}'}{' (goes on)' if seat.advances else ''}"

@@ -1,0 +1,43 @@
+"""What the commands that play on the workbench share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from arena.cli.display.output import activity, progress_bar, tell
+from arena.cli.options import naming_the_sandbox_flag
+from arena.records.errors import SubmissionError
+from arena.records.match import Entrant, MatchRecord, MatchSpec
+from arena.records.program import SandboxKind
+from arena.referee.public import PublicEvent
+from arena.service.authoring.workbench import Workbench
+from arena.service.home import Home
+
+
+@contextmanager
+def open_workbench(home: Home, sandbox: SandboxKind) -> Iterator[Workbench]:
+    with naming_the_sandbox_flag(), Workbench(home, sandbox) as workbench:
+        yield workbench
+
+
+def prepare(workbench: Workbench, reference: str) -> Entrant:
+    """Build a BOT. An error names it, as a command may have several."""
+    try:
+        with activity(f"Building {reference}"):
+            prepared = workbench.prepare(reference)
+    except SubmissionError as error:
+        log = "".join(f"\n  | {line}" for line in error.log.rstrip().splitlines()[-30:])
+        raise SubmissionError(f"{reference}: {error}{log}") from error
+    for warning in prepared.warnings:
+        tell(f"{reference}: {warning}", "yellow")
+    return prepared.entrant
+
+
+def play_with_progress(workbench: Workbench, spec: MatchSpec) -> MatchRecord:
+    with progress_bar() as bar:
+        task = bar.add_task("Deals", total=spec.deals * (spec.rules.players if spec.mirror else 1))
+
+        def count(event: PublicEvent) -> None:
+            if event.kind == "deal_ended":
+                bar.advance(task)
+
+        return workbench.play(spec, None if bar.disable else count)

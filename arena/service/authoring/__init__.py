@@ -1,0 +1,1 @@
+"""What authors do on their own machine: start, try and compare bots."""

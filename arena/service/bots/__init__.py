@@ -1,0 +1,1 @@
+"""Bots and their versions: uploading, validating and entering them."""

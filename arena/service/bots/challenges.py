@@ -1,0 +1,40 @@
+"""Unrated matches against chosen bots."""
+
+from collections.abc import Sequence
+from itertools import cycle, islice
+
+from sqlalchemy import func, select
+
+from arena.records.errors import ArenaError, NotAllowedError
+from arena.records.text import counted
+from arena.service.access import Actor
+from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots, house_version
+from arena.service.bots.jobs import ladder_spec, queue_match
+from arena.service.bots.versions import playable_version
+from arena.service.home import Home
+from arena.service.ladders.ladders import find_ladder
+from arena.store.jobs import PENDING, Job
+from arena.store.matches import Purpose
+
+
+def challenge(
+    home: Home, actor: Actor, bots: Sequence[str], ladder: str | None = None, most_pending: int | None = None
+) -> int:
+    """Queue a match under a ladder's rules, and return its job's id.
+
+    The first bot is the actor's own. Each is `NAME` or `NAME@NUMBER`, and house bots take the seats that are left.
+    """
+    ensure_house_bots(home)
+    with home.db.write() as session:
+        found = find_ladder(session, ladder)
+        size = found.rules["players"]
+        if not 1 <= len(bots) <= size:
+            raise ArenaError(f"A challenge on {found.name!r} seats from 1 to {size} bots, not {len(bots)}.")
+        versions = [playable_version(session, reference, found) for reference in bots]
+        actor.require(versions[0].bot.owner, f"send {versions[0].bot.name} into a challenge")
+        waiting = select(func.count()).where(PENDING, Job.purpose == Purpose.CHALLENGE, Job.requested_by == actor.name)
+        if most_pending is not None and (session.scalar(waiting) or 0) >= most_pending:
+            raise NotAllowedError(f"You may have {counted(most_pending, 'challenge')} waiting. Let one finish first.")
+        versions += [house_version(session, name) for name in islice(cycle(HOUSE_BOTS[::-1]), size - len(bots))]
+        spec = ladder_spec(home.settings, found, versions)
+        return queue_match(session, Purpose.CHALLENGE, spec, versions, ladder_id=found.id, requested_by=actor.name).id

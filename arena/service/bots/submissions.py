@@ -1,0 +1,156 @@
+"""Takes an upload in, and enters versions on ladders. A scheduler then builds and validates them."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from arena.records.errors import NotAllowedError, PlatformError
+from arena.records.text import counted
+from arena.sandbox.bundles import pack
+from arena.service.access import ORGANISER, Actor
+from arena.service.bots.house import ensure_house_bots, house_version
+from arena.service.bots.jobs import queue_build, queue_match
+from arena.service.bots.owners import user_named
+from arena.service.bots.validation import OPPONENT, validation_spec
+from arena.service.bots.versions import add_version, bot_named, entrant_of
+from arena.service.home import Home
+from arena.service.ladders.entries import SEATED
+from arena.service.ladders.ladders import accepts_entries, find_ladder, ladder_limits, require_open
+from arena.service.names import clean_name, name_key, usable_name
+from arena.service.settings import Settings
+from arena.store.base import now
+from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
+from arena.store.matches import Purpose
+from arena_sdk.president import Rules
+
+
+@dataclass(frozen=True)
+class Quota:
+    """What one owner may keep."""
+
+    bots: int
+    stored_mb: int
+
+
+@dataclass(frozen=True)
+class Receipt:
+    bot: str
+    version: int
+    version_id: int
+    warnings: tuple[str, ...] = ()
+
+
+def submit(
+    home: Home,
+    source: Path,
+    name: str | None = None,
+    ladders: Sequence[str] | None = (),
+    *,
+    actor: Actor = ORGANISER,
+    owner: str | None = None,
+    received_at: datetime | None = None,
+    quota: Quota | None = None,
+) -> Receipt:
+    """Store a new version and queue its build. A refused upload leaves nothing behind.
+
+    With no `ladders` it goes to those that the bot is on, or to the default one; with None it is only built.
+    A new bot belongs to the actor, or to the `owner` that the organiser names.
+    """
+    received_at = received_at or now()
+    name = None if name is None else clean_name(name, "bot")
+    require_room(home)
+    ensure_house_bots(home)
+    with home.blobs.scratch() as scratch:
+        bundle = pack(source, scratch / "bundle", home.settings.sandbox)
+        with home.db.write() as session:
+            account = user_named(session, owner) if owner else None
+            bot = _bot_for_upload(session, name or usable_name(bundle.name), actor, account.name if account else owner)
+            warnings = bundle.warnings
+            # Anyone may have signed up under the name that the organiser has in mind.
+            if account and bot.id is None and account.name != actor.name:
+                warnings += (f"The site's account {account.name!r} owns this bot, and can read its source and output.",)
+            targets = [] if ladders is None else _target_ladders(session, bot, ladders, received_at)
+            if quota:
+                _require_within(session, quota, bot, bundle.digest, bundle.size)
+            version = add_version(session, bot, bundle.digest, bundle.size)
+            version.received_at = received_at
+            for ladder in targets:
+                enter_version(session, home.settings, version, ladder)
+            queue_build(session, version)
+            home.blobs.keep(scratch / "bundle", bundle.digest)
+            return Receipt(bot.name, version.number, version.id, warnings)
+
+
+def enter_version(session: Session, settings: Settings, version: Version, ladder: Ladder) -> None:
+    entry = Entry(ladder=ladder, bot=version.bot, version=version, state=EntryState.VALIDATING)
+    session.add(entry)
+    session.flush()
+    if version.program is not None:
+        queue_validation(session, settings, entry)
+
+
+def queue_validation(session: Session, settings: Settings, entry: Entry) -> None:
+    rules, opponent = Rules.from_dict(entry.ladder.rules), house_version(session, OPPONENT)
+    limits, deals = ladder_limits(settings, entry.ladder), settings.ladder.validation_deals
+    queue_match(
+        session,
+        Purpose.VALIDATION,
+        validation_spec(rules, limits, deals, entrant_of(entry.version), entrant_of(opponent)),
+        [entry.version, *[opponent] * (rules.players - 1)],
+        version_id=entry.version_id,
+        entry_id=entry.id,
+        ladder_id=entry.ladder_id,
+    )
+
+
+def require_room(home: Home) -> None:
+    free_mb, needed_mb = shutil.disk_usage(home.created()).free // 2**20, home.settings.scheduler.min_free_mb
+    if free_mb < needed_mb:
+        raise PlatformError(f"The arena's disk is full: {free_mb:,} MB are free, and it needs {needed_mb:,}.")
+
+
+def _bot_for_upload(session: Session, name: str, actor: Actor, owner: str | None) -> Bot:
+    if not actor.organiser and (actor.name is None or owner not in (None, actor.name)):
+        raise NotAllowedError("A bot can only be submitted in its owner's name.")
+    bot = bot_named(session, name)
+    if bot is None:
+        return Bot(name=name, key=name_key(name), owner=owner or actor.name)
+    # An organiser who is signed in must name the owner, so as not to replace a namesake by accident.
+    if bot.house or ((claimed := owner or actor.name) is not None and claimed != bot.owner):
+        raise NotAllowedError(f"The name {bot.name!r} belongs to someone else's bot. Choose another.")
+    if bot.disabled_reason is not None:
+        raise NotAllowedError(f"{bot.name} is disabled: {bot.disabled_reason}")
+    return bot
+
+
+def _target_ladders(session: Session, bot: Bot, names: Sequence[str], moment: datetime) -> list[Ladder]:
+    ladders = list(dict.fromkeys(find_ladder(session, name) for name in names))
+    if not ladders and bot.id is not None:
+        entries = session.scalars(select(Entry).where(Entry.bot_id == bot.id).order_by(Entry.id)).all()
+        current = [entry for entry in entries if entry.state in (*SEATED, EntryState.VALIDATING)]
+        entered = dict.fromkeys(entry.ladder for entry in current or entries[-1:])
+        ladders = [ladder for ladder in entered if accepts_entries(ladder, moment)]
+    ladders = ladders or [find_ladder(session, None)]
+    for ladder in ladders:
+        require_open(ladder, moment)
+    return ladders
+
+
+def _require_within(session: Session, quota: Quota, bot: Bot, digest: str, size: int) -> None:
+    kept = (Bot.owner == bot.owner, Version.retired_at.is_(None))
+    others = set(session.scalars(select(Version.bot_id).join(Version.bot).where(*kept))) - {bot.id}
+    if len(others) >= quota.bots:
+        raise NotAllowedError(f"An owner may have {counted(quota.bots, 'bot')}. Retire one, or upload a new version.")
+    stored = (Bot.owner == bot.owner, Version.removed_at.is_(None), Version.digest != digest)
+    files = select(Version.digest, Version.size).join(Version.bot).where(*stored).distinct().subquery()
+    total = size + (session.scalar(select(func.sum(files.c.size))) or 0)
+    if total > quota.stored_mb * 2**20:
+        raise NotAllowedError(
+            f"An owner may store {quota.stored_mb:,} MB, and this upload would make it {total / 2**20:,.1f} MB. "
+            "Retire old versions; their room is freed when the arena removes them."
+        )

@@ -1,0 +1,76 @@
+"""Finds and stores bots and their versions. All of it runs in a transaction."""
+
+import re
+
+from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session
+
+from arena.records.errors import ArenaError, NotFoundError
+from arena.records.match import Entrant
+from arena.records.program import Program
+from arena.service.ladders.entries import SEATED
+from arena.service.names import name_key, no_such
+from arena.store.base import LARGEST_ID
+from arena.store.bots import Bot, Entry, Ladder, Version
+
+_NUMBERED = re.compile(r"(.+)@v?([0-9]{1,9})")
+
+
+def bot_named(session: Session, name: str) -> Bot | None:
+    return session.scalar(select(Bot).where(Bot.key == name_key(name)))
+
+
+def find_bot(session: Session, name: str) -> Bot:
+    if (bot := bot_named(session, name)) is None:
+        raise no_such("bot", name, session.scalars(select(Bot.name)))
+    return bot
+
+
+def find_version(session: Session, bot: Bot, number: int | None = None) -> Version:
+    """The version with this number, or the latest."""
+    query = select(Version).where(Version.bot_id == bot.id).order_by(Version.number.desc()).limit(1)
+    if number is not None:
+        query = query.where(Version.number == max(0, min(number, LARGEST_ID)))
+    if (version := session.scalar(query)) is None:
+        raise NotFoundError(f"{bot.name} has no version {number}.")
+    return version
+
+
+def playable_version(session: Session, reference: str, ladder: Ladder | None = None) -> Version:
+    """The version that `NAME@NUMBER` means. `NAME` alone is the one on `ladder`, or else the newest that plays."""
+    numbered = _NUMBERED.fullmatch(reference)
+    if numbered and bot_named(session, reference) is None:
+        version = find_version(session, find_bot(session, numbered[1]), int(numbered[2]))
+    else:
+        bot = find_bot(session, reference)
+        seated = exists().where(Entry.version_id == Version.id, Entry.state.in_(SEATED))
+        here = seated.where(Entry.ladder_id == ladder.id) if ladder else seated
+        passed = exists().where(Entry.version_id == Version.id, Entry.joined_after.is_not(None))
+        order = (here.desc(), seated.desc(), Version.retired_at.is_(None).desc(), passed.desc(), Version.number.desc())
+        version = session.scalars(select(Version).where(Version.bot_id == bot.id).order_by(*order).limit(1)).one()
+    require_playable(version)
+    return version
+
+
+def require_playable(version: Version) -> None:
+    name = f"Version {version.number} of {version.bot.name}"
+    if version.bot.disabled_reason is not None:
+        raise ArenaError(f"{version.bot.name} is disabled: {version.bot.disabled_reason}")
+    if version.removed_at is not None:
+        raise ArenaError(f"{name} is no longer stored. Submit it again.")
+    if version.program is None:
+        raise ArenaError(f"{name} {'could not be built' if version.failure else 'is not built yet'}.")
+
+
+def add_version(session: Session, bot: Bot, digest: str, size: int) -> Version:
+    session.add(bot)
+    session.flush()
+    latest = session.scalar(select(func.max(Version.number)).where(Version.bot_id == bot.id)) or 0
+    version = Version(bot=bot, number=latest + 1, digest=digest, size=size)
+    session.add(version)
+    session.flush()
+    return version
+
+
+def entrant_of(version: Version) -> Entrant:
+    return Entrant(name=version.bot.name, digest=version.digest, program=Program.model_validate(version.program))

@@ -1,0 +1,1 @@
+"""Ladders, their deadlines, and the entries that play on them."""

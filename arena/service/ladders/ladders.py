@@ -1,0 +1,184 @@
+"""Creates, changes and closes ladders."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session
+
+from arena.records.errors import ArenaError, NotAllowedError
+from arena.records.limits import Limits
+from arena.records.match import DEFAULT_DEALS
+from arena.service.home import Home
+from arena.service.ladders.deadlines import deadline_text, read_deadline
+from arena.service.ladders.entries import end_holds, owes_matches
+from arena.service.names import clean_name, name_key, no_such
+from arena.service.new_ladder import MAIN, checked_deals, checked_limits, new_ladder
+from arena.service.settings import Settings
+from arena.service.views import LadderView
+from arena.store.base import now
+from arena.store.bots import Entry, EntryState, Ladder, LadderState
+from arena.store.jobs import PENDING, Job
+from arena.store.matches import Purpose
+from arena_sdk.president import PRESETS, Rules, RulesError
+
+DEFAULT_MIN_MATCHES = 40
+_MOST_MIN_MATCHES = 1_000_000
+
+
+def find_ladder(session: Session, name: str | None) -> Ladder:
+    """With no name: `main` while it is open, and after that the newest open ladder."""
+    if name is None:
+        is_open = Ladder.state == LadderState.OPEN
+        order = (is_open.desc(), (is_open & (Ladder.key == MAIN)).desc(), Ladder.id.desc())
+        return session.scalars(select(Ladder).order_by(*order).limit(1)).one()
+    ladder = session.scalar(select(Ladder).where(Ladder.key == name_key(name)))
+    if ladder is None:
+        raise no_such("ladder", name, session.scalars(select(Ladder.name)))
+    return ladder
+
+
+def get_ladder(home: Home, name: str | None = None) -> LadderView:
+    with home.db.read() as session:
+        return _view(session, home.settings, find_ladder(session, name))
+
+
+def matches_to_close(home: Home, name: str) -> int:
+    """The fewest matches after which a closing ladder can be frozen."""
+    with home.db.read() as session:
+        ladder = find_ladder(session, name)
+        owed = session.scalars(select(ladder.min_matches - Entry.matches).where(owes_matches(ladder))).all()
+        return max(max(owed, default=0), -(-sum(owed) // int(ladder.rules["players"])))
+
+
+def list_ladders(home: Home) -> list[LadderView]:
+    with home.db.read() as session:
+        return [_view(session, home.settings, ladder) for ladder in session.scalars(select(Ladder).order_by(Ladder.id))]
+
+
+def ladder_names(home: Home) -> list[str]:
+    """Those that still play come first."""
+    with home.db.read() as session:
+        return list(session.scalars(select(Ladder.name).order_by(Ladder.state == LadderState.CLOSED, Ladder.id)))
+
+
+def create_ladder(
+    home: Home,
+    name: str,
+    rules: Rules,
+    limits: dict[str, Any] | None = None,
+    deals: int = DEFAULT_DEALS,
+    mirror: bool = True,
+    deadline: str | None = None,
+    time_zone: str | None = None,
+) -> LadderView:
+    """`limits` holds only those that differ from the arena's settings."""
+    ladder = new_ladder(home.settings, clean_name(name, "ladder"), rules, limits or {}, deals, mirror)
+    ladder.deadline, ladder.time_zone = read_deadline(deadline, time_zone)
+    with home.db.write() as session:
+        if session.scalar(select(exists().where(Ladder.key == ladder.key))):
+            raise ArenaError(f"There is already a ladder named {ladder.name!r}.")
+        session.add(ladder)
+        session.flush()
+        return _view(session, home.settings, ladder)
+
+
+def change_ladder(
+    home: Home,
+    name: str,
+    rules: Rules | None = None,
+    limits: dict[str, Any] | None = None,
+    deals: int | None = None,
+    mirror: bool | None = None,
+) -> LadderView:
+    """Change what is given. Rules are fixed once a bot has entered, as its validation and rating rest on them."""
+    with home.db.write() as session:
+        ladder = find_ladder(session, name)
+        if ladder.state != LadderState.OPEN:
+            raise NotAllowedError(f"The ladder {ladder.name!r} is {ladder.state}, and can no longer be changed.")
+        if rules is not None and rules != Rules.from_dict(ladder.rules):
+            if session.scalar(select(exists().where(Entry.ladder_id == ladder.id, Entry.state != EntryState.FAILED))):
+                raise NotAllowedError(
+                    f"Bots have entered {ladder.name!r}, so its rules are fixed. Create a new ladder."
+                )
+            ladder.rules = rules.to_dict()
+        ladder.limits = checked_limits({**ladder.limits, **(limits or {})})
+        ladder.deals = ladder.deals if deals is None else checked_deals(deals)
+        ladder.mirror = ladder.mirror if mirror is None else mirror
+        return _view(session, home.settings, ladder)
+
+
+def set_deadline(home: Home, name: str, deadline: str | None, time_zone: str | None = None) -> LadderView:
+    """Lock the entries from a moment such as `2027-03-01 17:00`, in `time_zone`. None takes the deadline away."""
+    with home.db.write() as session:
+        ladder = find_ladder(session, name)
+        ladder.deadline, ladder.time_zone = read_deadline(deadline, time_zone)
+        return _view(session, home.settings, ladder)
+
+
+def close_ladder(home: Home, name: str, min_matches: int = DEFAULT_MIN_MATCHES) -> LadderView:
+    """Lock the entries. A scheduler then plays until each has `min_matches`, and freezes the standings."""
+    if not 0 <= min_matches <= _MOST_MIN_MATCHES:
+        raise ArenaError(f"The minimum of matches must be from 0 to {_MOST_MIN_MATCHES:,}.")
+    with home.db.write() as session:
+        ladder = find_ladder(session, name)
+        if ladder.state == LadderState.CLOSED:
+            raise NotAllowedError(f"The ladder {ladder.name!r} is already closed.")
+        ladder.state, ladder.min_matches = LadderState.CLOSING, min_matches
+        freeze_if_played_out(session, ladder)
+        return _view(session, home.settings, ladder)
+
+
+def freeze_if_played_out(session: Session, ladder: Ladder) -> None:
+    unfinished = exists().where(Job.ladder_id == ladder.id, Job.purpose == Purpose.LADDER, PENDING)
+    validating = exists().where(Entry.ladder_id == ladder.id, Entry.state == EntryState.VALIDATING)
+    if not session.scalar(select(unfinished | validating | exists().where(owes_matches(ladder)))):
+        end_holds(session, ladder)
+        ladder.state = LadderState.CLOSED
+
+
+def accepts_entries(ladder: Ladder, moment: datetime) -> bool:
+    return ladder.state == LadderState.OPEN and (ladder.deadline is None or moment <= ladder.deadline)
+
+
+def require_open(ladder: Ladder, moment: datetime) -> None:
+    if ladder.state != LadderState.OPEN:
+        raise NotAllowedError(f"The ladder {ladder.name!r} is {ladder.state}, so its entries are locked.")
+    if ladder.deadline is not None and moment > ladder.deadline:
+        passed = deadline_text(ladder.deadline, ladder.time_zone)
+        raise NotAllowedError(f"The deadline of the ladder {ladder.name!r} passed at {passed}.")
+
+
+def ladder_limits(settings: Settings, ladder: Ladder) -> Limits:
+    return settings.limits.model_copy(update=ladder.limits)
+
+
+def preset_name(rules: Rules) -> str | None:
+    for name in PRESETS:
+        try:
+            if Rules.preset(name).with_players(rules.players) == rules:
+                return name
+        except RulesError:
+            continue
+    return None
+
+
+def _view(session: Session, settings: Settings, ladder: Ladder) -> LadderView:
+    rules = Rules.from_dict(ladder.rules)
+    return LadderView(
+        name=ladder.name,
+        rules=rules,
+        preset=preset_name(rules),
+        limits=ladder_limits(settings, ladder),
+        deals=ladder.deals,
+        mirror=ladder.mirror,
+        validation_deals=settings.ladder.validation_deals,
+        rating_system=ladder.rating_system,
+        state=ladder.state.value,
+        accepts_entries=accepts_entries(ladder, now()),
+        deadline=ladder.deadline,
+        time_zone=ladder.time_zone,
+        min_matches=ladder.min_matches,
+        bots=session.scalar(select(func.count()).where(Entry.ladder_id == ladder.id, Entry.listed.is_(True))) or 0,
+        matches=ladder.matches,
+    )

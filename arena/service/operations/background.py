@@ -1,0 +1,71 @@
+"""The scheduler that runs beside the site. Whatever stops it, it says so and tries again."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from sqlalchemy import update
+
+from arena.records.errors import ArenaError, PlatformError
+from arena.service.cluster.pool_choice import open_pool
+from arena.service.home import Home
+from arena.service.reports.status import STARTING
+from arena.service.scheduling.agendas import Agenda, Forever, LadderPlay, Requests
+from arena.service.scheduling.runners import registered
+from arena.service.scheduling.scheduler import Scheduler
+from arena.service.tournaments.agenda import TournamentPlay
+from arena.store.jobs import Runner
+
+_RETRY_SECONDS = 5
+_STOP_SECONDS = 30
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def scheduling(home: Home, workers: int | None = None) -> Iterator[None]:
+    """Play everything that is due, on a thread, until the block ends."""
+    stop = threading.Event()
+    thread = threading.Thread(target=_schedule, args=(home, workers, stop), name="scheduler", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join(_STOP_SECONDS)
+
+
+def _schedule(home: Home, workers: int | None, stop: threading.Event) -> None:
+    reason = STARTING
+    while not stop.is_set():
+        try:
+            with _paused(home, reason):
+                if reason != STARTING and stop.wait(_RETRY_SECONDS):
+                    return
+                # Always in Docker, as the bots are other people's.
+                pool = open_pool(home, "docker", workers)
+            if reason != STARTING:
+                _log.warning("Play goes on.")
+                reason = STARTING
+            agendas: list[Agenda] = [Requests(), TournamentPlay(), LadderPlay(home.settings), Forever()]
+            Scheduler(home, pool, agendas, live=True).run(stop)
+        except (ArenaError, OSError) as error:
+            if reason != str(error):
+                _log.warning("Play is paused, and will go on by itself once this is put right: %s", error)
+            reason = str(error)
+        except Exception as error:
+            _log.exception("The scheduler failed, and will start again.")
+            reason = f"The scheduler failed with {type(error).__name__}. The server's log has the details."
+
+
+@contextmanager
+def _paused(home: Home, reason: str) -> Iterator[None]:
+    """Stand in for the scheduler, so that the arena's status says why nothing plays."""
+    with ExitStack() as stack:
+        # The database may be the very thing that failed.
+        with suppress(PlatformError, OSError):
+            runner_id = stack.enter_context(registered(home, 0))
+            with home.db.write() as session:
+                session.execute(update(Runner).where(Runner.id == runner_id).values(paused_reason=reason))
+        yield

@@ -1,0 +1,1 @@
+"""Reads the arena's state for the commands and the site, and changes nothing."""

@@ -1,0 +1,152 @@
+"""Reports on bots and their versions."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, joinedload, selectinload
+
+from arena.service.access import STRANGER, Actor
+from arena.service.bots.versions import find_bot, find_version
+from arena.service.home import Home
+from arena.service.reports.matches import fault_of, private_log
+from arena.service.scheduling.runners import live_runners
+from arena.service.views import BotView, EntryView, Page, SubmissionView, Validation, VersionView
+from arena.store.base import LARGEST_ID
+from arena.store.bots import Bot, Entry, EntryState, Version
+from arena.store.jobs import PENDING, Job, JobState
+from arena.store.matches import Match, Purpose, SeatResult
+
+
+def list_bots(
+    home: Home, actor: Actor = STRANGER, owner: str | None = None, after: int = 0, limit: int = 100
+) -> Page[BotView]:
+    """In order of their first upload. The page's cursor is the next `after`."""
+    query = select(Bot).where(~Bot.house, Bot.id > max(0, min(after, LARGEST_ID))).options(selectinload(Bot.versions))
+    if owner is not None:
+        query = query.where(Bot.owner == owner)
+    with home.db.read() as session:
+        bots = session.scalars(query.order_by(Bot.id).limit(limit + 1)).all()
+        return Page(items=_views(session, bots[:limit], actor), next=bots[limit - 1].id if len(bots) > limit else None)
+
+
+def get_bot(home: Home, name: str, actor: Actor = STRANGER) -> BotView:
+    with home.db.read() as session:
+        return _views(session, [find_bot(session, name)], actor)[0]
+
+
+def get_submission(home: Home, name: str, number: int | None, actor: Actor) -> SubmissionView:
+    """How far a version has come through its build and validation. With no `number`, the latest."""
+    with home.db.read() as session:
+        bot = find_bot(session, name)
+        actor.require(bot.owner, "see a bot's validation")
+        version = find_version(session, bot, number)
+        entries = _latest_entries(session, [bot])[version.id]
+        job = session.scalar(select(Job).where(PENDING, Job.version_id == version.id).order_by(Job.id).limit(1))
+        passed = all(entry.state not in (EntryState.FAILED, EntryState.VALIDATING) for entry in entries)
+        return SubmissionView(
+            **_version_fields(version, entries, actor),
+            done=job is None,
+            accepted=version.program is not None and passed,
+            waiting_for=None if job is None else _waiting_for(home, session, job),
+            build_log=version.build_log,
+            validations=_validations(session, version, actor),
+        )
+
+
+def _waiting_for(home: Home, session: Session, job: Job) -> str:
+    runners = live_runners(home, session)
+    if not runners:
+        return "Waiting: no scheduler is running"
+    if job.state == JobState.RUNNING:
+        return "Building" if job.purpose == Purpose.BUILD else "Playing its validation match"
+    if all(runner.paused_reason for runner in runners):
+        return "Waiting: play is paused"
+    urgent = Job.purpose.in_((Purpose.BUILD, Purpose.VALIDATION))
+    ahead = session.scalar(select(func.count()).where(Job.state == JobState.QUEUED, urgent, Job.id < job.id))
+    return f"Waiting for a free worker, with {ahead} ahead" if ahead else "Waiting for a free worker"
+
+
+def _validations(session: Session, version: Version, actor: Actor) -> list[Validation]:
+    own = (
+        SeatResult.bot_id == version.bot_id,
+        SeatResult.version_id == version.id,
+        Match.purpose == Purpose.VALIDATION,
+    )
+    seats = session.scalars(
+        select(SeatResult).join(Match).where(*own, SeatResult.position == 0).order_by(SeatResult.match_id)
+    )
+    latest = {seat.match.ladder.name: seat for seat in seats if seat.match.ladder}
+    return [
+        Validation(
+            match=seat.match_id,
+            ladder=ladder,
+            fault=fault_of(seat, actor),
+            output="".join(private_log(session, seat).output),
+        )
+        for ladder, seat in latest.items()
+    ]
+
+
+def _latest_entries(session: Session, bots: Sequence[Bot]) -> defaultdict[int, list[Entry]]:
+    """Each version's latest entry on each ladder, by the version's id."""
+    query = select(Entry).where(Entry.bot_id.in_([bot.id for bot in bots])).options(joinedload(Entry.ladder))
+    latest = {(entry.version_id, entry.ladder_id): entry for entry in session.scalars(query.order_by(Entry.id))}
+    entries = defaultdict[int, list[Entry]](list)
+    for entry in latest.values():
+        entries[entry.version_id].append(entry)
+    return entries
+
+
+def _views(session: Session, bots: Sequence[Bot], actor: Actor) -> list[BotView]:
+    entries = _latest_entries(session, bots)
+    return [
+        BotView(
+            name=bot.name,
+            owner=bot.owner,
+            house=bot.house,
+            disabled=bot.disabled_reason,
+            versions=[VersionView(**_version_fields(each, entries[each.id], actor)) for each in bot.versions],
+        )
+        for bot in bots
+    ]
+
+
+def _version_fields(version: Version, entries: Sequence[Entry], actor: Actor) -> dict[str, Any]:
+    own = actor.speaks_for(version.bot.owner)
+    return {
+        "bot": version.bot.name,
+        "version": version.number,
+        "digest": version.digest,
+        "size": version.size,
+        "received_at": version.received_at,
+        "state": _version_state(version, {entry.state for entry in entries}),
+        "failure": version.failure if own else None,
+        "pins": version.program.get("pins", []) if own and version.program else [],
+        "entries": [_entry_view(entry) for entry in entries],
+    }
+
+
+def _version_state(version: Version, states: set[EntryState]) -> str:
+    if version.retired_at is not None:
+        return "retired"
+    if version.program is None:
+        return "building" if version.failure is None else "failed"
+    for state in (EntryState.VALIDATING, EntryState.ACTIVE, EntryState.BENCHED):
+        if state in states:
+            return state.value
+    return "failed" if states == {EntryState.FAILED} else "inactive"
+
+
+def _entry_view(entry: Entry) -> EntryView:
+    rated = entry.joined_after is not None
+    return EntryView(
+        ladder=entry.ladder.name,
+        state=entry.state.value,
+        reason=entry.reason,
+        rating=entry.score if rated else None,
+        mu=entry.mu if rated else None,
+        sigma=entry.sigma if rated else None,
+        matches=entry.matches,
+    )

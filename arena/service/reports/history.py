@@ -1,0 +1,57 @@
+"""How a bot has been doing on a ladder. Both reports look at its latest matches, so their cost stays flat."""
+
+from collections import Counter, defaultdict
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session, aliased
+
+from arena.service.bots.versions import find_bot
+from arena.service.home import Home
+from arena.service.ladders.ladders import find_ladder
+from arena.service.views import HeadToHead, RatingPoint
+from arena.store.bots import Bot, Entry, Version
+from arena.store.matches import Match, SeatResult
+
+LATEST_MATCHES = 500
+
+
+def rating_history(home: Home, name: str, ladder: str | None = None) -> list[RatingPoint]:
+    """Its rating after each match, oldest first."""
+    with home.db.read() as session:
+        seats = _rated_seats(session, name, ladder).subquery()
+        rows = session.execute(
+            select(seats.c.match_id, Version.number, seats.c.mu, seats.c.sigma)
+            .join(Version, Version.id == seats.c.version_id)
+            .order_by(seats.c.match_id)
+        )
+        return [RatingPoint(match=match, version=number, mu=mu, sigma=sigma) for match, number, mu, sigma in rows]
+
+
+def head_to_head(home: Home, name: str, ladder: str | None = None) -> list[HeadToHead]:
+    """Its record against each opponent, the most often met first. A fault is a loss to all, and ranks nobody else."""
+    with home.db.read() as session:
+        own, other = _rated_seats(session, name, ladder).subquery(), aliased(SeatResult)
+        rows = session.execute(
+            select(Bot.name, own.c.points - other.points, own.c.verdict, other.verdict, Match.faulted)
+            .select_from(own)
+            .join(Match, Match.id == own.c.match_id)
+            .join(other, (other.match_id == own.c.match_id) & (other.bot_id != own.c.bot_id))
+            .join(Bot, Bot.id == other.bot_id)
+        )
+        records = defaultdict[str, Counter[int]](Counter)
+        for opponent, lead, own_fault, their_fault, faulted in rows:
+            if own_fault or their_fault:
+                records[opponent][-1 if own_fault else 1] += 1
+            elif not faulted:
+                records[opponent][(lead > 0) - (lead < 0)] += 1
+    most_met = sorted(records.items(), key=lambda item: (-item[1].total(), item[0]))
+    return [HeadToHead(opponent=rival, wins=tally[1], draws=tally[0], losses=tally[-1]) for rival, tally in most_met]
+
+
+def _rated_seats(session: Session, name: str, ladder: str | None) -> Select[SeatResult]:
+    bot = find_bot(session, name)
+    entries = select(Entry.id).where(Entry.bot_id == bot.id, Entry.ladder_id == find_ladder(session, ladder).id)
+    rated = select(SeatResult).where(
+        SeatResult.bot_id == bot.id, SeatResult.entry_id.in_(entries), SeatResult.mu.is_not(None)
+    )
+    return rated.order_by(SeatResult.match_id.desc()).limit(LATEST_MATCHES)

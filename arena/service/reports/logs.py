@@ -1,0 +1,60 @@
+"""What a bot printed, and its faults: for its owner and the organiser alone."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, contains_eager
+
+from arena.records.errors import NotFoundError
+from arena.records.match import PrivateLog
+from arena.service.access import Actor
+from arena.service.bots.versions import find_bot, find_version
+from arena.service.home import Home
+from arena.service.reports.matches import fault_of, is_hidden, private_log
+from arena.service.views import BotLogs, MatchLog
+from arena.store.base import LARGEST_ID
+from arena.store.matches import Match, SeatResult
+
+# Every fault is listed, but the output of hundreds would make a report of many megabytes.
+_FAULTS_WITH_OUTPUT = 20
+
+
+def bot_logs(
+    home: Home, actor: Actor, name: str, number: int | None = None, match: int | None = None, latest: int = 1
+) -> BotLogs:
+    """One version's faults and its `latest` other matches; by default the last upload's. `match` picks just one."""
+    with home.db.read() as session:
+        bot = find_bot(session, name)
+        actor.require(bot.owner, "see a bot's output")
+        own = (
+            select(SeatResult).join(Match).options(contains_eager(SeatResult.match)).where(SeatResult.bot_id == bot.id)
+        )
+        if match is None:
+            version = find_version(session, bot, number)
+        else:
+            own = own.where(SeatResult.match_id == max(0, min(match, LARGEST_ID)))
+            if (seat := session.scalars(own).first()) is None:
+                raise NotFoundError(f"{bot.name} did not play in match {match}.")
+            version = seat.version
+        own = own.where(SeatResult.version_id == version.id).order_by(SeatResult.match_id.desc())
+        faults = session.scalars(own.where(SeatResult.verdict.is_not(None))).all()
+        others = session.scalars(own.where(SeatResult.verdict.is_(None)).limit(latest)).all()
+        return BotLogs(
+            bot=bot.name,
+            version=version.number,
+            failure=version.failure,
+            build_log=version.build_log,
+            faults=[_log(session, seat, actor, age < _FAULTS_WITH_OUTPUT) for age, seat in enumerate(faults)][::-1],
+            matches=[_log(session, seat, actor, with_output=True) for seat in reversed(others)],
+        )
+
+
+def _log(session: Session, seat: SeatResult, actor: Actor, with_output: bool) -> MatchLog:
+    # A bot can print its hand, so its output is as secret as the cards.
+    log = private_log(session, seat) if with_output and not is_hidden(seat.match, actor) else PrivateLog()
+    return MatchLog(
+        match=seat.match_id,
+        purpose=seat.match.purpose.value,
+        finished_at=seat.match.finished_at,
+        fault=fault_of(seat, actor),
+        output=list(log.output),
+        notes=list(log.notes),
+    )

@@ -1,0 +1,141 @@
+"""Finished matches and their replays."""
+
+import zlib
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session, joinedload, selectinload
+
+from arena.records.errors import NotAllowedError, NotFoundError
+from arena.records.match import Note, PrivateLog
+from arena.records.replay import Fault, Verdict
+from arena.service.access import STRANGER, Actor
+from arena.service.bots.versions import find_bot
+from arena.service.home import Home
+from arena.service.ladders.ladders import find_ladder
+from arena.service.views import MatchFilter, MatchView, Page
+from arena.store.base import LARGEST_ID
+from arena.store.bots import Version
+from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
+
+_PURPOSES = [purpose.value for purpose in Purpose if purpose != Purpose.BUILD]
+_WHOLE = (
+    joinedload(Match.ladder),
+    selectinload(Match.seats).options(
+        joinedload(SeatResult.bot), joinedload(SeatResult.version).load_only(Version.number)
+    ),
+)
+
+
+def list_matches(
+    home: Home, chosen: MatchFilter, before: int | None = None, limit: int = 50, actor: Actor = STRANGER
+) -> Page[MatchView]:
+    """Newest first. The page's cursor is the next `before`."""
+    with home.db.read() as session:
+        ids = list(session.scalars(_newest_ids(session, chosen, before).limit(limit + 1)))
+        matches = session.scalars(select(Match).where(Match.id.in_(ids[:limit])).options(*_WHOLE))
+        views = sorted((_view(match, actor) for match in matches), key=lambda view: -view.id)
+        return Page(items=views, next=ids[limit - 1] if len(ids) > limit else None)
+
+
+def get_match(home: Home, match_id: int, actor: Actor = STRANGER) -> MatchView:
+    with home.db.read() as session:
+        return _view(_find(session, match_id), actor)
+
+
+def replay_data(home: Home, match_id: int, actor: Actor = STRANGER) -> bytes:
+    """The replay's file, for `arena.records.replay_file.decode`."""
+    with home.db.read() as session:
+        if is_hidden(_find(session, match_id), actor):
+            raise NotAllowedError(f"The cards of match {match_id} will be dealt again, so it is not public yet.")
+        if (stored := session.get(StoredReplay, match_id)) is None:
+            raise NotFoundError(f"The replay of match {match_id} is no longer stored.")
+        return stored.data
+
+
+def why_no_replay(home: Home, match_id: int, actor: Actor) -> str | None:
+    with home.db.read() as session:
+        if is_hidden(_find(session, match_id), actor):
+            return "These cards will be dealt again, so the replay is not public yet."
+        stored = session.scalar(select(StoredReplay.match_id).where(StoredReplay.match_id == match_id))
+        return "The replay is no longer stored." if stored is None else None
+
+
+def own_bots(home: Home, match_id: int, actor: Actor) -> set[str]:
+    """The bots in a match whose output the actor may read."""
+    with home.db.read() as session:
+        return {seat.bot.name for seat in _find(session, match_id).seats if actor.speaks_for(seat.bot.owner)}
+
+
+def replay_notes(home: Home, match_id: int, actor: Actor) -> dict[int, tuple[Note, ...]]:
+    """The notes of those bots that are the actor's own, by their index in the replay."""
+    with home.db.read() as session:
+        match = _find(session, match_id)
+        own = [seat for seat in match.seats if actor.speaks_for(seat.bot.owner) and not is_hidden(match, actor)]
+        return {seat.position: notes for seat in own if (notes := private_log(session, seat).notes)}
+
+
+def is_hidden(match: Match, actor: Actor) -> bool:
+    return match.secret and not actor.organiser
+
+
+def fault_of(seat: SeatResult, actor: Actor) -> Fault | None:
+    if seat.verdict is None:
+        return None
+    # The detail of an illegal move names cards.
+    detail = "Not public yet." if is_hidden(seat.match, actor) else seat.detail or ""
+    return Fault(bot=seat.position, leg=seat.fault_leg or 0, verdict=Verdict(seat.verdict), detail=detail)
+
+
+def private_log(session: Session, seat: SeatResult) -> PrivateLog:
+    stored = session.get(StoredLog, (seat.match_id, seat.position))
+    return PrivateLog() if stored is None else PrivateLog.model_validate_json(zlib.decompress(stored.data))
+
+
+def _find(session: Session, match_id: int) -> Match:
+    match = session.get(Match, match_id, options=_WHOLE) if 0 < match_id <= LARGEST_ID else None
+    if match is None:
+        raise NotFoundError(f"There is no match {match_id}.")
+    return match
+
+
+def _newest_ids(session: Session, chosen: MatchFilter, before: int | None) -> Select[int]:
+    query, order = select(Match.id), Match.id
+    if chosen.bot is not None:
+        # Starting from the bot's own seats keeps this quick however many matches there are.
+        query = (
+            select(SeatResult.match_id)
+            .distinct()
+            .join(Match)
+            .where(SeatResult.bot_id == find_bot(session, chosen.bot).id)
+        )
+        order = SeatResult.match_id
+    if chosen.ladder is not None:
+        query = query.where(Match.ladder_id == find_ladder(session, chosen.ladder).id)
+    if chosen.tournament_id is not None:
+        query = query.where(Match.tournament_id == max(0, min(chosen.tournament_id, LARGEST_ID)))
+    if chosen.faulted:
+        query = query.where(Match.faulted.is_(True))
+    if before is not None:
+        query = query.where(order < max(0, min(before, LARGEST_ID)))
+    if chosen.purpose is None:
+        return query.where(Match.purpose != Purpose.VALIDATION).order_by(order.desc())
+    if chosen.purpose not in _PURPOSES:
+        raise NotFoundError(f"A match's purpose is one of {', '.join(_PURPOSES)}, not {chosen.purpose!r}.")
+    return query.where(Match.purpose == Purpose(chosen.purpose)).order_by(order.desc())
+
+
+def _view(match: Match, actor: Actor) -> MatchView:
+    return MatchView(
+        id=match.id,
+        purpose=match.purpose.value,
+        ladder=match.ladder.name if match.ladder else None,
+        tournament_id=match.tournament_id,
+        finished_at=match.finished_at,
+        bots=[seat.bot.name for seat in match.seats],
+        versions=[seat.version.number for seat in match.seats],
+        points=[seat.points for seat in match.seats],
+        deals=match.deals,
+        faults=[fault for seat in match.seats if (fault := fault_of(seat, actor))],
+        annulled=match.annulled,
+        secret=match.secret,
+    )

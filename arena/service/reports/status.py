@@ -1,0 +1,84 @@
+"""What the arena is doing now."""
+
+from collections.abc import Collection
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from arena.records.errors import NotFoundError
+from arena.service.access import STRANGER, Actor
+from arena.service.home import Home
+from arena.service.scheduling.runners import live_runners
+from arena.service.views import JobView, Status
+from arena.store.base import LARGEST_ID
+from arena.store.bots import Ladder, Version
+from arena.store.jobs import PENDING, Job, JobState
+from arena.store.matches import Match
+
+STARTING = "The sandbox is being prepared."
+# A reason can name the server's files and hosts, so the public is told only its kind, by the first word found in it.
+_CAUSES = {
+    STARTING: STARTING,
+    "disk": "The server's disk is full.",
+    "broker": "The server cannot reach its workers.",
+    "Docker": "The server has no working Docker engine to run bots in.",
+    "worker": "No worker is ready to run bots.",
+    "database": "The server cannot use its database.",
+}
+
+
+def status(home: Home, actor: Actor = STRANGER) -> Status:
+    with home.db.read() as session:
+        runners = live_runners(home, session)
+        alive = [runner.id for runner in runners]
+        running = session.scalars(select(Job).where(Job.state == JobState.RUNNING, Job.runner_id.in_(alive))).all()
+        reason = next((runner.paused_reason for runner in runners if runner.paused_reason), None)
+        return Status(
+            schedulers=len(runners),
+            capacity=sum(runner.capacity for runner in runners),
+            paused=reason is not None,
+            pause_cause=None if reason is None else _public_cause(reason),
+            pause_reason=reason if actor.organiser else None,
+            queued=(session.scalar(select(func.count()).where(PENDING)) or 0) - len(running),
+            abandoned=session.scalar(select(func.count()).where(Job.state == JobState.ABANDONED)) or 0,
+            running=[_view(session, job, alive) for job in sorted(running, key=lambda job: job.id)],
+        )
+
+
+def get_job(home: Home, job_id: int) -> JobView:
+    """A job that is still to do, or the match that it became."""
+    with home.db.read() as session:
+        if 0 < job_id <= LARGEST_ID:
+            if job := session.get(Job, job_id):
+                return _view(session, job, [runner.id for runner in live_runners(home, session)])
+            if match := session.scalar(select(Match).where(Match.job_id == job_id)):
+                return JobView(
+                    id=job_id,
+                    purpose=match.purpose.value,
+                    state="finished",
+                    ladder=match.ladder.name if match.ladder else None,
+                    bots=[seat.bot.name for seat in match.seats],
+                    started_at=None,
+                    voids=0,
+                    match=match.id,
+                )
+    raise NotFoundError(f"There is no job {job_id}.")
+
+
+def _public_cause(reason: str) -> str:
+    return next((cause for word, cause in _CAUSES.items() if word in reason), "The server cannot run bots safely now.")
+
+
+def _view(session: Session, job: Job, alive: Collection[str]) -> JobView:
+    version_ids = [version_id for version_id, _ in job.seats] or [job.version_id]
+    orphaned = job.state == JobState.RUNNING and job.runner_id not in alive
+    return JobView(
+        id=job.id,
+        purpose=job.purpose.value,
+        state="queued" if orphaned else job.state.value,
+        ladder=session.get_one(Ladder, job.ladder_id).name if job.ladder_id else None,
+        bots=[session.get_one(Version, version_id).bot.name for version_id in version_ids],
+        started_at=job.started_at,
+        voids=job.voids,
+        match=None,
+    )

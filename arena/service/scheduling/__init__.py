@@ -1,0 +1,1 @@
+"""Decides what is played next, and records and rates what comes of it."""

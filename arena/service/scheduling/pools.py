@@ -1,0 +1,26 @@
+"""Opens a pool of processes on this machine, as large as the machine can hold."""
+
+from sqlalchemy import select
+
+from arena.records.program import SandboxKind
+from arena.sandbox.doctor import require_isolation
+from arena.service.home import Home
+from arena.service.ladders.ladders import ladder_limits
+from arena.store.bots import Ladder, LadderState
+from arena.workers.local import LocalPool, fitting_capacity
+
+
+def local_pool(home: Home, kind: SandboxKind = "docker", workers: int | None = None) -> LocalPool:
+    """Raises `DockerUnavailableError` with no engine, and `ArenaError` where the sandbox would not hold."""
+    if kind == "docker":
+        with home.open_sandbox(kind) as sandbox:
+            require_isolation(sandbox)
+    capacity = workers or home.settings.scheduler.workers or fitting_capacity(_largest_match_mb(home))
+    return LocalPool(kind, home.settings.sandbox, home.sandbox_state, home.blobs, capacity, home.live.add)
+
+
+def _largest_match_mb(home: Home) -> int:
+    with home.db.read() as session:
+        ladders = session.scalars(select(Ladder).where(Ladder.state != LadderState.CLOSED))
+        needs = [ladder.rules["players"] * ladder_limits(home.settings, ladder).memory_mb for ladder in ladders]
+    return max(needs, default=4 * home.settings.limits.memory_mb)

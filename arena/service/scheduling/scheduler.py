@@ -1,0 +1,160 @@
+"""Keeps a pool busy with what its agendas want done, and records each outcome as it comes in."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from arena.records.errors import PlatformError
+from arena.records.jobs import BuildOutcome, MatchOutcome, MatchTask, Outcome, Voided
+from arena.service.bots.house import ensure_house_bots
+from arena.service.bots.jobs import task_of
+from arena.service.bots.submissions import require_room
+from arena.service.home import Home
+from arena.service.scheduling.agendas import Agenda
+from arena.service.scheduling.ratings import adopt_rating_system
+from arena.service.scheduling.results import settle
+from arena.service.scheduling.runners import registered, release_dead_runners
+from arena.store.base import now
+from arena.store.jobs import Job, JobState, Runner
+from arena.store.matches import Purpose
+from arena.workers.pool import Pool
+
+_POLL_SECONDS = 0.25
+_PAUSE_SECONDS = 2.0
+_SWEEP_SECONDS = 3.0
+_LONGEST_BACKOFF_SECONDS = 30.0
+
+_log = logging.getLogger(__name__)
+
+
+class Scheduler:
+    """Any number may share a home. All that matters is in the database, so one may be killed at any moment.
+
+    An earlier agenda goes ahead of a later one. With `live`, matches can be watched through `home.live`.
+    """
+
+    def __init__(self, home: Home, pool: Pool, agendas: Sequence[Agenda], *, live: bool = False) -> None:
+        self._home = home
+        self._pool = pool
+        self._agendas = agendas
+        self._live = live
+        self._id = ""
+        self._submitted: set[int] = set()
+        self._unrecorded: deque[tuple[int, Outcome]] = deque()
+        self._pause_reason: str | None = None
+        self._voids_in_a_row = 0
+        self._resume_at = self._sweep_at = 0.0
+
+    def run(self, stop: threading.Event | None = None, on_step: Callable[[], object] = lambda: None) -> None:
+        """Work until every agenda is finished or `stop` is set, and then close the pool.
+
+        `on_step` is called a few times a second, except while play is paused.
+        """
+        with closing(self._pool):
+            ensure_house_bots(self._home)
+            adopt_rating_system(self._home)
+            # The pool closes first, so that no job is handed on while it still runs here.
+            with registered(self._home, self._pool.capacity) as self._id, closing(self._pool):
+                while not (stop and stop.is_set()):
+                    try:
+                        finished = self._step()
+                        if self._pause_reason is None:
+                            on_step()
+                        if finished:
+                            return
+                    except (PlatformError, OSError) as error:
+                        self._pause(str(error))
+                    self._unrecorded.extend(self._pool.collect(_POLL_SECONDS))
+
+    def _step(self) -> bool:
+        if self._pause_reason is not None and time.monotonic() < self._resume_at:
+            return False
+        while self._unrecorded:
+            self._record(*self._unrecorded[0])
+            self._unrecorded.popleft()
+        if time.monotonic() < self._resume_at:
+            return False
+        require_room(self._home)
+        if self._pause_reason is not None:
+            self._pool.check()
+            self._resume()
+        if time.monotonic() >= self._sweep_at:
+            release_dead_runners(self._home)
+            self._sweep_at = time.monotonic() + _SWEEP_SECONDS
+        finished = self._dispatch()
+        if not finished and not self._pool.capacity:
+            self._pool.check()
+        return finished
+
+    def _record(self, job_id: int, outcome: Outcome) -> None:
+        self._home.live.end(job_id)
+        clean = isinstance(outcome, BuildOutcome) or (
+            isinstance(outcome, MatchOutcome) and not outcome.record.replay.faults
+        )
+        # While the platform is broken, no failure is held against a bot or against the job.
+        if not clean and (problem := self._platform_problem()):
+            settle(self._home, job_id, Voided(reason=problem), count_attempt=False)
+            self._pause(problem)
+        elif isinstance(judged := settle(self._home, job_id, outcome), Voided):
+            _log.warning("Job %d was void, and nobody is charged: %s", job_id, judged.reason)
+            backoff = min(_LONGEST_BACKOFF_SECONDS, _POLL_SECONDS * 2 ** min(self._voids_in_a_row, 10))
+            self._resume_at = time.monotonic() + backoff
+            self._voids_in_a_row += 1
+        else:
+            self._voids_in_a_row = 0
+
+    def _platform_problem(self) -> str | None:
+        try:
+            require_room(self._home)
+            self._pool.check()
+        except (PlatformError, OSError) as error:
+            return str(error)
+        return None
+
+    def _dispatch(self) -> bool:
+        """Fill the pool. Returns whether all is done."""
+        with self._home.db.write() as session:
+            mine = set(session.scalars(select(Job.id).where(Job.runner_id == self._id)))
+            self._submitted &= mine
+            capacity = self._pool.capacity
+            while len(mine) < capacity and (job := self._next_job(session)):
+                job.state, job.runner_id, job.started_at = JobState.RUNNING, self._id, now()
+                mine.add(job.id)
+            session.get_one(Runner, self._id).capacity = capacity
+            jobs = [session.get_one(Job, job_id) for job_id in sorted(mine - self._submitted)]
+            finished = not mine and all(agenda.finished(session) for agenda in self._agendas)
+        for job in jobs:
+            task = task_of(job)
+            if self._live and isinstance(task, MatchTask) and not job.secret and job.purpose != Purpose.VALIDATION:
+                task = task.model_copy(update={"live": True})
+            self._pool.submit(job.id, task)
+            self._submitted.add(job.id)
+        return finished
+
+    def _next_job(self, session: Session) -> Job | None:
+        return next((job for agenda in self._agendas if (job := agenda.next_job(session))), None)
+
+    def _pause(self, reason: str) -> None:
+        self._resume_at = time.monotonic() + _PAUSE_SECONDS
+        if self._pause_reason is None:
+            _log.warning("Play is paused, and will go on by itself once this is put right: %s", reason)
+        if reason != self._pause_reason:
+            self._pause_reason = reason
+            # The database may be the very thing that failed.
+            with suppress(PlatformError):
+                self._publish_pause(reason)
+
+    def _resume(self) -> None:
+        self._publish_pause(None)
+        self._pause_reason = None
+        _log.warning("Play goes on.")
+
+    def _publish_pause(self, reason: str | None) -> None:
+        with self._home.db.write() as session:
+            session.execute(update(Runner).where(Runner.id == self._id).values(paused_reason=reason))

@@ -1,0 +1,139 @@
+"""Turns scheduled matches into jobs, and played ones back into results. All of it runs in a transaction."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from fractions import Fraction
+from hashlib import sha256
+
+from sqlalchemy import exists, insert, select
+from sqlalchemy.orm import Session
+
+from arena.ranking.formats.base import PlannedMatch, Result, Showing
+from arena.records.match import MatchSpec
+from arena.service.bots.house import house_version
+from arena.service.bots.jobs import queue_match
+from arena.service.bots.validation import OPPONENT, validation_spec
+from arena.service.bots.versions import entrant_of
+from arena.service.tournaments.plan import plan_of
+from arena.store.bots import Version
+from arena.store.jobs import Job
+from arena.store.matches import Match, Purpose, SeatResult
+from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
+
+VALIDATION_ROUND = 0
+STAND_IN = "greedy"
+"""The house bot for an empty or forfeited seat. It is neither a gift nor a threat to its neighbours."""
+
+
+def schedule_matches(session: Session, tournament: Tournament, planned_matches: Sequence[PlannedMatch]) -> None:
+    if planned_matches:
+        session.execute(
+            insert(ScheduledMatch), [{**asdict(planned), "tournament_id": tournament.id} for planned in planned_matches]
+        )
+
+
+def slot(scheduled: ScheduledMatch) -> str:
+    """What links a scheduled match to all of its matches."""
+    return f"{scheduled.round}.{scheduled.table}.{scheduled.number}"
+
+
+def queue_next(session: Session, tournament: Tournament) -> Job | None:
+    waiting = select(ScheduledMatch).where(
+        ScheduledMatch.tournament_id == tournament.id,
+        ScheduledMatch.match_id.is_(None),
+        ScheduledMatch.job_id.is_(None),
+    )
+    if (scheduled := session.scalar(waiting.order_by(ScheduledMatch.id).limit(1))) is None:
+        return None
+    plan, validating = plan_of(tournament), scheduled.round == VALIDATION_ROUND
+    house = house_version(session, OPPONENT if validating else STAND_IN)
+    due = [house if position is None else _version(session, tournament, position) for position in scheduled.lineup]
+    disabled = (seat for seat, version in enumerate(due) if version.bot.disabled_reason and version is not house)
+    scheduled.forfeits = sorted({*scheduled.forfeits, *disabled})
+    versions = [house if seat in scheduled.forfeits else version for seat, version in enumerate(due)]
+    entrants = tuple(map(entrant_of, versions))
+    # Only a gauntlet deals the same cards twice. Other tables get new ones after a fault, so their replays are public.
+    shared = plan.format == "gauntlet" and not validating
+    if validating:
+        spec = validation_spec(plan.rules, plan.limits, plan.validation_deals, entrants[0], entrants[1])
+    else:
+        seating = tuple(range(len(entrants)))
+        spec = MatchSpec(
+            rules=plan.rules,
+            entrants=entrants,
+            deals=plan.deals,
+            mirror=plan.mirror,
+            limits=plan.limits,
+            seating=seating,
+        )
+    cards = str(scheduled.number) if shared else f"{slot(scheduled)}.{len(scheduled.forfeits)}"
+    spec = spec.model_copy(update={"seed": _match_seed(tournament, cards)})
+    job = queue_match(
+        session, Purpose.TOURNAMENT, spec, versions, tournament_id=tournament.id, slot=slot(scheduled), secret=shared
+    )
+    scheduled.job_id = job.id
+    return job
+
+
+def take_in_results(session: Session, tournament: Tournament) -> None:
+    """Settle each scheduled match whose job is over, or leave it to be played again."""
+    over = select(ScheduledMatch).where(
+        ScheduledMatch.tournament_id == tournament.id,
+        ScheduledMatch.match_id.is_(None),
+        ScheduledMatch.job_id.is_not(None),
+        ~exists().where(Job.id == ScheduledMatch.job_id),
+    )
+    for scheduled in session.scalars(over).all():
+        match = session.scalar(select(Match).where(Match.job_id == scheduled.job_id))
+        scheduled.job_id = None
+        if match is not None:
+            _take_in(session, scheduled, match)
+
+
+def results_of(session: Session, tournament: Tournament) -> list[Result]:
+    settled = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round != VALIDATION_ROUND)
+    rows = session.execute(
+        select(ScheduledMatch.id, SeatResult.points, SeatResult.presidents, Match.deals)
+        .join_from(ScheduledMatch, Match)
+        .join(SeatResult)
+        .where(*settled)
+        .order_by(ScheduledMatch.id, SeatResult.position)
+    )
+    showings = defaultdict[int, list[Showing]](list)
+    for fixture_id, points, presidents, deals in rows:
+        showings[fixture_id].append(Showing(Fraction(points, max(1, deals)), presidents))
+    results = []
+    for scheduled in session.scalars(
+        select(ScheduledMatch).where(*settled, ScheduledMatch.match_id.is_not(None)).order_by(ScheduledMatch.id)
+    ):
+        seats = (Showing(faulted=True) if i in scheduled.forfeits else s for i, s in enumerate(showings[scheduled.id]))
+        results.append(
+            Result(
+                PlannedMatch(scheduled.round, scheduled.table, scheduled.number, tuple(scheduled.lineup)), tuple(seats)
+            )
+        )
+    return results
+
+
+def _take_in(session: Session, scheduled: ScheduledMatch, match: Match) -> None:
+    faulted = [seat for seat in match.seats if seat.verdict]
+    scheduled.forfeits = [*scheduled.forfeits, *(seat.position for seat in faulted)]
+    left = [
+        session.get_one(TournamentEntry, (scheduled.tournament_id, position))
+        for seat, position in enumerate(scheduled.lineup)
+        if position is not None and seat not in scheduled.forfeits
+    ]
+    if not faulted or all(entry.reference for entry in left):
+        scheduled.match_id = match.id
+    if faulted and scheduled.round == VALIDATION_ROUND:
+        entry = session.get_one(TournamentEntry, (scheduled.tournament_id, scheduled.lineup[0]))
+        entry.problem = f"{str(faulted[0].verdict).replace('_', ' ')}: {faulted[0].detail}"
+
+
+def _version(session: Session, tournament: Tournament, position: int) -> Version:
+    return session.get_one(Version, session.get_one(TournamentEntry, (tournament.id, position)).version_id)
+
+
+def _match_seed(tournament: Tournament, label: str) -> str:
+    return sha256(f"{tournament.seed}/match/{label}".encode()).hexdigest()[:32]

@@ -1,0 +1,73 @@
+"""A small contest with something of everything, played in this process."""
+
+from argon2 import PasswordHasher
+from sqlalchemy import update
+
+from arena.service.access import Actor
+from arena.service.accounts import credentials, invitations, users
+from arena.service.bots.challenges import challenge
+from arena.service.ladders import ladders
+from arena.service.scheduling.agendas import Requests
+from arena.service.tournaments.agenda import TournamentPlay
+from arena.service.tournaments.creation import create_tournament
+from arena.service.tournaments.plan import TournamentRequest
+from arena.store.accounts import User
+from arena.store.matches import Match
+from arena_sdk.president import Rules
+from tests.support.contest import Contest, InProcessPool
+from tests.web.forms import PASSWORD
+
+OWNER, OTHER, ORGANISER = "ada", "bob", "olga"
+# It is a valid name, and would run if any page let it out of being text.
+HOSTILE = "<img src=x onerror=alert(1)> \"'&%41?#{{7*7}}"
+PRIVATE_OUTPUT = "ada-prints-this <script>alert(1)</script> \x1b[2J"
+PRIVATE_NOTE = "my secret plan"
+QUICK_HASHER = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
+
+
+class TalkativePool(InProcessPool):
+    """Nothing captures what a bot prints in this process, so every bot is given some output."""
+
+    def outcome(self, task):
+        outcome = super().outcome(task)
+        if outcome.kind != "played":
+            return outcome
+        logs = tuple(log.model_copy(update={"output": (PRIVATE_OUTPUT,)}) for log in outcome.record.logs)
+        return outcome.model_copy(update={"record": outcome.record.model_copy(update={"logs": logs})})
+
+
+class TalkativeContest(Contest):
+    def run(self, *agendas, **options):
+        return super().run(*agendas, pool=TalkativePool(self.home), **options)
+
+
+class World:
+    def __init__(self, home, folder):
+        self.home = home
+        self.contest = contest = TalkativeContest(home, folder)
+        for name in (OWNER, OTHER, HOSTILE, ORGANISER):
+            users.add_user(home, name, organiser=name == ORGANISER)
+        with home.db.write() as session:
+            session.execute(update(User).values(password_hash=QUICK_HASHER.hash(PASSWORD)))
+        ladders.create_ladder(home, HOSTILE, Rules.preset("party"), deals=1, mirror=False)
+        ladders.create_ladder(home, "empty", Rules.preset("classic"), deals=1, mirror=False)
+        contest.queue("ace", "noting", actor=Actor(OWNER))
+        contest.queue("broken", "crash", actor=Actor(OWNER))
+        contest.queue("bee", "random", actor=Actor(OTHER))
+        contest.queue("loose", "passer")
+        contest.queue(HOSTILE, "lowest", ["main", HOSTILE], actor=Actor(HOSTILE))
+        contest.play(4, "main")
+        create_tournament(home, TournamentRequest(name=HOSTILE, format="knockout", ladder="main", matches=1))
+        contest.run(Requests(), TournamentPlay())
+        create_tournament(home, TournamentRequest(name="running", format="swiss", ladder="main", matches=1))
+        invitations.invite(home, HOSTILE)
+
+        # A match of Ada's bot `ace`, a challenge that waits, and a token of hers.
+        self.match = contest.matches(bot="ace", purpose="ladder")[0].id
+        self.job = challenge(home, Actor(OWNER), ["ace", HOSTILE])
+        self.token = credentials.create_token(home, OWNER, HOSTILE)
+        self.sessions = {name: credentials.open_session(home, name) for name in (OWNER, OTHER, ORGANISER)}
+
+    def make_secret(self, match_id):
+        with self.home.db.write() as session:
+            session.get_one(Match, match_id).secret = True
