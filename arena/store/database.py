@@ -1,8 +1,9 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
@@ -25,6 +26,10 @@ class Database:
     def __init__(self, url: str | URL) -> None:
         self.engine = _create_engine(url)
         self._writer = self.engine.execution_options(arena_writes=True)
+        self._impatient_writer = self._writer.execution_options(arena_waits=False)
+        self._watcher: Connection | None = None
+        self._watchers_opened = 0
+        self._watching = threading.Lock()
 
     def migrate(self) -> None:
         with self.read() as session:
@@ -40,13 +45,42 @@ class Database:
             yield session
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """A transaction that commits whole when the block ends, or not at all. Never open one inside another."""
-        with self._explained(), Session(self._writer, expire_on_commit=False) as session, session.begin():
+    def write(self, *, wait: bool = True) -> Iterator[Session]:
+        """A transaction that commits whole when the block ends, or not at all. Never open one inside another.
+
+        Without `wait`, it raises `PlatformError` at once if there is another writer.
+        """
+        writer = self._writer if wait else self._impatient_writer
+        with self._explained(), Session(writer, expire_on_commit=False) as session, session.begin():
             yield session
 
+    def version(self) -> object:
+        """A value that changes with every commit, by any process. If it cannot be read, it equals no other."""
+        query = "PRAGMA data_version" if self.engine.name == "sqlite" else "SELECT txid_current_snapshot()::text"
+        with self._watching:
+            try:
+                if self._watcher is None:
+                    # SQLite counts for each connection, and leaves out the connection's own commits.
+                    self._watcher = self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+                    self._watcher.detach()
+                    self._watchers_opened += 1
+                with closing(self._watcher.connection.cursor()) as cursor:
+                    cursor.execute(query)
+                    return self._watchers_opened, cursor.fetchall()
+            except (DBAPIError, self.engine.dialect.loaded_dbapi.Error):
+                self._close_watcher()
+                return object()
+
     def close(self) -> None:
+        with self._watching:
+            self._close_watcher()
         self.engine.dispose()
+
+    def _close_watcher(self) -> None:
+        if self._watcher is not None:
+            self._watcher.invalidate()
+            self._watcher.close()
+        self._watcher = None
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -84,7 +118,14 @@ def _sqlite_engine(url: URL) -> Engine:
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if _writes(connection) else "BEGIN")
+        if _waits(connection):
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if _writes(connection) else "BEGIN")
+            return
+        connection.exec_driver_sql("PRAGMA busy_timeout = 0")
+        try:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        finally:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1_000}")
 
     return engine
 
@@ -97,6 +138,8 @@ def _postgres_engine(url: URL) -> Engine:
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
+        if not _waits(connection):
+            connection.exec_driver_sql("SET LOCAL lock_timeout = 1")
         if _writes(connection):
             connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _POSTGRES_WRITE_LOCK})
         else:
@@ -107,3 +150,7 @@ def _postgres_engine(url: URL) -> Engine:
 
 def _writes(connection: Connection) -> bool:
     return bool(connection.get_execution_options().get("arena_writes"))
+
+
+def _waits(connection: Connection) -> bool:
+    return bool(connection.get_execution_options().get("arena_waits", True))
