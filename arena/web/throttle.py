@@ -17,6 +17,8 @@ _WINDOW_SECONDS = 3_600
 # A whole class may share one address, and one account is used from several.
 _CROWD = 10
 _UPLOADS_AT_ONCE = 2
+# Those that have arrived, and wait for a busy server, count only towards this larger limit.
+_UNANSWERED_UPLOADS = 10
 
 
 class Hourly:
@@ -86,6 +88,7 @@ class Throttles:
         self.logins_to_account = Hourly(failures * _CROWD, "wrong passwords for this account")
         self.uploads = Hourly(site.uploads_per_hour, "uploads")
         self.running_uploads = AtOnce(_UPLOADS_AT_ONCE, "Let your other uploads finish first.")
+        self.unanswered_uploads = AtOnce(_UNANSWERED_UPLOADS, "Let your other uploads finish first.")
         self.challenges = Hourly(site.challenges_per_hour, "challenges")
 
 
@@ -95,8 +98,11 @@ def throttles(request: Request) -> Throttles:
 
 
 def client_address(request: Request) -> str:
-    """For IPv6 it is the /64 network, as one household has all of that."""
-    host = request.client.host if request.client else ""
+    return network_of(request.client.host if request.client else "")
+
+
+def network_of(host: str) -> str:
+    """The address, or for IPv6 its /64 network, as one household has all of that."""
     try:
         address = ip_address(host)
     except ValueError:

@@ -1,6 +1,5 @@
 """Uploads, and changes to which version plays where."""
 
-import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Request
@@ -12,10 +11,9 @@ from arena.service.bots import participation, submissions
 from arena.service.names import usable_name
 from arena.service.reports import bots
 from arena.service.views import BotView, SubmissionView, Upload
-from arena.store.base import now
 from arena.web.api.conventions import NEEDS_TOKEN
 from arena.web.dependencies import CurrentHome, SignedIn
-from arena.web.receiving import receive_upload
+from arena.web.receiving import in_turn, receive_upload
 from arena.web.throttle import throttles
 from arena.web.throttled_actions import validation_turn
 
@@ -60,21 +58,26 @@ async def submit(
     site, limits = home.settings.site, throttles(request)
     quota = None if member.organiser else submissions.Quota(site.bots_per_owner, site.stored_mb_per_owner)
     submissions.require_room(home)
-    with limits.running_uploads.holding(member.name), home.blobs.scratch() as scratch:
-        if not member.organiser:
-            limits.uploads.take(member.name)
+    with limits.unanswered_uploads.holding(member.name), home.blobs.scratch() as scratch:
         # A lone bot.py is named after its folder.
         source = scratch / usable_name(member.name[:_LONGEST_FILE_NAME]) / usable_name(filename[-_LONGEST_FILE_NAME:])
-        try:
-            source.parent.mkdir()
-            await receive_upload(request, home, member, source)
-        except OSError as error:
-            raise PlatformError(f"The upload cannot be stored: {error}") from error
-        receipt = await asyncio.to_thread(
-            submissions.submit, home, source, name, ladder, actor=member, owner=owner, received_at=now(), quota=quota
-        )
-    submission = await asyncio.to_thread(bots.get_submission, home, receipt.bot, receipt.version, member)
-    return Upload(**dict(submission), warnings=list(receipt.warnings))
+        with limits.running_uploads.holding(member.name):
+            if not member.organiser:
+                limits.uploads.take(member.name)
+            try:
+                source.parent.mkdir()
+                received_at = await receive_upload(request, home, member, source)
+            except OSError as error:
+                raise PlatformError(f"The upload cannot be stored: {error}") from error
+
+        def store() -> Upload:
+            receipt = submissions.submit(
+                home, source, name, ladder, actor=member, owner=owner, received_at=received_at, quota=quota
+            )
+            submission = bots.get_submission(home, receipt.bot, receipt.version, member)
+            return Upload(**dict(submission), warnings=list(receipt.warnings))
+
+        return await in_turn(member.name, store)
 
 
 @router.post("/bots/{name}/enter", status_code=202)

@@ -1,0 +1,84 @@
+"""An upload counts from its last byte, whatever the server is doing."""
+
+import json
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+
+import pytest
+
+from arena.service.bots import submissions
+from arena.service.ladders import ladders
+from arena.store.base import now
+from tests.web.serving import wait_until
+from tests.web.test_uploads import SOURCE, incoming, started_upload
+
+
+def sent(site, token, content=SOURCE):
+    return started_upload(site, token, {"Content-Length": len(content)}, content)
+
+
+def arrived(site):
+    return [file for folder in incoming(site) for file in folder.glob("*/bot.py") if file.stat().st_size]
+
+
+def let_the_deadline_pass(site):
+    # The kernel's clock for a connection ticks every few milliseconds.
+    time.sleep(0.05)
+    ladders.set_deadline(site.home, "main", now().isoformat())
+    time.sleep(0.05)
+
+
+@contextmanager
+def frozen(site):
+    """The server's event loop stands still, so it accepts and reads nothing."""
+    stopped, go_on = threading.Event(), threading.Event()
+
+    @site.app.get("/freeze")
+    async def freeze():
+        stopped.set()
+        go_on.wait(60)
+
+    with ThreadPoolExecutor() as threads:
+        threads.submit(site.client().get, "/freeze")
+        try:
+            assert stopped.wait(60)
+            yield
+        finally:
+            go_on.set()
+
+
+@pytest.fixture
+def slow_packing(monkeypatch):
+    """Packing waits until this event is set."""
+    go_on, pack = threading.Event(), submissions.pack
+    monkeypatch.setattr(submissions, "pack", lambda *arguments: go_on.wait(60) and pack(*arguments))
+    yield go_on
+    go_on.set()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells when unread bytes arrived")
+def test_a_server_that_stands_still_tells_the_punctual_from_the_late(start_site):
+    site = start_site()
+    ada, bob = site.token("ada"), site.token("bob")
+    with ExitStack() as stack:
+        with frozen(site):
+            punctual = stack.enter_context(sent(site, ada))
+            late = stack.enter_context(started_upload(site, bob, {"Content-Length": len(SOURCE)}, SOURCE[:-1]))
+            let_the_deadline_pass(site)
+            late.send(SOURCE[-1:])
+        assert (punctual.getresponse().status, late.getresponse().status) == (202, 403)
+
+
+def test_uploads_that_wait_to_be_packed_are_in_time_and_keep_their_order(start_site, slow_packing):
+    site = start_site()
+    token, uploads = site.token("ada"), []
+    with ExitStack() as stack:
+        for number in range(1, 5):
+            uploads.append(stack.enter_context(sent(site, token, SOURCE + b"#" * number)))
+            wait_until(lambda: len(arrived(site)) == len(uploads))
+        let_the_deadline_pass(site)
+        slow_packing.set()
+        assert [json.load(upload.getresponse())["version"] for upload in uploads] == [1, 2, 3, 4]
