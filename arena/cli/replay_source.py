@@ -61,7 +61,7 @@ def _private_file(replay: Path) -> Path:
 
 def _notes_beside(path: Path, data: bytes) -> dict[int, tuple[Note, ...]]:
     with suppress(OSError, ValidationError):
-        private = _Private.model_validate_json(_private_file(path).read_bytes())
+        private = _Private.model_validate_json(_private_file(path).read_bytes(), extra="ignore")
         if private.replay_sha256 == hashlib.sha256(data).hexdigest():
             return {index: log.notes for index, log in enumerate(private.logs) if log.notes}
     return {}

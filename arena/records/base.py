@@ -2,13 +2,22 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer, PlainValidator, StringConstraints, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, StringConstraints, WithJsonSchema
 
 from arena_sdk.president import Rules
 
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", ser_json_bytes="base64", val_json_bytes="base64")
+
+
+def later(default: Any, **constraints: Any) -> Any:
+    """A field that a record gains after a release. It is written only when it is not at its default.
+
+    The first release refuses a record with a key that it does not know, so this keeps its command working wherever
+    the new option is not in use. Later releases read others' records with `extra="ignore"`.
+    """
+    return Field(default=default, exclude_if=lambda value: value == default, **constraints)
 
 
 def _as_rules(value: Any) -> Rules:

@@ -104,4 +104,4 @@ def _parse(text: bytes) -> Replay:
         raise _damaged("its deals are not the ones that its header counts")
     deals = (replay_columns.from_lines(lines[number::count]) for number in range(count))
     header["legs"] = [leg | {"deals": tuple(islice(deals, leg["deals"]))} for leg in header["legs"]]
-    return Replay.model_validate(header)
+    return Replay.model_validate(header, extra="ignore")

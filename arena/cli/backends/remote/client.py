@@ -79,7 +79,7 @@ class Client:
 
     def read(self, kind: type[_Answer], response: httpx.Response) -> _Answer:
         try:
-            return TypeAdapter(kind).validate_json(response.content)
+            return TypeAdapter(kind).validate_json(response.content, extra="ignore")
         except ValidationError as error:
             raise ArenaError(
                 f"{self.url} does not answer as this version of the arena expects. "
