@@ -5,6 +5,8 @@ from typing import Literal
 from arena.records.base import Digest, Record
 
 SandboxKind = Literal["docker", "none"]
+DEFAULT_SANDBOX: SandboxKind = "docker"
+NO_SANDBOX: SandboxKind = "none"
 
 
 class Program(Record):

@@ -48,7 +48,7 @@ class RemoteSeat(Seat):
 
     async def start(self, leg: LegStart) -> None:
         self._leg = leg
-        by_file = self._sandbox.kind == "docker" or grpc_server.UNIX_SOCKETS
+        by_file = grpc_server.UNIX_SOCKETS or not self._sandbox.reaches_loopback
         self._server = grpc_server.GrpcServer(self._sandbox.socket_folder() if by_file else None, self)
         address = await self._server.open()
         environment = {"ARENA_SEAT_TOKEN": self._server.token} if self._server.token else {}

@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, Self
+from typing import ClassVar, Protocol, Self
 
+from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.program import Program, SandboxKind
+from arena.sandbox.checks import Report
 from arena.sandbox.settings import SandboxSettings
 
 
@@ -56,9 +58,29 @@ class RunningBot(Protocol):
 class Sandbox(ABC):
     """Builds and runs bots. Leaving its `with` block, or the death of its process, removes all that it started."""
 
-    kind: SandboxKind
-    settings: SandboxSettings
-    state_dir: Path
+    kind: ClassVar[SandboxKind]
+    """Its name, for opening another like it. To know what it can do, ask the rest of this class."""
+
+    isolates: ClassVar[bool] = True
+    """Whether it may run other people's bots. It then runs none on a ladder until `probe` has shown that it holds."""
+
+    reaches_loopback: ClassVar[bool] = False
+    """Whether its bots can dial a port of this machine, in place of a unix socket."""
+
+    def __init__(self, settings: SandboxSettings, state_dir: Path) -> None:
+        self.settings, self.state_dir = settings, state_dir
+
+    def probe(self) -> Report:
+        """Meet each limit from the inside. Blocks."""
+        raise ArenaError(f"The sandbox `{self.kind}` cannot show that it isolates bots.")
+
+    def identity(self) -> str:
+        """Changes whenever an earlier probe's pass may no longer hold."""
+        return self.settings.model_dump_json()
+
+    @classmethod  # noqa: B027
+    def remove_orphans(cls, owner: str) -> None:
+        """Remove what a dead owner started, other than plain processes. Its reaper calls this."""
 
     @abstractmethod
     def build(self, bundle: Path, destination: Path) -> Built:
@@ -83,7 +105,7 @@ class Sandbox(ABC):
     async def start(self, program: Program, limits: Limits, address: str, environment: Mapping[str, str]) -> RunningBot:
         """Start an installed program, with `ARENA_ADDRESS` set so that it reaches `address`.
 
-        `address` is the path of a listening unix socket in `socket_folder()`, or host:port for a plain process.
+        `address` is the path of a listening unix socket in `socket_folder()`, or host:port if `reaches_loopback`.
         A program that cannot be executed is a bot that exits at once; any error raised here is a `PlatformError`.
         """
 

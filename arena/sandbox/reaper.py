@@ -5,10 +5,6 @@ closes in good order kills the reaper first. Imports wait until they are needed,
 """
 
 import sys
-import time
-
-# The engine may still be creating a container that the owner asked for as it died.
-_PAUSES = (0, 1, 4)
 
 
 def _reap(kind: str, owner: str, folder: str) -> None:
@@ -17,20 +13,17 @@ def _reap(kind: str, owner: str, folder: str) -> None:
         (pids.add if line.startswith("+") else pids.discard)(int(line[1:]))
 
     import shutil
+    from typing import cast
 
+    from arena.records.program import SandboxKind
+    from arena.sandbox.kinds import sandbox_class
     from arena.sandbox.processes.bot import kill_family
 
     for pid in pids:
         kill_family(pid)
     shutil.rmtree(folder, ignore_errors=True)
-    if kind == "docker":
-        from arena.sandbox.containers.engine import Engine
-
-        engine = Engine()
-        for pause in _PAUSES:
-            time.sleep(pause)
-            engine.remove_owned(owner)
-            shutil.rmtree(folder, ignore_errors=True)
+    sandbox_class(cast(SandboxKind, kind)).remove_orphans(owner)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from arena.service.accounts.settings import SiteSettings
 from arena.service.cluster.settings import ClusterSettings
 from arena.service.operations.settings import RetentionSettings
 from arena.service.play.settings import TableSettings
+from arena.workers.retries import ATTEMPTS
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -31,7 +32,7 @@ class LadderSettings(Record):
 class SchedulerSettings(Record):
     workers: int | None = Field(default=None, ge=1, le=1_024, description="Matches at once; as many as fit if absent")
     min_free_mb: int = Field(default=100, ge=0, description="Play pauses while the disk has less room than this")
-    attempts: int = Field(default=5, ge=1, description="Voids after which a build or match is given up")
+    attempts: int = Field(default=ATTEMPTS, ge=1, description="Voids after which a build or match is given up")
 
 
 class Settings(Record):

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from arena.cli.backends.remote.saved_login import current_login
 from arena.records.match import Note
-from arena.records.program import SandboxKind
+from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.service.home import Home
 from arena.service.views import BotLogs, BotView, LadderView, MatchFilter, MatchView, Standing, SubmissionView
 
@@ -34,7 +34,7 @@ class Backend(Protocol):
     def retire(self, bot: str, version: int | None) -> None: ...
 
 
-def backend(sandbox: SandboxKind = "docker") -> Backend:
+def backend(sandbox: SandboxKind = DEFAULT_SANDBOX) -> Backend:
     """`sandbox` is where a validation on this machine runs."""
     home = Home.default()
     if login := current_login(home):

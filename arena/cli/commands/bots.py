@@ -9,6 +9,7 @@ from arena.cli.commands.submit import WaitFlag
 from arena.cli.display.output import JsonFlag, command, print_json, print_table, say
 from arena.cli.display.reports import report_submission
 from arena.cli.options import LadderOption, SandboxOption
+from arena.records.program import DEFAULT_SANDBOX
 from arena.service.access import ORGANISER
 from arena.service.home import Home
 from arena.service.views import BotView, VersionView
@@ -42,7 +43,7 @@ def enter(
     ladder: LadderOption = None,
     version: Annotated[int | None, typer.Option(min=1, help="By default, the newest that plays.")] = None,
     wait: WaitFlag = True,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
     """Enter a submitted bot on a ladder."""
@@ -63,7 +64,7 @@ def rollback(
     version: Annotated[int | None, typer.Argument(min=1, help="By default, the one before the current.")] = None,
     ladder: Annotated[str | None, typer.Option(metavar="NAME", help="By default, all that the bot is on.")] = None,
     wait: WaitFlag = True,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
     """Go back to an earlier version. It is validated and placed afresh."""

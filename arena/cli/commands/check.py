@@ -12,7 +12,7 @@ from arena.cli.replay_source import save_replay
 from arena.cli.workbench import open_workbench, play_with_progress, prepare
 from arena.records.errors import PlatformError, SubmissionError
 from arena.records.match import MatchRecord
-from arena.records.program import SandboxKind
+from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.records.replay import Replay
 from arena.records.replay_file import SUFFIX
 from arena.records.text import counted
@@ -26,7 +26,7 @@ from arena.shipped import example_bots
 def check(
     bot: Annotated[str, typer.Argument(help="A folder, a `.py` file, an archive or an example's name.")],
     ladder: LadderOption = None,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
     """Build a bot and play the validation match that a ladder would. Status 1 means that it would be refused."""

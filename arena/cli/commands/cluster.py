@@ -6,6 +6,7 @@ import typer
 
 from arena.cli.display.output import JsonFlag, command, print_json, print_table, say, tell
 from arena.records.text import counted
+from arena.sandbox import KINDS, sandbox_class
 from arena.service.cluster import tokens
 from arena.service.cluster.workers import list_workers
 from arena.service.home import Home
@@ -65,7 +66,7 @@ def status(as_json: JsonFlag = False) -> None:
             (
                 worker.token,
                 worker.host,
-                worker.state + (" (no sandbox)" if worker.sandbox == "none" else ""),
+                worker.state + (" (no sandbox)" if _lacks_isolation(worker.sandbox) else ""),
                 f"{len(worker.jobs)} of {worker.slots}",
                 f"{worker.done:,}",
                 f"{worker.voids:,}",
@@ -77,3 +78,7 @@ def status(as_json: JsonFlag = False) -> None:
         print_table(["Token", "Host", "State", ">Busy", ">Done", ">Voids", ">Heard", "Problem"], rows)
     else:
         say("No worker has joined in the last day.")
+
+
+def _lacks_isolation(name: str) -> bool:
+    return any(kind == name and not sandbox_class(kind).isolates for kind in KINDS)

@@ -17,6 +17,7 @@ from arena.cli.workbench import open_workbench, prepare
 from arena.ranking.comparison import DEFAULT_MARGIN, DEFAULT_MAX_PAIRS
 from arena.records.errors import ArenaError
 from arena.records.match import DEFAULT_DEALS, MAX_DEALS, new_seed
+from arena.records.program import DEFAULT_SANDBOX
 from arena.records.replay_file import SUFFIX
 from arena.records.text import counted, printable
 from arena.service.authoring.compare import DEFAULT_OPPONENT, Comparison, ComparisonOptions, ComparisonView
@@ -47,7 +48,7 @@ def compare(
     seed: Annotated[str | None, typer.Option(help="Any text. The same seed deals the same cards.")] = None,
     limit: LimitOption = None,
     workers: WorkersOption = None,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
     """Play NEW and OLD on the same deals, seats and opponents, until it is clear which is better."""

@@ -17,6 +17,7 @@ from arena.cli.display.debug_report import print_report, report_json
 from arena.cli.display.output import JsonFlag, print_json, tell
 from arena.cli.replay_source import load_replay
 from arena.records.errors import ArenaError
+from arena.records.program import NO_SANDBOX
 from arena.records.replay import Replay
 from arena.referee.debug.process import rehearse_process
 from arena.referee.debug.rehearsal import Rehearsal
@@ -56,7 +57,10 @@ def debug(
     if (path := local_source(bot)) is None:
         raise not_a_bot(bot)
     settings = Home.default().settings.sandbox
-    with TemporaryDirectory(ignore_cleanup_errors=True) as name, open_sandbox("none", settings, Path(name)) as sandbox:
+    with (
+        TemporaryDirectory(ignore_cleanup_errors=True) as name,
+        open_sandbox(NO_SANDBOX, settings, Path(name)) as sandbox,
+    ):
         scratch = Path(name)
         bundle = pack(path, scratch / "bundle", settings)
         for warning in bundle.warnings:

@@ -10,7 +10,9 @@ from arena.cli.display.output import JsonFlag, activity, command, print_json, sa
 from arena.cli.display.reports import print_standings
 from arena.cli.options import SandboxOption
 from arena.records.errors import DockerUnavailableError, PlatformError
+from arena.records.program import DEFAULT_SANDBOX, NO_SANDBOX
 from arena.records.text import counted
+from arena.sandbox import sandbox_class
 from arena.service.authoring.demo import DemoPlay, enter_examples
 from arena.service.home import Home
 from arena.service.ladders.ladders import get_ladder
@@ -22,7 +24,7 @@ from arena.service.views import MatchFilter
 
 def demo(
     matches: Annotated[int, typer.Option(min=1, help="How many matches to play.")] = 6,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
     """Submit the example bots and play a short rated ladder among them."""
@@ -32,9 +34,9 @@ def demo(
             pool = local_pool(home, sandbox)
     except DockerUnavailableError as error:
         tell(f"{error}\nThe example bots are our own, so the demo goes on with --sandbox none.", "yellow")
-        sandbox, pool = "none", local_pool(home, "none")
+        sandbox, pool = NO_SANDBOX, local_pool(home, NO_SANDBOX)
     entered = enter_examples(home)
-    where = "each in its own container" if sandbox == "docker" else "as plain processes"
+    where = "each in its own container" if sandbox_class(sandbox).isolates else "as plain processes"
     tell(f"Validating the example bots, then playing {counted(matches, 'match', 'matches')}, {where}.")
     play = DemoPlay(home, entered, matches)
     play_with_progress(home, pool, play, matches, [play])

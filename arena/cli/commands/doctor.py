@@ -3,6 +3,7 @@
 import typer
 
 from arena.cli.display.output import JsonFlag, print_json, print_table, say
+from arena.records.program import DEFAULT_SANDBOX
 from arena.sandbox import open_sandbox
 from arena.sandbox.doctor import Check, Report, probe
 from arena.service.home import Home
@@ -14,7 +15,7 @@ def doctor(as_json: JsonFlag = False) -> None:
     A small probe meets each limit from inside a container. The status is 1 if a limit that ladders need does not hold.
     """
     home = Home.default()
-    with open_sandbox("docker", home.settings.sandbox, home.sandbox_state) as sandbox:
+    with open_sandbox(DEFAULT_SANDBOX, home.settings.sandbox, home.sandbox_state) as sandbox:
         report = probe(sandbox)
     if as_json:
         print_json({"isolated": not report.failures, **vars(report)})

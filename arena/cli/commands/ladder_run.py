@@ -10,8 +10,9 @@ from arena.cli.display.output import JsonFlag, activity, command, print_json, pr
 from arena.cli.display.reports import print_standings
 from arena.cli.options import SandboxOption, WorkersOption, naming_the_sandbox_flag
 from arena.records.errors import ArenaError, PlatformError
-from arena.records.program import SandboxKind
+from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.records.text import counted
+from arena.sandbox import sandbox_class
 from arena.service.cluster.pool_choice import open_pool
 from arena.service.home import Home
 from arena.service.ladders import ladders
@@ -25,7 +26,7 @@ def run(
     matches: Annotated[int | None, typer.Option(min=1, help="Stop after this many. By default, go on.")] = None,
     ladder: Annotated[str | None, typer.Option(metavar="NAME", help="By default, all ladders in turn.")] = None,
     workers: WorkersOption = None,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
     """Validate what is waiting, and play rated matches. Stop it at any time: nothing is lost."""
@@ -61,7 +62,7 @@ def close(
     min_matches: Annotated[int, typer.Option(help="Matches that each entry must have.")] = ladders.DEFAULT_MIN_MATCHES,
     wait: Annotated[bool, typer.Option(help="Play those matches now, or leave them to a running scheduler.")] = True,
     workers: WorkersOption = None,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
     """End a season: lock the entries, play until each has its minimum of matches, and freeze the standings."""
@@ -95,7 +96,7 @@ def play_with_progress(home: Home, pool: Pool, play: LadderPlay, total: int | No
 
 
 def _open_pool(home: Home, sandbox: SandboxKind, workers: int | None) -> Pool:
-    if sandbox == "none":
+    if not sandbox_class(sandbox).isolates:
         tell("With --sandbox none, every submitted bot runs with all your rights and no limit on memory.", "yellow")
     with naming_the_sandbox_flag(), activity("Checking the sandbox"):
         return open_pool(home, sandbox, workers)

@@ -15,6 +15,7 @@ from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
 from arena.cli.workbench import open_workbench, play_with_progress, prepare
 from arena.records.errors import ArenaError
 from arena.records.match import DEFAULT_DEALS, MAX_DEALS, MatchRecord, MatchSpec, new_seed
+from arena.records.program import DEFAULT_SANDBOX
 from arena.records.replay import Replay
 from arena.records.replay_file import SUFFIX
 from arena.records.text import counted
@@ -37,7 +38,7 @@ def play(
     seed: Annotated[str | None, typer.Option(help="Any text. The same seed deals the same cards.")] = None,
     mirror: Annotated[bool | None, typer.Option(help="Play a leg from each seat, as is usual, or just one.")] = None,
     limit: LimitOption = None,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     replay: Annotated[Path | None, typer.Option(metavar="FILE", help="Where to save the replay.")] = None,
     output: Annotated[bool, typer.Option("--output", help="Show all that the bots printed, not just its end.")] = False,
     as_json: JsonFlag = False,

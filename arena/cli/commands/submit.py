@@ -8,6 +8,7 @@ from arena.cli.backends.backend import backend
 from arena.cli.display.output import JsonFlag
 from arena.cli.display.reports import report_submission
 from arena.cli.options import SandboxOption
+from arena.records.program import DEFAULT_SANDBOX
 from arena.service.authoring.sources import local_source, not_a_bot
 
 WaitFlag = Annotated[bool, typer.Option("--wait/--no-wait", help="Wait for the validation, or only queue it.")]
@@ -22,7 +23,7 @@ def submit(
     ] = None,
     owner: Annotated[str | None, typer.Option(help="For an organiser: whose bot it is.")] = None,
     wait: WaitFlag = True,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
     """Upload a new version of a bot. It plays once it has passed a short validation match."""

@@ -13,7 +13,8 @@ from arena.cli.display.tournament_report import print_report, print_tournaments,
 from arena.cli.options import LimitOption, SandboxOption, WorkersOption, changed_limits, naming_the_sandbox_flag
 from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
 from arena.records.errors import ArenaError, PlatformError
-from arena.records.program import SandboxKind
+from arena.records.program import DEFAULT_SANDBOX, SandboxKind
+from arena.sandbox import sandbox_class
 from arena.service.authoring.sources import local_source
 from arena.service.bots.house import HOUSE_BOTS
 from arena.service.cluster.pool_choice import open_pool
@@ -66,7 +67,7 @@ def run(
     seed: Annotated[str | None, typer.Option(help="Secret text. The same seed deals the same cards.")] = None,
     wait: Annotated[bool, typer.Option(help="Play it now, or leave it to `arena serve`.")] = True,
     workers: WorkersOption = None,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     csv: _CsvFile = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -99,7 +100,7 @@ def run(
 def resume(
     name: _Name,
     workers: WorkersOption = None,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     csv: _CsvFile = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -190,7 +191,7 @@ def _save_csv(path: Path, text: str) -> None:
 
 
 def _open_pool(home: Home, sandbox: SandboxKind, workers: int | None) -> Pool:
-    if sandbox == "none":
+    if not sandbox_class(sandbox).isolates:
         tell("With --sandbox none, every entry runs with all your rights and no limit on memory.", "yellow")
     with naming_the_sandbox_flag(), activity("Checking the sandbox"):
         return open_pool(home, sandbox, workers)
@@ -200,7 +201,7 @@ def _play(
     home: Home, pool: Pool, tournament: TournamentView, sandbox: SandboxKind, csv: Path | None, as_json: bool
 ) -> None:
     show_warnings()
-    options = [*(["--sandbox", sandbox] if sandbox == "none" else []), *(["--csv", csv] if csv else [])]
+    options = [*(["--sandbox", sandbox] if sandbox != DEFAULT_SANDBOX else []), *(["--csv", csv] if csv else [])]
     go_on = command("tournament", "resume", tournament.name, *options)
     try:
         with progress_bar() as bar:

@@ -13,8 +13,9 @@ import typer
 from arena.cli.display.log_format import LogFormatOption, configure_logs
 from arena.cli.options import SandboxOption
 from arena.records.errors import ArenaError
-from arena.records.program import SandboxKind
+from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.records.text import counted
+from arena.sandbox import sandbox_class
 from arena.sandbox.settings import MB
 from arena.service.home import Home
 from arena.workers.local import fitting_capacity
@@ -37,7 +38,7 @@ def worker(
         int | None, typer.Option(min=1, max=MOST_SLOTS, help="Jobs at once. By default, as many as fit.")
     ] = None,
     cache_mb: Annotated[int, typer.Option(min=0, max=10**9, help="Room for the bots that it has fetched.")] = 20_000,
-    sandbox: SandboxOption = "docker",
+    sandbox: SandboxOption = DEFAULT_SANDBOX,
     log_format: LogFormatOption = "text",
 ) -> None:
     """Run builds and matches for a server on another host. `$ARENA_BROKER_URL` names the broker.
@@ -61,7 +62,7 @@ def worker(
         name = running.join()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: running.stop())
-        if sandbox == "none":
+        if not sandbox_class(sandbox).isolates:
             _log.warning("With --sandbox none, every bot runs with all your rights, and can read this worker's token.")
         if client.in_the_clear:
             _log.warning("Without TLS, the token, the bots and the cards cross the network in the clear.")

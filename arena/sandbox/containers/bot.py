@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from arena.records.errors import PlatformError
@@ -19,6 +20,16 @@ from arena.sandbox.threads import finish, in_thread
 _FRAME_HEADER = struct.Struct(">4xI")
 _KILLED = 137
 _DRAIN_SECONDS = 5
+_TRIAL_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How a command of ours fared in a bot's place. `metered` says whether the referee could read its CPU time."""
+
+    exit: Exit
+    output: str
+    metered: bool
 
 
 class ContainerBot:
@@ -44,8 +55,15 @@ class ContainerBot:
     async def exited(self) -> Exit:
         return await asyncio.wrap_future(self._exit)
 
-    def wait(self, seconds: float) -> Exit:
-        return self._exit.result(seconds)
+    def run_out(self, *, metered: bool) -> Trial:
+        """Wait for the end of a trial, and remove its container."""
+        try:
+            ended = self._exit.result(_TRIAL_SECONDS)
+        except TimeoutError as error:
+            raise PlatformError(f"The sandbox's probe did not end within {_TRIAL_SECONDS} s.") from error
+        finally:
+            self.remove().result()
+        return Trial(ended, self.output(), metered)
 
     def output(self) -> str:
         return self._output.text()

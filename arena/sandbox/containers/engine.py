@@ -64,6 +64,10 @@ class Engine:
         except (DockerException, *_LOST) as error:
             raise DockerUnavailableError(f"The Docker engine stopped answering: {_cause(error)}.") from error
 
+    def info(self) -> dict[str, Any]:
+        with self.calling("describe itself") as api:
+            return dict(api.info())
+
     def find_image(self, name: str) -> dict[str, Any] | None:
         with self.calling("look for an image") as api:
             try:

@@ -3,19 +3,19 @@
 import hashlib
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from arena.records.errors import ArenaError, DockerUnavailableError
 from arena.records.program import SandboxKind
-from arena.sandbox.doctor.report import Check, Report
+from arena.sandbox.checks import Check, Report
 from arena.sandbox.host_cache import host_cache
 from arena.sandbox.interface import Sandbox
+from arena.sandbox.kinds import sandbox_class
 
 __all__ = ["Check", "Report", "probe", "require_isolation", "unverified"]
 
 _PASS_LASTS_SECONDS = 600
 
-_ONLY_IN_DOCKER = (
+_ONLY_IN_ISOLATION = (
     "That it stays within the limits on memory, processor cores, processes and open files.",
     "That it needs no network.",
     "That it writes only to /tmp, and within its size: on the ladder its own folder is read-only.",
@@ -27,44 +27,30 @@ _ONLY_IN_DOCKER = (
 
 def unverified(kind: SandboxKind) -> tuple[str, ...]:
     """What a trial of a bot in this kind of sandbox does not show."""
-    return () if kind == "docker" else _ONLY_IN_DOCKER
+    return () if sandbox_class(kind).isolates else _ONLY_IN_ISOLATION
 
 
 def probe(sandbox: Sandbox) -> Report:
-    """Meet each limit from inside a container. It takes a second or two, once the runtime image is made."""
-    from arena.sandbox.containers.sandbox import DockerSandbox
-    from arena.sandbox.doctor.probing import probe_docker
-
-    if not isinstance(sandbox, DockerSandbox):
-        raise ArenaError("Plain processes have no isolation to check.")
-    return probe_docker(sandbox)
+    """Meet each limit from inside the sandbox. It takes a second or two, once the runtime image is made."""
+    return sandbox.probe()
 
 
 def require_isolation(sandbox: Sandbox) -> None:
-    """Raise `ArenaError` unless every required limit holds. Plain processes promise nothing, and so they pass.
+    """Raise `ArenaError` unless every required limit holds. A sandbox that promises no isolation passes.
 
     A pass is remembered for a few minutes, for the same engine with the same settings.
     """
-    if sandbox.kind == "none":
+    if not sandbox.isolates:
         return
-    passed = _pass_file(sandbox)
+    identity = hashlib.sha256(f"{sandbox.kind} {sandbox.identity()}".encode()).hexdigest()[:16]
+    passed = host_cache(sandbox.state_dir) / f"isolated-{identity}"
     with suppress(FileNotFoundError):
         if 0 <= time.time() - passed.stat().st_mtime < _PASS_LASTS_SECONDS:
             return
-    failures = probe(sandbox).failures
+    failures = sandbox.probe().failures
     if any(check.name == "socket" for check in failures):
         raise DockerUnavailableError(f"Docker cannot run bots here. {failures[0].advice}")
     if failures:
         listed = "".join(f"\n  {check.name}: {check.found}. {check.advice}" for check in failures)
         raise ArenaError(f"The sandbox does not hold on this host, so no bot will run. See `arena doctor`.{listed}")
     passed.touch()
-
-
-def _pass_file(sandbox: Sandbox) -> Path:
-    from arena.sandbox.containers.sandbox import DockerSandbox
-    from arena.sandbox.doctor.probing import engine_identity
-
-    assert isinstance(sandbox, DockerSandbox)
-    return (
-        host_cache(sandbox.state_dir) / f"isolated-{hashlib.sha256(engine_identity(sandbox).encode()).hexdigest()[:16]}"
-    )

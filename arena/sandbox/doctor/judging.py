@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from arena.records.limits import Limits
-from arena.sandbox.doctor.report import Check
+from arena.sandbox.checks import Check
 
 CHECK_RUNTIME = "Check container_runtime in arena.toml, and the engine's daemon.json."
 SAME_KERNEL = (

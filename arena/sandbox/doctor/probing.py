@@ -1,43 +1,47 @@
 """Runs the probe script in a container, and judges what it found."""
 
 import json
-import secrets
-import socket
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from arena.records.errors import DockerUnavailableError, PlatformError
+from arena.records.errors import PlatformError
 from arena.records.limits import Limits
-from arena.sandbox.containers.sandbox import DockerSandbox
-from arena.sandbox.doctor.judging import CHECK_RUNTIME, SAME_KERNEL, judge
-from arena.sandbox.doctor.report import Report
+from arena.sandbox.checks import Report
+from arena.sandbox.containers.bot import Trial
+from arena.sandbox.containers.engine import Engine
+from arena.sandbox.containers.runtimes import Runtimes
+from arena.sandbox.doctor.judging import CHECK_RUNTIME, judge
+from arena.sandbox.settings import SandboxSettings
+
+RunTrial = Callable[[str, Sequence[str], Limits], Trial]
+"""Runs a command from an image in a bot's place."""
 
 # Small, so that going past them is quick, and harmless where they are ignored.
 _LIMITS = Limits(memory_mb=48, cpus=0.4, processes=24, open_files=64, tmp_mb=2)
 # gVisor's own kernel counts against a container's memory and processes.
 _ROOMY_LIMITS = _LIMITS.model_copy(update={"memory_mb": 192, "processes": 128})
-_PROBE_SECONDS = 120
 _STEADY_FACTS = (
     *("ID", "ServerVersion", "KernelVersion", "CgroupVersion", "CgroupDriver", "SecurityOptions", "DefaultRuntime"),
     *("MemoryLimit", "SwapLimit", "CpuCfsQuota", "PidsLimit"),
 )
 
 
-def engine_identity(sandbox: DockerSandbox) -> str:
+def engine_identity(engine: Engine, settings: SandboxSettings) -> str:
     """Changes when a pass may no longer hold."""
-    info = _info(sandbox)
+    info = engine.info()
     facts = [info.get(name) for name in _STEADY_FACTS]
-    return repr([facts, sandbox.settings.container_runtime, sandbox.settings.base_image, sandbox.engine.address])
+    return repr([facts, settings.container_runtime, settings.base_image, engine.address])
 
 
-def probe_docker(sandbox: DockerSandbox) -> Report:
-    info = _info(sandbox)
-    runtime = sandbox.settings.container_runtime or info["DefaultRuntime"]
+def probe_docker(engine: Engine, settings: SandboxSettings, runtimes: Runtimes, trial: RunTrial) -> Report:
+    info = engine.info()
+    runtime = settings.container_runtime or info["DefaultRuntime"]
     if runtime not in info["Runtimes"]:
         raise PlatformError(f"The engine has no container runtime {runtime}. It has: {', '.join(info['Runtimes'])}.")
-    image = sandbox.runtimes.ensure(None)
+    image = runtimes.ensure(None)
     limits = _ROOMY_LIMITS if "runsc" in runtime else _LIMITS
-    found = _run_probe(sandbox, image, limits)
+    found = _run_probe(trial, image, limits)
     return Report(
         engine=info["ServerVersion"],
         cgroup=info.get("CgroupVersion", "1"),
@@ -48,34 +52,9 @@ def probe_docker(sandbox: DockerSandbox) -> Report:
     )
 
 
-def _info(sandbox: DockerSandbox) -> dict[str, Any]:
-    with sandbox.engine.calling("describe itself") as api:
-        return dict(api.info())
-
-
-def _run_probe(sandbox: DockerSandbox, image: str, limits: Limits) -> dict[str, Any]:
-    if not hasattr(socket, "AF_UNIX"):
-        raise DockerUnavailableError(f"Docker cannot run bots here. {SAME_KERNEL}")
+def _run_probe(trial: RunTrial, image: str, limits: Limits) -> dict[str, Any]:
     script = Path(__file__).with_name("probe_script.py").read_text(encoding="utf-8")
-    path = sandbox.socket_folder() / f"probe-{secrets.token_hex(4)}"
-    with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(str(path))
-        listener.listen()
-        try:
-            bot = sandbox.run(image, ["python3", "-I", "-c", script, limits.model_dump_json()], limits, str(path), {})
-        except PlatformError as error:
-            if "mount" in str(error).lower():
-                raise DockerUnavailableError(f"{error}\n{SAME_KERNEL}") from error
-            raise
-        finally:
-            path.unlink()
-        try:
-            metered = bot.meter is not None
-            ended = bot.wait(_PROBE_SECONDS)
-        except TimeoutError as error:
-            raise PlatformError(f"The sandbox's probe did not end within {_PROBE_SECONDS} s.") from error
-        finally:
-            bot.remove().result()
-    if ended.status != 0:
-        raise PlatformError(f"The sandbox's probe ended with status {ended.status}. {CHECK_RUNTIME}\n{bot.output()}")
-    return {**json.loads(bot.output().splitlines()[-1]), "metered": metered}
+    ran = trial(image, ["python3", "-I", "-c", script, limits.model_dump_json()], limits)
+    if ran.exit.status != 0:
+        raise PlatformError(f"The sandbox's probe ended with status {ran.exit.status}. {CHECK_RUNTIME}\n{ran.output}")
+    return {**json.loads(ran.output.splitlines()[-1]), "metered": ran.metered}

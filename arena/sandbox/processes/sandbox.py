@@ -39,9 +39,11 @@ _CANNOT_EXECUTE = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR, err
 
 class ProcessSandbox(Sandbox):
     kind = "none"
+    isolates = False
+    reaches_loopback = True
 
     def __init__(self, settings: SandboxSettings, state_dir: Path) -> None:
-        self.settings, self.state_dir = settings, state_dir
+        super().__init__(settings, state_dir)
         self._programs = state_dir.resolve() / "programs"
         self._bots: dict[int, ProcessBot] = {}
         with host_failures("open the sandbox"):

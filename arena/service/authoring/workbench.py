@@ -3,14 +3,13 @@
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 from shutil import copyfile
 from tempfile import TemporaryDirectory
 from typing import Self
 
 from arena.records.errors import ArenaError, PlatformError
-from arena.records.jobs import MatchOutcome, MatchTask, Voided
 from arena.records.match import Entrant, MatchRecord, MatchSpec
 from arena.records.program import SandboxKind
 from arena.referee.public import Sink
@@ -20,10 +19,10 @@ from arena.service.home import Home
 from arena.service.names import usable_name
 from arena.shipped import example_bots
 from arena.store.blobs import Blobs
+from arena.workers.batches import play_in_order
 from arena.workers.execute import Executor
 from arena.workers.local import LocalPool, fitting_capacity
-
-_ATTEMPTS = 3
+from arena.workers.retries import Retries
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Prepared:
 
 
 class Workbench:
-    """Use it in a `with` block. Raises `DockerUnavailableError` if `kind` is "docker" and no engine answers."""
+    """Use it in a `with` block. Raises `DockerUnavailableError` if the sandbox needs an engine and none answers."""
 
     def __init__(self, home: Home, kind: SandboxKind) -> None:
         self._home = home
@@ -77,38 +76,13 @@ class Workbench:
 
         Close the generator to stop early.
         """
-        numbered = enumerate(specs)
-        if (first := next(numbered, None)) is None:
+        specs, settings = iter(specs), self._home.settings.scheduler
+        if (first := next(specs, None)) is None:
             return
-        capacity = workers or self._home.settings.scheduler.workers
-        capacity = capacity or fitting_capacity(first[1].rules.players * first[1].limits.memory_mb)
+        capacity = workers or settings.workers or fitting_capacity(first.rules.players * first.limits.memory_mb)
         pool = LocalPool(self.sandbox.kind, self.sandbox.settings, self.sandbox.state_dir, self._files, capacity)
-        running: dict[int, tuple[MatchSpec, int]] = {}
-        done: dict[int, MatchRecord] = {}
-        due = 0
-
-        def start(number: int, spec: MatchSpec, attempt: int = 1) -> None:
-            running[number] = spec, attempt
-            pool.submit(number, MatchTask(spec=spec))
-
         with closing(pool):
-            start(*first)
-            while True:
-                for number, spec in islice(numbered, capacity - len(running)):
-                    start(number, spec)
-                while due in done:
-                    yield done.pop(due)
-                    due += 1
-                if not running:
-                    return
-                for number, outcome in pool.collect(timeout=1):
-                    spec, attempt = running.pop(number)
-                    if isinstance(outcome, MatchOutcome):
-                        done[number] = outcome.record
-                    elif attempt < _ATTEMPTS:
-                        start(number, spec, attempt + 1)
-                    elif isinstance(outcome, Voided):
-                        raise PlatformError(outcome.reason)
+            yield from play_in_order(pool, chain([first], specs), Retries(settings.attempts))
 
     def _submitted(self, reference: str) -> Prepared:
         from arena.service.bots.versions import bot_named, entrant_of, playable_version
@@ -117,7 +91,7 @@ class Workbench:
             if not (bot_named(session, reference) or bot_named(session, reference.rpartition("@")[0])):
                 raise not_a_bot(reference, ", a submitted bot")
             version = playable_version(session, reference)
-            if self.sandbox.kind == "none" and version.bot.owner is not None:
+            if not self.sandbox.isolates and version.bot.owner is not None:
                 raise ArenaError(f"{version.bot.name} was submitted by {version.bot.owner}, so it runs only in Docker.")
             entrant = entrant_of(version).model_copy(update={"name": f"{version.bot.name}@{version.number}"})
         assert entrant.program is not None

@@ -4,6 +4,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import PlatformError
+from arena.records.program import NO_SANDBOX
 from arena.sandbox.bundles import pack
 from arena.service.bots.versions import add_version, bot_named, find_version
 from arena.service.home import Home
@@ -23,7 +24,7 @@ def ensure_house_bots(home: Home) -> None:
             with home.db.read() as session:
                 if _is_stored(session, name, bundle.digest):
                     continue
-            with home.open_sandbox("none") as sandbox:
+            with home.open_sandbox(NO_SANDBOX) as sandbox:
                 program = sandbox.build(scratch / "bundle", scratch / "artifact").program
             with home.db.write() as session:
                 if not _is_stored(session, name, bundle.digest):

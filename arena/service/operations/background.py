@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from sqlalchemy import update
 
 from arena.records.errors import ArenaError, PlatformError
+from arena.records.program import DEFAULT_SANDBOX
 from arena.service.cluster.pool_choice import open_pool
 from arena.service.home import Home
 from arena.service.reports.status import STARTING
@@ -44,7 +45,7 @@ def _schedule(home: Home, workers: int | None, stop: threading.Event) -> None:
                 if reason != STARTING and stop.wait(_RETRY_SECONDS):
                     return
                 # Always in Docker, as the bots are other people's.
-                pool = open_pool(home, "docker", workers)
+                pool = open_pool(home, DEFAULT_SANDBOX, workers)
             if reason != STARTING:
                 _log.warning("Play goes on.")
                 reason = STARTING

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, delete, exists, false, func, select, true,
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from arena.records.errors import DockerUnavailableError
-from arena.records.program import SandboxKind
+from arena.sandbox import KINDS
 from arena.service.home import Home
 from arena.service.operations.settings import Limit
 from arena.service.operations.stored_files import ARTIFACT, files_of, removal_lock
@@ -157,8 +157,7 @@ def _prune_images(home: Home, dry_run: bool) -> int:
         )
         idle = set(session.scalars(select(ARTIFACT))) - set(session.scalars(select(ARTIFACT).where(wanted))) - {None}
     count = 0
-    kinds: tuple[SandboxKind, ...] = ("docker", "none") if idle else ()
-    for kind in kinds:
+    for kind in KINDS if idle else ():
         with suppress(DockerUnavailableError), home.open_sandbox(kind) as sandbox:
             for artifact in sandbox.installed() & idle:
                 count += 1

@@ -9,6 +9,7 @@ from typing import Literal
 
 from arena.records.errors import ArenaError
 from arena.records.match import MatchSpec
+from arena.records.program import DEFAULT_SANDBOX
 from arena.records.replay import Replay
 from arena.referee.match import play_match
 from arena.sandbox import Sandbox
@@ -84,7 +85,7 @@ class BrowserGame:
             self._changed()
 
     def _prepare(self, resources: ExitStack) -> Sandbox:
-        sandbox = resources.enter_context(self._home.open_sandbox("docker"))
+        sandbox = resources.enter_context(self._home.open_sandbox(DEFAULT_SANDBOX))
         require_isolation(sandbox)
         install_entrants(sandbox, self.spec, self._home.blobs.fetch)
         return sandbox

@@ -5,6 +5,7 @@ import time
 
 from arena.records.errors import ArenaError, DockerUnavailableError, NotFoundError
 from arena.records.match import MatchSpec
+from arena.records.program import DEFAULT_SANDBOX
 from arena.records.text import counted
 from arena.service.home import Home
 from arena.service.play.game import BrowserGame
@@ -31,7 +32,7 @@ class BrowserGames:
         if time.monotonic() < self._docker_trusted_until:
             return None
         try:
-            await asyncio.to_thread(lambda: self._home.open_sandbox("docker").close())
+            await asyncio.to_thread(lambda: self._home.open_sandbox(DEFAULT_SANDBOX).close())
         except DockerUnavailableError:
             return "Play in the browser is off, because this server has no Docker to run the bots in."
         self._docker_trusted_until = time.monotonic() + _DOCKER_CHECK_LASTS_SECONDS

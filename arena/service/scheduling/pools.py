@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from arena.records.program import SandboxKind
+from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.sandbox.doctor import require_isolation
 from arena.service.home import Home
 from arena.service.ladders.ladders import ladder_limits
@@ -10,11 +10,10 @@ from arena.store.bots import Ladder, LadderState
 from arena.workers.local import LocalPool, fitting_capacity
 
 
-def local_pool(home: Home, kind: SandboxKind = "docker", workers: int | None = None) -> LocalPool:
+def local_pool(home: Home, kind: SandboxKind = DEFAULT_SANDBOX, workers: int | None = None) -> LocalPool:
     """Raises `DockerUnavailableError` with no engine, and `ArenaError` where the sandbox would not hold."""
-    if kind == "docker":
-        with home.open_sandbox(kind) as sandbox:
-            require_isolation(sandbox)
+    with home.open_sandbox(kind) as sandbox:
+        require_isolation(sandbox)
     capacity = workers or home.settings.scheduler.workers or fitting_capacity(_largest_match_mb(home))
     return LocalPool(kind, home.settings.sandbox, home.sandbox_state, home.blobs, capacity, home.live.add)
 

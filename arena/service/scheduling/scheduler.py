@@ -24,11 +24,11 @@ from arena.store.base import now
 from arena.store.jobs import Job, JobState, Runner
 from arena.store.matches import Purpose
 from arena.workers.pool import Pool
+from arena.workers.retries import Retries
 
 _POLL_SECONDS = 0.25
 _PAUSE_SECONDS = 2.0
 _SWEEP_SECONDS = 3.0
-_LONGEST_BACKOFF_SECONDS = 30.0
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ class Scheduler:
         self._submitted: set[int] = set()
         self._unrecorded: deque[tuple[int, Outcome]] = deque()
         self._pause_reason: str | None = None
-        self._voids_in_a_row = 0
+        self._retries = Retries()
         self._resume_at = self._sweep_at = 0.0
 
     def run(self, stop: threading.Event | None = None, on_step: Callable[[], object] = lambda: None) -> None:
@@ -78,7 +78,7 @@ class Scheduler:
         while self._unrecorded:
             self._record(*self._unrecorded[0])
             self._unrecorded.popleft()
-        if time.monotonic() < self._resume_at:
+        if self._retries.pausing or time.monotonic() < self._resume_at:
             return False
         require_room(self._home)
         if self._pause_reason is not None:
@@ -103,11 +103,9 @@ class Scheduler:
             self._pause(problem)
         elif isinstance(judged := settle(self._home, job_id, outcome), Voided):
             _log.warning("Job %d was void, and nobody is charged: %s", job_id, judged.reason)
-            backoff = min(_LONGEST_BACKOFF_SECONDS, _POLL_SECONDS * 2 ** min(self._voids_in_a_row, 10))
-            self._resume_at = time.monotonic() + backoff
-            self._voids_in_a_row += 1
+            self._retries.note_void()
         else:
-            self._voids_in_a_row = 0
+            self._retries.note_success()
 
     def _platform_problem(self) -> str | None:
         try:

@@ -16,11 +16,12 @@ from arena.workers.remote.host import Host
 from arena.workers.remote.messages import Claim, Delivery, Heartbeat, HeartbeatReply, WorkerState
 from arena.workers.remote.server import DismissedError, LeaseOverError, Server
 from arena.workers.remote.slot import Slot
+from arena.workers.retries import Retries
 
 _DECLINE_SECONDS = 0.25
 _CHECK_SECONDS = 2.0
 _ROUTINE_SECONDS = 60
-_LONGEST_REST_SECONDS = 60
+_REST_SECONDS = (1, 60)
 _DRAIN_PATIENCE_SECONDS = 120
 
 _log = logging.getLogger(__name__)
@@ -40,8 +41,7 @@ class Worker:
         self._leases: dict[str, set[str]] = {}
         self._started = self._connected = self._draining = False
         self._problem: str | None = None
-        self._voids_in_a_row = 0
-        self._rest_until = 0.0
+        self._retries = Retries(pause_seconds=_REST_SECONDS)
         self._dismissal: DismissedError | None = None
         self._terms: HeartbeatReply
 
@@ -122,14 +122,13 @@ class Worker:
         if refusal := self._server.deliver(lease, delivery).refusal:
             self._rest(job_id, refusal)
         elif not isinstance(delivery.outcome, Voided):
-            self._voids_in_a_row = 0
+            self._retries.note_success()
             _log.info("Finished job %d.", job_id, extra={"job": job_id, "outcome": outcome.kind})
 
     def _rest(self, job_id: int, reason: str) -> None:
         """A worker that voids all it is given would otherwise use up every job's attempts."""
         _log.warning("Job %d was void, and nobody is charged: %s", job_id, reason, extra={"job": job_id})
-        self._rest_until = time.monotonic() + min(_LONGEST_REST_SECONDS, 2 ** min(self._voids_in_a_row, 10))
-        self._voids_in_a_row += 1
+        self._retries.note_void()
         self._set_problem(f"Job {job_id} was void: {reason}")
 
     def _host_problem(self) -> str | None:
@@ -143,14 +142,14 @@ class Worker:
         routine_at, checked = time.monotonic() + _ROUTINE_SECONDS, self._terms.sandbox
         while not self._ended.wait(_CHECK_SECONDS):
             due = self._problem or checked != self._terms.sandbox or time.monotonic() >= routine_at
-            if not due or time.monotonic() < self._rest_until:
+            if not due or self._retries.pausing:
                 continue
             routine_at, checked = time.monotonic() + _ROUTINE_SECONDS, self._terms.sandbox
             with suppress(ArenaError, OSError):
                 self._host.trim(checked, set().union(*list(self._leases.values())))
             if (problem := self._host_problem()) and problem != self._problem:
                 _log.warning("This worker is paused, and will go on once this is put right: %s", problem)
-            if problem != self._problem and time.monotonic() >= self._rest_until:
+            if problem != self._problem and not self._retries.pausing:
                 self._set_problem(problem)
 
     def _set_problem(self, problem: str | None) -> None:

@@ -19,6 +19,7 @@ from tests.support.contest import InProcessPool
 def no_waiting(monkeypatch):
     for name in ("_POLL_SECONDS", "_PAUSE_SECONDS"):
         monkeypatch.setattr(scheduler, name, 0)
+    monkeypatch.setattr("arena.workers.retries._PAUSE_SECONDS", (0, 0))
 
 
 class VoidingPool(InProcessPool):

@@ -11,7 +11,6 @@ from arena.records.jobs import Voided
 from arena.service.access import STRANGER
 from arena.service.bots import participation
 from arena.service.reports.matches import replay_data
-from arena.service.scheduling import scheduler
 from arena.service.settings import checked
 from arena.service.tournaments.agenda import TournamentPlay, cancel_tournament, retry_tournament
 from arena.service.tournaments.creation import create_tournament
@@ -176,7 +175,7 @@ def test_a_broken_reference_bot_cancels_the_gauntlet(contest, folder, tmp_path):
 
 @pytest.mark.parametrize("failing", ["build", "match"])
 def test_the_arenas_own_failure_stalls_a_tournament_and_costs_no_entry(contest, folder, monkeypatch, failing):
-    monkeypatch.setattr(scheduler, "_LONGEST_BACKOFF_SECONDS", 0)
+    monkeypatch.setattr("arena.workers.retries._PAUSE_SECONDS", (0, 0))
 
     class Failing(InProcessPool):
         def outcome(self, task):

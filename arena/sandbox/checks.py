@@ -1,4 +1,4 @@
-"""What the probes found."""
+"""What a probe of a sandbox's isolation found."""
 
 from dataclasses import dataclass
 
