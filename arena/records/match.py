@@ -1,7 +1,7 @@
 """What goes into the referee, and what comes out."""
 
 import secrets
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -12,6 +12,8 @@ from arena.records.replay import Replay
 
 DEFAULT_DEALS = 10
 MAX_DEALS = 1_000
+
+HouseBot = Literal["random", "lowest", "greedy", "thrifty"]
 
 
 def new_seed() -> str:
@@ -26,6 +28,8 @@ class Entrant(Record):
     digest: Digest | None = None
     program: Program | None = None
     clocked: bool = True
+    house: HouseBot | None = None
+    """The shipped example that plays this seat, inside the referee's process."""
 
 
 class MatchSpec(Record):

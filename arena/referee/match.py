@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from arena.records.errors import PlatformError
 from arena.records.match import MatchRecord, MatchSpec, PrivateLog
 from arena.records.replay import LegRecord, Replay
+from arena.referee.house_seat import house_seat
 from arena.referee.leg import RefereedLeg
 from arena.referee.public import PublicEvent, Sink
 from arena.referee.remote import RemoteSeat
@@ -25,9 +26,9 @@ async def play_match(
     """Play every leg, or up to the first fault. Raises `PlatformError` for a void. Cancelling leaves nothing behind.
 
     Programs must be installed already. `seats` maps an entrant's index to what makes its seat for each leg, for a
-    person or a bot in this process; if it covers the table, no sandbox is needed.
+    person or a bot in this process; if these and the house's bots cover the table, no sandbox is needed.
     """
-    factories = [(seats or {}).get(bot) or _remote(spec, bot, sandbox) for bot in range(len(spec.entrants))]
+    factories = [(seats or {}).get(bot) or _own_seat(spec, bot, sandbox) for bot in range(len(spec.entrants))]
     seatings = seeds.rotations(spec.seating or seeds.seating(spec.seed, spec.rules.players), spec.mirror)
     shuffles = seeds.shuffles(spec.seed, spec.rules, spec.deals)
     if sink:
@@ -53,8 +54,10 @@ async def play_match(
     return record
 
 
-def _remote(spec: MatchSpec, bot: int, sandbox: Sandbox | None) -> SeatFactory:
-    program = spec.entrants[bot].program
+def _own_seat(spec: MatchSpec, bot: int, sandbox: Sandbox | None) -> SeatFactory:
+    program, house = spec.entrants[bot].program, spec.entrants[bot].house
+    if program is None and house is not None:
+        return lambda: house_seat(house)
     if program is None or sandbox is None:
         raise ValueError(f"entrant {bot} needs either a seat, or a program and a sandbox")
     return lambda: RemoteSeat(sandbox, program, spec.limits)
