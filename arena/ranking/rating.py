@@ -9,6 +9,8 @@ from itertools import pairwise, product
 from statistics import NormalDist
 from typing import Literal
 
+from arena.records.errors import ArenaError
+
 RatingSystemName = Literal["trueskill", "openskill"]
 
 INITIAL_MU = 25.0
@@ -128,5 +130,8 @@ class _OpenSkill(RatingSystem):
 
 
 @cache
-def rating_system(name: RatingSystemName) -> RatingSystem:
-    return {"trueskill": _TrueSkill, "openskill": _OpenSkill}[name]()
+def rating_system(name: str) -> RatingSystem:
+    systems = {"trueskill": _TrueSkill, "openskill": _OpenSkill}
+    if name not in systems:
+        raise ArenaError(f"This release has no rating system {name!r}. Upgrade to rate a ladder that uses it.")
+    return systems[name]()

@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 
 def system_of(ladder: Ladder) -> RatingSystem:
-    return rating_system("openskill" if ladder.rating_system == "openskill" else "trueskill")
+    return rating_system(ladder.rating_system)
 
 
 def rating_of(entry: Entry) -> Rating:

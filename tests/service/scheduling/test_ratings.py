@@ -10,7 +10,7 @@ from arena.service.reports.history import head_to_head, rating_history
 from arena.service.reports.leaderboard import leaderboard, standing
 from arena.service.scheduling.ratings import annul, rebuild_ratings
 from arena.service.settings import LadderSettings
-from arena.store.bots import Entry
+from arena.store.bots import Entry, Ladder
 
 
 def test_the_better_bot_rises_and_the_figures_add_up(contest):
@@ -106,3 +106,14 @@ def test_another_rating_system_rates_every_match_again(local_contest):
     assert all(row.sigma != before[name].sigma and row.matches == 4 for name, row in local_contest.board().items())
     local_contest.play(2)
     assert rebuild_ratings(home, check=True)[0].changed == []
+
+
+def test_a_ladder_with_an_unknown_rating_system_is_refused_and_keeps_its_ratings(local_contest):
+    local_contest.fill(style="random")
+    local_contest.play(2)
+    before = local_contest.board()
+    with local_contest.home.db.write() as session:
+        session.execute(update(Ladder).values(rating_system="glicko"))
+    with pytest.raises(ArenaError, match="no rating system 'glicko'"):
+        annul(local_contest.home, "bot0")
+    assert [row.mu for row in local_contest.board().values()] == [row.mu for row in before.values()]
