@@ -104,6 +104,7 @@ class EntryView(ApiModel):
     mu: float | None
     sigma: float | None
     matches: int
+    late_by: str | None = Field(default=None, description="Who entered it after the deadline; for its owner alone")
 
 
 class VersionView(ApiModel):
@@ -150,6 +151,7 @@ class MatchLog(ApiModel):
     fault: Fault | None
     output: list[str] = Field(description="The end of its output in each leg")
     notes: list[Note]
+    viewable: bool = Field(default=True, description="False for a match with other entrants of a private tournament")
 
 
 class BotLogs(ApiModel):

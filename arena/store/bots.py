@@ -20,6 +20,8 @@ class Bot(Base):
     owner: Mapped[str | None] = mapped_column(index=True)
     house: Mapped[bool] = mapped_column(default=False)
     disabled_reason: Mapped[str | None]
+    # The tournament that it was handed in to as a file. It is as private as that tournament.
+    tournament_id: Mapped[int | None]
 
     versions: Mapped[list["Version"]] = relationship(back_populates="bot", order_by="Version.number")
 
@@ -74,6 +76,18 @@ class Ladder(Base):
     shown: Mapped[float] = mapped_column(default=0.0)
 
 
+class Extension(Base):
+    """A later deadline on one ladder, for one user or team."""
+
+    __tablename__ = "extensions"
+
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"), primary_key=True)
+    owner: Mapped[str] = mapped_column(primary_key=True)
+    deadline: Mapped[datetime]
+
+    ladder: Mapped[Ladder] = relationship()
+
+
 class EntryState(StrEnum):
     VALIDATING = "validating"
     FAILED = "failed"
@@ -104,6 +118,8 @@ class Entry(Base):
     # It holds the bot's place on the leaderboard, which a replaced entry does until its successor is placed.
     listed: Mapped[bool] = mapped_column(default=False)
     changed_at: Mapped[datetime] = mapped_column(default=now)
+    # The organiser who entered it after its owner's deadline.
+    late_by: Mapped[str | None]
 
     # It became active after this match was recorded, from this entry's mu: all that a rebuild needs to start it again.
     joined_after: Mapped[int | None]

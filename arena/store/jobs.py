@@ -43,6 +43,11 @@ class Job(Base):
     voids: Mapped[int] = mapped_column(default=0)
     error: Mapped[str | None]
 
+    @property
+    def listed_as(self) -> Purpose:
+        """A tournament schedules its own validation matches, as its round 0."""
+        return Purpose.VALIDATION if self.slot and self.slot.startswith("0.") else self.purpose
+
 
 PENDING = Job.state.in_((JobState.QUEUED, JobState.RUNNING))
 

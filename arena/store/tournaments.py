@@ -34,6 +34,13 @@ class Tournament(Base):
     round: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=now)
     ended_at: Mapped[datetime | None]
+    # Who may see what follows from these two; see arena.service.visibility.
+    published: Mapped[bool] = mapped_column(default=False)
+    deals_released: Mapped[bool] = mapped_column(default=False)
+    # The matches that every entry of a gauntlet plays, once that is known.
+    shared_matches: Mapped[int | None]
+    # The marking scheme, as lines of KEY=VALUE.
+    marks: Mapped[list[Any] | None]
 
     ladder: Mapped[Ladder | None] = relationship()
     entries: Mapped[list["TournamentEntry"]] = relationship(order_by="TournamentEntry.position")
@@ -48,11 +55,15 @@ class TournamentEntry(Base):
     __tablename__ = "tournament_entries"
 
     tournament_id: Mapped[int] = mapped_column(ForeignKey("tournaments.id"), primary_key=True)
-    # From 0, best seed first. A gauntlet's reference bots come last.
+    # From 0, best seed first. A gauntlet's reference bots come next, and then any entry that was added later.
     position: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
-    # For a file, its name. That is only a label: the bot's own owner says who may see its output.
+    # Only a label, which for a file may be its name. `account` is the user or team whose row it is.
     owner: Mapped[str | None]
+    account: Mapped[str | None] = mapped_column(index=True)
+    # The students who sent it, as they were then known. See arena.service.course.people.
+    people: Mapped[list[Any] | None]
+    late: Mapped[bool] = mapped_column(default=False)
     reference: Mapped[bool] = mapped_column(default=False)
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"), index=True)
     problem: Mapped[str | None]

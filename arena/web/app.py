@@ -11,6 +11,7 @@ from arena.service.home import Home
 from arena.web import api, pages
 from arena.web.csrf import check_csrf
 from arena.web.errors import handle_errors
+from arena.web.members_only import require_membership
 from arena.web.middleware import SecurityMiddleware
 from arena.web.operations import cluster, monitoring
 from arena.web.operations.requests import RequestLog
@@ -19,7 +20,9 @@ from arena.web.throttle import Throttles
 from arena.web.viewer import routes as viewer_routes
 
 # These are left out of the OpenAPI document, which describes /api/v1 alone.
-_ROUTERS: list[APIRouter] = [pages.router, viewer_routes.router, play_routes.router, cluster.router, monitoring.router]
+_ROUTERS: list[APIRouter] = [pages.router, viewer_routes.router, play_routes.router]
+# These check who is asking in their own ways, on a site for members too.
+_OPERATIONS: list[APIRouter] = [cluster.router, monitoring.router]
 
 
 def create_app(home: Home) -> FastAPI:
@@ -36,8 +39,11 @@ def create_app(home: Home) -> FastAPI:
     app.state.home = home
     app.state.throttles = Throttles(home.settings.site)
     handle_errors(app)
-    app.include_router(api.router)
+    members = [Depends(require_membership)] if home.settings.site.members_only else []
+    app.include_router(api.router, dependencies=members)
     for router in _ROUTERS:
+        app.include_router(router, dependencies=members, include_in_schema=False)
+    for router in _OPERATIONS:
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.add_middleware(SecurityMiddleware, settings=home.settings.site)

@@ -1,6 +1,6 @@
 """What a route can ask for: the arena, and who is asking."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -55,11 +55,20 @@ CurrentActor = Annotated[Actor, Depends(actor_of)]
 async def _member(actor: CurrentActor) -> Member:
     if actor.name is None:
         raise HTTPException(401, "Sign in first.")
-    return Member(actor.name, actor.organiser)
+    return Member(**asdict(actor))
 
 
 SignedIn = Annotated[Member, Depends(_member)]
 """A stranger gets status 401, or in a browser the page for signing in."""
+
+
+async def require_staff(member: SignedIn) -> Member:
+    if not member.staff:
+        raise NotAllowedError("Only the organiser and assistants may do this.")
+    return member
+
+
+Staff = Annotated[Member, Depends(require_staff)]
 
 
 async def require_organiser(member: SignedIn) -> Member:

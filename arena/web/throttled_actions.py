@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
+from dataclasses import asdict
 
 from fastapi import Request
 
@@ -27,7 +28,7 @@ def authenticate(request: Request, name: str, password: str) -> Member:
     actor = check_password(home_of(request), name, password)
     for limit, key in turns:
         limit.give_back(key)
-    return Member(actor.name or name, actor.organiser)
+    return Member(**asdict(actor))
 
 
 def validation_turn(request: Request, actor: Actor) -> AbstractContextManager[None]:

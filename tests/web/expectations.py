@@ -1,4 +1,7 @@
-"""What each route answers to a stranger, another user, the owner (Ada) and the organiser. Every route needs a line."""
+"""What each route answers to a stranger, another user, the owner (Ada), the organiser and an assistant.
+
+Every route needs a line.
+"""
 
 from arena.service.authoring.wheel import wheel_name
 from tests.web.forms import PASSWORD
@@ -6,23 +9,31 @@ from tests.web.world import OTHER, OWNER
 
 
 def anyone(status=200, **request):
-    return (status, status, status, status), request
+    return (status, status, status, status, status), request
 
 
 def members(status=200, **request):
-    return (401, status, status, status), request
+    return (401, status, status, status, status), request
 
 
 def owner(status=200, refused=403, **request):
-    return (401, refused, status, status), request
+    return (401, refused, status, status, refused), request
+
+
+def owner_or_staff(status=200, **request):
+    return (401, 403, status, status, status), request
+
+
+def staff(status=200, **request):
+    return (401, 403, 403, status, status), request
 
 
 def organiser(status=200, **request):
-    return (401, 403, 403, status), request
+    return (401, 403, 403, status, 403), request
 
 
 # A request is what httpx takes, with `path` for the path's parameters. With `shows_private`, the owner and the
-# organiser must see Ada's output or notes in the answer. Nobody else ever may.
+# staff must see Ada's output or notes in the answer. Nobody else ever may.
 _SOURCE = b"from arena_sdk import Bot, run\nrun(Bot())\n"
 _OTHER, _RUNNING = {"name": OTHER}, {"name": "running"}
 
@@ -59,8 +70,8 @@ EXPECTED = {
     "POST /account/password": members(303, data={"current": PASSWORD, "password": "another one"}),
     # Owners
     "GET /upload": members(params={"bot": "ace"}),
-    "GET /bots/{name}/versions/{number}": owner(shows_private=True),
-    "GET /bots/{name}/logs": owner(shows_private=True),
+    "GET /bots/{name}/versions/{number}": owner_or_staff(shows_private=True),
+    "GET /bots/{name}/logs": owner_or_staff(shows_private=True),
     "POST /bots/{name}/enter": owner(303, data={"ladder": "empty"}),
     "POST /bots/{name}/leave": owner(303),
     "POST /bots/{name}/retire": owner(303),
@@ -74,11 +85,14 @@ EXPECTED = {
     "POST /organiser/ladders/{name}/rules": organiser(303, path={"name": "empty"}, data={"preset": "party"}),
     "POST /organiser/ladders/{name}/deadline": organiser(303, data={"deadline": "2999-01-01", "time_zone": "UTC"}),
     "POST /organiser/ladders/{name}/close": organiser(303),
-    "GET /organiser/tournaments": organiser(),
-    "POST /organiser/tournaments": organiser(303, data={"name": "new"}),
-    "POST /organiser/tournaments/{name}/cancel": organiser(303, path=_RUNNING),
-    "POST /organiser/tournaments/{name}/retry": organiser(303, path=_RUNNING),
-    "GET /organiser/bots": organiser(),
+    "GET /organiser/tournaments": staff(),
+    "POST /organiser/tournaments": staff(303, data={"name": "new"}),
+    "POST /organiser/tournaments/{name}/cancel": staff(303, path=_RUNNING),
+    "POST /organiser/tournaments/{name}/retry": staff(303, path=_RUNNING),
+    "GET /organiser/tournaments/{name}": staff(),
+    "POST /organiser/tournaments/{name}/publish": organiser(303, data={"undo": "true"}),
+    "POST /organiser/tournaments/{name}/release": organiser(400),
+    "GET /organiser/bots": staff(),
     "POST /organiser/bots/{name}/disable": organiser(303),
     "POST /organiser/bots/{name}/enable": organiser(303),
     "GET /organiser/users": organiser(),
@@ -110,9 +124,9 @@ EXPECTED = {
     "GET /api/v1/bots/{name}": anyone(),
     "GET /api/v1/bots/{name}/ratings": anyone(),
     "GET /api/v1/bots/{name}/head-to-head": anyone(),
-    "GET /api/v1/bots/{name}/logs": owner(shows_private=True),
-    "GET /api/v1/bots/{name}/versions/{number}": owner(shows_private=True),
-    "GET /api/v1/bots/{name}/versions/{number}/source": owner(),
+    "GET /api/v1/bots/{name}/logs": owner_or_staff(shows_private=True),
+    "GET /api/v1/bots/{name}/versions/{number}": owner_or_staff(shows_private=True),
+    "GET /api/v1/bots/{name}/versions/{number}/source": owner_or_staff(),
     "POST /api/v1/submissions": owner(202, params={"name": "ace", "owner": OWNER}, content=_SOURCE),
     "POST /api/v1/bots/{name}/enter": owner(202, json={"ladder": "empty"}, shows_private=True),
     "POST /api/v1/bots/{name}/rollback": owner(202, json={"version": 1, "ladder": "empty"}, shows_private=True),

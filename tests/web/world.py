@@ -17,7 +17,7 @@ from arena_sdk.president import Rules
 from tests.support.contest import Contest, InProcessPool
 from tests.web.forms import PASSWORD
 
-OWNER, OTHER, ORGANISER = "ada", "bob", "olga"
+OWNER, OTHER, ORGANISER, ASSISTANT = "ada", "bob", "olga", "tess"
 # It is a valid name, and would run if any page let it out of being text.
 HOSTILE = "<img src=x onerror=alert(1)> \"'&%41?#{{7*7}}"
 PRIVATE_OUTPUT = "ada-prints-this <script>alert(1)</script> \x1b[2J"
@@ -45,10 +45,12 @@ class World:
     def __init__(self, home, folder):
         self.home = home
         self.contest = contest = TalkativeContest(home, folder)
-        for name in (OWNER, OTHER, HOSTILE, ORGANISER):
+        for name in (OWNER, OTHER, HOSTILE, ORGANISER, ASSISTANT):
             users.add_user(home, name, organiser=name == ORGANISER)
         with home.db.write() as session:
-            session.execute(update(User).values(password_hash=QUICK_HASHER.hash(PASSWORD)))
+            session.execute(
+                update(User).values(password_hash=QUICK_HASHER.hash(PASSWORD), assistant=User.name == ASSISTANT)
+            )
         ladders.create_ladder(home, HOSTILE, Rules.preset("party"), deals=1, mirror=False)
         ladders.create_ladder(home, "empty", Rules.preset("classic"), deals=1, mirror=False)
         contest.queue("ace", "noting", actor=Actor(OWNER))
@@ -66,7 +68,7 @@ class World:
         self.match = contest.matches(bot="ace", purpose="ladder")[0].id
         self.job = challenge(home, Actor(OWNER), ["ace", HOSTILE])
         self.token = credentials.create_token(home, OWNER, HOSTILE)
-        self.sessions = {name: credentials.open_session(home, name) for name in (OWNER, OTHER, ORGANISER)}
+        self.sessions = {name: credentials.open_session(home, name) for name in (OWNER, OTHER, ORGANISER, ASSISTANT)}
 
     def make_secret(self, match_id):
         with self.home.db.write() as session:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.commands.tournament_results import TournamentName, publish, release
 from arena.cli.display.output import JsonFlag, activity, command, print_json, progress_bar, say, show_warnings, tell
 from arena.cli.display.tournament_report import print_report, print_tournaments, stage
 from arena.cli.options import LimitOption, SandboxOption, WorkersOption, changed_limits, naming_the_sandbox_flag
@@ -32,7 +33,6 @@ from arena.workers.pool import Pool
 
 app = typer.Typer(help="Run, resume and export tournaments.")
 
-_Name = Annotated[str, typer.Argument(metavar="NAME", help="The tournament's name.")]
 _CsvFile = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Also save the standings as CSV.")]
 
 
@@ -98,7 +98,7 @@ def run(
 
 @app.command()
 def resume(
-    name: _Name,
+    name: TournamentName,
     workers: WorkersOption = None,
     sandbox: SandboxOption = DEFAULT_SANDBOX,
     csv: _CsvFile = None,
@@ -127,14 +127,14 @@ def list_tournaments(as_json: JsonFlag = False) -> None:
 
 
 @app.command()
-def show(name: _Name, as_json: JsonFlag = False) -> None:
+def show(name: TournamentName, as_json: JsonFlag = False) -> None:
     """Show a tournament's standings and tables, as they stand."""
     _report(Home.default(), name, None, as_json)
 
 
 @app.command()
 def export(
-    name: _Name,
+    name: TournamentName,
     csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Save the CSV here.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -152,13 +152,17 @@ def export(
 
 
 @app.command()
-def cancel(name: _Name, as_json: JsonFlag = False) -> None:
+def cancel(name: TournamentName, as_json: JsonFlag = False) -> None:
     """End a tournament for good. Its results so far are kept."""
     tournament = cancel_tournament(Home.default(), name)
     if as_json:
         print_json(tournament)
     else:
         say(f"{tournament.name} is cancelled.")
+
+
+app.command()(publish)
+app.command()(release)
 
 
 def _folder(entries: Sequence[str]) -> Path | None:

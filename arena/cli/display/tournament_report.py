@@ -39,6 +39,8 @@ def print_report(report: TournamentReport) -> None:
         _print_standings(report, ranked, title)
     else:
         say(title, "bold")
+    if not report.published:
+        say(f"On the site it is private, until: {command('tournament', 'publish', report.name)}", "dim")
     if report.reason:
         say(report.reason, "yellow")
     if report.broken:

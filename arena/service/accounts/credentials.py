@@ -32,6 +32,10 @@ def secret_hash(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+def actor_for(user: User) -> Actor:
+    return Actor(user.name, user.organiser, user.assistant, user.team)
+
+
 def find_user(session: Session, name: str) -> User:
     if (user := user_named(session, name)) is None:
         raise no_such("user", name, session.scalars(select(User.name)))
@@ -70,7 +74,7 @@ def open_session(home: Home, name: str) -> str:
 def session_actor(home: Home, secret: str) -> Actor | None:
     with home.db.read() as session:
         found = valid_credential(session, CredentialKind.SESSION, secret)
-        return None if found is None else Actor(found.user.name, found.user.organiser)
+        return None if found is None else actor_for(found.user)
 
 
 def token_actor(home: Home, token: str) -> Actor | None:
@@ -81,7 +85,7 @@ def token_actor(home: Home, token: str) -> Actor | None:
         # A full disk must not stop people from reading.
         with suppress(PlatformError), home.db.write() as session:
             session.execute(update(Credential).where(Credential.id == found.id).values(used_at=now()))
-    return Actor(found.user.name, found.user.organiser)
+    return actor_for(found.user)
 
 
 def revoke_secret(home: Home, secret: str) -> None:

@@ -1,10 +1,10 @@
 """The `[site]` table of arena.toml."""
 
 from ipaddress import ip_network
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from arena.records.base import Record
 
@@ -14,6 +14,7 @@ class SiteSettings(Record):
     url: str | None = Field(default=None, description="The site's public address, for links and secure cookies")
     trusted_proxies: tuple[str, ...] = Field(default=(), description="Addresses whose X-Forwarded-For is believed")
     signup: Literal["open", "invitation"] = Field(default="open", description="open, or by invitation only")
+    members_only: bool = Field(default=False, description="Show nothing to those who are not signed in")
     session_days: int = Field(default=30, ge=1, le=400, description="How long a browser stays signed in")
 
     signups_per_hour: int = Field(default=40, ge=1, description="From one address, without an invitation")
@@ -23,6 +24,13 @@ class SiteSettings(Record):
     pending_challenges: int = Field(default=3, ge=1, description="Challenges that one user may have waiting")
     bots_per_owner: int = Field(default=5, ge=1, description="Bots that are not retired")
     stored_mb_per_owner: int = Field(default=500, ge=1, description="All of an owner's stored uploads")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _closed_to_strangers(cls, table: Any) -> Any:
+        """If anyone could sign up, nothing would be hidden. So that must be asked for."""
+        members_only = isinstance(table, dict) and table.get("members_only")
+        return {"signup": "invitation", **table} if members_only else table
 
     @field_validator("url")
     @classmethod

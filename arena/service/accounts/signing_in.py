@@ -4,7 +4,7 @@ from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.service.access import Actor
-from arena.service.accounts.credentials import find_user, revoke_all, valid_credential
+from arena.service.accounts.credentials import actor_for, find_user, revoke_all, valid_credential
 from arena.service.accounts.invitations import find_invitation
 from arena.service.accounts.passwords import hash_password, matches_hash
 from arena.service.accounts.users import create_user, owners_like
@@ -51,7 +51,7 @@ def check_password(home: Home, name: str, password: str) -> Actor:
         raise WrongPasswordError("The name or the password is wrong.")
     if user.disabled_reason is not None:
         raise NotAllowedError(f"The organiser has disabled this account: {user.disabled_reason}")
-    return Actor(user.name, user.organiser)
+    return actor_for(user)
 
 
 def change_password(home: Home, name: str, password: str) -> None:

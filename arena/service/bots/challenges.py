@@ -10,7 +10,7 @@ from arena.records.text import counted
 from arena.service.access import Actor
 from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots, house_version
 from arena.service.bots.jobs import ladder_spec, queue_match
-from arena.service.bots.versions import playable_version
+from arena.service.bots.versions import playable_version, require_public
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
 from arena.store.jobs import PENDING, Job
@@ -30,7 +30,9 @@ def challenge(
         size = found.rules["players"]
         if not 1 <= len(bots) <= size:
             raise ArenaError(f"A challenge on {found.name!r} seats from 1 to {size} bots, not {len(bots)}.")
-        versions = [playable_version(session, reference, found) for reference in bots]
+        versions = [playable_version(session, reference, found, actor) for reference in bots]
+        for version in versions:
+            require_public(session, version.bot)
         actor.require(versions[0].bot.owner, f"send {versions[0].bot.name} into a challenge")
         waiting = select(func.count()).where(PENDING, Job.purpose == Purpose.CHALLENGE, Job.requested_by == actor.name)
         if most_pending is not None and (session.scalar(waiting) or 0) >= most_pending:

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from arena.records.errors import ArenaError, NotAllowedError
 from arena.service.access import Actor
 from arena.service.bots.submissions import Receipt, enter_version
-from arena.service.bots.versions import find_bot, find_version, playable_version, require_playable
+from arena.service.bots.versions import find_bot, find_version, playable_version, require_playable, require_public
 from arena.service.home import Home
 from arena.service.ladders.entries import SEATED, last_match_id, leave_leaderboard, set_state, take_place
 from arena.service.ladders.ladders import accepts_entries, find_ladder, require_open
@@ -108,7 +108,7 @@ def enable_in(session: Session, bot: Bot) -> None:
 
 
 def _own_bot(session: Session, actor: Actor, name: str) -> Bot:
-    bot = find_bot(session, name)
+    bot = find_bot(session, name, actor)
     actor.require(bot.owner, "change a bot")
     if bot.house:
         raise NotAllowedError(f"{bot.name} is a house bot, and cannot be changed.")
@@ -123,6 +123,7 @@ def _current_entries(session: Session, bot: Bot) -> Sequence[Entry]:
 
 def _enter(session: Session, home: Home, version: Version, ladders: Sequence[Ladder]) -> Receipt:
     require_playable(version)
+    require_public(session, version.bot)
     if version.retired_at is not None:
         raise ArenaError(f"Version {version.number} of {version.bot.name} is retired. Submit it again.")
     for ladder in ladders:

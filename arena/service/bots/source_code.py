@@ -11,8 +11,8 @@ from arena.service.home import Home
 def source_file(home: Home, actor: Actor, name: str, number: int) -> tuple[Path, str]:
     """The stored bundle, and a name to save it under."""
     with home.db.read() as session:
-        bot = find_bot(session, name)
-        actor.require(bot.owner, "download a bot's source")
+        bot = find_bot(session, name, actor)
+        actor.require_reading(bot.owner, "download a bot's source")
         version = find_version(session, bot, number)
         if version.removed_at is not None:
             raise NotFoundError(f"Version {version.number} of {bot.name} is no longer stored.")

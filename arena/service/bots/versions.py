@@ -5,11 +5,13 @@ import re
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
-from arena.records.errors import ArenaError, NotFoundError
+from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.match import Entrant
 from arena.records.program import Program
+from arena.service.access import ORGANISER, STRANGER, Actor
 from arena.service.ladders.entries import SEATED
 from arena.service.names import name_key, no_such
+from arena.service.visibility import visible_bots
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Bot, Entry, Ladder, Version
 
@@ -20,9 +22,9 @@ def bot_named(session: Session, name: str) -> Bot | None:
     return session.scalar(select(Bot).where(Bot.key == name_key(name)))
 
 
-def find_bot(session: Session, name: str) -> Bot:
-    if (bot := bot_named(session, name)) is None:
-        raise no_such("bot", name, session.scalars(select(Bot.name)))
+def find_bot(session: Session, name: str, actor: Actor = ORGANISER) -> Bot:
+    if (bot := session.scalar(select(Bot).where(Bot.key == name_key(name), visible_bots(actor)))) is None:
+        raise no_such("bot", name, session.scalars(select(Bot.name).where(visible_bots(actor))))
     return bot
 
 
@@ -36,13 +38,15 @@ def find_version(session: Session, bot: Bot, number: int | None = None) -> Versi
     return version
 
 
-def playable_version(session: Session, reference: str, ladder: Ladder | None = None) -> Version:
+def playable_version(
+    session: Session, reference: str, ladder: Ladder | None = None, actor: Actor = ORGANISER
+) -> Version:
     """The version that `NAME@NUMBER` means. `NAME` alone is the one on `ladder`, or else the newest that plays."""
     numbered = _NUMBERED.fullmatch(reference)
     if numbered and bot_named(session, reference) is None:
-        version = find_version(session, find_bot(session, numbered[1]), int(numbered[2]))
+        version = find_version(session, find_bot(session, numbered[1], actor), int(numbered[2]))
     else:
-        bot = find_bot(session, reference)
+        bot = find_bot(session, reference, actor)
         seated = exists().where(Entry.version_id == Version.id, Entry.state.in_(SEATED))
         here = seated.where(Entry.ladder_id == ladder.id) if ladder else seated
         passed = exists().where(Entry.version_id == Version.id, Entry.joined_after.is_not(None))
@@ -60,6 +64,12 @@ def require_playable(version: Version) -> None:
         raise ArenaError(f"{name} is no longer stored. Submit it again.")
     if version.program is None:
         raise ArenaError(f"{name} {'could not be built' if version.failure else 'is not built yet'}.")
+
+
+def require_public(session: Session, bot: Bot) -> None:
+    """For what would put a bot's name and results before everyone."""
+    if not session.scalar(select(exists().where(Bot.id == bot.id, visible_bots(STRANGER)))):
+        raise NotAllowedError(f"{bot.name} belongs to a private tournament. Upload it as a bot of its own first.")
 
 
 def add_version(session: Session, bot: Bot, digest: str, size: int) -> Version:

@@ -13,6 +13,8 @@ from arena.service.home import Home
 from arena.service.reports.matches import fault_of, private_log
 from arena.service.scheduling.runners import live_runners
 from arena.service.views import BotView, EntryView, Page, SubmissionView, Validation, VersionView
+from arena.service.visibility import visible_bots
+from arena.store.accounts import User
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Bot, Entry, EntryState, Version
 from arena.store.jobs import PENDING, Job, JobState
@@ -22,10 +24,12 @@ from arena.store.matches import Match, Purpose, SeatResult
 def list_bots(
     home: Home, actor: Actor = STRANGER, owner: str | None = None, after: int = 0, limit: int = 100
 ) -> Page[BotView]:
-    """In order of their first upload. The page's cursor is the next `after`."""
+    """In order of their first upload. An owner's include their team's. The page's cursor is the next `after`."""
     query = select(Bot).where(~Bot.house, Bot.id > max(0, min(after, LARGEST_ID))).options(selectinload(Bot.versions))
+    query = query.where(visible_bots(actor))
     if owner is not None:
-        query = query.where(Bot.owner == owner)
+        team = select(User.team).where(User.name == owner).scalar_subquery()
+        query = query.where((Bot.owner == owner) | (Bot.owner == team))
     with home.db.read() as session:
         bots = session.scalars(query.order_by(Bot.id).limit(limit + 1)).all()
         return Page(items=_views(session, bots[:limit], actor), next=bots[limit - 1].id if len(bots) > limit else None)
@@ -33,14 +37,14 @@ def list_bots(
 
 def get_bot(home: Home, name: str, actor: Actor = STRANGER) -> BotView:
     with home.db.read() as session:
-        return _views(session, [find_bot(session, name)], actor)[0]
+        return _views(session, [find_bot(session, name, actor)], actor)[0]
 
 
 def get_submission(home: Home, name: str, number: int | None, actor: Actor) -> SubmissionView:
     """How far a version has come through its build and validation. With no `number`, the latest."""
     with home.db.read() as session:
-        bot = find_bot(session, name)
-        actor.require(bot.owner, "see a bot's validation")
+        bot = find_bot(session, name, actor)
+        actor.require_reading(bot.owner, "see a bot's validation")
         version = find_version(session, bot, number)
         entries = _latest_entries(session, [bot])[version.id]
         job = session.scalar(select(Job).where(PENDING, Job.version_id == version.id).order_by(Job.id).limit(1))
@@ -114,7 +118,7 @@ def _views(session: Session, bots: Sequence[Bot], actor: Actor) -> list[BotView]
 
 
 def _version_fields(version: Version, entries: Sequence[Entry], actor: Actor) -> dict[str, Any]:
-    own = actor.speaks_for(version.bot.owner)
+    own = actor.may_read(version.bot.owner)
     return {
         "bot": version.bot.name,
         "version": version.number,
@@ -124,7 +128,7 @@ def _version_fields(version: Version, entries: Sequence[Entry], actor: Actor) ->
         "state": _version_state(version, {entry.state for entry in entries}),
         "failure": version.failure if own else None,
         "pins": version.program.get("pins", []) if own and version.program else [],
-        "entries": [_entry_view(entry) for entry in entries],
+        "entries": [_entry_view(entry, own) for entry in entries],
     }
 
 
@@ -139,7 +143,7 @@ def _version_state(version: Version, states: set[EntryState]) -> str:
     return "failed" if states == {EntryState.FAILED} else "inactive"
 
 
-def _entry_view(entry: Entry) -> EntryView:
+def _entry_view(entry: Entry, own: bool) -> EntryView:
     rated = entry.joined_after is not None
     return EntryView(
         ladder=entry.ladder.name,
@@ -149,4 +153,5 @@ def _entry_view(entry: Entry) -> EntryView:
         mu=entry.mu if rated else None,
         sigma=entry.sigma if rated else None,
         matches=entry.matches,
+        late_by=entry.late_by if own else None,
     )

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, aliased
 
+from arena.service.access import STRANGER, Actor
 from arena.service.bots.versions import find_bot
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
@@ -15,10 +16,10 @@ from arena.store.matches import Match, SeatResult
 LATEST_MATCHES = 500
 
 
-def rating_history(home: Home, name: str, ladder: str | None = None) -> list[RatingPoint]:
+def rating_history(home: Home, name: str, ladder: str | None = None, actor: Actor = STRANGER) -> list[RatingPoint]:
     """Its rating after each match, oldest first."""
     with home.db.read() as session:
-        seats = _rated_seats(session, name, ladder).subquery()
+        seats = _rated_seats(session, name, ladder, actor).subquery()
         rows = session.execute(
             select(seats.c.match_id, Version.number, seats.c.mu, seats.c.sigma)
             .join(Version, Version.id == seats.c.version_id)
@@ -27,10 +28,10 @@ def rating_history(home: Home, name: str, ladder: str | None = None) -> list[Rat
         return [RatingPoint(match=match, version=number, mu=mu, sigma=sigma) for match, number, mu, sigma in rows]
 
 
-def head_to_head(home: Home, name: str, ladder: str | None = None) -> list[HeadToHead]:
+def head_to_head(home: Home, name: str, ladder: str | None = None, actor: Actor = STRANGER) -> list[HeadToHead]:
     """Its record against each opponent, the most often met first. A fault is a loss to all, and ranks nobody else."""
     with home.db.read() as session:
-        own, other = _rated_seats(session, name, ladder).subquery(), aliased(SeatResult)
+        own, other = _rated_seats(session, name, ladder, actor).subquery(), aliased(SeatResult)
         rows = session.execute(
             select(Bot.name, own.c.points - other.points, own.c.verdict, other.verdict, Match.faulted)
             .select_from(own)
@@ -48,8 +49,8 @@ def head_to_head(home: Home, name: str, ladder: str | None = None) -> list[HeadT
     return [HeadToHead(opponent=rival, wins=tally[1], draws=tally[0], losses=tally[-1]) for rival, tally in most_met]
 
 
-def _rated_seats(session: Session, name: str, ladder: str | None) -> Select[SeatResult]:
-    bot = find_bot(session, name)
+def _rated_seats(session: Session, name: str, ladder: str | None, actor: Actor) -> Select[SeatResult]:
+    bot = find_bot(session, name, actor)
     entries = select(Entry.id).where(Entry.bot_id == bot.id, Entry.ladder_id == find_ladder(session, ladder).id)
     rated = select(SeatResult).where(
         SeatResult.bot_id == bot.id, SeatResult.entry_id.in_(entries), SeatResult.mu.is_not(None)

@@ -1,6 +1,6 @@
-"""What a bot printed, and its faults: for its owner and the organiser alone."""
+"""What a bot printed, and its faults: for its owner and the staff alone."""
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session, contains_eager
 
 from arena.records.errors import NotFoundError
@@ -8,8 +8,9 @@ from arena.records.match import PrivateLog
 from arena.service.access import Actor
 from arena.service.bots.versions import find_bot, find_version
 from arena.service.home import Home
-from arena.service.reports.matches import fault_of, is_hidden, private_log
+from arena.service.reports.matches import fault_of, private_log
 from arena.service.views import BotLogs, MatchLog
+from arena.service.visibility import hides_cards, visible_matches
 from arena.store.base import LARGEST_ID
 from arena.store.matches import Match, SeatResult
 
@@ -22,8 +23,8 @@ def bot_logs(
 ) -> BotLogs:
     """One version's faults and its `latest` other matches; by default the last upload's. `match` picks just one."""
     with home.db.read() as session:
-        bot = find_bot(session, name)
-        actor.require(bot.owner, "see a bot's output")
+        bot = find_bot(session, name, actor)
+        actor.require_reading(bot.owner, "see a bot's output")
         own = (
             select(SeatResult).join(Match).options(contains_eager(SeatResult.match)).where(SeatResult.bot_id == bot.id)
         )
@@ -49,7 +50,7 @@ def bot_logs(
 
 def _log(session: Session, seat: SeatResult, actor: Actor, with_output: bool) -> MatchLog:
     # A bot can print its hand, so its output is as secret as the cards.
-    log = private_log(session, seat) if with_output and not is_hidden(seat.match, actor) else PrivateLog()
+    log = private_log(session, seat) if with_output and not hides_cards(seat.match, actor) else PrivateLog()
     return MatchLog(
         match=seat.match_id,
         purpose=seat.match.purpose.value,
@@ -57,4 +58,5 @@ def _log(session: Session, seat: SeatResult, actor: Actor, with_output: bool) ->
         fault=fault_of(seat, actor),
         output=list(log.output),
         notes=list(log.notes),
+        viewable=bool(session.scalar(select(exists().where(Match.id == seat.match_id, visible_matches(actor))))),
     )

@@ -13,6 +13,7 @@ from arena.service.bots.versions import find_bot
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
 from arena.service.views import MatchFilter, MatchView, Page
+from arena.service.visibility import hides_cards, visible_matches
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Version
 from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
@@ -31,7 +32,7 @@ def list_matches(
 ) -> Page[MatchView]:
     """Newest first. The page's cursor is the next `before`."""
     with home.db.read() as session:
-        ids = list(session.scalars(_newest_ids(session, chosen, before).limit(limit + 1)))
+        ids = list(session.scalars(_newest_ids(session, chosen, before, actor).limit(limit + 1)))
         matches = session.scalars(select(Match).where(Match.id.in_(ids[:limit])).options(*_WHOLE))
         views = sorted((_view(match, actor) for match in matches), key=lambda view: -view.id)
         return Page(items=views, next=ids[limit - 1] if len(ids) > limit else None)
@@ -39,13 +40,13 @@ def list_matches(
 
 def get_match(home: Home, match_id: int, actor: Actor = STRANGER) -> MatchView:
     with home.db.read() as session:
-        return _view(_find(session, match_id), actor)
+        return _view(_find(session, match_id, actor), actor)
 
 
 def replay_data(home: Home, match_id: int, actor: Actor = STRANGER) -> bytes:
     """The replay's file, for `arena.records.replay_file.decode`."""
     with home.db.read() as session:
-        if is_hidden(_find(session, match_id), actor):
+        if hides_cards(_find(session, match_id, actor), actor):
             raise NotAllowedError(f"The cards of match {match_id} will be dealt again, so it is not public yet.")
         if (stored := session.get(StoredReplay, match_id)) is None:
             raise NotFoundError(f"The replay of match {match_id} is no longer stored.")
@@ -54,7 +55,7 @@ def replay_data(home: Home, match_id: int, actor: Actor = STRANGER) -> bytes:
 
 def why_no_replay(home: Home, match_id: int, actor: Actor) -> str | None:
     with home.db.read() as session:
-        if is_hidden(_find(session, match_id), actor):
+        if hides_cards(_find(session, match_id, actor), actor):
             return "These cards will be dealt again, so the replay is not public yet."
         stored = session.scalar(select(StoredReplay.match_id).where(StoredReplay.match_id == match_id))
         return "The replay is no longer stored." if stored is None else None
@@ -63,26 +64,22 @@ def why_no_replay(home: Home, match_id: int, actor: Actor) -> str | None:
 def own_bots(home: Home, match_id: int, actor: Actor) -> set[str]:
     """The bots in a match whose output the actor may read."""
     with home.db.read() as session:
-        return {seat.bot.name for seat in _find(session, match_id).seats if actor.speaks_for(seat.bot.owner)}
+        return {seat.bot.name for seat in _find(session, match_id, actor).seats if actor.may_read(seat.bot.owner)}
 
 
 def replay_notes(home: Home, match_id: int, actor: Actor) -> dict[int, tuple[Note, ...]]:
     """The notes of those bots that are the actor's own, by their index in the replay."""
     with home.db.read() as session:
-        match = _find(session, match_id)
-        own = [seat for seat in match.seats if actor.speaks_for(seat.bot.owner) and not is_hidden(match, actor)]
+        match = _find(session, match_id, actor)
+        own = [seat for seat in match.seats if actor.may_read(seat.bot.owner) and not hides_cards(match, actor)]
         return {seat.position: notes for seat in own if (notes := private_log(session, seat).notes)}
-
-
-def is_hidden(match: Match, actor: Actor) -> bool:
-    return match.secret and not actor.organiser
 
 
 def fault_of(seat: SeatResult, actor: Actor) -> Fault | None:
     if seat.verdict is None:
         return None
     # The detail of an illegal move names cards.
-    detail = "Not public yet." if is_hidden(seat.match, actor) else seat.detail or ""
+    detail = "Not public yet." if hides_cards(seat.match, actor) else seat.detail or ""
     return Fault(bot=seat.position, leg=seat.fault_leg or 0, verdict=Verdict(seat.verdict), detail=detail)
 
 
@@ -91,14 +88,15 @@ def private_log(session: Session, seat: SeatResult) -> PrivateLog:
     return PrivateLog() if stored is None else PrivateLog.model_validate_json(zlib.decompress(stored.data))
 
 
-def _find(session: Session, match_id: int) -> Match:
-    match = session.get(Match, match_id, options=_WHOLE) if 0 < match_id <= LARGEST_ID else None
+def _find(session: Session, match_id: int, actor: Actor) -> Match:
+    query = select(Match).where(Match.id == match_id, visible_matches(actor)).options(*_WHOLE)
+    match = session.scalar(query) if 0 < match_id <= LARGEST_ID else None
     if match is None:
         raise NotFoundError(f"There is no match {match_id}.")
     return match
 
 
-def _newest_ids(session: Session, chosen: MatchFilter, before: int | None) -> Select[int]:
+def _newest_ids(session: Session, chosen: MatchFilter, before: int | None, actor: Actor) -> Select[int]:
     query, order = select(Match.id), Match.id
     if chosen.bot is not None:
         # Starting from the bot's own seats keeps this quick however many matches there are.
@@ -106,9 +104,10 @@ def _newest_ids(session: Session, chosen: MatchFilter, before: int | None) -> Se
             select(SeatResult.match_id)
             .distinct()
             .join(Match)
-            .where(SeatResult.bot_id == find_bot(session, chosen.bot).id)
+            .where(SeatResult.bot_id == find_bot(session, chosen.bot, actor).id)
         )
         order = SeatResult.match_id
+    query = query.where(visible_matches(actor))
     if chosen.ladder is not None:
         query = query.where(Match.ladder_id == find_ladder(session, chosen.ladder).id)
     if chosen.tournament_id is not None:

@@ -10,6 +10,7 @@ from arena.service.access import STRANGER, Actor
 from arena.service.home import Home
 from arena.service.scheduling.runners import live_runners
 from arena.service.views import JobView, Status
+from arena.service.visibility import visible_jobs, visible_matches
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Ladder, Version
 from arena.store.jobs import PENDING, Job, JobState
@@ -31,7 +32,10 @@ def status(home: Home, actor: Actor = STRANGER) -> Status:
     with home.db.read() as session:
         runners = live_runners(home, session)
         alive = [runner.id for runner in runners]
-        running = session.scalars(select(Job).where(Job.state == JobState.RUNNING, Job.runner_id.in_(alive))).all()
+        shown = visible_jobs(actor)
+        running = session.scalars(
+            select(Job).where(Job.state == JobState.RUNNING, Job.runner_id.in_(alive), shown)
+        ).all()
         reason = next((runner.paused_reason for runner in runners if runner.paused_reason), None)
         return Status(
             schedulers=len(runners),
@@ -39,19 +43,19 @@ def status(home: Home, actor: Actor = STRANGER) -> Status:
             paused=reason is not None,
             pause_cause=None if reason is None else _public_cause(reason),
             pause_reason=reason if actor.organiser else None,
-            queued=(session.scalar(select(func.count()).where(PENDING)) or 0) - len(running),
-            abandoned=session.scalar(select(func.count()).where(Job.state == JobState.ABANDONED)) or 0,
+            queued=(session.scalar(select(func.count()).where(PENDING, shown)) or 0) - len(running),
+            abandoned=session.scalar(select(func.count()).where(Job.state == JobState.ABANDONED, shown)) or 0,
             running=[_view(session, job, alive) for job in sorted(running, key=lambda job: job.id)],
         )
 
 
-def get_job(home: Home, job_id: int) -> JobView:
+def get_job(home: Home, job_id: int, actor: Actor = STRANGER) -> JobView:
     """A job that is still to do, or the match that it became."""
     with home.db.read() as session:
         if 0 < job_id <= LARGEST_ID:
-            if job := session.get(Job, job_id):
+            if job := session.scalar(select(Job).where(Job.id == job_id, visible_jobs(actor))):
                 return _view(session, job, [runner.id for runner in live_runners(home, session)])
-            if match := session.scalar(select(Match).where(Match.job_id == job_id)):
+            if match := session.scalar(select(Match).where(Match.job_id == job_id, visible_matches(actor))):
                 return JobView(
                     id=job_id,
                     purpose=match.purpose.value,
@@ -74,7 +78,7 @@ def _view(session: Session, job: Job, alive: Collection[str]) -> JobView:
     orphaned = job.state == JobState.RUNNING and job.runner_id not in alive
     return JobView(
         id=job.id,
-        purpose=job.purpose.value,
+        purpose=job.listed_as.value,
         state="queued" if orphaned else job.state.value,
         ladder=session.get_one(Ladder, job.ladder_id).name if job.ladder_id else None,
         bots=[session.get_one(Version, version_id).bot.name for version_id in version_ids],

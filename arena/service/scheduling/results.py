@@ -117,7 +117,7 @@ def _store(session: Session, job: Job, record: MatchRecord) -> Match:
     faults = {fault.bot: fault for fault in replay.faults}
     match = Match(
         job_id=job.id,
-        purpose=job.purpose,
+        purpose=job.listed_as,
         ladder_id=job.ladder_id,
         tournament_id=job.tournament_id,
         slot=job.slot,

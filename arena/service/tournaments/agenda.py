@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from arena.ranking.formats.base import PlannedMatch
@@ -23,7 +23,7 @@ from arena.service.tournaments.views import TournamentView
 from arena.store.base import now
 from arena.store.bots import Version
 from arena.store.jobs import Job, JobState
-from arena.store.matches import Match, Purpose
+from arena.store.matches import Purpose
 from arena.store.tournaments import UNDER_WAY, ScheduledMatch, Tournament, TournamentState
 
 
@@ -89,7 +89,6 @@ def _next_stage(session: Session, tournament: Tournament) -> None:
     elif broken := [entry for entry in tournament.entries if entry.reference and entry.problem]:
         _cancel(session, tournament, f"The reference bot {broken[0].name} is broken. {broken[0].problem}")
     else:
-        _reveal_replays(session, tournament)
         draw = Random(f"{tournament.seed}/round/{tournament.round}")
         if planned_matches := format_of(tournament).next_round(results_of(session, tournament), draw):
             schedule_matches(session, tournament, planned_matches)
@@ -116,10 +115,4 @@ def _cancel(session: Session, tournament: Tournament, reason: str) -> None:
     unbuilt = (entry.version for entry in tournament.entries if entry.version and entry.version.program is None)
     for version in unbuilt:
         version.failure = version.failure or "Its tournament was cancelled."
-    _reveal_replays(session, tournament)
     tournament.state, tournament.reason, tournament.ended_at = TournamentState.CANCELLED, reason, now()
-
-
-def _reveal_replays(session: Session, tournament: Tournament) -> None:
-    """Between rounds, no match that is still to come shares its shuffles with one that has been played."""
-    session.execute(update(Match).where(Match.tournament_id == tournament.id, Match.secret).values(secret=False))

@@ -75,6 +75,8 @@ def create_tournament(
         entries += _stored_references(session, request, ladder, by_default=not reference_files)
         entries += [_file_entry(session, tournament, each) for each in packed]
         tournament.entries = _seeded(session, tournament, entries)
+        handed_in = packed or any(entry.version and entry.version.bot.tournament_id for entry in entries)
+        tournament.published = request.format != "gauntlet" and not handed_in
         session.flush()
         for each in packed:
             if each.bundle:
@@ -144,7 +146,7 @@ def _listed_entry(session: Session, bot: Bot, ladder: Ladder) -> TournamentEntry
     try:
         return _entry(playable_version(session, bot.name, ladder))
     except ArenaError as error:
-        return TournamentEntry(name=bot.name, owner=bot.owner, reference=False, problem=str(error))
+        return TournamentEntry(name=bot.name, owner=bot.owner, account=bot.owner, reference=False, problem=str(error))
 
 
 def _stored_references(
@@ -163,14 +165,16 @@ def _version(session: Session, reference: str, ladder: Ladder | None) -> Version
 
 def _entry(version: Version, *, reference: bool = False, tell_version: bool = False) -> TournamentEntry:
     name = f"{version.bot.name}@{version.number}" if tell_version else version.bot.name
-    return TournamentEntry(name=name, owner=version.bot.owner, reference=reference, version=version)
+    owner = version.bot.owner
+    return TournamentEntry(name=name, owner=owner, account=owner, reference=reference, version=version)
 
 
 def _file_entry(session: Session, tournament: Tournament, packed: _Packed) -> TournamentEntry:
     version = None
     if packed.bundle:
         name = f"{tournament.name}:{packed.submission.name}"
-        version = add_version(session, Bot(name=name, key=name_key(name)), packed.bundle.digest, packed.bundle.size)
+        bot = Bot(name=name, key=name_key(name), tournament_id=tournament.id)
+        version = add_version(session, bot, packed.bundle.digest, packed.bundle.size)
         queue_build(session, version).tournament_id = tournament.id
     name, owner = packed.submission.name, packed.submission.owner
     return TournamentEntry(name=name, owner=owner, reference=packed.reference, version=version, problem=packed.problem)

@@ -2,46 +2,48 @@
 
 import csv
 import io
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from arena.ranking.formats.base import Format, Result, by_table, tallies
 from arena.ranking.formats.gauntlet import Gauntlet
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
-from arena.ranking.intervals import estimate
 from arena.records.text import spreadsheet_text
 from arena.service.access import ORGANISER, Actor
 from arena.service.home import Home
 from arena.service.ladders.ladders import preset_name
 from arena.service.names import name_key, no_such
-from arena.service.reports.matches import private_log
 from arena.service.tournaments.plan import format_of, plan_of
-from arena.service.tournaments.schedule import VALIDATION_ROUND, results_of, slot
+from arena.service.tournaments.schedule import VALIDATION_ROUND, results_of
+from arena.service.tournaments.standings import bracket_of, public_row, standings_of
 from arena.service.tournaments.views import (
-    RoundView,
-    TableSeat,
-    TableView,
     TournamentReport,
     TournamentStanding,
     TournamentView,
 )
+from arena.service.visibility import sees_whole_field, visible_tournaments
 from arena.store.base import LARGEST_ID
 from arena.store.jobs import Job, JobState
-from arena.store.matches import Match, SeatResult
-from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
+from arena.store.tournaments import ScheduledMatch, Tournament
 
-_LAST_WORDS = 200
-# By the rounds that follow.
-_LAST_ROUNDS = {0: "Final", 1: "Semi-finals", 2: "Quarter-finals"}
+_STALLED = "The arena could not run one of its jobs"
 
 
-def find_tournament(session: Session, name: str) -> Tournament:
-    if (tournament := session.scalar(select(Tournament).where(Tournament.key == name_key(name)))) is None:
-        raise no_such("tournament", name, session.scalars(select(Tournament.name)))
+@dataclass(frozen=True)
+class WholeReport:
+    """All that is costly to work out. It is the same for every viewer, and reaches one only through `_shown_to`."""
+
+    report: TournamentReport
+    public_rows: list[TournamentStanding]
+
+
+def find_tournament(session: Session, name: str, actor: Actor = ORGANISER) -> Tournament:
+    visible = visible_tournaments(actor)
+    if (tournament := session.scalar(select(Tournament).where(Tournament.key == name_key(name), visible))) is None:
+        raise no_such("tournament", name, session.scalars(select(Tournament.name).where(visible)))
     return tournament
 
 
@@ -55,15 +57,17 @@ def abandoned_job(session: Session, tournament: Tournament) -> Job | None:
 def list_tournaments(home: Home, actor: Actor = ORGANISER) -> list[TournamentView]:
     """Newest first."""
     with home.db.read() as session:
-        tournaments = session.scalars(select(Tournament).order_by(Tournament.id.desc())).all()
-        return [summary(session, tournament, actor) for tournament in tournaments]
+        tournaments = session.scalars(
+            select(Tournament).where(visible_tournaments(actor)).order_by(Tournament.id.desc())
+        ).all()
+        return [_listed(session, tournament, actor) for tournament in tournaments]
 
 
-def tournament_name(home: Home, tournament_id: int | None) -> str | None:
+def tournament_name(home: Home, tournament_id: int | None, actor: Actor) -> str | None:
     if tournament_id is None or not 0 < tournament_id <= LARGEST_ID:
         return None
     with home.db.read() as session:
-        return session.scalar(select(Tournament.name).where(Tournament.id == tournament_id))
+        return session.scalar(select(Tournament.name).where(Tournament.id == tournament_id, visible_tournaments(actor)))
 
 
 def tournament_progress(home: Home, name: str) -> TournamentView:
@@ -73,14 +77,8 @@ def tournament_progress(home: Home, name: str) -> TournamentView:
 
 def tournament_report(home: Home, name: str, actor: Actor = ORGANISER) -> TournamentReport:
     with home.db.read() as session:
-        tournament = find_tournament(session, name)
-        layout, results = format_of(tournament), results_of(session, tournament)
-        return TournamentReport(
-            **dict(summary(session, tournament, actor)),
-            standings=_standings(session, tournament, layout, results, actor),
-            references=[entry.name for entry in tournament.entries if entry.reference],
-            bracket=_bracket(session, tournament, layout, results) if isinstance(layout, Swiss | Knockout) else [],
-        )
+        tournament = find_tournament(session, name, actor)
+        return _shown_to(_whole_report(session, tournament), tournament, actor)
 
 
 def standings_csv(standings: Sequence[TournamentStanding]) -> str:
@@ -93,14 +91,15 @@ def standings_csv(standings: Sequence[TournamentStanding]) -> str:
     return "\ufeff" + text.getvalue()
 
 
-def summary(session: Session, tournament: Tournament, actor: Actor = ORGANISER) -> TournamentView:
+def summary(session: Session, tournament: Tournament) -> TournamentView:
+    """As the staff see it."""
     plan, layout = plan_of(tournament), format_of(tournament)
     proper = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round != VALIDATION_ROUND)
     drawn, played = session.execute(select(func.count(), func.count(ScheduledMatch.match_id)).where(*proper)).one()
     field = [entry for entry in tournament.entries if not entry.reference]
     stalled_on, reason = abandoned_job(session, tournament), tournament.reason
     if stalled_on:
-        reason = "The arena could not run one of its jobs" + (f": {stalled_on.error}" if actor.organiser else ".")
+        reason = f"{_STALLED}: {stalled_on.error}"
     return TournamentView(
         id=tournament.id,
         name=tournament.name,
@@ -121,117 +120,45 @@ def summary(session: Session, tournament: Tournament, actor: Actor = ORGANISER) 
         matches_planned=drawn + layout.matches_after(tournament.round),
         created_at=tournament.created_at,
         ended_at=tournament.ended_at,
+        published=tournament.published,
+        secret_deals=plan.format == "gauntlet" and not tournament.deals_released,
     )
 
 
-def _standings(
-    session: Session, tournament: Tournament, layout: Format, results: list[Result], actor: Actor
-) -> list[TournamentStanding]:
-    ranks, found = layout.ranks(results), tallies(results)
-    table_points = layout.table_points(results) if isinstance(layout, Swiss) else {}
-    opponents_points = layout.opponents_points(results) if isinstance(layout, Swiss) else {}
-    reached = layout.rounds_reached(results) if isinstance(layout, Knockout) else {}
-    broken = sorted((e for e in tournament.entries if e.problem and not e.reference), key=lambda e: name_key(e.name))
-    rows = []
-    for entry in [*(tournament.entries[position] for position in ranks), *broken]:
-        tally, version = found[entry.position], entry.version
-        score = estimate([float(showing.points_per_deal) for showing in tally.showings]) if tally.showings else None
-        rows.append(
-            TournamentStanding(
-                rank=ranks.get(entry.position),
-                bot=entry.name,
-                owner=entry.owner,
-                stored_as=version.bot.name if version else None,
-                version=version.number if version else None,
-                digest=version.digest if version else None,
-                seed=entry.position + 1,
-                score=score.mean if score else None,
-                low=_possible(score.low if score else None, layout),
-                high=_possible(score.high if score else None, layout),
-                matches=len(tally.showings),
-                faults=tally.faults,
-                table_points=table_points.get(entry.position),
-                opponents_points=opponents_points.get(entry.position),
-                round_reached=reached.get(entry.position),
-                problem=_problem(session, entry, actor),
-            )
-        )
-    return rows
-
-
-def _possible(score: float | None, layout: Format) -> float | None:
-    """After few matches, an interval can reach past what a deal can score."""
-    return None if score is None else min(max(score, 0.0), layout.size - 1.0)
-
-
-def _problem(session: Session, entry: TournamentEntry, actor: Actor) -> str | None:
-    """A fault is public, as in any match. A bot's output is not, nor why it could not be read or built."""
-    if entry.problem is None:
-        return None
-    trusted = actor.speaks_for(entry.version.bot.owner if entry.version else None)
-    if entry.version is None or entry.version.program is None:
-        return entry.problem if trusted else "It could not be read or built."
-    if not trusted:
-        return entry.problem
-    own_seats = (
-        select(SeatResult)
-        .join(SeatResult.match)
-        .where(SeatResult.bot_id == entry.version.bot_id, SeatResult.version_id == entry.version_id)
+def _whole_report(session: Session, tournament: Tournament) -> WholeReport:
+    layout, results = format_of(tournament), results_of(session, tournament)
+    report = TournamentReport(
+        **dict(summary(session, tournament)),
+        standings=standings_of(session, tournament, layout, results),
+        references=[entry.name for entry in tournament.entries if entry.reference],
+        bracket=bracket_of(session, tournament, layout, results) if isinstance(layout, Swiss | Knockout) else [],
     )
-    seat = session.scalar(own_seats.where(Match.tournament_id == entry.tournament_id).limit(1))
-    lines = "".join(private_log(session, seat).output).strip().splitlines() if seat else []
-    return f"{entry.problem}. Its last output: {lines[-1][:_LAST_WORDS]}" if lines else entry.problem
+    return WholeReport(report, [public_row(row, tournament.entries[row.seed - 1]) for row in report.standings])
 
 
-def _bracket(
-    session: Session, tournament: Tournament, layout: Swiss | Knockout, results: list[Result]
-) -> list[RoundView]:
-    match_ids = defaultdict[str | None, list[int]](list)
-    for match_id, match_slot in session.execute(
-        select(Match.id, Match.slot).where(Match.tournament_id == tournament.id)
-    ):
-        match_ids[match_slot].append(match_id)
-    rounds = defaultdict[int, defaultdict[int, list[ScheduledMatch]]](lambda: defaultdict(list))
-    drawn = select(ScheduledMatch).where(
-        ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round != VALIDATION_ROUND
-    )
-    for scheduled in session.scalars(drawn.order_by(ScheduledMatch.round, ScheduledMatch.table)):
-        rounds[scheduled.round][scheduled.table].append(scheduled)
-    played, views = by_table(results), []
-    for number, tables in rounds.items():
-        name = _LAST_ROUNDS.get(layout.last - number) if isinstance(layout, Knockout) else None
-        shown = [
-            _table(tournament, layout, scheduled_matches, played.get((number, table), []), match_ids)
-            for table, scheduled_matches in tables.items()
-        ]
-        views.append(RoundView(number=number, name=name or f"Round {number}", tables=shown))
-    return views
+def _shown_to(whole: WholeReport, tournament: Tournament, actor: Actor) -> TournamentReport:
+    report = whole.report
+    if actor.staff:
+        return report
+    changes: dict[str, object] = {"reason": _public_reason(report)}
+    if sees_whole_field(tournament, actor):
+        pairs = zip(report.standings, whole.public_rows, strict=True)
+        changes["standings"] = [row if actor.may_read(row.account) else public for row, public in pairs]
+    else:
+        own = [row for row in report.standings if actor.may_read(row.account)]
+        played = sum(row.matches for row in own)
+        changes |= {"standings": own, "entries": len(own), "broken": sum(row.problem is not None for row in own)}
+        changes |= {"matches_played": played, "matches_planned": played, "bracket": [], "rounds": None}
+    return report.model_copy(update=changes)
 
 
-def _table(
-    tournament: Tournament,
-    layout: Swiss | Knockout,
-    scheduled_matches: list[ScheduledMatch],
-    at_table: list[Result],
-    match_ids: dict[str | None, list[int]],
-) -> TableView:
-    found, lineup = tallies(at_table), scheduled_matches[0].lineup
-    players = sorted(position for position in lineup if position is not None)
-    advancing = layout.advancing(at_table) if isinstance(layout, Knockout) else []
-    seats = [
-        TableSeat(
-            bot=tournament.entries[player].name,
-            seed=player + 1,
-            score=float(found[player].points_per_deal) if at_table else None,
-            faults=found[player].faults,
-            advances=player in advancing,
-        )
-        for player in sorted(players, key=lambda player: found[player].merit, reverse=True)
-    ]
-    return TableView(
-        number=scheduled_matches[0].table,
-        seats=seats,
-        house_bots=lineup.count(None),
-        matches=sorted(match_id for scheduled in scheduled_matches for match_id in match_ids[slot(scheduled)]),
-        finished=len(at_table) == len(scheduled_matches),
-    )
+def _listed(session: Session, tournament: Tournament, actor: Actor) -> TournamentView:
+    if not sees_whole_field(tournament, actor):
+        return TournamentView(**dict(_shown_to(_whole_report(session, tournament), tournament, actor)))
+    view = summary(session, tournament)
+    return view if actor.staff else view.model_copy(update={"reason": _public_reason(view)})
+
+
+def _public_reason(view: TournamentView) -> str | None:
+    """The arena's own error can name the server's files."""
+    return f"{_STALLED}." if view.state == "stalled" else view.reason

@@ -69,8 +69,9 @@ def queue_next(session: Session, tournament: Tournament) -> Job | None:
         )
     cards = str(scheduled.number) if shared else f"{slot(scheduled)}.{len(scheduled.forfeits)}"
     spec = spec.model_copy(update={"seed": _match_seed(tournament, cards)})
+    secret = shared and not tournament.deals_released
     job = queue_match(
-        session, Purpose.TOURNAMENT, spec, versions, tournament_id=tournament.id, slot=slot(scheduled), secret=shared
+        session, Purpose.TOURNAMENT, spec, versions, tournament_id=tournament.id, slot=slot(scheduled), secret=secret
     )
     scheduled.job_id = job.id
     return job

@@ -30,6 +30,8 @@ class TournamentView(ApiModel):
     matches_planned: int = Field(description="So far as is known: a gauntlet adds more until it is precise enough")
     created_at: datetime
     ended_at: datetime | None
+    published: bool = Field(default=True, description="Until then an entrant sees, and these count, only their own")
+    secret_deals: bool = Field(default=False, description="A gauntlet's replays have not been released")
 
 
 class TournamentStanding(ApiModel):
@@ -49,6 +51,13 @@ class TournamentStanding(ApiModel):
     opponents_points: float | None = Field(description="Swiss only: the first tie-break")
     round_reached: int | None = Field(description="Knockout only, where it decides the rank")
     problem: str | None = Field(description="Why it was left out")
+    account: str | None = Field(default=None, description="The user or team whose row it is; for them and the staff")
+    student_id: str | None = Field(default=None, description="A team's are parted by spaces; for them and the staff")
+    late: bool | None = Field(default=None, description="For its account and the staff")
+
+
+PERSONAL_FIELDS = ("account", "student_id", "late")
+"""Publishing a tournament does not publish these."""
 
 
 class TableSeat(ApiModel):

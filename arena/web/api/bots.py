@@ -35,21 +35,27 @@ def get_bot(home: CurrentHome, actor: CurrentActor, name: str) -> BotView:
 @router.get("/{name}/ratings")
 def get_ratings(
     home: CurrentHome,
+    actor: CurrentActor,
     name: str,
     ladder: LadderName = None,
     cursor: Cursor = None,
     limit: Limit = history.LATEST_MATCHES,
 ) -> Page[RatingPoint]:
     """Its rating after each of its latest 500 matches, oldest first."""
-    return page_of(history.rating_history(home, name, ladder), cursor, limit)
+    return page_of(history.rating_history(home, name, ladder, actor), cursor, limit)
 
 
 @router.get("/{name}/head-to-head")
 def get_head_to_head(
-    home: CurrentHome, name: str, ladder: LadderName = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+    home: CurrentHome,
+    actor: CurrentActor,
+    name: str,
+    ladder: LadderName = None,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
 ) -> Page[HeadToHead]:
     """Its record against each opponent in its latest 500 matches, the most often met first."""
-    return page_of(history.head_to_head(home, name, ladder), cursor, limit)
+    return page_of(history.head_to_head(home, name, ladder, actor), cursor, limit)
 
 
 @router.get("/{name}/logs", dependencies=NEEDS_TOKEN)

@@ -79,6 +79,6 @@ def create_challenge(request: Request, home: CurrentHome, member: SignedIn, chal
 
 
 @router.get("/jobs/{job_id}")
-def get_job(home: CurrentHome, job_id: int) -> JobView:
+def get_job(home: CurrentHome, actor: CurrentActor, job_id: int) -> JobView:
     """A match that is waiting or running. Once it has finished, `match` is its id."""
-    return status.get_job(home, job_id)
+    return status.get_job(home, job_id, actor)

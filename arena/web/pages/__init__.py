@@ -2,8 +2,20 @@
 
 from fastapi import APIRouter
 
-from arena.web.pages import account, bots, guides, ladders, matches, organiser, owners, sign_in, tournaments, users
+from arena.web.pages import (
+    account,
+    bots,
+    guides,
+    ladders,
+    matches,
+    organiser,
+    owners,
+    running,
+    sign_in,
+    tournaments,
+    users,
+)
 
 router = APIRouter()
-for _part in (ladders, bots, owners, matches, tournaments, guides, sign_in, account, organiser, users):
+for _part in (ladders, bots, owners, matches, tournaments, guides, sign_in, account, organiser, running, users):
     router.include_router(_part.router)

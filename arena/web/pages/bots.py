@@ -31,16 +31,17 @@ def bot_page(
     bot = get_bot(home, name, actor)
     entered = _ladders_of(bot)
     shown = get_ladder(home, ladder or next(iter(entered), None))
-    rivals = history.head_to_head(home, bot.name, shown.name)
+    rivals = history.head_to_head(home, bot.name, shown.name, actor)
     return render(
         request,
         "site/bot.html",
         bot=bot,
         own=actor.speaks_for(bot.owner) and not bot.house,
+        readable=actor.may_read(bot.owner) and not bot.house,
         ladder=shown,
         entered=sorted(entered),
         standing=standing(home, bot.name, shown.name),
-        chart=rating_chart(history.rating_history(home, bot.name, shown.name)),
+        chart=rating_chart(history.rating_history(home, bot.name, shown.name, actor)),
         rivals=rivals[: None if everything else _MOST_RIVALS],
         rival_count=len(rivals),
         versions=bot.versions[::-1][: None if everything else _LATEST_VERSIONS],

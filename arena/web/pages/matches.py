@@ -48,7 +48,7 @@ def matches_page(
         problem=problem,
         chosen=chosen,
         before=before,
-        tournament=tournament_name(home, tournament),
+        tournament=tournament_name(home, tournament, actor),
         ladder_names=ladder_names(home),
     )
 
@@ -60,7 +60,7 @@ def match_page(request: Request, home: CurrentHome, actor: CurrentActor, match_i
         request,
         "site/match.html",
         match=match,
-        tournament=tournament_name(home, match.tournament_id),
+        tournament=tournament_name(home, match.tournament_id, actor),
         no_replay=matches.why_no_replay(home, match_id, actor),
         own=matches.own_bots(home, match_id, actor),
     )
@@ -68,7 +68,7 @@ def match_page(request: Request, home: CurrentHome, actor: CurrentActor, match_i
 
 @router.get("/jobs/{job_id}")
 def job_page(request: Request, home: CurrentHome, actor: CurrentActor, job_id: int) -> Response:
-    job = get_job(home, job_id)
+    job = get_job(home, job_id, actor)
     if job.match is not None:
         return redirect(request, link("matches", job.match))
     return render(request, "site/job.html", job=job, status=status(home, actor), watchable=home.live.running())

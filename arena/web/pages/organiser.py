@@ -1,23 +1,17 @@
-"""The organiser's pages for ladders, tournaments and bots."""
+"""The organiser's pages for ladders and bots."""
 
 import functools
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
 from arena.service.bots import participation
 from arena.service.ladders import ladders
-from arena.service.reports.bots import list_bots
 from arena.service.reports.status import status
-from arena.service.settings import checked
-from arena.service.tournaments import agenda
-from arena.service.tournaments.creation import create_tournament
-from arena.service.tournaments.plan import TournamentRequest
-from arena.service.tournaments.reports import list_tournaments
 from arena.web.dependencies import CurrentHome, Organiser, require_organiser
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, OptionalNumber, OptionalText, Text
@@ -138,53 +132,6 @@ def close_ladder(
     return redirect(request, link("ladders", ladder.name), "The entries are locked.")
 
 
-@router.get("/tournaments")
-def tournaments_page(request: Request, home: CurrentHome, organiser: Organiser) -> Response:
-    return render(
-        request,
-        "organiser/tournaments.html",
-        tournaments=list_tournaments(home, organiser),
-        ladder_names=ladders.ladder_names(home),
-        default_ladder=ladders.get_ladder(home).name,
-    )
-
-
-@router.post("/tournaments")
-def start_tournament(
-    request: Request,
-    home: CurrentHome,
-    name: OptionalText = None,
-    format: Text = "round-robin",
-    ladder: OptionalText = None,
-    bots: Text = "",
-    top: OptionalNumber = None,
-    deals: OptionalNumber = None,
-    matches: OptionalNumber = None,
-    rounds: OptionalNumber = None,
-    references: Text = "",
-    precision: Annotated[float | None, Form()] = None,
-) -> Response:
-    asked = {"name": name, "format": format, "ladder": ladder, "top": top, "deals": deals, "matches": matches}
-    particular = {"bots": _lines(bots), "rounds": rounds, "references": _lines(references), "precision": precision}
-    tournament = create_tournament(home, checked(TournamentRequest, asked | particular))
-    return redirect(request, link("tournaments", tournament.name), "The field is fixed, and its matches go first.")
-
-
-@router.post("/tournaments/{name}/cancel")
-def cancel_tournament(request: Request, home: CurrentHome, name: str) -> Response:
-    return redirect(request, link("tournaments", agenda.cancel_tournament(home, name).name))
-
-
-@router.post("/tournaments/{name}/retry")
-def retry_tournament(request: Request, home: CurrentHome, name: str) -> Response:
-    return redirect(request, link("tournaments", agenda.retry_tournament(home, name).name), "It is being tried again.")
-
-
-@router.get("/bots")
-def bots_page(request: Request, home: CurrentHome, organiser: Organiser, after: int = 0) -> Response:
-    return render(request, "organiser/bots.html", bots=list_bots(home, organiser, after=after))
-
-
 @router.post("/bots/{name}/disable")
 def disable_bot(request: Request, home: CurrentHome, name: str, reason: Text = "") -> Response:
     participation.disable_bot(home, name, reason.strip() or "Disabled by the organiser.")
@@ -195,7 +142,3 @@ def disable_bot(request: Request, home: CurrentHome, name: str, reason: Text = "
 def enable_bot(request: Request, home: CurrentHome, name: str) -> Response:
     participation.enable_bot(home, name)
     return redirect(request, link("bots", name), f"{name} may play again.")
-
-
-def _lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]

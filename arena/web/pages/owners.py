@@ -63,7 +63,9 @@ def logs_page(
     match: int | None = None,
 ) -> Response:
     logs = bot_logs(home, member, name, version, match, _MATCHES_WITH_OUTPUT)
-    return render(request, "site/logs.html", logs=logs, match=match, versions=len(bots.get_bot(home, name).versions))
+    return render(
+        request, "site/logs.html", logs=logs, match=match, versions=len(bots.get_bot(home, name, member).versions)
+    )
 
 
 @router.post("/bots/{name}/enter")

@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 
 from arena.records.errors import NotFoundError
 from arena.records.replay_file import decode
+from arena.service.access import Actor
 from arena.service.home import Home
 from arena.service.reports.matches import replay_data, replay_notes
 from arena.service.reports.status import get_job
@@ -43,27 +44,28 @@ def replay_deal(match_id: int, index: int, home: CurrentHome, actor: CurrentActo
 
 
 @router.get("/live/{job_id}")
-def live_page(job_id: int, request: Request, home: CurrentHome) -> Response:
-    return render(request, "viewer/live.html", job=_match_job(home, job_id))
+def live_page(job_id: int, request: Request, home: CurrentHome, actor: CurrentActor) -> Response:
+    return render(request, "viewer/live.html", job=_match_job(home, job_id, actor))
 
 
 @router.get("/live/{job_id}/viewer")
-def live_outline(job_id: int, request: Request, home: CurrentHome) -> Response:
+def live_outline(job_id: int, request: Request, home: CurrentHome, actor: CurrentActor) -> Response:
     # In this order, so that a job that reads as finished comes with all of its events.
-    job, timeline = _match_job(home, job_id), _timeline(request, job_id)
+    job, timeline = _match_job(home, job_id, actor), _timeline(request, job_id)
     replay = f"/matches/{job.match}" if job.match else None
     return JSONResponse({"state": job.state, "replay": replay, "match": timeline.outline() if timeline else None})
 
 
 @router.get("/live/{job_id}/viewer/{index}")
-def live_deal(job_id: int, index: int, request: Request) -> Response:
+def live_deal(job_id: int, index: int, request: Request, home: CurrentHome, actor: CurrentActor) -> Response:
+    _match_job(home, job_id, actor)
     if (timeline := _timeline(request, job_id)) is None:
         raise NotFoundError("This match cannot be watched now.")
     return JSONResponse(timeline.deal(index))
 
 
-def _match_job(home: Home, job_id: int) -> JobView:
-    job = get_job(home, job_id)
+def _match_job(home: Home, job_id: int, actor: Actor) -> JobView:
+    job = get_job(home, job_id, actor)
     if job.purpose == "build":
         raise NotFoundError(f"Job {job_id} builds a bot, so there is nothing to watch.")
     return job

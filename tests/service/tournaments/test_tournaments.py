@@ -15,6 +15,7 @@ from arena.service.settings import checked
 from arena.service.tournaments.agenda import TournamentPlay, cancel_tournament, retry_tournament
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
+from arena.service.tournaments.publishing import publish_tournament, release_deals
 from arena.service.tournaments.reports import list_tournaments, standings_csv, tournament_report
 from arena.service.tournaments.submissions import in_folder, named
 from tests.support.contest import Contest, InProcessPool, write_bot
@@ -92,6 +93,7 @@ def test_a_broken_entrys_own_words_reach_the_organiser_alone(contest, folder):
     create(contest, folder, matches=1)
     contest.run(TournamentPlay(), pool=Chatty(contest.home))
     assert rows(tournament_report(contest.home, "cup"))["crash1"].problem.endswith("Its last output: KeyError: 7")
+    publish_tournament(contest.home, "cup")
     public = rows(tournament_report(contest.home, "cup", STRANGER))
     assert public["crash1"].problem.startswith("crash: ")
     assert "KeyError" not in public["crash1"].problem
@@ -106,7 +108,8 @@ def test_a_faulted_table_is_played_again_with_a_house_bot_and_new_cards(contest,
     for name in ("sly2", "sly3"):
         assert (found[name].rank, found[name].score, found[name].faults) == (3, 0, 2)
     assert (found["lowest0"].matches, found["lowest0"].faults) == (2, 0)
-    played = contest.matches(tournament_id=tournament.id)[4:]
+    played = contest.matches(tournament_id=tournament.id)
+    assert len(contest.matches(tournament_id=tournament.id, purpose="validation")) == 4
     assert sorted(match.bots.count("house:greedy") for match in played) == [0, 0, 1, 1, 2, 2]
     whole = [match for match in played if not match.faults]
     assert found["lowest0"].score == sum(match.points[match.bots.index("cup:lowest0")] for match in whole) / 4
@@ -151,14 +154,18 @@ def test_a_ladder_seeds_a_knockout_and_later_uploads_do_not_enter_it(any_home, t
     assert sum(row.matches for row in contest.board().values()) == 24
 
 
-def test_a_gauntlet_grades_equal_bots_equally_and_hides_its_deals_until_all_have_played(contest, folder):
+def test_a_gauntlet_grades_equal_bots_equally_and_hides_its_deals_until_they_are_released(contest, folder):
     fill(folder, "random", "random", "lowest")
     tournament = create(contest, folder, format="gauntlet", matches=4)
     play_until(contest, 1)
     early = contest.matches(tournament_id=tournament.id)[-1]
+    with pytest.raises(ArenaError, match="still being played"):
+        release_deals(contest.home, "cup")
+    report = finish(contest)
+    publish_tournament(contest.home, "cup")
     with pytest.raises(NotAllowedError):
         replay_data(contest.home, early.id, STRANGER)
-    report = finish(contest)
+    release_deals(contest.home, "cup")
     assert replay_data(contest.home, early.id, STRANGER)
     found = rows(report)
     assert (found["random0"].rank, found["random0"].score) == (found["random1"].rank, found["random1"].score)
@@ -187,13 +194,14 @@ def test_the_arenas_own_failure_stalls_a_tournament_and_costs_no_entry(contest, 
     stalled = tournament_report(contest.home, "cup")
     assert (stalled.state, stalled.broken) == ("stalled", 0)
     assert "on fire" in stalled.reason
+    publish_tournament(contest.home, "cup")
     assert "on fire" not in tournament_report(contest.home, "cup", STRANGER).reason
     retry_tournament(contest.home, "cup")
     report = finish(contest)
     assert (report.state, report.broken, report.matches_played) == ("finished", 0, 1)
 
 
-def test_cancelling_keeps_the_results_and_reveals_the_replays(contest, folder):
+def test_cancelling_keeps_the_results_and_the_deals_secret(contest, folder):
     fill(folder, "lowest", "random")
     tournament = create(contest, folder, format="gauntlet")
     play_until(contest, 2)
@@ -201,7 +209,7 @@ def test_cancelling_keeps_the_results_and_reveals_the_replays(contest, folder):
         create(contest, folder)
     assert cancel_tournament(contest.home, "CUP").matches_played == 2
     assert not contest.run(TournamentPlay()).started
-    assert not any(match.secret for match in contest.matches(tournament_id=tournament.id))
+    assert all(match.secret for match in contest.matches(tournament_id=tournament.id))
     for again in (cancel_tournament, retry_tournament):
         with pytest.raises(ArenaError, match="cancelled"):
             again(contest.home, "cup")

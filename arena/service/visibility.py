@@ -1,0 +1,70 @@
+"""Who may see what of a tournament. Every page, route, list and count asks here.
+
+| | Staff | An entrant | Anyone else |
+|---|---|---|---|
+| A private tournament | All | Their own rows, bots, and matches with no other entrant | Nothing, not even its name |
+| A published one | All | All, and their own output and marks | All but output, marks and students' ids |
+| A gauntlet's cards, until released | All | Nothing | Nothing |
+
+What is hidden is reported as if it did not exist.
+"""
+
+from sqlalchemy import ColumnElement, Select, exists, select, true
+from sqlalchemy.orm import InstrumentedAttribute, aliased
+
+from arena.service.access import Actor
+from arena.store.bots import Bot, Version
+from arena.store.jobs import Job
+from arena.store.matches import Match, Purpose, SeatResult
+from arena.store.tournaments import Tournament, TournamentEntry
+
+
+def sees_whole_field(tournament: Tournament, actor: Actor) -> bool:
+    return tournament.published or actor.staff
+
+
+def hides_cards(match: Match, actor: Actor) -> bool:
+    """The cards are in its replay, in its bots' output and in the detail of a fault."""
+    return match.secret and not actor.staff
+
+
+def visible_tournaments(actor: Actor) -> ColumnElement[bool]:
+    entered = select(TournamentEntry.tournament_id).where(*_own_entries(actor))
+    return true() if actor.staff else Tournament.published | Tournament.id.in_(entered)
+
+
+def visible_bots(actor: Actor) -> ColumnElement[bool]:
+    return true() if actor.staff else _is_public(Bot.tournament_id) | Bot.owner.in_(actor.owners)
+
+
+def visible_jobs(actor: Actor) -> ColumnElement[bool]:
+    return true() if actor.staff else _is_public(Job.tournament_id)
+
+
+def visible_matches(actor: Actor) -> ColumnElement[bool]:
+    if actor.staff:
+        return true()
+    if not actor.owners:
+        return _is_public(Match.tournament_id)
+    gauntlets = select(Tournament.id).where(Tournament.plan["format"].as_string() == "gauntlet")
+    alone = (Match.purpose == Purpose.VALIDATION) | Match.tournament_id.in_(gauntlets)
+    seat = aliased(SeatResult)
+    # A bot that is also a reference sits at other entrants' tables.
+    own = seat.bot_id.in_(_bots_of_match(*_own_entries(actor))) & seat.bot_id.not_in(
+        _bots_of_match(TournamentEntry.reference.is_(True))
+    )
+    return _is_public(Match.tournament_id) | (alone & exists().where(seat.match_id == Match.id, own).correlate(Match))
+
+
+def _is_public(tournament_id: InstrumentedAttribute[int | None]) -> ColumnElement[bool]:
+    return tournament_id.is_(None) | tournament_id.in_(select(Tournament.id).where(Tournament.published))
+
+
+def _own_entries(actor: Actor) -> tuple[ColumnElement[bool], ...]:
+    return TournamentEntry.account.in_(actor.owners), TournamentEntry.reference.is_(False)
+
+
+def _bots_of_match(*chosen: ColumnElement[bool]) -> Select[int]:
+    """The bots of some entries of a match's tournament."""
+    query = select(Version.bot_id).join(TournamentEntry, TournamentEntry.version_id == Version.id)
+    return query.where(TournamentEntry.tournament_id == Match.tournament_id, *chosen).correlate(Match)

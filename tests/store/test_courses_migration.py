@@ -1,0 +1,61 @@
+"""Tournaments that the first release stored, when all of them were public."""
+
+from datetime import datetime
+
+import pytest
+from sqlalchemy import select
+
+from arena.store import dump, schema
+from arena.store.bots import Bot
+from arena.store.database import Database
+from arena.store.matches import Match
+from arena.store.tournaments import Tournament, TournamentEntry
+
+BLANK = {bool: False, int: 0, float: 0.0, str: "", dict: {}, datetime: datetime(2026, 1, 1)}
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_stored_gauntlets_and_tournaments_from_files_become_private(kind, request, tmp_path):
+    server = request.getfixturevalue("postgres") if kind == "postgresql" else None
+    db = Database(server.url(server.create_database()) if server else f"sqlite:///{tmp_path}/arena.db")
+    with db.write() as session:
+        connection = session.connection()
+        schema.upgrade(connection, "0004")
+        tables = {table.name: table for table in dump.stored_tables(connection)}
+
+        def add(table, **values):
+            blank = {each.name: BLANK.get(each.type.python_type, {}) for each in tables[table].c if not each.nullable}
+            connection.execute(tables[table].insert().values(blank | values))
+
+        add("ladders", id=1, state="open")
+        for number, (name, owner) in enumerate([("ace", "ada"), ("class:bob", None), ("house:greedy", None)], 1):
+            add("bots", id=number, name=name, key=name, owner=owner, house=number == 3)
+            add("versions", id=number, bot_id=number)
+        add("entries", id=1, ladder_id=1, bot_id=1, version_id=1, state="active")
+        fields = {
+            "final": [("ace", 1), ("house:greedy", 3)],
+            "with a disabled bot": [("ace", None)],
+            "class": [("ace", 1), ("bob", 2)],
+            "unreadable": [("ace", 1), ("cat", None)],
+            "gauntlet": [("ace", 1)],
+        }
+        for number, (name, entries) in enumerate(fields.items(), 1):
+            plan = {"format": "gauntlet" if name == "gauntlet" else "swiss"}
+            add("tournaments", id=number, name=name, key=name, plan=plan, ladder_id=1, state="finished")
+            for position, (entry, version) in enumerate(entries):
+                add("tournament_entries", tournament_id=number, position=position, name=entry, version_id=version)
+        for number, (tournament, slot) in enumerate([(1, "0.1.1"), (1, "10.1.1"), (5, "0.1.1"), (5, "1.1.1")], 1):
+            add("matches", id=number, job_id=number, purpose="tournament", tournament_id=tournament, slot=slot)
+    db.migrate()
+    with db.read() as session:
+        assert set(session.scalars(select(Tournament.name).where(Tournament.published))) == {
+            "final",
+            "with a disabled bot",
+        }
+        assert session.scalars(select(Bot.tournament_id).order_by(Bot.id)).all() == [None, 3, None]
+        assert session.get_one(TournamentEntry, (5, 0)).account == "ada"
+        assert session.execute(select(Match.purpose, Match.secret).order_by(Match.id)).all() == [
+            *(("validation", False), ("tournament", False)),
+            *(("validation", False), ("tournament", True)),
+        ]
+    db.close()
