@@ -2,9 +2,11 @@
 
 import os
 import threading
+import time
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar, TypeVarTuple
 
 import platformdirs
 
@@ -14,9 +16,16 @@ from arena.sandbox import Sandbox, open_sandbox
 from arena.service.live import LiveMatches
 from arena.service.settings import Settings, read_settings
 from arena.store.blobs import Blobs
+from arena.store.memo import Memo
 
 if TYPE_CHECKING:
     from arena.store.database import Database
+
+_Result = TypeVar("_Result")
+_Arguments = TypeVarTuple("_Arguments")
+_RESULTS_SHARED = 256
+# The clock changes things too. This divides a minute, so that a deadline is seen to pass at once.
+_TICK_SECONDS = 15
 
 
 class Home:
@@ -26,6 +35,7 @@ class Home:
         self.path = path.expanduser().absolute()
         self.blobs = Blobs(self.path / "files")
         self.live = LiveMatches()
+        self._shared = Memo(_RESULTS_SHARED)
         self._db: Database | None = None
         self._opening = threading.Lock()
         if settings is not None:
@@ -55,6 +65,14 @@ class Home:
             if self._db is None:
                 self._db = self._open_database()
             return self._db
+
+    def version(self) -> object:
+        """A value that changes whenever anything that the arena shows may have changed."""
+        return self.db.version(), self.live.running(), time.time() // _TICK_SECONDS
+
+    def shared(self, report: "Callable[[Home, *_Arguments], _Result]", *arguments: *_Arguments) -> _Result:
+        """`report(home, *arguments)`, computed once for each change. All who ask share it, so none may alter it."""
+        return self._shared.get((report, arguments), lambda: report(self, *arguments), self.version)
 
     @property
     def sandbox_state(self) -> Path:
