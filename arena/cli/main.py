@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
 
+from arena.cli.display.help import PlainCommand, PlainGroup
 from arena.records.errors import ArenaError
 
 # name -> (module:function or Typer app, summary), under the panel that lists it.
@@ -22,12 +22,12 @@ _PANELS = {
     },
     "Write a bot": {
         "new": ("new:new", "Start a bot from a template."),
-        "check": ("check:check", "Validate a bot as the ladder would."),
+        "check": ("check:check", "Check that a ladder would accept a bot."),
         "compare": ("compare:compare", "Find out whether one bot is better than another."),
-        "debug": ("debug:debug", "Feed a bot what its seat was sent in a replay."),
+        "debug": ("debug:debug", "Run a bot through a recorded match, to find a bug."),
     },
     "Compete": {
-        "login": ("login:login", "Use a server for submit, leaderboard, matches, logs and replay."),
+        "login": ("login:login", "Sign in to a server, to compete there."),
         "logout": ("login:logout", "Go back to the arena on this machine."),
         "submit": ("submit:submit", "Upload a new version of a bot."),
         "leaderboard": ("leaderboard:leaderboard", "Show a ladder's standings."),
@@ -43,23 +43,23 @@ _PANELS = {
         "users": ("users:app", "Manage the site's accounts."),
     },
     "Operate": {
-        "doctor": ("doctor:doctor", "Check that the sandbox holds on this host."),
+        "doctor": ("doctor:doctor", "Check that bots are safely confined on this machine."),
         "worker": ("worker:worker", "Run matches for a server on another host."),
         "cluster": ("cluster:app", "Issue, list and revoke workers' tokens."),
         "backup": ("backup:backup", "Save a live arena to one file."),
         "restore": ("backup:restore", "Fill a new arena from a backup."),
-        "prune": ("prune:prune", "Remove what is past the retention limits."),
+        "prune": ("prune:prune", "Remove old data, as the retention settings say."),
     },
 }
 _TARGETS = {name: target for commands in _PANELS.values() for name, (target, _) in commands.items()}
 
 
-class _LazyGroup(TyperGroup):
+class _LazyGroup(PlainGroup):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         for panel, commands in _PANELS.items():
             for name, (_, summary) in commands.items():
-                self.add_command(TyperCommand(name, help=summary, rich_help_panel=panel))
+                self.add_command(PlainCommand(name, help=summary, rich_help_panel=panel))
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] in _TARGETS:
@@ -70,15 +70,19 @@ class _LazyGroup(TyperGroup):
 def _load(name: str) -> Any:
     module, attribute = _TARGETS[name].split(":")
     target = getattr(import_module(f"arena.cli.commands.{module}"), attribute)
-    parent = typer.Typer(add_completion=False, rich_markup_mode="markdown")
+    parent = typer.Typer(add_completion=False, rich_markup_mode=None)
     if isinstance(target, typer.Typer):
-        parent.add_typer(target, name=name, no_args_is_help=True)
+        for command in target.registered_commands:
+            command.cls = PlainCommand
+        parent.add_typer(target, name=name, cls=PlainGroup, no_args_is_help=True)
     else:
-        parent.command(name)(target)
+        parent.command(name, cls=PlainCommand)(target)
     return typer.main.get_group(parent).commands[name]
 
 
-app = typer.Typer(cls=_LazyGroup, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=_LazyGroup, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 
 def _print_version(wanted: bool) -> None:
