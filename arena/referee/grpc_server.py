@@ -29,8 +29,8 @@ _NO_COMPRESSION = 1
 _OPTIONS = (
     ("grpc.max_concurrent_streams", 1),
     ("grpc.http2.bdp_probe", 0),
-    # We refuse a long message ourselves, since gRPC would not tell us why it had ended the call.
-    ("grpc.max_receive_message_length", BYTE_BUDGET),
+    # gRPC would end the call of a bot that outran a smaller window, before we could tell it what it did wrong.
+    ("grpc.http2.lookahead_bytes", 2 * BYTE_BUDGET),
     ("grpc.compression_enabled_algorithms_bitset", _NO_COMPRESSION),
     ("grpc.enable_channelz", 0),
     ("grpc.so_reuseport", 0),
@@ -65,8 +65,10 @@ class GrpcServer:
         self._call: Any = None
         self._stopping: asyncio.Task[None] | None = None
         handlers: dict[str, Any] = {"PlayLeg": grpc.stream_stream_rpc_method_handler(self._play_leg)}
+        # Nor would gRPC say that a message was too long, so it sets a bound only where no relay does.
+        longest = ("grpc.max_receive_message_length", -1 if folder else BYTE_BUDGET)
         self._server = grpc.aio.server(
-            handlers=[grpc.method_handlers_generic_handler(_SERVICE, handlers)], options=_OPTIONS
+            handlers=[grpc.method_handlers_generic_handler(_SERVICE, handlers)], options=(*_OPTIONS, longest)
         )
 
     async def open(self) -> str:

@@ -21,7 +21,7 @@ PROTOCOL_ERRORS = {
     "wants_protocol_2": "did not ask for protocol 1",
     "never_ends_its_headers": "",
     "sends_a_huge_reply": "sent a message of more than 64 KiB",
-    "sends_a_gigabyte": "",
+    "sends_a_gigabyte": FLOOD,
     "promises_a_huge_frame": REFUSED,
     "sends_junk_as_a_message": "sent bytes that are not a BotMessage",
     "sends_junk_as_frames": REFUSED,

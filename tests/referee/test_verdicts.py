@@ -39,6 +39,11 @@ def test_after_a_crash_only_the_owner_gets_the_output(containers):
     assert "private remark" not in record.replay.model_dump_json()
 
 
+def test_output_and_errors_keep_the_order_in_which_they_were_written(containers):
+    record = containers.play(containers.entrant("unruly", "writes_to_both_streams"))
+    assert record.logs[0].output[0].split() == [str(number) for number in range(500)]
+
+
 def test_every_bot_that_fails_to_start_is_blamed_and_no_other(containers):
     broken = containers.entrant("unruly", "fails_to_load")
     record = containers.play(broken, containers.entrant("lowest"), broken)

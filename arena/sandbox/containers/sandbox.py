@@ -35,6 +35,19 @@ from arena.sandbox.threads import finish, in_thread
 # The engine may still be creating a container that an owner asked for as it died.
 _ORPHAN_PAUSES = (0, 1, 4)
 
+# The engine delivers output and errors in either order, which would put a bot's last print inside its traceback.
+_WITH_ONE_STREAM = """\
+import _signal, os, sys
+os.dup2(1, 2)
+for ignored_by_python in (_signal.SIGPIPE, _signal.SIGXFSZ):
+    _signal.signal(ignored_by_python, _signal.SIG_DFL)
+try:
+    os.execvp(sys.argv[1], sys.argv[1:])
+except OSError as error:
+    print(f"Cannot run {sys.argv[1]}: {error.strerror}")
+    sys.exit(127)
+"""
+
 
 class DockerSandbox(Sandbox):
     kind = "docker"
@@ -91,6 +104,8 @@ class DockerSandbox(Sandbox):
         command = list(program.command)
         if program.kind == "python" and command[0] == PYTHON:
             command[0] = "python3"  # Not every base image has the short name.
+        if program.kind != "image":  # An author's own image may have no Python.
+            command = ["python3", "-I", "-S", "-c", _WITH_ONE_STREAM, *command]
         image = self._images.name(program.artifact)
         starting = in_thread(lambda: self.run(image, command, limits, address, environment))
         try:
