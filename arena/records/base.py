@@ -2,9 +2,21 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, StringConstraints, WithJsonSchema
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    StringConstraints,
+    ValidationError,
+    WithJsonSchema,
+)
 
 from arena_sdk.president import Rules
+from arena_sdk.president.errors import NewerRulesError
+
+_ALWAYS_WRITTEN = frozenset(Rules().to_dict())
 
 
 class Record(BaseModel):
@@ -25,7 +37,14 @@ def _as_rules(value: Any) -> Rules:
         return value
     if not isinstance(value, dict):
         raise ValueError("rules must be a table of options")
-    return Rules.from_dict(value)
+    # Only a program writes out every option. In fewer, which a person sent, an unknown name is a typo.
+    return Rules.from_stored(value) if value.keys() >= _ALWAYS_WRITTEN else Rules.from_dict(value)
+
+
+def newer_rules(error: ValidationError) -> str | None:
+    """What to tell the user, if a record was refused because its rules are from a later release."""
+    causes = (each.get("ctx", {}).get("error") for each in error.errors(include_input=False))
+    return next((str(cause) for cause in causes if isinstance(cause, NewerRulesError)), None)
 
 
 RulesField = Annotated[

@@ -7,6 +7,7 @@ from itertools import islice
 from pydantic import ValidationError
 
 from arena.records import replay_columns
+from arena.records.base import newer_rules
 from arena.records.errors import ArenaError
 from arena.records.replay import MAX_DEALS, MAX_SEATS, Replay
 
@@ -49,6 +50,8 @@ def decode(data: bytes) -> Replay:
     try:
         return _parse(text)
     except ValidationError as error:
+        if newer := newer_rules(error):
+            raise ReplayError(newer) from None
         first = error.errors(include_input=False)[0]
         place = ".".join(map(str, first["loc"]))[:60]
         problem = first["msg"].removeprefix("Value error, ").partition(" '^")[0]

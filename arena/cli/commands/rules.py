@@ -14,6 +14,7 @@ from arena.cli.display.output import JsonFlag, print_json, print_table, say
 from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
 from arena.records.errors import ArenaError
 from arena_sdk.president import PRESET_SUMMARIES, PRESETS, Deal, PresidentError, Rules, explain
+from arena_sdk.president.rules import changes_from_classic
 from arena_sdk.president.tracing import trace as trace_moves
 from arena_sdk.president.validation import setting
 
@@ -22,18 +23,18 @@ app = typer.Typer(help="List, explain and trace rule sets.")
 _EXCHANGE_OPTIONS = {"exchange": [], "exchange_return": "any", "communism": False}
 
 
-def _changes(rules: Rules) -> dict[str, Any]:
-    classic = Rules(players=rules.players).to_dict() | {"players": Rules.players}
-    return {name: value for name, value in rules.to_dict().items() if value != classic[name]}
-
-
 @app.command("list")
 def list_presets(as_json: JsonFlag = False) -> None:
     """List the presets."""
     if as_json:
         print_json(
             [
-                {"name": name, "summary": PRESET_SUMMARIES[name], "changes": _changes(rules), "rules": rules.to_dict()}
+                {
+                    "name": name,
+                    "summary": PRESET_SUMMARIES[name],
+                    "changes": changes_from_classic(rules),
+                    "rules": rules.to_dict(),
+                }
                 for name, rules in PRESETS.items()
             ]
         )
@@ -63,7 +64,7 @@ def show(
         return
     for sentence in explain(chosen):
         say(f"- {sentence}")
-    if changes := _changes(chosen):
+    if changes := changes_from_classic(chosen):
         say("\nAs a file for --rules:\n", style="bold")
         say("\n".join(setting(option, value) for option, value in changes.items()))
 

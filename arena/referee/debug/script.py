@@ -22,6 +22,7 @@ from arena.referee import messages
 from arena.referee.debug.rehearsal import Rehearsal
 from arena.referee.seat import Answer, Request, SeatFaultError
 from arena_sdk import Bot
+from arena_sdk.bot import hosted_by
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.responder import Responder
 
@@ -110,17 +111,16 @@ def find_script(source: Path, command: tuple[str, ...], unpacked: Path, packages
 
 
 @contextmanager
-def _as_main(script: Script, stand_in: Callable[[Bot], None]) -> Iterator[None]:
+def _as_main(script: Script, host: Callable[[Bot], None]) -> Iterator[None]:
     """Give the script what its own process would have. Its modules are then forgotten, as each leg starts anew."""
     argv, path, modules = sys.argv, sys.path[:], set(sys.modules)
     sys.argv = [str(script.file), *script.arguments]
     sys.path[:0] = map(str, (script.file.parent, script.packages, script.folder))
-    arena_sdk.bot._stand_in = stand_in
     try:
-        with chdir(script.folder):
+        with chdir(script.folder), hosted_by(host):
             yield
     finally:
-        sys.argv, sys.path[:], arena_sdk.bot._stand_in = argv, path, None
+        sys.argv, sys.path[:] = argv, path
         for name in set(sys.modules) - modules:
             file = Path(getattr(sys.modules[name], "__file__", None) or os.devnull)
             if file.is_relative_to(script.folder) and "site-packages" not in file.parts and file.suffix == ".py":

@@ -44,7 +44,7 @@ def queue_match(
 
 def ladder_spec(settings: Settings, ladder: Ladder, versions: Sequence[Version]) -> MatchSpec:
     return MatchSpec(
-        rules=Rules.from_dict(ladder.rules),
+        rules=Rules.from_stored(ladder.rules),
         entrants=tuple(map(entrant_of, versions)),
         deals=ladder.deals,
         mirror=ladder.mirror,

@@ -95,7 +95,7 @@ def enter_version(session: Session, settings: Settings, version: Version, ladder
 
 
 def queue_validation(session: Session, settings: Settings, entry: Entry) -> None:
-    rules, opponent = Rules.from_dict(entry.ladder.rules), house_version(session, OPPONENT)
+    rules, opponent = Rules.from_stored(entry.ladder.rules), house_version(session, OPPONENT)
     limits, deals = ladder_limits(settings, entry.ladder), settings.ladder.validation_deals
     queue_match(
         session,

@@ -96,7 +96,7 @@ def change_ladder(
         ladder = find_ladder(session, name)
         if ladder.state != LadderState.OPEN:
             raise NotAllowedError(f"The ladder {ladder.name!r} is {ladder.state}, and can no longer be changed.")
-        if rules is not None and rules != Rules.from_dict(ladder.rules):
+        if rules is not None and rules != Rules.from_stored(ladder.rules):
             if session.scalar(select(exists().where(Entry.ladder_id == ladder.id, Entry.state != EntryState.FAILED))):
                 raise NotAllowedError(
                     f"Bots have entered {ladder.name!r}, so its rules are fixed. Create a new ladder."
@@ -164,7 +164,7 @@ def preset_name(rules: Rules) -> str | None:
 
 
 def _view(session: Session, settings: Settings, ladder: Ladder) -> LadderView:
-    rules = Rules.from_dict(ladder.rules)
+    rules = Rules.from_stored(ladder.rules)
     return LadderView(
         name=ladder.name,
         rules=rules,

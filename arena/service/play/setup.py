@@ -42,7 +42,7 @@ def game_spec(
         ensure_house_bots(home)
     with home.db.read() as session:
         found = find_ladder(session, ladder)
-        rules = Rules.preset(preset) if preset else Rules.from_dict(found.rules)
+        rules = Rules.preset(preset) if preset else Rules.from_stored(found.rules)
         bots = [entrant_of(playable_version(session, name, found)) for name in opponents]
         return MatchSpec(
             rules=rules.with_players(1 + len(bots)),

@@ -1,7 +1,8 @@
 """The class that a bot extends, and the call that puts it at a table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from arena_sdk.president import Card, Move, View
 
@@ -22,20 +23,30 @@ class Bot(ABC):
         return None
 
 
-# `arena debug` sets this, to take the referee's place.
-_stand_in: Callable[[Bot], None] | None = None
-
-
 def run(bot: Bot) -> None:
     """Connect to the referee that started this process, and play until the leg is over."""
     if not isinstance(bot, Bot):
         called = f"run({bot.__name__}())" if isinstance(bot, type) else "run(MyBot())"
         raise TypeError(f"run needs an instance of a subclass of Bot, as in {called}")
-    if _stand_in:
-        _stand_in(bot)
-        return
-    # Imported here, so that tests and simulations never load gRPC.
+    _hosts[-1](bot)
+
+
+@contextmanager
+def hosted_by(host: Callable[[Bot], None]) -> Iterator[None]:
+    """Within this, `run` hands its bot to `host` and dials no referee. It lets a tool run an author's own script."""
+    _hosts.append(host)
+    try:
+        yield
+    finally:
+        _hosts.pop()
+
+
+def _play_for_referee(bot: Bot) -> None:
+    # Imported here, so that tests and simulations never load gRPC or protobuf.
     from arena_sdk.client import serve
     from arena_sdk.responder import Responder
 
     serve(Responder(bot).answer)
+
+
+_hosts: list[Callable[[Bot], None]] = [_play_for_referee]

@@ -1,19 +1,26 @@
 """Turns the referee's messages into calls on a `Bot`, and what it returns into replies."""
 
 import time
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Protocol
 
-from arena_sdk.bot import Bot
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import Card, Move, View, format_cards
 from arena_sdk.unfolding import Views
 
 
+class Decider(Protocol):
+    """The three questions that a `Bot` answers."""
+
+    def play(self, view: View) -> Move: ...
+    def give_back(self, view: View, count: int) -> Sequence[Card]: ...
+    def interject(self, view: View) -> Move | None: ...
+
+
 class Responder:
     """Follows one leg for one bot. `timer` gives the seconds by which `View.time_left` runs down."""
 
-    def __init__(self, bot: Bot, timer: Callable[[], float] = time.perf_counter) -> None:
+    def __init__(self, bot: Decider, timer: Callable[[], float] = time.perf_counter) -> None:
         self._bot = bot
         self._timer = timer
 

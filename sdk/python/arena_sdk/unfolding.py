@@ -1,4 +1,8 @@
-"""Views that are worked out from the events only once a bot wants more than the referee's message spells out."""
+"""Views that are worked out from the events only once a bot wants more than the referee's message spells out.
+
+A bot that just picks from its legal moves so pays nothing for the rules, and can play under rules that are newer than
+its SDK.
+"""
 
 import threading
 from collections import deque
@@ -9,57 +13,71 @@ from typing import Any, Literal
 from arena_sdk import wire
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import Card, Move, Observer, View, parse_cards
+from arena_sdk.president.errors import NewerRulesError
 
 _LONGEST_BACKLOG = 200
 """No one move may have to catch up on more messages than this."""
+_TIES = ("_message", "_asked_at", "_whole", "_views")
 
 
 class Views:
     """Makes the view for each message of one leg."""
 
     def __init__(self, start: pb.Start, timer: Callable[[], float]) -> None:
-        self._rules = wire.read_rules(start.rules)
-        self._observer = Observer(self._rules, deals=start.deals, seed=start.seed, timer=timer)
+        self.rules = wire.read_rules(start.rules)
+        self.timer = timer
+        self._knows_the_rules = not wire.has_later_rules(start.rules)
+        self._observer = Observer(self.rules, deals=start.deals, seed=start.seed, timer=timer)
+        self.random = self._observer.random
         self._move_ms = start.clock.move_ms if start.HasField("clock") else None
-        self._timer = timer
-        self._backlog: deque[_FoldedView] = deque()
+        self._backlog: deque[_MessageView] = deque()
         self._guard = threading.Lock()
 
     def of(self, kind: Literal["turn", "offer", "exchange"], message: pb.RefereeMessage) -> View:
-        view = _FoldedView(self, kind, message)
-        self._backlog.append(view)
-        if len(self._backlog) > _LONGEST_BACKLOG:
-            self._catch_up(leaving=_LONGEST_BACKLOG)
+        view = _MessageView(self, kind, message)
+        if self._knows_the_rules:
+            self._backlog.append(view)
+            if len(self._backlog) > _LONGEST_BACKLOG:
+                self.catch_up(leaving=_LONGEST_BACKLOG)
         return view
 
-    def _catch_up(self, leaving: int = 0) -> None:
+    def catch_up(self, leaving: int = 0) -> None:
+        """Follow the events, and give each view that has waited for them all that it lacks."""
+        if not self._knows_the_rules:
+            raise NewerRulesError("a rule of this match, so a view has only `hand`, `table` and `legal_moves`")
         with self._guard:
             while len(self._backlog) > leaving:
-                self._fill(self._backlog.popleft())
-
-    def _fill(self, view: "_FoldedView") -> None:
-        message, move_ms = view._message, self._move_ms
-        self._observer.see(wire.read_events(message.events))
-        if move_ms is not None:
-            move_ms -= round(1000 * (self._timer() - view._asked_at))
-        whole = self._observer.view(view.kind, move_ms=move_ms, bank_ms=message.bank_ms)
-        state = vars(view)
-        state |= vars(whole) | state
-        view.__class__ = View  # type: ignore[assignment]
-        del state["_views"]
+                view, move_ms = self._backlog.popleft(), self._move_ms
+                self._observer.see(wire.read_events(view._message.events))
+                if move_ms is not None:
+                    move_ms -= round(1000 * (self.timer() - view._asked_at))
+                view._whole = self._observer.view(view.kind, move_ms=move_ms, bank_ms=view._message.bank_ms)
 
 
-class _FoldedView(View):
-    """It turns into a plain `View` when asked for anything that it lacks."""
+def _worked_out(name: str) -> Any:
+    """An attribute of `View` that a message does not spell out."""
+    return cached_property(lambda view: getattr(view._unfolded(), name))
+
+
+class _MessageView(View):
+    seat = _worked_out("seat")
+    history = _worked_out("history")
+    _trick = _worked_out("_trick")
+    _hand = _worked_out("_hand")
+    _start = _worked_out("_start")
+    _leg = _worked_out("_leg")
+    _deadline = _worked_out("_deadline")
 
     def __init__(self, views: Views, kind: Literal["turn", "offer", "exchange"], message: pb.RefereeMessage) -> None:
         self.kind = kind
-        self.rules = views._rules
-        self.random = views._observer._leg.random
+        self.rules = views.rules
+        self.random = views.random
+        self.bank = message.bank_ms / 1000
         self.attached_note = ""
-        self._views = views
         self._message = message
-        self._asked_at = views._timer()
+        self._asked_at = views.timer()
+        self._whole: View | None = None
+        self._views = views
         choice = message.offer if kind == "offer" else message.turn
         self.legal_moves = tuple(map(Move.parse, choice.legal_moves))
 
@@ -72,16 +90,14 @@ class _FoldedView(View):
         choice = self._message.offer if self.kind == "offer" else self._message.turn
         return Move.parse(choice.table) if choice.table else None
 
-    def __getattr__(self, name: str) -> Any:
-        _unfold(self)
-        return object.__getattribute__(self, name)
+    def _unfolded(self) -> View:
+        """The same decision as an `Observer` sees it."""
+        if self._whole is None:
+            self._views.catch_up()
+        assert self._whole is not None
+        return self._whole
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        _unfold(self)
-        return object.__reduce_ex__(self, protocol)
-
-
-def _unfold(view: View) -> None:
-    # Another of the bot's threads may have just done it.
-    if views := vars(view).get("_views"):
-        views._catch_up()
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A copy is a plain view, with no tie to the connection.
+        own = {name: value for name, value in vars(self).items() if name not in _TIES}
+        return object.__new__, (View,), vars(self._unfolded()) | own

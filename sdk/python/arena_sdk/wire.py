@@ -5,6 +5,8 @@ from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
+from google.protobuf.unknown_fields import UnknownFieldSet
+
 from arena_sdk import president as game
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import Event, Move, Rules, format_cards, parse_cards
@@ -68,5 +70,17 @@ def write_rules(rules: Rules) -> pb.Rules:
 
 
 def read_rules(message: pb.Rules) -> Rules:
-    options = {name: getattr(message, name) for name in pb.Rules.DESCRIPTOR.fields_by_name}
-    return Rules.from_dict(options | {"exchange": list(message.exchange)})
+    """An option that the message leaves out is at its default. Those from a later release are left out too."""
+    fields = [field for field in pb.Rules.DESCRIPTOR.fields if not field.has_presence or _is_given(message, field.name)]
+    options = {field.name: getattr(message, field.name) for field in fields}
+    return Rules.from_stored(options | {"exchange": list(message.exchange)})
+
+
+def has_later_rules(message: pb.Rules) -> bool:
+    """Whether the message switches on a rule that is newer than this SDK."""
+    unknown = UnknownFieldSet(message)
+    return any(unknown[index].data for index in range(len(unknown)))
+
+
+def _is_given(message: Any, name: str) -> bool:
+    return bool(message.HasField(name))

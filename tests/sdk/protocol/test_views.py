@@ -13,7 +13,7 @@ from arena.referee.playback import Playback, leg_start
 from arena.referee.seat import SeatFaultError
 from arena_sdk import Bot, Move, View, run, unfolding, wire
 from arena_sdk.generated import president_v1_pb2 as pb
-from arena_sdk.president import PRESETS, IllegalMoveError, Leg, Observer, Passed
+from arena_sdk.president import PRESETS, IllegalMoveError, Leg, Observer, Passed, RulesError
 from arena_sdk.seeds import shuffles
 from tests.support.sandboxed_matches import Lowest, Whimsical, play_here, spec_for
 
@@ -68,7 +68,19 @@ def test_a_view_can_be_copied_and_sent_to_another_process(duplicate):
 def test_no_move_has_a_long_leg_to_catch_up_on(monkeypatch):
     monkeypatch.setattr(unfolding, "_LONGEST_BACKLOG", 5)
     views = [given for given, _ in both_views("classic")]
-    assert [type(view) is View for view in views] == [True] * (len(views) - 5) + [False] * 5
+    assert [view._whole is not None for view in views] == [True] * (len(views) - 5) + [False] * 5
+
+
+def test_under_a_rule_from_a_later_version_a_bot_can_still_pick_from_its_legal_moves(monkeypatch):
+    monkeypatch.setattr(unfolding, "_LONGEST_BACKLOG", 1)
+    later = pb.Rules.FromString(wire.write_rules(PRESETS["classic"]).SerializeToString() + b"\xf8\x7f\x01")
+    views = unfolding.Views(pb.Start(rules=later, deals=1), float)
+    unheard_of = pb.Event(played=pb.Played(seat=1, move="3C 9H"))
+    message = pb.RefereeMessage(events=[unheard_of], turn=pb.Choice(legal_moves=["4C TH", "pass"], hand="4C TH"))
+    for view in [views.of("turn", message) for _ in range(3)]:
+        assert view.legal_moves[0].cards == view.hand
+    with pytest.raises(RulesError, match="upgrade to read this"):
+        _ = view.counts
 
 
 def test_an_event_from_a_later_version_is_ignored():

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from arena.cli.backends.remote.saved_login import Login, is_this_machine
 from arena.cli.display.output import command
+from arena.records.base import newer_rules
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
 from arena.service.views import Page
 
@@ -81,6 +82,8 @@ class Client:
         try:
             return TypeAdapter(kind).validate_json(response.content, extra="ignore")
         except ValidationError as error:
+            if newer := newer_rules(error):
+                raise ArenaError(f"{newer} The server's own version is at {self.url}/start") from error
             raise ArenaError(
                 f"{self.url} does not answer as this version of the arena expects. "
                 f"If it is an arena, install its own version from {self.url}/start"

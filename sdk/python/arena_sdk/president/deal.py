@@ -135,7 +135,7 @@ class Deal(Trick):
             raise IllegalMoveError("a pass is not a play")
         target, hand, ranking = self._target, self._hands[self.to_move], self._book.ranking
         # Packing is only safe for a few copies of a card, as in any move that has been listed.
-        if move.text not in self._book.settled or (hand - ranking.pack(move.cards)) & ranking.borrowed:
+        if move.text not in self._book.catalogue.settled or (hand - ranking.pack(move.cards)) & ranking.borrowed:
             missing = Counter(move.cards) - Counter(ranking.unpack(hand))
             if missing:
                 raise IllegalMoveError(f"seat {self.to_move} does not hold {_some(missing)}")

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from arena_sdk.president.answers import QUICK_CLEAR_COUNT, Pile, quick_clear_size, spade_three_is_due
 from arena_sdk.president.moves import Move
-from arena_sdk.president.plays import SPADE_THREE, Play
+from arena_sdk.president.plays.answers import QUICK_CLEAR_COUNT, Pile, quick_clear_size, spade_three_is_due
+from arena_sdk.president.plays.play import SPADE_THREE, Play
 from arena_sdk.president.ranking import Ranking
 from arena_sdk.president.rules import Rules
 
@@ -38,7 +38,7 @@ def strength_of(ranking: Ranking, play: Play, reversed: bool) -> int:
 
 
 def _is_bomb(ranking: Ranking, pile: Pile, play: Play) -> bool:
-    return not play.is_sequence and strength_of(ranking, play, pile.reversed) >= ranking.top
+    return play.kind == "set" and strength_of(ranking, play, pile.reversed) >= ranking.top
 
 
 def _bomb_clears(rules: Rules, ranking: Ranking, pile: Pile, play: Play) -> bool:
@@ -66,7 +66,7 @@ _CLEARING_RULES: tuple[Callable[[Rules, Ranking, Pile, Play], bool], ...] = (
 
 
 def _reverses(rules: Rules, pile: Pile, play: Play) -> bool:
-    if play.is_sequence:
+    if play.kind == "sequence":
         return rules.revolution == "any" and play.size >= _REVOLUTION_SEQUENCE
     if rules.revolution == "no" or play.size < _REVOLUTION_SET:
         return False
@@ -83,7 +83,7 @@ def effect_of(rules: Rules, ranking: Ranking, pile: Pile, play: Play) -> Effect:
     return Effect(
         move=play.move,
         strength=strength,
-        is_sequence=play.is_sequence,
+        is_sequence=play.kind == "sequence",
         is_bomb=_is_bomb(ranking, pile, play),
         wilds=play.wilds,
         clears=clears,
@@ -98,7 +98,7 @@ def pile_after(rules: Rules, ranking: Ranking, pile: Pile, play: Play, effect: E
     if effect.clears:
         return Pile(reversed)
     run = 0
-    if rules.quick_clear and not (play.is_sequence or play.wilds or ranking.joker in play.ranks):
+    if rules.quick_clear and play.kind == "set" and not (play.wilds or ranking.joker in play.ranks):
         run = min(play.size + (pile.run if play.ranks == pile.ranks else 0), QUICK_CLEAR_COUNT)
     locked = pile.locked or (bool(play.suits) and play.suits == pile.suits)
-    return Pile(reversed, play.ranks, play.size, pile.suits if locked else play.suits, locked, run)
+    return Pile(reversed, play.kind, play.key, play.ranks, play.size, pile.suits if locked else play.suits, locked, run)

@@ -17,6 +17,13 @@ class RulesError(PresidentError):
     """An unknown option, a value out of range or options that cannot be combined."""
 
 
+class NewerRulesError(RulesError):
+    """Rules that a later release wrote, with something switched on that this one cannot play."""
+
+    def __str__(self) -> str:
+        return f"This release of president-arena does not know {self.args[0]}: upgrade to read this."
+
+
 def quoted(value: object, limit: int = 40) -> str:
     """Someone's input, cut short and escaped for a message."""
     text = repr(value)

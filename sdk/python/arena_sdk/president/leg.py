@@ -10,8 +10,7 @@ from arena_sdk.president.deal import Deal
 from arena_sdk.president.errors import IllegalMoveError, PresidentError
 from arena_sdk.president.events import CardsGiven, DealStarted, Event, Played, PlayStarted
 from arena_sdk.president.moves import Move
-from arena_sdk.president.ranking import ranking_for
-from arena_sdk.president.rules import Rules
+from arena_sdk.president.rules import Rules, ranking_of
 
 
 class Decision(NamedTuple):
@@ -68,7 +67,7 @@ class Leg:
         """By player."""
         self._shuffles = iter(shuffles)
         self._deck = rules.deck()
-        self._ranking = ranking_for(rules.order, rules.royal_bombs)
+        self._ranking = ranking_of(rules)
         self._events: list[Event] = []
         self._told: dict[int | None, int] = {}
         self._told_seat: dict[int | None, int | None] = {}
@@ -76,15 +75,24 @@ class Leg:
         self._trades: list[tuple[int, int, int]] = []
         self._deal: Deal | None = None
         self._declined: dict[int, Deal] = {}
-        self._start_deal(tuple(range(rules.players)), ())
+        self._begin()
 
     @staticmethod
-    def from_hands(rules: Rules, dealt: Iterable[Sequence[Sequence[Card]]]) -> "Leg":
+    def from_hands(
+        rules: Rules,
+        dealt: Iterable[Sequence[Sequence[Card]]],
+        *,
+        after: tuple[Sequence[int], Sequence[int]] | None = None,
+    ) -> "Leg":
         """A leg from each deal's hands as they were dealt, by seat, as a replay holds them.
 
-        Hands that no shuffle could give raise `PresidentError` when their deal begins.
+        Hands that no shuffle could give raise `PresidentError` when their deal begins. To start part-way through
+        a leg, give the `players` and the `finish` of the deal before as `after`.
         """
-        return _RedealtLeg(rules, list(dealt))
+        return _RedealtLeg(rules, list(dealt), after)
+
+    def _begin(self) -> None:
+        self._start_deal(tuple(range(self.rules.players)), ())
 
     @property
     def is_over(self) -> bool:
@@ -227,16 +235,28 @@ class Leg:
         for player, points in zip(log.players, deal.points, strict=True):
             self.points[player] += points
         self._deal, self._hands = None, [list(deal.hand(seat)) for seat in seats]
+        self._deal_after(log.players, deal.finish)
+
+    def _deal_after(self, players: Sequence[int], finish: Sequence[int]) -> None:
+        seats = range(self.rules.players)
         if self.rules.reseat:
-            self._start_deal(tuple(log.players[seat] for seat in deal.finish), tuple(seats))
+            self._start_deal(tuple(players[seat] for seat in finish), tuple(seats))
         else:
-            self._start_deal(log.players, tuple(deal.finish.index(seat) for seat in seats))
+            self._start_deal(tuple(players), tuple(finish.index(seat) for seat in seats))
 
 
 class _RedealtLeg(Leg):
-    def __init__(self, rules: Rules, dealt: Sequence[Sequence[Sequence[Card]]]) -> None:
-        self._dealt = dealt
+    def __init__(
+        self, rules: Rules, dealt: Sequence[Sequence[Sequence[Card]]], after: tuple[Sequence[int], Sequence[int]] | None
+    ) -> None:
+        self._dealt, self._after = dealt, after
         super().__init__(rules, ([card for hand in hands for card in hand] for hands in dealt))
+
+    def _begin(self) -> None:
+        if self._after:
+            self._deal_after(*self._after)
+        else:
+            super()._begin()
 
     def _share_out(self, shuffle: Sequence[Card], players: Sequence[int], dealer: int) -> Sequence[Sequence[Card]]:
         hands = self._dealt[len(self.deals)]

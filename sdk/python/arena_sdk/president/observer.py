@@ -24,7 +24,9 @@ class Observer:
         self, rules: Rules, *, deals: int = 1, seed: int = 0, timer: Callable[[], float] = time.perf_counter
     ) -> None:
         self._book = rulebook_for(rules)
-        self._leg = LegSoFar(deals, (0,) * rules.players, (), Random(seed), timer)
+        self.random = Random(seed)
+        """The `random` of every view."""
+        self._leg = LegSoFar(deals, (0,) * rules.players, (), self.random, timer)
         self._start: DealStarted | None = None
         self._trick = FollowedTrick(self._book, [0] * rules.players)
         self._history: list[Event] = []

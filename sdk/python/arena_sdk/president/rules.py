@@ -6,10 +6,10 @@ from types import MappingProxyType
 from typing import Any, Literal
 
 from arena_sdk.president.cards import JOKER, STANDARD_DECK, Card
-from arena_sdk.president.errors import RulesError, quoted
+from arena_sdk.president.errors import NewerRulesError, RulesError, quoted
 from arena_sdk.president.presets import PRESET_OPTIONS
-from arena_sdk.president.ranking import ranking_for
-from arena_sdk.president.validation import check_combination, checked, nearest
+from arena_sdk.president.ranking import Ranking, ranking_for
+from arena_sdk.president.validation import CHOICES, check_combination, checked, nearest
 
 _TWO_DECKS_FROM = 9
 
@@ -81,14 +81,34 @@ class Rules:
         changes = {str(name): value for name, value in options.items()}
         return Rules.preset(changes.pop("preset", "classic"), **changes)
 
+    @staticmethod
+    def from_stored(options: Mapping[str, Any]) -> "Rules":
+        """Read what `to_dict` wrote, in this release or any other.
+
+        An unknown option is ignored if it is switched off. If it is on, or a known one has a value from a later
+        release, this raises `NewerRulesError`. For what a person wrote, use `from_dict`, which names their typos.
+        """
+        known = {name: value for name, value in options.items() if name in OPTIONS or name == "preset"}
+        for name, value in options.items():
+            if value if name not in known else _is_later_choice(name, value):
+                raise NewerRulesError(f"the rule {quoted(name)} set to {quoted(value)}")
+        return Rules.from_dict(known)
+
     def to_dict(self) -> dict[str, Any]:
-        """Every option, as plain JSON values."""
-        return {name: getattr(self, name) for name in OPTIONS} | {"exchange": list(self.exchange)}
+        """The options as plain JSON values.
+
+        Those of the first release are always there. A later one is there only if it is not at its default, so that
+        an older release can read any rules that it can play.
+        """
+        options = every_option(self)
+        return {
+            name: value for name, value in options.items() if name in _FIRST_OPTIONS or value != getattr(Rules, name)
+        }
 
     def replace(self, /, **changes: Any) -> "Rules":
         """These rules with some options changed. A new `players` is followed as in `with_players`."""
         _check_names(changes)
-        options = self.to_dict()
+        options = every_option(self)
         players = checked("players", changes.get("players", self.players))
         options["exchange"] = self.exchange[: players // 2]
         if self.decks == _usual_decks(self.players) and not self.suit_lock:
@@ -105,21 +125,51 @@ class Rules:
 
     def strength(self, card: Card, reversed: bool = False) -> int:
         """A card's rank in these rules' order, from 0 for the lowest. Suits do not count."""
-        ranking = ranking_for(self.order, self.royal_bombs)
+        ranking = ranking_of(self)
         return ranking.strength(ranking.rank_of[card], reversed)
 
     @property
     def top_strength(self) -> int:
         """The `strength` of the top rank, in either order. A set this strong or stronger is a bomb."""
-        return ranking_for(self.order, self.royal_bombs).top
+        return ranking_of(self).top
 
     def __repr__(self) -> str:
-        usual = Rules(players=self.players).to_dict() | {"players": Rules.players}
-        changed = [name for name, value in self.to_dict().items() if value != usual[name]]
-        return f"Rules({', '.join(f'{name}={getattr(self, name)!r}' for name in changed)})"
+        return f"Rules({', '.join(f'{name}={getattr(self, name)!r}' for name in changes_from_classic(self))})"
 
 
 OPTIONS = tuple(option.name for option in fields(Rules))
+_FIRST_OPTIONS = frozenset(OPTIONS[: OPTIONS.index("spade_three") + 1])
+
+
+def every_option(rules: Rules) -> dict[str, Any]:
+    """As plain JSON values, whether or not `to_dict` would write them."""
+    return {name: getattr(rules, name) for name in OPTIONS} | {"exchange": list(rules.exchange)}
+
+
+def differences(rules: Rules, other: Rules) -> dict[str, Any]:
+    """The options of `rules` that have another value in `other`."""
+    theirs = every_option(other)
+    return {name: value for name, value in every_option(rules).items() if value != theirs[name]}
+
+
+def changes_from_classic(rules: Rules) -> dict[str, Any]:
+    """The fewest options that give these rules."""
+    players = {} if rules.players == Rules.players else {"players": rules.players}
+    return players | differences(rules, Rules(players=rules.players))
+
+
+def ranking_of(rules: Rules) -> Ranking:
+    return ranking_for(rules.order, rules.royal_bombs)
+
+
+def _is_later_choice(name: str, value: object) -> bool:
+    if name not in CHOICES or not isinstance(value, str):
+        return False
+    try:
+        checked(name, value)
+    except RulesError:
+        return True
+    return False
 
 
 def _check_names(options: Mapping[str, Any]) -> None:

@@ -11,10 +11,10 @@ from arena_sdk.president.deal import Deal, resume
 from arena_sdk.president.effects import Effect
 from arena_sdk.president.errors import IllegalMoveError, PresidentError
 from arena_sdk.president.events import CardsGiven, DealStarted, Event, Played
-from arena_sdk.president.knowledge import Knowledge
 from arena_sdk.president.moves import Move
 from arena_sdk.president.rules import Rules
-from arena_sdk.president.sampling import Sampler
+from arena_sdk.president.sampling.knowledge import Knowledge
+from arena_sdk.president.sampling.sampler import Sampler
 from arena_sdk.president.titles import title
 from arena_sdk.president.trick import Trick
 
@@ -179,7 +179,7 @@ class View:
         return ranking.strength(ranking.rank_of[card], self._trick._target.pile.reversed)
 
     def is_wild(self, card: Card) -> bool:
-        return card in self._trick._book.shapes.wild_cards
+        return card in self._trick._book.catalogue.wild_cards
 
     def is_legal(self, move: Move) -> bool:
         """Whether the referee would accept a move, which need not be one of `legal_moves`."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from itertools import product
 
 from arena_sdk.president import Card, Move, Rules, RulesError
+from arena_sdk.president.plays.play import suit_that_matters
 from arena_sdk.president.ranking import ranking_for
 
-_SPADE_THREE = Card("3S")
 _ROYAL_NAMES = {Card("JH"): "one-eyed-jack", Card("JS"): "one-eyed-jack", Card("KH"): "suicide-king"}
 
 
@@ -44,7 +44,7 @@ class Actions:
 
 def _word(rules: Rules, card: Card) -> str:
     """Cards that play alike have the same word."""
-    if rules.suit_lock or (rules.spade_three and card == _SPADE_THREE):
+    if suit_that_matters(rules, card):
         return str(card)
     return _ROYAL_NAMES.get(card, card.rank) if rules.royal_bombs else card.rank
 

@@ -5,6 +5,7 @@ from typing import SupportsIndex
 
 from arena_sdk.bot import Bot
 from arena_sdk.president import PASS, Card, Move, Rules, RulesError, View
+from arena_sdk.president.rules import differences
 from arena_sdk.rl.encoding import Encoding, Observation
 
 
@@ -44,8 +45,8 @@ class PolicyBot(Bot):
             return
         trained, here = self.encoding, Encoding(rules, version=self.encoding.version)
         if (here.actions, here.sections) != (trained.actions, trained.sections):
-            ours, theirs = trained.rules.to_dict(), rules.to_dict()
-            changes = ", ".join(f"{key} = {theirs[key]}, not {ours[key]}" for key in ours if ours[key] != theirs[key])
+            ours, theirs = differences(trained.rules, rules), differences(rules, trained.rules)
+            changes = ", ".join(f"{key} = {theirs[key]}, not {ours[key]}" for key in ours)
             raise RulesError(
                 f"This policy was trained for other rules, whose encoding differs. This table has {changes}."
             )

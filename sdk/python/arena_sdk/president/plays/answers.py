@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from arena_sdk.president.plays import SPADE_THREE, Play
+from arena_sdk.president.plays.play import SPADE_THREE, Key, Kind, Play
 from arena_sdk.president.ranking import Ranking
 from arena_sdk.president.rules import Rules
 
@@ -14,16 +14,14 @@ class Pile(NamedTuple):
     """All that the rules need to know of the cards on the table. It is empty on a lead."""
 
     reversed: bool
+    kind: Kind | None = None
+    key: Key = ()
     ranks: range = range(0)
     size: int = 0
     suits: str = ""
     locked: bool = False
     run: int = 0
     """Under `quick_clear`, the natural cards of the top play's rank, counted down the pile."""
-
-    @property
-    def is_set(self) -> bool:
-        return len(self.ranks) == 1
 
 
 class Opening(NamedTuple):
@@ -90,7 +88,7 @@ def spade_three_is_due(rules: Rules, ranking: Ranking, pile: Pile) -> bool:
 def opening_in_turn(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Opening:
     if not pile.size:
         return Opening(any_size=True)
-    if not pile.is_set:
+    if pile.kind != "set":
         return CLOSED
     sizes = frozenset(size for rule in _SIZE_RULES for size in rule(rules, ranking, pile, rank))
     return Opening(
@@ -102,7 +100,7 @@ def opening_in_turn(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Op
 
 
 def opening_out_of_turn(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Opening:
-    if not pile.is_set:
+    if pile.kind != "set":
         return CLOSED
     top_on_lower = ranking.tier(rank, pile.reversed) == 1 and ranking.tier(pile.ranks[0], pile.reversed) == 0
     if rules.bomb_out_of_turn and top_on_lower:
@@ -110,24 +108,33 @@ def opening_out_of_turn(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -
     return Opening(quick_clear=quick_clear_size(pile, rank))
 
 
+def objection(rules: Rules, ranking: Ranking, pile: Pile, play: Play, *, out_of_turn: bool) -> str | None:
+    """Why a play of any family may not go on the pile, or None if it may."""
+    if out_of_turn:
+        allowed = play.kind == "set" and opening_out_of_turn(rules, ranking, pile, play.ranks[0]).admits(play)
+        return None if allowed else "it is not a play that may be made out of turn"
+    if play.kind == "sequence":
+        return sequence_objection(pile, play)
+    return _set_objection(opening_in_turn(rules, ranking, pile, play.ranks[0]), pile, play)
+
+
 def sequence_objection(pile: Pile, play: Play) -> str | None:
     """Why a sequence may not go on the pile, or None if it may."""
     if not pile.size:
         return None
-    if pile.is_set:
+    if pile.kind == "set":
         return "a sequence cannot answer a set"
     if play.size != pile.size:
         return f"the answer must be a sequence of {pile.size} cards"
-    if play.ranks[-1] >= pile.ranks[0] if pile.reversed else play.ranks[0] <= pile.ranks[-1]:
+    if (pile.key[0] - play.key[0] if pile.reversed else play.key[0] - pile.key[0]) < play.size:
         return "every card must be higher than every card of the last sequence" + _order_in_force(pile)
     return _lock(pile) if pile.locked and play.suits != pile.suits else None
 
 
-def set_objection(opening: Opening, pile: Pile, play: Play) -> str | None:
-    """Why a set may not go on the pile, or None if it may."""
+def _set_objection(opening: Opening, pile: Pile, play: Play) -> str | None:
     if opening.admits(play):
         return None
-    if not pile.is_set:
+    if pile.kind != "set":
         return "only a sequence beats a sequence"
     if not opening.sizes:
         return "its rank is not higher" + _order_in_force(pile)

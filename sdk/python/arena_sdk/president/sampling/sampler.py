@@ -6,8 +6,8 @@ from random import Random
 
 from arena_sdk.president.cards import Card
 from arena_sdk.president.errors import PresidentError
-from arena_sdk.president.knowledge import Knowledge, Split
 from arena_sdk.president.ranking import Ranking
+from arena_sdk.president.sampling.knowledge import Knowledge, Split
 
 _ATTEMPTS = 2000
 _SWAPS = 40

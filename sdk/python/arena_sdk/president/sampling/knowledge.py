@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from arena_sdk.president.cards import ALL_CARDS, Card
 from arena_sdk.president.events import CardsGiven, Cleared, DealStarted, Event, Played, PlayStarted, Revolution
-from arena_sdk.president.ranking import ranking_for
-from arena_sdk.president.rules import Rules
+from arena_sdk.president.rules import Rules, ranking_of
 
 
 class Split(NamedTuple):
@@ -23,7 +22,7 @@ class Knowledge:
 
     def __init__(self, rules: Rules, start: DealStarted, history: Sequence[Event]) -> None:
         self._rules = rules
-        self._ranking = ranking_for(rules.order, rules.royal_bombs)
+        self._ranking = ranking_of(rules)
         seats = range(rules.players)
         self.played: list[list[Card]] = [[] for _ in seats]
         self.held: list[Counter[Card]] = [Counter() for _ in seats]

@@ -1,0 +1,1 @@
+"""The families of plays: which cards go together, and what beats what."""
