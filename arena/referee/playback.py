@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from arena.records.errors import ArenaError
@@ -10,10 +11,16 @@ from arena.referee.recorded_leg import RecordedLeg
 from arena.referee.seat import Answer, Clock, LegStart, Request
 from arena_sdk.president import (
     Card,
+    CardsGiven,
+    DealLog,
+    DealStarted,
     Decision,
+    Event,
     IllegalMoveError,
     Leg,
     Move,
+    Passed,
+    Played,
     PresidentError,
     format_cards,
     parse_cards,
@@ -21,6 +28,7 @@ from arena_sdk.president import (
 )
 
 _listed_move = lru_cache(maxsize=4096)(parse_listed_move)
+_NOT_BEGUN = "the deal before it is not over, or the leg is"
 
 
 class DifferenceError(ArenaError):
@@ -54,45 +62,66 @@ def leg_start(replay: Replay, leg: int, bot: int) -> LegStart:
 
 class Playback:
     """A leg with at least one deal. The cards are the replay's own, unless `shuffles` gives the ones they should be.
+    With `only`, it is that one deal, begun from the result that the replay gives for the deal before.
 
     Making it, and iterating over it, raise `DifferenceError` at the first thing that the rules do not bear out.
     """
 
     def __init__(
-        self, replay: Replay, leg: int, *, follow: int | None = None, shuffles: Sequence[Sequence[Card]] = ()
+        self,
+        replay: Replay,
+        leg: int,
+        *,
+        follow: int | None = None,
+        shuffles: Sequence[Sequence[Card]] = (),
+        only: int | None = None,
     ) -> None:
         self._number = leg
-        self._deals = replay.legs[leg].deals
+        deals, first = replay.legs[leg].deals, only or 0
+        self._deals = dict(enumerate(deals)) if only is None else {only: deals[only]}
         self._follow = follow
-        self._deal = self._move = 0
+        self._deal, self._move = first, 0
         self._asked: Decision | None = None
-        dealt = ([parse_cards(hand) for hand in deal.dealt] for deal in self._deals)
+        dealt = ([parse_cards(hand) for hand in deal.dealt] for deal in self._deals.values())
+        seating, after = deals[0].players, None
+        if first:
+            if not deals[first - 1].finish:
+                raise self._difference(_NOT_BEGUN)
+            after = ([seating.index(bot) for bot in deals[first - 1].players], deals[first - 1].finish)
         try:
-            self.game = Leg(replay.rules, shuffles) if shuffles else Leg.from_hands(replay.rules, dealt)
+            self.game = Leg(replay.rules, shuffles) if shuffles else Leg.from_hands(replay.rules, dealt, after=after)
         except PresidentError:
-            raise self._misdeal(0) from None
+            raise self._misdeal(first) from None
         clocks = [leg_start(replay, leg, bot).clock for bot in range(len(replay.bots))]
-        self._leg = RecordedLeg(self.game, self._deals[0].players, clocks)
+        self._leg = RecordedLeg(self.game, seating, clocks)
 
     def __iter__(self) -> Iterator[RecordedAnswer]:
-        for number, deal in enumerate(self._deals):
+        for played, (number, deal) in enumerate(self._deals.items()):
             self._deal, self._move, self._asides = number, 0, list(reversed(deal.aside_ms))
-            if self._deal == len(self.game.deals):
-                raise self._difference("the deal before it is not over, or the leg is")
-            log = self.game.deals[self._deal]
+            if played == len(self.game.deals):
+                raise self._difference(_NOT_BEGUN)
+            log = self.game.deals[played]
             self._expect("the players", deal.players, tuple(self._leg.seating[player] for player in log.players))
             self._expect_hands("dealt", deal.dealt, log.dealt)
-            yield from self._exchange(deal)
+            yield from self._exchange(deal, log)
             if log.leader is not None or deal.leader is not None:
                 self._expect("the leader", deal.leader, log.leader)
                 self._expect_hands("left after the exchange with", deal.hands, log.hands)
-                yield from self._play(deal)
+                yield from self._play(deal, log)
             self._expect("the finish", deal.finish, log.finish)
             if not log.finish:
                 yield from self._stop()
 
-    def _exchange(self, deal: DealRecord) -> Iterator[RecordedAnswer]:
-        log = self.game.deals[self._deal]
+    def events(self) -> Iterator[tuple[Event, RecordedAnswer | None]]:
+        """Everything that happens, with gifts shown. A play or a pass comes with the answer that made it."""
+        for answer in chain([None], self):
+            for event in self.game.take_events(None):
+                if isinstance(event, DealStarted):
+                    gifts = iter(self.game.deals[event.number].exchange)
+                shown = next(gifts) if isinstance(event, CardsGiven) else event
+                yield shown, answer if isinstance(event, Played | Passed) else None
+
+    def _exchange(self, deal: DealRecord, log: DealLog) -> Iterator[RecordedAnswer]:
         for number, gift in enumerate(deal.exchange):
             if number == len(log.exchange) and log.leader is None:
                 try:
@@ -105,8 +134,7 @@ class Playback:
                 self._expect("a gift", said, _gift(due.giver, due.receiver, due.cards))
         self._expect("the number of gifts", len(deal.exchange), len(log.exchange))
 
-    def _play(self, deal: DealRecord) -> Iterator[RecordedAnswer]:
-        log = self.game.deals[self._deal]
+    def _play(self, deal: DealRecord, log: DealLog) -> Iterator[RecordedAnswer]:
         for text, think_ms in zip(deal.moves, deal.think_ms, strict=True):
             seat, move = _listed_move(text)
             try:

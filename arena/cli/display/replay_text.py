@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from arena.cli.display.output import print_table, say
 from arena.records.match import Note
-from arena.records.replay import DealRecord, Fault, Replay
+from arena.records.replay import Fault, Replay
 from arena.records.text import counted
-from arena.referee.playback import place
+from arena.referee.playback import DifferenceError, Playback, place
 from arena_sdk import president as game
-from arena_sdk.president import PRESETS, Deal, PresidentError, Rules, title
-from arena_sdk.president.tracing import play_listed_move
+from arena_sdk.president import PRESETS, Rules, title
+from arena_sdk.president.rules import differences
 
 
 def print_summary(replay: Replay) -> None:
@@ -33,7 +33,7 @@ def print_deal(replay: Replay, leg: int, number: int, notes: Sequence[Note]) -> 
     lines += [f"  {names[gift.giver]} gives {gift.cards} to {names[gift.receiver]}" for gift in deal.exchange]
     remarks = {note.move: note.text for note in notes if (note.leg, note.deal) == (leg, number)}
     lines.append("")
-    for index, (text, effects) in enumerate(zip(deal.moves, _effects(replay.rules, deal, names), strict=True)):
+    for index, (text, effects) in enumerate(zip(deal.moves, _effects(replay, leg, number, names), strict=True)):
         time = f"{deal.think_ms[index]:,} ms" if deal.think_ms[index] else ""
         move = f"{index + 1:>5}  {names[int(text[0])]:<{width}}  {text[3:]:<14} {time:>8}  {'; '.join(effects)}"
         lines.append(move.rstrip())
@@ -47,25 +47,19 @@ def print_deal(replay: Replay, leg: int, number: int, notes: Sequence[Note]) -> 
             say(f"{len(deal.moves) + 1:>5}  {_told(replay, fault)}", "red")
 
 
-def _effects(rules: Rules, record: DealRecord, names: Sequence[str]) -> list[list[str]]:
+def _effects(replay: Replay, leg: int, number: int, names: Sequence[str]) -> list[list[str]]:
     """What each move brought about. Past an illegal move nothing is known, and `verify` says why."""
-    effects: list[list[str]] = [[] for _ in record.moves]
-    events: list[game.Event] = []
-    index = cause = 0
+    effects: list[list[str]] = [[] for _ in replay.legs[leg].deals[number].moves]
+    cause = -1
     try:
-        deal = Deal(rules, record.hands, record.leader or 0, events=events)
-        for index, text in enumerate(record.moves):
-            play_listed_move(deal, *game.parse_listed_move(text))
-            for event in events:
-                # A skip or a clear that waited for offers to be declined comes out only with the next move.
-                if isinstance(event, game.Played | game.Passed):
-                    cause = index
-                if words := _in_words(event, names):
-                    effects[cause].append(words)
-            events.clear()
-    except PresidentError:
-        if effects:
-            effects[index] = ["not legal by these rules"]
+        for event, answer in Playback(replay, leg, only=number).events():
+            # A skip or a clear that waited for offers to be declined belongs to the play before them.
+            cause = answer.move if answer else cause
+            if words := _in_words(event, names):
+                effects[cause].append(words)
+    except DifferenceError:
+        if cause + 1 < len(effects):
+            effects[cause + 1] = ["not legal by these rules"]
     return effects
 
 
@@ -90,9 +84,8 @@ def _told(replay: Replay, fault: Fault) -> str:
 
 def _rules_name(rules: Rules) -> str:
     """The nearest preset, and how these rules differ from it."""
-    own = rules.to_dict()
     changes = {
-        name: [f"{key} = {own[key]}".lower() for key, value in preset.to_dict().items() if own[key] != value]
+        name: [f"{key} = {value}".lower() for key, value in differences(rules, preset).items()]
         for name, preset in PRESETS.items()
     }
     nearest = min(changes, key=lambda name: len(changes[name]))

@@ -8,10 +8,11 @@ from operator import and_
 from arena.records.errors import ArenaError, NotFoundError
 from arena.records.match import Note
 from arena.records.replay import DealRecord, Replay
+from arena.referee.playback import DifferenceError, Playback
 from arena.web.viewer.outline import Json, deal_outline, match_outline
 from arena.web.viewer.script import DealScript, empty_table
-from arena_sdk.president import Deal, Event, Move, Rules, parse_cards
-from arena_sdk.president.tracing import parse_listed_move, takes_up_offer
+from arena_sdk.president import PASS, Decision, Move, Played, Rules, parse_cards
+from arena_sdk.president.plays.play import likeness
 from arena_sdk.wire import plain_event
 
 Notes = Mapping[int, Sequence[Note]]
@@ -50,7 +51,7 @@ class ReplayTimeline:
         rules = self._replay.rules
         try:
             script = self._script(leg, number, record) if record else empty_table(rules)
-        except ValueError as error:
+        except DifferenceError as error:
             raise ArenaError(
                 f"Deal {number + 1} of leg {leg + 1} does not follow the rules, so it cannot be shown. "
                 "`arena replay verify` says where it goes wrong."
@@ -61,25 +62,23 @@ class ReplayTimeline:
 
     def _script(self, leg: int, number: int, record: DealRecord) -> DealScript:
         rules = self._replay.rules
-        dealt = [parse_cards(hand) for hand in record.dealt]
-        places: list[int] = []
-        dealer = rules.players - 1
-        if number:
-            last = self._replay.legs[leg].deals[number - 1]
-            places = [last.finish.index(last.players.index(bot)) for bot in record.players]
-            dealer = places.index(0 if rules.dealer == "president" else rules.players - 1)
-        start = {"players": record.players, "dealer": dealer, "counts": list(map(len, dealt)), "places": places}
-        script = DealScript(rules, start, dict(enumerate(dealt)))
-        for gift in record.exchange:
-            script.add("cards_given", gift.model_dump() | {"count": len(gift.cards.split())})
-        if record.leader is not None:
-            notes = {
-                (bot, note.move): note.text
-                for bot, notes in self._notes.items()
-                for note in notes
-                if note.deal == number and note.leg == leg
-            }
-            _play_out(script, rules, record, notes)
+        notes = {
+            (bot, note.move): note.text
+            for bot, notes in self._notes.items()
+            for note in notes
+            if note.deal == number and note.leg == leg
+        }
+        events = Playback(self._replay, leg, only=number).events()
+        start = plain_event(next(events)[0])[1] | {"players": record.players}
+        script = DealScript(rules, start, dict(enumerate(map(parse_cards, record.dealt))))
+        for event, answer in events:
+            extra: Json = {}
+            if answer:
+                move = event.move if isinstance(event, Played) else PASS
+                extra = _choice(rules, answer.decision, move) | {"think_ms": record.think_ms[answer.move]}
+                if note := notes.get((answer.bot, answer.move)):
+                    extra["note"] = note
+            script.add(*plain_event(event), **extra)
         return script
 
     def _shares(self, leg: int, number: int) -> list[Json]:
@@ -100,49 +99,10 @@ class ReplayTimeline:
         return shares
 
 
-def _play_out(script: DealScript, rules: Rules, record: DealRecord, notes: Mapping[tuple[int, int], str]) -> None:
-    events: list[Event] = []
-    deal = Deal(rules, record.hands, record.leader or 0, events=events)
-
-    def tell(**about_the_first: object) -> None:
-        for event in events:
-            kind, fields = plain_event(event)
-            script.add(kind, fields, **about_the_first)
-            about_the_first = {}
-        events.clear()
-
-    for index, listed in enumerate(record.moves):
-        seat, move = parse_listed_move(listed)
-        while deal.is_offer and not takes_up_offer(deal, seat, move):
-            deal.decline()
-        if move is None:
-            deal.decline()
-        tell()
-        if seat != deal.to_move and move is not None:
-            raise ValueError(f"it is not the turn of seat {seat}")
-        if move is not None:
-            choice = _choice(deal, move) | {"think_ms": record.think_ms[index]}
-            if note := notes.get((record.players[seat], index)):
-                choice["note"] = note
-            deal.play(move)
-            tell(**choice)
-
-
-def _choice(deal: Deal, move: Move) -> Json:
+def _choice(rules: Rules, decision: Decision, move: Move) -> Json:
     """The legal moves, with `move` in place of the one that differs from it only in suits that do not matter."""
-    legal = list(deal.legal_moves())
-    if move not in legal:
-        kinds = [_kind(deal, other) for other in legal]
-        kind = _kind(deal, move)
-        if kind in kinds:
-            legal[kinds.index(kind)] = move
-        else:
-            legal.insert(0, move)
-    return {"legal": [option.text for option in legal], "chosen": legal.index(move)}
-
-
-def _kind(deal: Deal, move: Move) -> tuple[int, ...]:
-    if move.is_pass:
-        return ()
-    effect = deal.effect(move)
-    return len(move.cards), effect.strength, effect.is_sequence, effect.wilds
+    legal = [option.text for option in decision.legal_moves]
+    if move.text not in legal:
+        alike = [likeness(rules, option) for option in decision.legal_moves]
+        legal[alike.index(likeness(rules, move))] = move.text
+    return {"legal": legal, "chosen": legal.index(move.text)}

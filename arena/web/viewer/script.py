@@ -5,8 +5,8 @@ from typing import Any
 
 from arena.web.viewer.outline import Json
 from arena_sdk.president import Card, Cleared, Move, Played, Rules, format_cards, parse_cards
-from arena_sdk.president.ranking import ranking_for
 from arena_sdk.president.rulebook import rulebook_for
+from arena_sdk.president.rules import ranking_of
 from arena_sdk.president.trick import FollowedTrick
 
 
@@ -105,7 +105,7 @@ class DealScript:
             for card in cards:
                 hand.remove(card)
         else:
-            hand[:] = ranking_for(self._rules.order, self._rules.royal_bombs).worst_first([*hand, *cards])
+            hand[:] = ranking_of(self._rules).worst_first([*hand, *cards])
         self._seats[seat]["hand"] = format_cards(hand)
 
     def _emit(self, kind: str, step: Json) -> None:
