@@ -41,7 +41,9 @@ def show(name: Name, as_json: JsonFlag = False) -> None:
 def enter(
     name: Name,
     ladder: LadderOption = None,
-    version: Annotated[int | None, typer.Option(min=1, help="By default, the newest that plays.")] = None,
+    version: Annotated[
+        int | None, typer.Option(min=1, help="The version to enter. By default, the newest that plays.")
+    ] = None,
     wait: WaitFlag = True,
     sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
@@ -61,20 +63,26 @@ def leave(name: Name, ladder: LadderOption = None, as_json: JsonFlag = False) ->
 @app.command()
 def rollback(
     name: Name,
-    version: Annotated[int | None, typer.Argument(min=1, help="By default, the one before the current.")] = None,
-    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="By default, all that the bot is on.")] = None,
+    version: Annotated[
+        int | None, typer.Argument(min=1, help="The version to go back to. By default, the previous one.")
+    ] = None,
+    ladder: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Go back only on this ladder. By default, on all.")
+    ] = None,
     wait: WaitFlag = True,
     sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
-    """Go back to an earlier version. It is validated and placed afresh."""
+    """Go back to an earlier version. It is validated again, and earns a new rating."""
     report_submission(backend(sandbox).roll_back(name, version, ladder, wait), as_json)
 
 
 @app.command()
 def retire(
     name: Name,
-    version: Annotated[int | None, typer.Argument(min=1, help="By default, all of them.")] = None,
+    version: Annotated[
+        int | None, typer.Argument(min=1, help="The version to retire. By default, all of them.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Take a version, or a whole bot, out of play. Its results stay."""
@@ -86,7 +94,7 @@ def retire(
 @app.command()
 def disable(
     name: Name,
-    reason: Annotated[str, typer.Option(help="Everyone can read it.")] = "Disabled by the organiser.",
+    reason: Annotated[str, typer.Option(help="The reason, which everyone can read.")] = "Disabled by the organiser.",
     as_json: JsonFlag = False,
 ) -> None:
     """Stop a bot of the arena on this machine from playing and from being uploaded again."""

@@ -33,9 +33,11 @@ def debug(
     source: ReplayArgument,
     bot: Annotated[str, typer.Argument(metavar="BOT", help="Your bot: a folder, a file, an archive or an example.")],
     seat: Annotated[
-        str | None, typer.Option("--as", metavar="NAME", help="Whose place it takes, if that is not clear.")
+        str | None, typer.Option("--as", metavar="NAME", help="Which bot of the match yours stands in for.")
     ] = None,
-    leg: Annotated[int | None, typer.Option(min=1, help="Only this leg. By default its fault's, or else all.")] = None,
+    leg: Annotated[
+        int | None, typer.Option(min=1, help="Run only this leg. By default, the leg of the bot's fault, or else all.")
+    ] = None,
     deal: Annotated[int | None, typer.Option(min=1, help="Stop after this deal.")] = None,
     move: Annotated[int | None, typer.Option(min=1, help="Stop at this move of that deal.")] = None,
     step_in: Annotated[bool, typer.Option("--pdb", help="Ask the last question under Python's debugger.")] = False,
@@ -43,7 +45,7 @@ def debug(
     own_process: Annotated[bool, typer.Option("--own-process", help="Run even a Python bot as a process.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Feed a bot exactly what its seat was sent, up to a chosen move or its fault, with no clock.
+    """Run a bot through a recorded match, up to its fault or a move that you choose, with no time limit.
 
     A Python bot runs in this very process, so `breakpoint()` and your editor's debugger work. It has no sandbox.
     Legs, deals and moves are numbered as in `arena replay show`.

@@ -13,8 +13,12 @@ from arena.service.views import BotLogs
 
 def logs(
     bot: Annotated[str, typer.Argument(help="The name of a submitted bot.")],
-    version: Annotated[int | None, typer.Option(min=1, help="By default, the last upload.")] = None,
-    match: Annotated[int | None, typer.Option(min=1, help="Only this match, with all the output kept of it.")] = None,
+    version: Annotated[
+        int | None, typer.Option(min=1, help="The version to show. By default, the last upload.")
+    ] = None,
+    match: Annotated[
+        int | None, typer.Option(min=1, help="Show only the match with this id, with all of its output.")
+    ] = None,
     last: Annotated[int, typer.Option(min=0, max=20, help="How many matches without a fault to show.")] = 1,
     as_json: JsonFlag = False,
 ) -> None:

@@ -12,13 +12,13 @@ _ROWS_IN_A_TABLE = 30
 
 
 def matches(
-    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="Only this ladder's.")] = None,
-    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's.")] = None,
+    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="List only this ladder's matches.")] = None,
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="List only this bot's matches.")] = None,
     purpose: Annotated[
         Literal["ladder", "tournament", "challenge", "validation"] | None,
-        typer.Option(help="Only this kind. Validation matches are otherwise left out."),
+        typer.Option(help="List only this kind of match. Validation matches are otherwise left out."),
     ] = None,
-    faults: Annotated[bool, typer.Option("--faults", help="Only those that a fault ended.")] = False,
+    faults: Annotated[bool, typer.Option("--faults", help="List only matches that ended in a fault.")] = False,
     last: Annotated[
         int | None, typer.Option(min=1, help=f"Only the latest few. A table has {_ROWS_IN_A_TABLE}, and JSON all.")
     ] = None,

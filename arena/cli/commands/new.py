@@ -19,7 +19,9 @@ def new(
     name: Annotated[str, typer.Argument(help="The new bot's name, and the folder to make for it.")],
     lang: Annotated[
         Language,
-        typer.Option(case_sensitive=False, help="`stdio` is a C program that talks JSON lines, as any language can."),
+        typer.Option(
+            case_sensitive=False, help="The language. `stdio` is a C program that reads and writes lines of JSON."
+        ),
     ] = Language.PYTHON,
     build: Annotated[bool, typer.Option(help="Compile a Rust or C bot, so that it is ready to play.")] = True,
     as_json: JsonFlag = False,

@@ -36,11 +36,13 @@ def play(
         int | None, typer.Option(min=1, max=MAX_DEALS, help="Deals in each leg.", show_default=str(DEFAULT_DEALS))
     ] = None,
     seed: Annotated[str | None, typer.Option(help="Any text. The same seed deals the same cards.")] = None,
-    mirror: Annotated[bool | None, typer.Option(help="Play a leg from each seat, as is usual, or just one.")] = None,
+    mirror: Annotated[
+        bool | None, typer.Option(help="Play the deals from every seat, as is usual, or only once.")
+    ] = None,
     limit: LimitOption = None,
     sandbox: SandboxOption = DEFAULT_SANDBOX,
     replay: Annotated[Path | None, typer.Option(metavar="FILE", help="Where to save the replay.")] = None,
-    output: Annotated[bool, typer.Option("--output", help="Show all that the bots printed, not just its end.")] = False,
+    output: Annotated[bool, typer.Option("--output", help="Show all of the bots' output, not just the end.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Play one unrated match among three to ten bots."""

@@ -12,7 +12,9 @@ from arena.service.scheduling import ratings
 
 app = typer.Typer(help="Rebuild ratings and annul matches.")
 
-OneLadder = Annotated[str | None, typer.Option("--ladder", metavar="NAME", help="By default, all ladders.")]
+OneLadder = Annotated[
+    str | None, typer.Option("--ladder", metavar="NAME", help="Use only this ladder. By default, all.")
+]
 
 
 @app.command()
@@ -38,10 +40,10 @@ def annul(
     bot: Annotated[str | None, typer.Argument(help="Annul every ladder match of this bot.")] = None,
     match: Annotated[list[int] | None, typer.Option(metavar="ID", help="Annul this match. May be repeated.")] = None,
     ladder: OneLadder = None,
-    undo: Annotated[bool, typer.Option("--undo", help="Count them again.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Count the annulled matches again.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Strike matches from the ratings, and rebuild these. The results and replays are kept."""
+    """Take matches out of the ratings, and work the ratings out again. The results and replays are kept."""
     with activity("Rating every match"):
         annulment = ratings.annul(Home.default(), bot, match or (), ladder, undo=undo)
     if as_json:

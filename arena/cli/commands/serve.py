@@ -24,7 +24,7 @@ def serve(
     host: Annotated[
         str, typer.Option(help="The address to listen on. `0.0.0.0` lets other machines in.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8_000,
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="The port to listen on. 0 takes any free one.")] = 8_000,
     workers: WorkersOption = None,
     log_format: LogFormatOption = "text",
 ) -> None:

@@ -37,7 +37,9 @@ def worker(
     slots: Annotated[
         int | None, typer.Option(min=1, max=MOST_SLOTS, help="Jobs at once. By default, as many as fit.")
     ] = None,
-    cache_mb: Annotated[int, typer.Option(min=0, max=10**9, help="Room for the bots that it has fetched.")] = 20_000,
+    cache_mb: Annotated[
+        int, typer.Option(min=0, max=10**9, help="Disk space for the bots that it has fetched.")
+    ] = 20_000,
     sandbox: SandboxOption = DEFAULT_SANDBOX,
     log_format: LogFormatOption = "text",
 ) -> None:

@@ -38,6 +38,8 @@ def serve(answer: Callable[[pb.RefereeMessage], pb.BotMessage]) -> None:
         raise SystemExit(_NO_REFEREE.format(bot=sys.argv[0] or "BOT"))
     replies: SimpleQueue[pb.BotMessage | None] = SimpleQueue()
     replies.put(pb.BotMessage(hello=pb.Hello(protocol=PROTOCOL, token=os.environ.get("ARENA_SEAT_TOKEN", ""))))
+    # The asyncio client is no quicker. The private layer of grpcio is a little quicker, but any release could change
+    # it and so break every bot, all to save a thousandth of the time for a move.
     with grpc.insecure_channel(address, _OPTIONS) as channel:
         messages = RefereeStub(channel).PlayLeg(_until_none(replies))
         greeted = False
