@@ -25,7 +25,9 @@ app.command()(run)
 
 Name = Annotated[str, typer.Argument(help="The ladder's name.")]
 Players = Annotated[int | None, typer.Option(help="Bots at a table, from 3 to 10.")]
-TimeZone = Annotated[str | None, typer.Option(metavar="ZONE", help="The deadline's, such as Europe/Paris or UTC.")]
+TimeZone = Annotated[
+    str | None, typer.Option(metavar="ZONE", help="The deadline's, such as Europe/Paris, UTC+2 or AoE.")
+]
 _MIRROR_HELP = "Play a leg from each seat on the same shuffles, or just one leg."
 
 

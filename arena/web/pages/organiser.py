@@ -1,8 +1,7 @@
 """The organiser's pages for ladders and bots."""
 
-import functools
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Depends, Request, Response
 
@@ -11,6 +10,7 @@ from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
 from arena.service.bots import participation
 from arena.service.ladders import ladders
+from arena.service.ladders.time_zones import zone_choices, zone_label
 from arena.service.reports.status import status
 from arena.web.dependencies import CurrentHome, Organiser, require_organiser
 from arena.web.filters import link
@@ -38,11 +38,6 @@ FormRules = Annotated[Rules, Depends(_rules)]
 _PRESETS = {name: (PRESET_SUMMARIES[name], rules.players) for name, rules in PRESETS.items()}
 
 
-@functools.cache
-def _zones() -> list[str]:
-    return sorted(available_timezones())
-
-
 @router.get("")
 def ladders_page(request: Request, home: CurrentHome, organiser: Organiser) -> Response:
     return render(
@@ -54,7 +49,7 @@ def ladders_page(request: Request, home: CurrentHome, organiser: Organiser) -> R
         deals=DEFAULT_DEALS,
         limits=home.settings.limits,
         limit_fields=Limits.model_fields,
-        zones=_zones(),
+        zones=zone_choices(),
     )
 
 
@@ -86,7 +81,8 @@ def ladder_page(request: Request, home: CurrentHome, name: str) -> Response:
         local_deadline=f"{local:%Y-%m-%dT%H:%M}" if local else "",
         min_matches=ladder.min_matches if ladder.state == "closing" else ladders.DEFAULT_MIN_MATCHES,
         limit_fields=Limits.model_fields,
-        zones=_zones(),
+        zones=zone_choices(),
+        zone=zone_label(ladder.time_zone or "UTC") if ladder.deadline else None,
     )
 
 
