@@ -10,10 +10,14 @@ _THREAD_POOLS = (
     "VECLIB_MAXIMUM_THREADS",
     "RAYON_NUM_THREADS",
     "TOKIO_WORKER_THREADS",
+    "ORT_INTRA_OP_NUM_THREADS",
+    "ORT_INTER_OP_NUM_THREADS",
 )
 
 BOT_ENVIRONMENT = {
     **dict.fromkeys(_THREAD_POOLS, "1"),
+    # Where a library starts OpenMP threads all the same, as LightGBM does, idle ones would spin on the bot's clock.
+    "OMP_WAIT_POLICY": "PASSIVE",
     # Or gRPC starts its threads again in each child of a fork, which hangs the bot at the limit on processes.
     "GRPC_ENABLE_FORK_SUPPORT": "0",
     "PYTHONUNBUFFERED": "1",
