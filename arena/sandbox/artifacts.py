@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
+from arena.records.build_log import with_warnings
 from arena.records.errors import PlatformError, SubmissionError
 from arena.records.program import Program
 from arena.sandbox.bundles import file_digest
@@ -15,8 +16,9 @@ from arena.sandbox.bundles.executables import check_platform
 from arena.sandbox.bundles.plan import PYTHON, Direct
 from arena.sandbox.bundles.writing import add_file
 from arena.sandbox.interface import Built
+from arena.sandbox.packages import fitness
+from arena.sandbox.packages.installing import RequirementsInstaller
 from arena.sandbox.packages.target import TargetPlatform
-from arena.sandbox.packages.wheels import Installed, install_wheels
 from arena.sandbox.settings import MB, SandboxSettings
 
 BOT = "bot"
@@ -37,8 +39,19 @@ def build_artifact(
         check_platform(name, platform, target.platform, has_dockerfile=direct.has_dockerfile)
     with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".build-") as name:
         packages, draft = Path(name) / PACKAGES, Path(name) / "artifact"
-        wanted = direct.requirements.wanted
-        installed = install_wheels(wanted, packages, target, settings) if wanted else Installed((), "")
+        installer = RequirementsInstaller(direct.requirements, target, settings)
+        try:
+            installed = installer.install(packages, direct.imports)
+        except SubmissionError as error:
+            error.log = with_warnings([*direct.warnings, *installer.warnings], error.log)
+            raise
+        warnings = [*direct.warnings, *installer.warnings]
+        # What the operator has put in an image is not known here.
+        if runtime is None and settings.base_image is None:
+            warnings += fitness.unmet_imports(direct.imports, packages)
+        if not direct.sets_threads:
+            shared = settings.runtimes[runtime].packages if runtime in settings.runtimes else ()
+            warnings += fitness.spinning_threads([*installed.pins, *shared])
         _write(bundle, packages, target, draft)
         draft.replace(destination)
     program = Program(
@@ -49,7 +62,7 @@ def build_artifact(
         pins=installed.pins,
     )
     notes = "".join(f"Left out {line}: the platform provides it.\n" for line in direct.requirements.provided)
-    return Built(program, notes + installed.log)
+    return Built(program, with_warnings(warnings, notes + installed.log))
 
 
 def check_runtime(name: str | None, settings: SandboxSettings) -> None:

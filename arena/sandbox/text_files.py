@@ -7,10 +7,10 @@ from arena.records.errors import SubmissionError
 LONGEST_TEXT = 256 * 1024
 
 
-def decode_text(data: bytes, name: str) -> str:
+def decode_text(data: bytes, name: str, longest: int = LONGEST_TEXT) -> str:
     """The text, whatever its byte order mark and line ends. PowerShell's `>` writes UTF-16."""
-    if len(data) > LONGEST_TEXT:
-        raise SubmissionError(f"{name} is longer than {LONGEST_TEXT // 1024} KB.")
+    if len(data) > longest:
+        raise SubmissionError(f"{name} is longer than {longest // 1024:,} KB.")
     try:
         text = data.decode(_encoding(data))
     except UnicodeDecodeError:

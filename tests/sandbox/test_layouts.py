@@ -167,7 +167,7 @@ def test_entry_points(packer, files, command):
         ({"a.py": "", "b.py": ""}, "not clear which file starts the bot: a.py, b.py"),
         ({"x/bot.py": "", "y/bot.py": ""}, "x/bot.py, y/bot.py"),
         ({"train.py": "", "player": elf()}, "train.py, player"),
-        ({"bot.ipynb": "{}"}, "nothing to run among bot.ipynb"),
+        ({"bot.txt": ""}, "nothing to run among bot.txt"),
         ({".git/HEAD": ""}, "no files"),
         ({"bot.toml": "command = 'node bot.js'", "bot.js": ""}, "starts with node"),
         ({"bot.toml": "command = 'python bot.py'", "BOT.py": ""}, "Linux tells it from BOT.py"),

@@ -31,10 +31,10 @@ def test_any_encoding(encoding):
     ("line", "reason"),
     [
         ("--index-url http://127.0.0.1/simple", "options are not allowed"),
-        ("-r other.txt", "options are not allowed"),
-        ("-e .", "options are not allowed"),
+        ("-r other.txt", "not in the bot's folder"),
+        ("-e ../lib", "options are not allowed"),
         ("numpy --no-binary :all:", "options are not allowed"),
-        ("numpy==2 \\\n --hash=sha256:00", "options are not allowed"),
+        ("numpy==2 \\\n --config-settings=a", "options are not allowed"),
         ("git+ssh://127.0.0.1/x.git", "URLs are not allowed"),
         ("x @ http://127.0.0.1/x.whl", "URLs are not allowed"),
         ("x @ file:x", "paths are not allowed"),
@@ -45,7 +45,7 @@ def test_any_encoding(encoding):
         ("x.tar.gz[extra]", "paths are not allowed"),
         ("x===a.zip", "paths are not allowed"),
         ("x; os_name == '${ARENA_TOKEN}'", "variables are not allowed"),
-        ("numpy=2.1", "is not a requirement"),
+        ("numpy=>2.1", "is not a requirement"),
         ("pip install numpy", "is not a requirement"),
     ],
 )

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.records.errors import SubmissionError
-from arena.sandbox.bundles import image_archive
-from arena.sandbox.bundles.cautions import left_behind_warnings, stale_build_warnings
+from arena.sandbox.bundles import cautions, image_archive
 from arena.sandbox.bundles.layout import select_files
-from arena.sandbox.bundles.plan import read_plan
+from arena.sandbox.bundles.manifest import MANIFEST
+from arena.sandbox.bundles.plan import Direct, package_name, read_plan
 from arena.sandbox.bundles.sources import TarSource, open_source
-from arena.sandbox.bundles.writing import write_bundle
+from arena.sandbox.bundles.writing import put_in_folder, write_bundle
 from arena.sandbox.host_failures import host_failures
 from arena.sandbox.settings import MB, SandboxSettings
 
@@ -63,10 +63,14 @@ def _write(path: Path, draft: Path, settings: SandboxSettings) -> tuple[str | No
             raise SubmissionError(
                 f"The upload is {source.packed_size / MB:,.1f} MB; the limit is {settings.max_packed_mb:,} MB packed."
             )
-        files = select_files(source, settings)
+        files, folder = select_files(source, settings)
         write_bundle(source, files, draft, settings)
-    plan = read_plan(draft)
-    return plan.manifest.name, stale_build_warnings(plan, files) + left_behind_warnings(path)
+    if package := package_name(draft, folder or _default_name(path)):
+        put_in_folder(draft, package, at_the_top=[MANIFEST])
+    plan, warnings = read_plan(draft), cautions.guessed_names(files) + cautions.left_behind(path)
+    if isinstance(plan.direct, Direct) and not plan.use_dockerfile:
+        warnings += [*cautions.stale_build(plan.direct.binaries, plan.manifest.build, files), *plan.direct.warnings]
+    return plan.manifest.name, tuple(warnings)
 
 
 def _default_name(source: Path) -> str:

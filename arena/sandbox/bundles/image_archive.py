@@ -3,14 +3,10 @@
 The result has no tags, so it can replace no image, and of the image's settings only those in `_Kept`.
 """
 
-import bz2
-import gzip
 import hashlib
 import io
 import json
-import lzma
 import tarfile
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Annotated, Any
@@ -19,18 +15,14 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.paths import Tree, clean_path
-from arena.sandbox.bundles.sources import TarSource, UploadedFile, WaryTarInfo
+from arena.sandbox.bundles.sources import TarSource, UploadedFile
+from arena.sandbox.bundles.tar_reading import WaryTarInfo, decompressed
 from arena.sandbox.settings import MB, SandboxSettings
 
 _INDEX = "manifest.json"
 _CONFIG = "config.json"
 _MOST_LAYERS = 120
 _MOST_FILES = 500_000
-_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-}
 
 
 _Word = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=32_768)]
@@ -152,7 +144,7 @@ def _decompressed(packed: IO[bytes]) -> Any:
     packed.seek(0)
     if head.startswith(b"\x28\xb5\x2f\xfd"):
         raise SubmissionError("The image has Zstandard layers. Build it again with gzip compression, the default.")
-    return next((opener(packed) for magic, opener in _DECOMPRESSORS.items() if head.startswith(magic)), packed)
+    return decompressed(packed)
 
 
 def _count_files(layer: Path, most: int) -> int:

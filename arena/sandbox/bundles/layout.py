@@ -14,10 +14,14 @@ from arena.sandbox.text_files import LONGEST_TEXT
 
 # Windows and macOS ignore case, so their authors never notice these being wrong.
 _PROPER_NAMES = {name.lower(): name for name in (MANIFEST, "Dockerfile", "requirements.txt")}
+_MOST_COMPARED = 500_000_000
 
 
-def select_files(source: Source, settings: SandboxSettings) -> dict[str, UploadedFile]:
-    """The bundle's files by path. A link that stays inside becomes a copy of what it points to."""
+def select_files(source: Source, settings: SandboxSettings) -> tuple[dict[str, UploadedFile], str]:
+    """The bundle's files by path, and the name of the folder that was taken from around them, if one was.
+
+    A link that stays inside becomes a copy of what it points to.
+    """
     paths = without_clutter(source.entries)
     root = _root(paths)
     entries = {path.removeprefix(root): source.entries[path] for path in paths if path.startswith(root)}
@@ -41,7 +45,7 @@ def select_files(source: Source, settings: SandboxSettings) -> dict[str, Uploade
             if real is not None:
                 files[clean_path(path + suffix)] = entries[real]
     _check(files, settings)
-    return files
+    return files, root.rstrip("/").rpartition("/")[2]
 
 
 def _root(paths: list[str]) -> str:
@@ -68,6 +72,8 @@ def _wanted(paths: Collection[str], manifest: Manifest) -> list[str]:
         products = {path for path in products if not is_cargo_release(path)}
     run = {word.removeprefix("./") + suffix for word in manifest.command or () for suffix in ("", ".exe")}
     patterns = [pattern.replace("\\", "/").removeprefix("./").strip("/") for pattern in manifest.exclude]
+    if sum(map(len, patterns)) * sum(len(path) for path in paths if path not in products) > _MOST_COMPARED:
+        raise SubmissionError(f"There are too many files to compare with `exclude` in {MANIFEST}. Send fewer.")
     excluded = re.compile("|".join(translate(each + under) for each in patterns for under in ("", "/*")))
     return [
         path for path in paths if path in run or path == MANIFEST or not (path in products or excluded.fullmatch(path))

@@ -2,12 +2,12 @@
 
 import difflib
 import shlex
-import tomllib
 from dataclasses import dataclass
 from typing import Any
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.text_files import decode_text
+from arena_sdk._toml import read_toml
 
 MANIFEST = "bot.toml"
 
@@ -36,8 +36,8 @@ class Manifest:
 
 def parse_manifest(data: bytes) -> Manifest:
     try:
-        table = tomllib.loads(decode_text(data, MANIFEST))
-    except (ValueError, RecursionError) as error:
+        table = read_toml(decode_text(data, MANIFEST))
+    except ValueError as error:
         raise SubmissionError(f"{MANIFEST} is not valid TOML: {error}.") from error
     for key, value in table.items():
         if key not in _EXAMPLES:
@@ -69,7 +69,7 @@ def _has_right_type(key: str, value: Any) -> bool:
 
 
 def _command(value: str | list[str]) -> tuple[str, ...]:
-    if isinstance(value, str):
+    if isinstance(value, str) and len(value) <= _LONGEST_LIST:
         splitter = shlex.shlex(value, posix=True)
         splitter.whitespace_split, splitter.commenters, splitter.escape = True, "", ""
         try:

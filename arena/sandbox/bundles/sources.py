@@ -5,6 +5,7 @@ import io
 import lzma
 import os
 import posixpath
+import re
 import shutil
 import stat
 import tarfile
@@ -14,19 +15,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, NoReturn
+from typing import IO, Any
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.clutter import is_clutter_folder
 from arena.sandbox.bundles.paths import clean_path
+from arena.sandbox.bundles.tar_reading import COMPRESSED, WaryTarInfo, decompressed
 from arena.sandbox.settings import MB, SandboxSettings
 
 # Clutter such as a virtual environment does not count towards the limits, but looking through it must end.
 _LISTED_PER_FILE_ALLOWED = 20
 _LONGEST_ZIP_INDEX = 32 * MB
-_LONGEST_TAR_HEADER = 64 * 1024
-_LONGEST_TAR_NAMES = 2048
-_TAR_HEADERS = (tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK, tarfile.XHDTYPE, tarfile.XGLTYPE, b"X")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RecursionError, ValueError)
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 _UNREAD_FORMATS = {b"Rar!": "a RAR archive", b"7z\xbc\xaf": "a 7-Zip archive", b"\x28\xb5\x2f\xfd": "a Zstandard file"}
@@ -41,6 +40,8 @@ class UploadedFile:
     handle: Any = field(compare=False)
     link: str | None = None
     modified: float = 0
+    guessed_name: bool = False
+    """Its name was not in UTF-8, so `path` may not be what its author wrote."""
 
 
 class Source:
@@ -70,7 +71,8 @@ class ZipSource(Source):
 
     def _list(self) -> Iterator[UploadedFile]:
         for info in self._zip.infolist():
-            path = clean_path(_zip_name(info))
+            name, guessed = _zip_name(info)
+            path = clean_path(name)
             if not path or info.filename.endswith(("/", "\\")):
                 continue
             if info.flag_bits & 1:
@@ -81,7 +83,7 @@ class ZipSource(Source):
             if stat.S_ISLNK(info.external_attr >> 16):
                 with self._zip.open(info) as file:
                     link = file.read(4096).decode(errors="replace")
-            yield UploadedFile(path, info.file_size, info, link)
+            yield UploadedFile(path, info.file_size, info, link, guessed_name=guessed)
 
     def open(self, entry: UploadedFile) -> IO[bytes]:
         return self._zip.open(entry.handle)
@@ -112,7 +114,7 @@ class TarSource(Source):
                 target = posixpath.relpath(f"/{clean_path(member.linkname)}", posixpath.dirname(f"/{path}"))
                 yield UploadedFile(path, 0, member, target)
             elif member.isreg():
-                yield UploadedFile(path, member.size, member)
+                yield UploadedFile(path, member.size, member, guessed_name=_is_guess(member.name))
 
     def prepare(self, entries: Iterable[UploadedFile]) -> None:
         # Going backwards in a compressed tar starts it again, so copy out in its own order.
@@ -128,25 +130,6 @@ class TarSource(Source):
         file = self._tar.extractfile(entry.handle)
         assert file is not None
         return file
-
-
-class WaryTarInfo(tarfile.TarInfo):
-    """Refuses the headers that `tarfile` would read into memory whole, however long they are."""
-
-    def _proc_member(self, tar: tarfile.TarFile) -> Any:
-        if self.type in _TAR_HEADERS and not 0 <= self.size <= _LONGEST_TAR_HEADER:
-            raise SubmissionError("The archive is damaged: a header has an impossible length.")
-        member = super()._proc_member(tar)  # type: ignore[misc]
-        if member.size < 0 or len(member.name) + len(member.linkname) > _LONGEST_TAR_NAMES:
-            raise SubmissionError("The archive is damaged: a name or a file has an impossible length.")
-        # Every member stays in memory, so it keeps only what we use.
-        member.pax_headers, member.uname, member.gname, tar.pax_headers = {}, "", "", {}
-        return member
-
-    def _proc_sparse(self, *_: object) -> NoReturn:
-        raise SubmissionError("The archive holds a sparse file. Make it again as a zip, or without --sparse.")
-
-    _proc_gnusparse_00 = _proc_gnusparse_01 = _proc_gnusparse_10 = _proc_sparse
 
 
 class _ShortReads(io.FileIO):
@@ -195,9 +178,10 @@ def _open(path: Path, scratch: Path, settings: SandboxSettings, stack: ExitStack
         head = file.read(512)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return ZipSource(stack.enter_context(_ShortReads(path)), settings)
-    if head.startswith((b"\x1f\x8b", b"BZh", b"\xfd7zXZ")) or head[257:262] == b"ustar":
+    if head.startswith(COMPRESSED) or head[257:262] == b"ustar":
         try:
-            return TarSource(stack.enter_context(tarfile.open(path, tarinfo=WaryTarInfo)), path, scratch, settings)
+            tar = tarfile.TarFile(fileobj=decompressed(stack.enter_context(path.open("rb"))), tarinfo=WaryTarInfo)
+            return TarSource(tar, path, scratch, settings)
         except tarfile.ReadError as error:
             raise SubmissionError("The archive is damaged or cut short, or holds no tar. Make it again.") from error
     if known := _UNREAD_FORMATS.get(head[:4]):
@@ -221,14 +205,27 @@ def _walk(root: Path, scratch: Path) -> Iterator[UploadedFile]:
                 if not is_clutter_folder(path):
                     yield UploadedFile(name, 0, path, target.as_posix())
             elif stat.S_ISREG(status.st_mode):
-                yield UploadedFile(name, status.st_size, path, modified=status.st_mtime)
+                guessed = _is_guess(path.name)
+                yield UploadedFile(name, status.st_size, path, modified=status.st_mtime, guessed_name=guessed)
             elif stat.S_ISDIR(status.st_mode) and not is_clutter_folder(path) and path.resolve() != scratch:
                 folders.append(path)
 
 
-def _zip_name(info: zipfile.ZipInfo) -> str:
-    if not info.flag_bits & 0x800:
+def _zip_name(info: zipfile.ZipInfo) -> tuple[str, bool]:
+    """The name, and whether it is a guess. Windows writes names in a code page, and does not say which."""
+    if info.flag_bits & 0x800:
+        return info.filename, False
+    with suppress(UnicodeError):
+        written = info.orig_filename.encode("cp437")
+        # WinRAR and others add the true name in a field of its own, after a checksum of the other.
+        at = info.extra.find(b"\x01" + zlib.crc32(written).to_bytes(4, "little"), 4)
+        if at > 0 and info.extra[at - 4 : at - 2] == b"up":
+            return info.extra[at + 5 : at + int.from_bytes(info.extra[at - 2 : at], "little")].decode(), False
         # macOS and Info-ZIP write UTF-8 without saying so.
-        with suppress(UnicodeError):
-            return info.filename.encode("cp437").decode()
-    return info.filename
+        return info.filename.encode("cp437").decode(), False
+    return info.filename, True
+
+
+def _is_guess(name: str) -> bool:
+    """Bytes that are not UTF-8 arrive as surrogates."""
+    return re.search("[\udc80-\udcff]", name) is not None

@@ -4,12 +4,13 @@ import codecs
 import shutil
 import stat
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import IO
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.executables import is_runnable
+from arena.sandbox.bundles.paths import clean_path
 from arena.sandbox.bundles.sources import Source, UploadedFile
 from arena.sandbox.settings import MB, SandboxSettings
 
@@ -30,6 +31,17 @@ def write_bundle(
                     f"The bot is over the limit of {settings.max_packed_mb:,} MB packed. Its largest file is "
                     f"{max(files, key=lambda path: files[path].size)}. `exclude` in bot.toml leaves files out."
                 )
+
+
+def put_in_folder(bundle: Path, folder: str, at_the_top: Collection[str]) -> None:
+    """Move the bundle's files into `folder`, all but those that must stay `at_the_top`."""
+    flat = bundle.rename(bundle.with_suffix(".flat"))
+    with zipfile.ZipFile(flat) as source, zipfile.ZipFile(bundle, "w") as nested:
+        places = {path if path in at_the_top else f"{folder}/{path}": path for path in source.namelist()}
+        for place, path in sorted(places.items()):
+            with source.open(path) as file:
+                add_file(nested, clean_path(place), file.read(MB), file)
+    flat.unlink()
 
 
 def add_file(archive: zipfile.ZipFile, path: str, head: bytes, rest: IO[bytes]) -> None:

@@ -17,6 +17,8 @@ _COPY_FLAGS = re.compile(r"--(from|chown)=[\w./:@${}-]+|--link(=true)?|--chmod=[
 _FETCHED_OR_UNPACKED = re.compile(r"://|git@|\.(tar|tgz|tbz2?|txz)\b")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)(?::-([^}]*))?\}|(\w+))")
 _MOST_INSTRUCTIONS = 100
+_MOST_FLAGS = 10
+_LONGEST_NAME = 1024
 
 
 def rewrite(text: str, resolve: Callable[[str], str], labels: Mapping[str, str]) -> str:
@@ -68,7 +70,7 @@ class _Rewriter:
         if word in ("RUN", "COPY", "ADD") and re.search(r"(^|\s)<<-?[\"']?[A-Za-z_]\w*[\"']?(\s|$)", rest):
             raise ValueError("here-documents need BuildKit, which cannot be confined. Put the text in a file.")
         if word == "RUN":
-            rest = re.sub(r"^(--mount=\S*type=cache\S*\s+)+", "", rest)  # A cache only makes a build quicker.
+            rest = re.sub(r"^(--mount=(?=\S*type=cache)\S*\s+){1,20}", "", rest)  # A cache only makes it quicker.
             if rest.startswith("--"):
                 raise ValueError(f"RUN {rest.split()[0][:80]} needs BuildKit, which cannot be confined. Leave it out.")
         elif word == "FROM":
@@ -78,7 +80,7 @@ class _Rewriter:
                 raise ValueError("ADD may not fetch a URL or unpack an archive. Put the files in the bundle, and COPY.")
             word, rest = "COPY", self._copy(rest)
         elif word == "ARG" and not self.stages:
-            self._arguments |= {name: value.strip("\"'") for name, value in re.findall(r"(\w+)=(\S*)", rest)}
+            self._arguments |= {name: value.strip("\"'") for name, value in re.findall(r"\b(\w+)=(\S*)", rest)}
         return [f"{word} {rest}"]
 
     def _from(self, rest: str) -> str:
@@ -95,7 +97,9 @@ class _Rewriter:
 
     def _copy(self, rest: str) -> str:
         flags = []
-        while rest.startswith("--"):
+        for _ in range(_MOST_FLAGS):
+            if not rest.startswith("--"):
+                return " ".join([*flags, rest])
             flag, *more = rest.split(None, 1)
             rest = "".join(more)
             if not _COPY_FLAGS.fullmatch(flag):
@@ -104,7 +108,7 @@ class _Rewriter:
                 flags.append(f"--from={self._source(self._expand(flag.removeprefix('--from=')))}")
             elif flag.startswith("--chown="):
                 flags.append(flag)
-        return " ".join([*flags, rest])
+        raise ValueError("COPY has too many flags.")
 
     def _source(self, name: str) -> str:
         earlier = self.stages[:-1]
@@ -115,4 +119,14 @@ class _Rewriter:
         return self._resolve(name)
 
     def _expand(self, text: str) -> str:
-        return _VARIABLE.sub(lambda found: self._arguments.get(found[1] or found[3]) or found[2] or "", text)
+        def value(found: re.Match[str]) -> str:
+            return _short(self._arguments.get(found[1] or found[3]) or found[2] or "")
+
+        return _short(_VARIABLE.sub(value, _short(text)))
+
+
+def _short(name: str) -> str:
+    """A long value that is named many times would otherwise fill the memory."""
+    if len(name) > _LONGEST_NAME:
+        raise ValueError(f"`{name[:40]}...` is too long for the name of an image.")
+    return name

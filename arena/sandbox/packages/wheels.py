@@ -29,6 +29,7 @@ _SCRATCH_PER_BYTE_INSTALLED = 2
 _INDEX_TROUBLE = re.compile(
     r"Retrying \(Retry|Could not fetch URL (?!.*404)|HTTP error 5\d\d|ReadTimeoutError|IncompleteRead"
 )
+_OTHER_WHEEL = re.compile(r"-(win_amd64|macosx_[\w.]+)\.whl")
 _INDEX_ADDRESSES = re.compile(r"^Looking in (indexes|links):.*\n|\w+://\S*/", re.MULTILINE)
 
 
@@ -38,15 +39,27 @@ class Installed:
     log: str
 
 
-def install_wheels(wanted: Sequence[str], folder: Path, target: TargetPlatform, settings: SandboxSettings) -> Installed:
-    """Install `wanted` and what they need into `folder`, which must not exist."""
+class NoWheelError(SubmissionError):
+    def __init__(self, requirement: str, target: TargetPlatform, log: str) -> None:
+        super().__init__(
+            f"The arena's index has no wheel of {requirement} for {target}. Check its name and version. A package "
+            "that is published only as source cannot be installed: copy it into the bot's folder.",
+            log,
+        )
+        self.name = canonicalize_name(re.split(r"[^\w.-]", requirement)[0])
+
+
+def install_wheels(
+    wanted: Sequence[str], folder: Path, target: TargetPlatform, settings: SandboxSettings, locked: Sequence[str] = ()
+) -> Installed:
+    """Install `wanted` and what they need into `folder`, which must not exist. `locked` chooses versions."""
     if settings.package_folder and not Path(settings.package_folder).expanduser().is_dir():
         raise PlatformError(f"The package_folder in arena.toml, {settings.package_folder}, is not a folder.")
     with tempfile.TemporaryDirectory(dir=folder.parent) as name:
         scratch = Path(name).resolve()
         (scratch / "requirements.txt").write_text("\n".join(wanted), encoding="utf-8")
-        (scratch / "sdk.txt").write_text("\n".join(sdk_pins()), encoding="utf-8")
-        log = _run_pip(_arguments(target, settings), scratch, settings)
+        (scratch / "sdk.txt").write_text("\n".join([*sdk_pins(), *locked]), encoding="utf-8")
+        log = _run_pip(_arguments(target, settings), scratch, target, settings)
         staged = scratch / "packages"
         staged.mkdir(exist_ok=True)
         if _size(staged) > settings.max_requirements_mb * MB:
@@ -55,6 +68,20 @@ def install_wheels(wanted: Sequence[str], folder: Path, target: TargetPlatform, 
         staged.rename(folder)
     found = metadata.distributions(path=[str(folder)])
     return Installed(tuple(sorted(f"{canonicalize_name(each.name)}=={each.version}" for each in found)), log)
+
+
+def exists_for_other_systems(line: str, parent: Path, target: TargetPlatform, settings: SandboxSettings) -> bool:
+    """Whether the index has a wheel of this requirement for Windows or macOS."""
+    arguments = [*_arguments(target, settings), "--dry-run", "--no-deps"]
+    arguments += [f"--platform={tag}" for tag in ("win_amd64", "macosx_15_0_arm64", "macosx_15_0_x86_64")]
+    with tempfile.TemporaryDirectory(dir=parent) as name:
+        scratch = Path(name).resolve()
+        (scratch / "requirements.txt").write_text(line, encoding="utf-8")
+        (scratch / "sdk.txt").touch()
+        try:
+            return _OTHER_WHEEL.search(_run_pip(arguments, scratch, target, settings)) is not None
+        except SubmissionError:
+            return False
 
 
 def sdk_pins() -> list[str]:
@@ -88,7 +115,7 @@ def _environment(scratch: Path, settings: SandboxSettings) -> dict[str, str]:
     return environment | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
 
 
-def _run_pip(arguments: list[str], scratch: Path, settings: SandboxSettings) -> str:
+def _run_pip(arguments: list[str], scratch: Path, target: TargetPlatform, settings: SandboxSettings) -> str:
     deadline = time.monotonic() + settings.build_seconds
     command = [sys.executable, "-I", "-u", str(_GUARDED_PIP), *arguments]
     with (scratch / "output.txt").open("wb") as output:
@@ -117,6 +144,8 @@ def _run_pip(arguments: list[str], scratch: Path, settings: SandboxSettings) -> 
     log = _log(scratch)
     if pip.returncode != 0:
         _blame_the_platform(scratch)
+        if missing := re.search(r"No matching distribution found for (.+)", log):
+            raise NoWheelError(missing[1].strip(), target, log)
         raise SubmissionError(_explain(log), log)
     return log
 
@@ -131,11 +160,6 @@ def _blame_the_platform(scratch: Path) -> None:
 
 
 def _explain(log: str) -> str:
-    if missing := re.search(r"No matching distribution found for (.+)", log):
-        return (
-            f"The arena's index has no wheel of {missing[1].strip()} for this Python and platform. Check its name and "
-            "version. A package that is published only as source cannot be installed: copy it into the bot's folder."
-        )
     if "ResolutionImpossible" in log:
         return f"The requirements conflict with each other or with the SDK's {' and '.join(sdk_pins())}. See the log."
     errors = re.findall(r"^ERROR: (.+)", log, re.MULTILINE)
