@@ -54,7 +54,8 @@ class RemoteSeat(Seat):
         environment = {"ARENA_SEAT_TOKEN": self._server.token} if self._server.token else {}
         self._launch = asyncio.create_task(self._sandbox.start(self._program, self._limits, address, environment))
         # A launch that was cut off halfway could leave a container that nobody knows of.
-        bot = await asyncio.shield(self._launch)
+        await asyncio.wait([self._launch])
+        bot = self._launch.result()
         self._exit = asyncio.create_task(bot.exited())
         self._exit.add_done_callback(lambda _: self._give_up())
         self._stopwatch = self._new_stopwatch(bot, self._server.relay)

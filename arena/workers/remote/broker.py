@@ -102,6 +102,8 @@ class Broker:
         self._app.set_default()
         # After a lost connection the message comes again, and the server says that its job is done.
         logging.getLogger("celery.worker.request").addFilter(lambda entry: "Couldn't ack" not in str(entry.msg))
+        # Declining a job is routine, but Celery logs it as a warning with a traceback.
+        logging.getLogger("celery.app.trace").addFilter(_is_not_a_decline)
         quiet = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
         self._app.WorkController(pool_cls="threads", concurrency=slots, **quiet).start()
 
@@ -130,6 +132,10 @@ class Broker:
                 self._connection.collect(socket_timeout=1)
                 self._connection = None
             raise PlatformError(f"The broker at {self._address} cannot be used: {error}") from error
+
+
+def _is_not_a_decline(entry: logging.LogRecord) -> bool:
+    return getattr(entry, "data", {}).get("description") != "rejected"
 
 
 def _address(url: str) -> str:
