@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from arena.records.errors import PlatformError
 from arena.sandbox.containers.engine import Engine
+from arena.sandbox.containers.memory_kills import MemoryKills
 from arena.sandbox.interface import Exit
 from arena.sandbox.meters import CgroupMeter, container_meter
 from arena.sandbox.output import Output
@@ -20,6 +22,7 @@ from arena.sandbox.threads import finish, in_thread
 _FRAME_HEADER = struct.Struct(">4xI")
 _KILLED = 137
 _DRAIN_SECONDS = 5
+_EXIT_SECONDS = 60
 _TRIAL_SECONDS = 120
 
 
@@ -89,7 +92,9 @@ class ContainerBot:
         with self._engine.calling("start a container") as api:
             self._stream = _attach(api, self.id)
             api.start(self.id)
-            return container_meter(api.inspect_container(self.id)["State"]["Pid"], self.id)
+            pid = api.inspect_container(self.id)["State"]["Pid"]
+        self._memory_kills = MemoryKills(self.id, Path(f"/proc/{pid}"))
+        return container_meter(pid, self.id)
 
     def _watch(self) -> Exit:
         assert self._stream is not None
@@ -108,11 +113,18 @@ class ContainerBot:
         with self._engine.calling("tell how a bot ended") as api:
             state = api.inspect_container(self.id)["State"]
             if state["Running"]:
-                api.wait(self.id, timeout=_DRAIN_SECONDS)
+                api.wait(self.id, timeout=_EXIT_SECONDS)
                 state = api.inspect_container(self.id)["State"]
-        if state["Status"] != "exited":
+        if state["Status"] not in ("exited", "stopped"):  # Podman has both.
             raise PlatformError("A bot's container was removed from outside while it played.")
-        return Exit(state["ExitCode"], out_of_memory=state["OOMKilled"] and state["ExitCode"] != 0)
+        status = state["ExitCode"]
+        return Exit(status, out_of_memory=status != 0 and (state["OOMKilled"] or self._was_killed_for_memory(status)))
+
+    def _was_killed_for_memory(self, status: int) -> bool:
+        """On cgroup v2 an engine misses some of these kills. The only other sender of SIGKILL is the bot itself."""
+        if status != _KILLED or self._memory_kills.ruled_out():
+            return False
+        return self._engine.info().get("CgroupVersion") == "2"
 
     def _remove(self) -> None:
         assert self._stream is not None

@@ -63,7 +63,8 @@ class BotImages:
     def _installed_by(self, arena: str) -> set[str]:
         ending = f":{arena}"
         tags = (tag for image in self._list(f"{_PREFIX}*{ending}") for tag in image["RepoTags"] or ())
-        return {tag[len(_PREFIX) : -len(ending)] for tag in tags if tag.startswith(_PREFIX) and tag.endswith(ending)}
+        names = (tag.partition(_PREFIX)[2] for tag in tags)  # Podman puts a registry's name before the prefix.
+        return {name.removesuffix(ending) for name in names if name.endswith(ending)}
 
     def _forget_deleted_arenas(self, register: Path) -> None:
         """Take away the tags of a few arenas whose folders are gone, since nobody else ever would."""

@@ -24,10 +24,15 @@ def bot_container(
     socket: str,
     owner: str,
     runtime: str | None,
+    *,
+    limit_tmp_files: bool = True,
 ) -> dict[str, Any]:
+    """Without `limit_tmp_files`, only the limit on memory bounds the number of files in /tmp."""
     variables = {**BOT_ENVIRONMENT, "HOME": "/tmp", "TMPDIR": "/tmp", **environment, "ARENA_ADDRESS": f"unix:{SOCKET}"}
     container = _container(image, command, limits, owner, runtime)
-    tmp_size = f"size={limits.tmp_mb}m,nr_inodes={limits.tmp_mb * _TMP_FILES_PER_MB}"
+    tmp_size = f"size={limits.tmp_mb}m"
+    if limit_tmp_files:
+        tmp_size += f",nr_inodes={limits.tmp_mb * _TMP_FILES_PER_MB}"
     container["Env"] = [f"{name}={value}" for name, value in variables.items()]
     container["HostConfig"] |= {
         "ReadonlyRootfs": True,

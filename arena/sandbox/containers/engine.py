@@ -2,8 +2,9 @@
 
 import http.client
 import os
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ _CALL_SECONDS = 120
 _SLOW_CALL_SECONDS = 1800
 _REMOVAL_POLLS, _REMOVAL_POLL_SECONDS = 600, 0.05
 _CONFLICT = 409
+_LOADED = re.compile(r"^Loaded image(?: ID)?: (\S+)$", re.MULTILINE)
+_NOT_UNPACKED = re.compile(r"^Error unpacking image \S+ (.*)", re.MULTILINE)
 _LOST = (requests.RequestException, urllib3.exceptions.HTTPError, http.client.HTTPException, ConnectionError)
 
 
@@ -45,6 +48,8 @@ class Engine:
             raise DockerUnavailableError(f"No Docker engine answers: {_cause(error)}.") from error
         self.address = self._environment.get("DOCKER_HOST", "")
         self.platform = Platform("linux", version["Arch"])
+        # Podman refuses the option that limits them.
+        self.limits_tmp_files = not any("Podman" in part["Name"] for part in version.get("Components") or ())
         if version["Os"] != "linux":
             raise DockerUnavailableError("The Docker engine runs Windows containers. Switch it to Linux containers.")
 
@@ -78,18 +83,24 @@ class Engine:
     def pull(self, name: str) -> dict[str, Any]:
         with self.calling(f"pull {name}") as api:
             for message in api.pull(name, stream=True, decode=True):
-                if "error" in message:
-                    raise PlatformError(f"Docker could not pull {name}: {message['error']}")
+                if error := error_in(message):
+                    raise PlatformError(f"Docker could not pull {name}: {error}")
             return dict(api.inspect_image(name))
 
     def load(self, archive: Path) -> str:
         """Load a normalised image archive, and give the image's id."""
         with archive.open("rb") as file, self.calling("load an image", slow=True) as api:
             messages = list(api.load_image(file, quiet=True))
-        for message in messages:
-            if "error" in message:
-                raise ImageRefusedError(f"Docker could not load an image: {message['error']}")
-        return str(messages[-1]["stream"].split()[-1])
+        if error := next(filter(None, map(error_in, messages)), None):
+            raise ImageRefusedError(f"Docker could not load an image: {error}")
+        text = "".join(message.get("stream", "") for message in messages)
+        if not (loaded := _LOADED.search(text)):
+            raise PlatformError(f"Docker did not say which image it loaded: {text.strip()[:200]!r}")
+        # The containerd store keeps an image that it could not unpack, and says so only in passing.
+        if failure := _NOT_UNPACKED.search(text):
+            self.remove_image(loaded[1])
+            raise ImageRefusedError(f"Docker could not load an image: {failure[1]}")
+        return loaded[1]
 
     def remove_image(self, name: str) -> None:
         """Remove a tag, or an untagged image. One that a container or another image uses stays."""
@@ -128,6 +139,11 @@ class Engine:
             images = api.images(quiet=True, filters={"label": label, "dangling": True})
         for image in images:
             self.remove_image(image)
+
+
+def error_in(message: Mapping[str, Any]) -> str | None:
+    """The error in one message of a stream. Old engines have only the key `error`, and new ones only `errorDetail`."""
+    return (message.get("errorDetail") or {}).get("message") or message.get("error")
 
 
 def _cause(error: BaseException) -> str:

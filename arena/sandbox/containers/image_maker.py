@@ -1,5 +1,6 @@
 """Makes an image by adding files to another."""
 
+import json
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -8,18 +9,30 @@ from typing import Any
 
 from arena.records.errors import PlatformError
 from arena.sandbox.containers.confinement import image_making_container
-from arena.sandbox.containers.engine import OWNER_LABEL, Engine
+from arena.sandbox.containers.engine import OWNER_LABEL, Engine, error_in
 from arena.sandbox.containers.layers import Layer
 from arena.sandbox.owners import Owner
 from arena.sandbox.settings import SandboxSettings
 
+STANDARD_LIBRARY = "stdlib"
+"""Among folders to compile, this stands for what lacks bytecode in the image's own standard library."""
+
 # Compiling runs none of the code. What is not done when the alarm rings is compiled at each start instead.
-_COMPILE = """
-import compileall, os, py_compile, signal, sys
+_COMPILE = f"""
+import compileall, importlib.util, os, py_compile, signal, sys
+UNUSED = "site-packages dist-packages test idlelib tkinter turtledemo ensurepip lib2to3 pydoc_data".split()
+OPTIONS = dict(quiet=2, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
 signal.signal(signal.SIGALRM, lambda *_: os._exit(0))
 signal.alarm(int(sys.argv[1]))
 for folder in sys.argv[2:]:
-    compileall.compile_dir(folder, quiet=2, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH)
+    if folder != {STANDARD_LIBRARY!r}:
+        compileall.compile_dir(folder, **OPTIONS)
+        continue
+    for parent, inner, names in os.walk(os.path.dirname(os.__file__)):
+        inner[:] = [name for name in inner if name not in UNUSED]
+        for path in (os.path.join(parent, name) for name in names if name.endswith(".py")):
+            if not os.path.exists(importlib.util.cache_from_source(path)):
+                compileall.compile_file(path, **OPTIONS)
 """
 
 
@@ -37,7 +50,7 @@ class ImageMaker:
     ) -> None:
         """Make the image `name` from `parent` and `layer`, with bytecode for the Python in `compile_folders`."""
         seconds = self._settings.build_seconds
-        command = ["python3", "-I", "-c", _COMPILE, str(seconds), *compile_folders]
+        command = ["python3", "-I", "-B", "-c", _COMPILE, str(seconds), *compile_folders]
         labels = {**config.get("Labels", {}), OWNER_LABEL: ""}
         repository, _, tag = name.rpartition(":")
         with self._container(parent, command) as container, self._engine.calling("make an image", slow=True) as api:
@@ -52,8 +65,9 @@ class ImageMaker:
         with self._engine.calling("import the base image") as api:
             changes = [f"ENV {variable}" for variable in environment]
             answer = api.import_image_from_data(layer.chunks(), repository, tag, changes)
-        if '"error"' in answer:
-            raise PlatformError(f"Docker could not import the base image: {answer.strip()}")
+        for line in filter(str.strip, answer.splitlines()):
+            if error := error_in(json.loads(line)):
+                raise PlatformError(f"Docker could not import the base image: {error}")
 
     def ask_python(self, image: str, script: str) -> str:
         """What `script` prints when the image's Python runs it."""

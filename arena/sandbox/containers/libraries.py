@@ -12,8 +12,9 @@ from arena.sandbox.packages.wheels import install_wheels, sdk_pins
 from arena.sandbox.settings import Runtime, SandboxSettings
 
 ROOT = "/arena"
-# In the order of Python's search, so that no package of a bot's or a runtime's can replace what the SDK needs.
-SDK, PACKAGES, RUNTIME, BOT = (f"{ROOT}/{name}" for name in ("sdk", "packages", "runtime", "bot"))
+# In the order of Python's search. Nothing can replace what is in SDK, and any package can replace what is in DEFAULTS.
+PYTHON_PATH = tuple(f"{ROOT}/{name}" for name in ("sdk", "packages", "runtime", "defaults", "bot"))
+SDK, PACKAGES, RUNTIME, DEFAULTS, BOT = PYTHON_PATH
 
 _SDK_DISTRIBUTIONS = ("grpcio", "protobuf", "typing-extensions")
 # The limits on a bot's requirements are not meant for the operator's own.
@@ -39,12 +40,12 @@ def add_libraries(
             install_wheels(sdk_pins(), Path(name, "sdk"), target, settings)
             for path, file in _files(Path(name, "sdk")).items():
                 layer.add_file(_place(path), file)
-    return [folder for folder, lacks in ((SDK, not own), (RUNTIME, runtime.packages or not own)) if lacks]
+    return [*([] if own else [SDK, DEFAULTS]), *([RUNTIME] if runtime.packages else [])]
 
 
 def _place(path: str) -> str:
-    """A bot may bring a newer typing_extensions, so that goes later in the search."""
-    return f"{RUNTIME if path.startswith('typing_extensions') else SDK}/{path}"
+    """A bot or a runtime may bring its own protobuf and typing_extensions."""
+    return f"{SDK if path.startswith('grpc') else DEFAULTS}/{path}"
 
 
 def _host_files(target: TargetPlatform) -> dict[str, Path]:

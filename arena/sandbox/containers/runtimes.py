@@ -18,8 +18,8 @@ from filelock import FileLock
 from arena.records.errors import DockerUnavailableError, PlatformError, SubmissionError
 from arena.sandbox.containers import offline_base
 from arena.sandbox.containers.engine import Engine
-from arena.sandbox.containers.image_maker import ImageMaker
-from arena.sandbox.containers.libraries import BOT, PACKAGES, RUNTIME, SDK, add_libraries
+from arena.sandbox.containers.image_maker import STANDARD_LIBRARY, ImageMaker
+from arena.sandbox.containers.libraries import BOT, PYTHON_PATH, SDK, add_libraries
 from arena.sandbox.host_cache import host_cache
 from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.packages.wheels import sdk_pins
@@ -28,6 +28,7 @@ from arena.sandbox.settings import Runtime, SandboxSettings
 REPOSITORY = "president-arena"
 
 _LAYOUT_VERSION = 2
+_LIBRARIES_VERSION = 3
 _ASK_TARGET = "import json, platform; print(json.dumps([platform.python_version(), *platform.libc_ver()]))"
 
 
@@ -57,7 +58,7 @@ class Runtimes:
         runtime = self._runtime(name)
         base = self._base(runtime)
         base_id = (self._engine.find_image(base) or {}).get("Id")
-        libraries = f"{REPOSITORY}/libraries:{_key(_LAYOUT_VERSION, base_id, sdk_pins(), runtime.packages)}"
+        libraries = f"{REPOSITORY}/libraries:{_key(_LIBRARIES_VERSION, base_id, sdk_pins(), runtime.packages)}"
         sdk = dict(sdk_files())
         image = f"{REPOSITORY}/runtime:{_key(libraries, [(path, file.read_bytes()) for path, file in sdk.items()])}"
 
@@ -67,7 +68,7 @@ class Runtimes:
                 for path, file in sdk.items():
                     layer.add_module(f"{SDK}/{path}", file)
                 layer.add_folder(BOT)
-                config = {"Env": [f"PYTHONPATH={SDK}:{PACKAGES}:{RUNTIME}:{BOT}"], "WorkingDir": BOT}
+                config = {"Env": [f"PYTHONPATH={':'.join(PYTHON_PATH)}"], "WorkingDir": BOT}
                 compiled = self._target(base).series == TargetPlatform.host().series
                 self._maker.extend(libraries, layer, image, config, [] if compiled else [SDK])
 
@@ -128,6 +129,8 @@ class Runtimes:
                 sources = add_libraries(layer, self._runtime(name), target, self._settings, self._maker.scratch)
             except SubmissionError as error:
                 raise PlatformError(f"Could not make the runtime {name or 'image'}. {error}\n{error.log}") from error
+            if base != self._packed_base:  # The official images leave their bytecode out.
+                sources.insert(0, STANDARD_LIBRARY)
             self._maker.extend(base, layer, image, {}, sources)
 
     def _once(self, image: str, make: Callable[[], None]) -> None:

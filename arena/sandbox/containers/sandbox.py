@@ -123,7 +123,10 @@ class DockerSandbox(Sandbox):
             self._owner.folder()
             Path(address).chmod(0o666)  # The bot is another user. The folder keeps the host's users out.
         runtime = self.settings.container_runtime
-        container = bot_container(image, command, environment, limits, address, self._owner.id, runtime)
+        container = bot_container(
+            *(image, command, environment, limits, address, self._owner.id, runtime),
+            limit_tmp_files=self.engine.limits_tmp_files,
+        )
         bot = ContainerBot(self.engine, container, Output(limits.output_kb))
         with self._guard:
             self._bots = bots = {other for other in self._bots if not other.removed} | {bot}

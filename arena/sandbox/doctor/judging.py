@@ -28,7 +28,9 @@ def judge(found: Mapping[str, Any], limits: Limits, info: Mapping[str, Any], run
     # gVisor answers system calls itself, and its /proc and /sys do not show the host's settings.
     has_host_kernel = "runsc" not in runtime
     # On a busy host a spinning process gets a small share anyway, so the quota itself must show too.
-    has_quota = info["CpuCfsQuota"] and not (has_host_kernel and found["cpu_rationed"] is False)
+    # The kernel's word on that counts for more than the engine's: Podman denies a quota that it does apply.
+    rationed = found["cpu_rationed"] if has_host_kernel else None
+    has_quota = info["CpuCfsQuota"] if rationed is None else rationed
     return (
         _check("socket", found["socket"], _either(found["socket"], "reached", "could not reach", "it"), SAME_KERNEL),
         _check(

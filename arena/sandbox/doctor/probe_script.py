@@ -1,4 +1,4 @@
-"""Runs inside a bot's confinement and meets each limit, on a small scale. It prints what it found, as JSON.
+"""Runs inside a bot's confinement and meets each limit but memory, on a small scale. It prints what it found, as JSON.
 
 Its argument is JSON too: the limits that should hold. It needs only the standard library.
 """
@@ -69,17 +69,6 @@ def _processes(most: int) -> int:
     return count
 
 
-def _survives_using(megabytes: int) -> bool:
-    child = os.fork()
-    if not child:
-        try:
-            # Not zeros: those are not stored until they are written.
-            os._exit(0 if b"x" * (megabytes * MB) else 1)
-        except MemoryError:
-            os._exit(1)
-    return os.waitpid(child, 0)[1] == 0
-
-
 def _cpu_share() -> float:
     start, used = time.monotonic(), time.process_time()
     while time.monotonic() - start < 0.4:
@@ -113,7 +102,6 @@ if __name__ == "__main__":
         "tmp_mb": _tmp_mb(limits["tmp_mb"] * 2),
         "open_files": _open_files(limits["open_files"] * 2),
         "processes": _processes(limits["processes"] * 2),
-        "over_memory": _survives_using(limits["memory_mb"] * 2),
         "cpu_share": _cpu_share(),
         "cpu_rationed": _cpu_is_rationed(),
     }

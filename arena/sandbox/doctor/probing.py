@@ -21,6 +21,8 @@ RunTrial = Callable[[str, Sequence[str], Limits], Trial]
 _LIMITS = Limits(memory_mb=48, cpus=0.4, processes=24, open_files=64, tmp_mb=2)
 # gVisor's own kernel counts against a container's memory and processes.
 _ROOMY_LIMITS = _LIMITS.model_copy(update={"memory_mb": 192, "processes": 128})
+# Not zeros: those are not stored until they are written.
+_TAKE_MEMORY = "import sys; print('started', flush=True); b'x' * (int(sys.argv[1]) << 20)"
 _STEADY_FACTS = (
     *("ID", "ServerVersion", "KernelVersion", "CgroupVersion", "CgroupDriver", "SecurityOptions", "DefaultRuntime"),
     *("MemoryLimit", "SwapLimit", "CpuCfsQuota", "PidsLimit"),
@@ -41,7 +43,7 @@ def probe_docker(engine: Engine, settings: SandboxSettings, runtimes: Runtimes, 
         raise PlatformError(f"The engine has no container runtime {runtime}. It has: {', '.join(info['Runtimes'])}.")
     image = runtimes.ensure(None)
     limits = _ROOMY_LIMITS if "runsc" in runtime else _LIMITS
-    found = _run_probe(trial, image, limits)
+    found = _run_probe(trial, image, limits) | {"over_memory": _survives_twice_its_memory(trial, image, limits)}
     return Report(
         engine=info["ServerVersion"],
         cgroup=info.get("CgroupVersion", "1"),
@@ -58,3 +60,11 @@ def _run_probe(trial: RunTrial, image: str, limits: Limits) -> dict[str, Any]:
     if ran.exit.status != 0:
         raise PlatformError(f"The sandbox's probe ended with status {ran.exit.status}. {CHECK_RUNTIME}\n{ran.output}")
     return {**json.loads(ran.output.splitlines()[-1]), "metered": ran.metered}
+
+
+def _survives_twice_its_memory(trial: RunTrial, image: str, limits: Limits) -> bool:
+    """This has a container of its own, since under gVisor the kernel kills the whole container."""
+    ran = trial(image, ["python3", "-I", "-c", _TAKE_MEMORY, str(limits.memory_mb * 2)], limits)
+    if "started" not in ran.output:
+        raise PlatformError(f"The sandbox's probe of memory did not start. {CHECK_RUNTIME}\n{ran.output}")
+    return ran.exit.status == 0

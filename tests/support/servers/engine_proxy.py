@@ -50,7 +50,11 @@ class EngineProxy:
 
     def answer(self, pattern, status, message):
         """Keep from the engine each request whose `METHOD /path` matches, and give this error instead."""
-        self._answers[pattern] = (status, json.dumps({"message": message}).encode())
+        self._answers[pattern] = (status, [{"message": message}])
+
+    def reply(self, pattern, *values):
+        """Keep from the engine each request that matches, and give these JSON values as a success."""
+        self._answers[pattern] = (200, values)
 
     def edit(self, pattern, change):
         """Let `change` alter the JSON body of each request that matches."""
@@ -79,9 +83,11 @@ class EngineProxy:
         method, path, _ = line.decode().split()
         request = f"{method} {re.sub(r'^/v[0-9.]+', '', path)}"
         self.requests.append(request)
-        for pattern, (status, answer) in self._answers.items():
+        for pattern, (status, values) in self._answers.items():
             if re.search(pattern, request):
-                client.sendall(b"HTTP/1.1 %d Error\r\nContent-Length: %d\r\n\r\n%s" % (status, len(answer), answer))
+                lines = [*(json.dumps(value).encode() + b"\n" for value in values), b""]
+                chunks = b"".join(b"%x\r\n%s\r\n" % (len(each), each) for each in lines)
+                client.sendall(b"HTTP/1.1 %d Answer\r\nTransfer-Encoding: chunked\r\n\r\n%s" % (status, chunks))
                 return
         for pattern, change in self._edits.items():
             if re.search(pattern, request):
