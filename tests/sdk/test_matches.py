@@ -7,7 +7,8 @@ from arena.records.match import Entrant, MatchSpec
 from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
 from arena_sdk import PASS, Bot, IllegalMoveError, Rules
-from arena_sdk.matches import _margin, play_matches
+from arena_sdk._student import radius
+from arena_sdk.matches import play_matches
 from tests.support.example_bots import example_bot
 
 BOTS = [example_bot(name) for name in ("random", "lowest", "greedy", "thrifty")]
@@ -30,8 +31,8 @@ def test_mirroring_leaves_equal_bots_exactly_level():
 @pytest.mark.parametrize(("count", "t"), [(2, 12.706), (5, 2.776), (6, 2.571), (10, 2.262), (25, 2.064), (121, 1.980)])
 def test_the_interval_is_students(count, t):
     # One 1 among 0s has a standard error of exactly 1 / count.
-    assert _margin([1] + [0] * (count - 1)) * count == pytest.approx(t, abs=0.004)
-    assert _margin([1]) == math.inf
+    assert radius([1] + [0] * (count - 1)) * count == pytest.approx(t, abs=0.004)
+    assert radius([1]) == math.inf
 
 
 def test_an_illegal_move_is_raised_with_the_position():

@@ -1,12 +1,12 @@
 """Mirrored matches in this process, for tuning: the referee's rules, shuffles and seeds, but no sandbox."""
 
-import math
 import statistics
 import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from arena_sdk import seeds
+from arena_sdk._student import radius
 from arena_sdk.bot import Bot
 from arena_sdk.president import Card, Decision, Leg, Move, Observer, PresidentError, Rules, View
 
@@ -61,7 +61,7 @@ def play_matches(
                 by_match[bot][match] += points
                 slowest[bot] = max(slowest[bot], player.slowest)
     means = [tuple(points / (deals * len(bots)) for points in totals) for totals in by_match]
-    return [Score(statistics.fmean(each), _margin(each), each, most) for each, most in zip(means, slowest, strict=True)]
+    return [Score(statistics.fmean(each), radius(each), each, most) for each, most in zip(means, slowest, strict=True)]
 
 
 class _Player:
@@ -106,14 +106,3 @@ def _play_leg(rules: Rules, shuffles: Sequence[Sequence[Card]], players: Sequenc
         else:
             players[decision.player].decide(leg, decision)
     return leg.points
-
-
-def _margin(values: Sequence[float]) -> float:
-    """Student's t interval."""
-    freedom = len(values) - 1
-    if not freedom:
-        return math.inf
-    # From 5 degrees of freedom on, this series for the 97.5th percentile is within 0.003.
-    series = 1.95996 + 2.37227 / freedom + 2.8225 / freedom**2 + 2.55585 / freedom**3
-    t = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776}.get(freedom, series)
-    return t * statistics.stdev(values) / math.sqrt(len(values))
