@@ -9,8 +9,11 @@ from arena.records.errors import SubmissionError
 from arena.records.match import Entrant, MatchRecord, MatchSpec
 from arena.records.program import SandboxKind
 from arena.referee.public import PublicEvent
+from arena.service.authoring.sources import local_source
 from arena.service.authoring.workbench import Workbench
+from arena.service.bots.house_code import house_entrants
 from arena.service.home import Home
+from arena.shipped import example_bots
 
 
 @contextmanager
@@ -30,6 +33,13 @@ def prepare(workbench: Workbench, reference: str) -> Entrant:
     for warning in prepared.warnings:
         tell(f"{reference}: {warning}", "yellow")
     return prepared.entrant
+
+
+def prepare_opponent(workbench: Workbench, reference: str) -> Entrant:
+    """As `prepare`, but one of the house's bots needs no build and no sandbox."""
+    if reference in house_entrants() and local_source(reference) == example_bots()[reference]:
+        return house_entrants()[reference]
+    return prepare(workbench, reference)
 
 
 def play_with_progress(workbench: Workbench, spec: MatchSpec) -> MatchRecord:

@@ -17,10 +17,10 @@ from arena.records.replay import Replay
 from arena.records.replay_file import SUFFIX
 from arena.records.text import counted
 from arena.sandbox.doctor import unverified
+from arena.service.bots.house_code import house_entrants
 from arena.service.bots.validation import OPPONENT, validation_spec
 from arena.service.home import Home
 from arena.service.views import LadderView
-from arena.shipped import example_bots
 
 
 def check(
@@ -55,7 +55,7 @@ def check(
 
 def _validate(home: Home, bot: str, terms: LadderView, sandbox: SandboxKind) -> tuple[MatchRecord, tuple[str, ...]]:
     with open_workbench(home, sandbox) as workbench:
-        entrant, opponent = prepare(workbench, bot), workbench.prepare_source(example_bots()[OPPONENT]).entrant
+        entrant, opponent = prepare(workbench, bot), house_entrants()[OPPONENT]
         spec = validation_spec(terms.rules, terms.limits, terms.validation_deals, entrant, opponent)
         record = play_with_progress(workbench, spec)
     for fault in record.replay.faults:

@@ -13,7 +13,7 @@ from arena.cli.display.reports import fault_line, print_output
 from arena.cli.options import LimitOption, SandboxOption, WorkersOption, changed_limits
 from arena.cli.replay_source import save_replay
 from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
-from arena.cli.workbench import open_workbench, prepare
+from arena.cli.workbench import open_workbench, prepare, prepare_opponent
 from arena.ranking.comparison import DEFAULT_MARGIN, DEFAULT_MAX_PAIRS
 from arena.records.errors import ArenaError
 from arena.records.match import DEFAULT_DEALS, MAX_DEALS, new_seed
@@ -69,10 +69,11 @@ def compare(
     )
     opponents = [*(against or [DEFAULT_OPPONENT]), *(more or [])]
     with open_workbench(home, sandbox) as workbench:
+        bots = [prepare(workbench, name) for name in (new, old)]
+        bots += [prepare_opponent(workbench, name) for name in opponents]
         # Named as they were typed, since two versions of a bot often share its name.
-        bots = [
-            prepare(workbench, name).model_copy(update={"name": printable(name)}) for name in (new, old, *opponents)
-        ]
+        typed = zip(bots, (new, old, *opponents), strict=True)
+        bots = [bot.model_copy(update={"name": printable(name)}) for bot, name in typed]
         comparison = Comparison(bots[0], bots[1], bots[2:], options)
         completed = _play(workbench, comparison, workers)
     view, replay = comparison.view(), home.created() / f"last{SUFFIX}"

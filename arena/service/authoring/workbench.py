@@ -54,10 +54,10 @@ class Workbench:
         """Build a BOT: a file, a folder, an example's name, or a submitted bot's `NAME` or `NAME@NUMBER`."""
         if reference not in self._prepared:
             source = local_source(reference)
-            self._prepared[reference] = self._submitted(reference) if source is None else self.prepare_source(source)
+            self._prepared[reference] = self._submitted(reference) if source is None else self._built(source)
         return self._prepared[reference]
 
-    def prepare_source(self, source: Path) -> Prepared:
+    def _built(self, source: Path) -> Prepared:
         with self._files.scratch() as scratch:
             bundle = pack(source, scratch / "bundle", self.sandbox.settings)
             built = self.sandbox.build(scratch / "bundle", scratch / "artifact")
@@ -94,7 +94,8 @@ class Workbench:
             if not self.sandbox.isolates and version.bot.owner is not None:
                 raise ArenaError(f"{version.bot.name} was submitted by {version.bot.owner}, so it runs only in Docker.")
             entrant = entrant_of(version).model_copy(update={"name": f"{version.bot.name}@{version.number}"})
-        assert entrant.program is not None
+        if entrant.program is None:
+            return Prepared(entrant)
         with self._files.scratch() as scratch:
             copyfile(self._home.blobs.fetch(entrant.program.artifact), scratch / "artifact")
             self._files.keep(scratch / "artifact", entrant.program.artifact)

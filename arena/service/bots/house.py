@@ -1,9 +1,12 @@
 """The house's own bots: they fill short tables and are the opponents in validation."""
 
+from typing import get_args
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import PlatformError
+from arena.records.match import HouseBot
 from arena.records.program import NO_SANDBOX
 from arena.sandbox.bundles import pack
 from arena.service.bots.versions import add_version, bot_named, find_version
@@ -12,7 +15,7 @@ from arena.service.ladders.entries import activate
 from arena.shipped import example_bots
 from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
 
-HOUSE_BOTS = ("random", "lowest", "greedy", "thrifty")
+HOUSE_BOTS: tuple[str, ...] = get_args(HouseBot)
 
 
 def ensure_house_bots(home: Home) -> None:

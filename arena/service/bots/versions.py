@@ -9,6 +9,7 @@ from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.match import Entrant
 from arena.records.program import Program
 from arena.service.access import ORGANISER, STRANGER, Actor
+from arena.service.bots.house_code import house_entrants
 from arena.service.ladders.entries import SEATED
 from arena.service.names import name_key, no_such
 from arena.service.visibility import visible_bots
@@ -83,4 +84,8 @@ def add_version(session: Session, bot: Bot, digest: str, size: int) -> Version:
 
 
 def entrant_of(version: Version) -> Entrant:
+    """A house bot needs no sandbox, unless this version is one that an earlier release shipped."""
+    for shipped in house_entrants().values() if version.bot.house else ():
+        if shipped.digest == version.digest:
+            return shipped.model_copy(update={"name": version.bot.name})
     return Entrant(name=version.bot.name, digest=version.digest, program=Program.model_validate(version.program))

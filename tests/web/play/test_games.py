@@ -24,6 +24,13 @@ def home(arena_home):
     home.close()
 
 
+@pytest.fixture
+def two_entrants(local_contest):
+    """House bots would need no containers."""
+    local_contest.fill(2)
+    return ["bot0", "bot1"]
+
+
 def limit(home, **settings):
     home.settings = Settings(tables=TableSettings(**settings))
 
@@ -90,9 +97,9 @@ def test_play_is_off_without_docker_or_at_the_organisers_word(home, monkeypatch,
 
 
 @pytest.mark.docker
-def test_limits_hold_and_leaving_or_stopping_frees_the_bots(home, containers):
+def test_limits_hold_and_leaving_or_stopping_frees_the_bots(home, containers, two_entrants):
     limit(home, max_open=2)
-    spec = game_spec(home, "ada", None, None, TWO_BOTS, 1)
+    spec = game_spec(home, "ada", None, None, two_entrants, 1)
 
     async def scenario():
         games = BrowserGames(home)
@@ -120,10 +127,10 @@ def test_limits_hold_and_leaving_or_stopping_frees_the_bots(home, containers):
 
 @pytest.mark.docker
 @pytest.mark.parametrize("ending", ["away", "idle"])
-def test_an_abandoned_table_frees_its_bots(home, containers, ending):
+def test_an_abandoned_table_frees_its_bots(home, containers, two_entrants, ending):
     async def scenario():
         games = BrowserGames(home)
-        table = await games.open("ada", game_spec(home, "ada", None, None, TWO_BOTS, 1))
+        table = await games.open("ada", game_spec(home, "ada", None, None, two_entrants, 1))
         try:
             await until(table, lambda: table.person.question)
             assert containers() == 2

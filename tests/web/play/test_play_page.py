@@ -1,4 +1,4 @@
-"""A person plays in a real browser, against bots in real containers."""
+"""A person plays in a real browser, against the house's bots."""
 
 import pytest
 from playwright.sync_api import expect
