@@ -20,7 +20,8 @@ def matches(
     ] = None,
     faults: Annotated[bool, typer.Option("--faults", help="List only matches that ended in a fault.")] = False,
     last: Annotated[
-        int | None, typer.Option(min=1, help=f"Only the latest few. A table has {_ROWS_IN_A_TABLE}, and JSON all.")
+        int | None,
+        typer.Option(min=1, help=f"List only the latest N. By default, {_ROWS_IN_A_TABLE}, or all with --json."),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
