@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -38,6 +40,12 @@ def changed_limits(settings: Sequence[str] | None) -> dict[str, Any]:
             raise ArenaError(f"Write --limit as KEY=VALUE, such as move_ms=500, not {setting!r}.")
         values[key.strip().replace("-", "_")] = value.strip()
     return checked(Limits, values).model_dump(exclude_unset=True)
+
+
+def require_writable(path: Path | None, flag: str) -> None:
+    """Found out now, and not after hours of play."""
+    if path and (path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK)):
+        raise ArenaError(f"{flag} needs a file that can be written, in a folder that exists, and {path} is not one.")
 
 
 @contextmanager

@@ -1,6 +1,9 @@
 """Keeps users' text harmless where it is shown."""
 
+import csv
+import io
 import unicodedata
+from collections.abc import Iterable
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _DIRECTION_CONTROLS = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
@@ -18,6 +21,15 @@ def _steers(char: str) -> bool:
 def spreadsheet_text(text: str) -> str:
     """`text` as a CSV cell that a spreadsheet will not run as a formula."""
     return f"'{text}" if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def spreadsheet_csv(rows: Iterable[Iterable[object]]) -> str:
+    """It starts with a byte order mark, without which Excel misreads accents."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return "\ufeff" + text.getvalue()
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

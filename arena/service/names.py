@@ -36,6 +36,15 @@ def name_key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def numbered(name: str, taken: set[str]) -> str:
+    """`name`, or the first of `name-2`, `name-3` and so on whose key is not taken."""
+    free, number = name, 1
+    while name_key(free) in taken:
+        number += 1
+        free = f"{name[: LONGEST_NAME - len(str(number)) - 1]}-{number}"
+    return free
+
+
 def no_such(what: str, name: str, known: Iterable[str]) -> NotFoundError:
     nearest = difflib.get_close_matches(name, list(known), n=1)
     return NotFoundError(f"There is no {what} named {name!r}." + (f" Did you mean {nearest[0]!r}?" if nearest else ""))

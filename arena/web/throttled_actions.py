@@ -33,12 +33,12 @@ def authenticate(request: Request, name: str, password: str) -> Member:
 
 def validation_turn(request: Request, actor: Actor) -> AbstractContextManager[None]:
     """Entering a stored version costs a validation match, as an upload does."""
-    return nullcontext() if actor.organiser else throttles(request).uploads.unless_refused(actor.name)
+    return nullcontext() if actor.organiser else throttles(request).uploads.unless_refused(actor.owner)
 
 
 def queue_challenge(request: Request, member: Member, bots: Sequence[str], ladder: str | None) -> int:
     home = home_of(request)
     if member.organiser:
         return challenge(home, member, bots, ladder)
-    with throttles(request).challenges.unless_refused(member.name):
+    with throttles(request).challenges.unless_refused(member.owner):
         return challenge(home, member, bots, ladder, home.settings.site.pending_challenges)

@@ -35,6 +35,7 @@ def organiser(status=200, **request):
 # A request is what httpx takes, with `path` for the path's parameters. With `shows_private`, the owner and the
 # staff must see Ada's output or notes in the answer. Nobody else ever may.
 _SOURCE = b"from arena_sdk import Bot, run\nrun(Bot())\n"
+_QUOTED = '"<img src=x onerror=alert(2)>"'
 _OTHER, _RUNNING = {"name": OTHER}, {"name": "running"}
 
 EXPECTED = {
@@ -102,6 +103,9 @@ EXPECTED = {
     "POST /organiser/users/{name}/disable": organiser(303, path=_OTHER),
     "POST /organiser/users/{name}/enable": organiser(303, path=_OTHER),
     "POST /organiser/users/{name}/role": organiser(303, path=_OTHER, data={"organiser": "true"}),
+    "POST /organiser/users/{name}/team": organiser(303, path=_OTHER, data={"team": "Blue"}),
+    "POST /organiser/roster": organiser(files={"file": ("roster.csv", f"Name\n{_QUOTED}\n")}, data={"apply": "true"}),
+    "POST /organiser/ladders/{name}/extension": organiser(400, data={"who": OWNER, "clear": "true"}),
     "POST /organiser/invitations": organiser(),
     "POST /organiser/invitations/{invitation_id}/revoke": organiser(303),
     # The API

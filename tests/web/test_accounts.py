@@ -181,7 +181,7 @@ class TestOwnersWithNoAccount:
         assert sign_up(world.site, "later").status_code == 303
         for name in (OTHER, "later"):
             for route in ("logs", "versions/1", "versions/1/source"):
-                assert world.site.client(name).get(f"/api/v1/bots/class:{name}/{route}").status_code == 403
+                assert world.site.client(name).get(f"/api/v1/bots/class:{name}/{route}").status_code == 404
 
 
 @pytest.mark.usefixtures("quick_passwords")

@@ -13,6 +13,7 @@ from arena.records.errors import ArenaError
 from arena.records.match import DEFAULT_DEALS
 from arena.records.text import counted
 from arena.service.access import ORGANISER
+from arena.service.accounts.extensions import list_extensions, set_extension
 from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.ladders.deadlines import deadline_text
@@ -97,12 +98,26 @@ def deadline(
     time: Annotated[str | None, typer.Argument(help="Such as `2027-03-01 17:00`. A date alone means its end.")] = None,
     time_zone: TimeZone = None,
     clear: Annotated[bool, typer.Option("--clear", help="Take the deadline away.")] = False,
+    who: Annotated[
+        str | None, typer.Option("--for", metavar="NAME", help="Only for this user or team: an extension.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Lock a ladder's entries from a given time. An upload counts from when it was received."""
     if clear == bool(time):
         raise ArenaError("Give either a time or --clear.")
-    _report(ladders.set_deadline(Home.default(), name, time, time_zone), as_json)
+    home = Home.default()
+    if who is None:
+        ladders.set_deadline(home, name, time, time_zone)
+    else:
+        set_extension(home, name, who, time, time_zone)
+    ladder, extensions = ladders.get_ladder(home, name), list_extensions(home, name)
+    if as_json:
+        print_json({**ladder.model_dump(), "extensions": extensions})
+        return
+    _report(ladder, as_json=False)
+    for extension in extensions:
+        say(f"Extension for {extension.owner}: {deadline_text(extension.deadline, ladder.time_zone)}")
 
 
 app.command()(close)

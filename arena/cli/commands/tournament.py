@@ -1,6 +1,5 @@
 """`arena tournament`."""
 
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,14 @@ import typer
 from arena.cli.commands.tournament_results import TournamentName, publish, release
 from arena.cli.display.output import JsonFlag, activity, command, print_json, progress_bar, say, show_warnings, tell
 from arena.cli.display.tournament_report import print_report, print_tournaments, stage
-from arena.cli.options import LimitOption, SandboxOption, WorkersOption, changed_limits, naming_the_sandbox_flag
+from arena.cli.options import (
+    LimitOption,
+    SandboxOption,
+    WorkersOption,
+    changed_limits,
+    naming_the_sandbox_flag,
+    require_writable,
+)
 from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
 from arena.records.errors import ArenaError, PlatformError
 from arena.records.program import DEFAULT_SANDBOX, SandboxKind
@@ -73,7 +79,7 @@ def run(
 ) -> None:
     """Start a tournament and play it to the end. Broken entries are reported and left out."""
     home = Home.default()
-    _require_writable(csv)
+    require_writable(csv, "--csv")
     if csv and not wait:
         raise ArenaError("With --no-wait there are no standings yet for --csv. Export them later.")
     folder = _folder(entries or [])
@@ -106,7 +112,7 @@ def resume(
 ) -> None:
     """Play a stopped or stalled tournament on from where it was."""
     home = Home.default()
-    _require_writable(csv)
+    require_writable(csv, "--csv")
     tournament = retry_tournament(home, name)
     if tournament.ended_at:
         _report(home, name, csv, as_json)
@@ -139,7 +145,7 @@ def export(
     as_json: JsonFlag = False,
 ) -> None:
     """Print the standings as CSV, with owner, version hash, score, interval and faults, and the broken entries."""
-    _require_writable(csv)
+    require_writable(csv, "--csv")
     report = reports.tournament_report(Home.default(), name)
     if report.state != "finished":
         tell(f"{report.name} is {report.state}, so these standings are not final.", "yellow")
@@ -181,12 +187,6 @@ def _files_and_names(bots: Sequence[str], as_names: Sequence[str] = ()) -> tuple
         else:
             names.append(bot)
     return files, names
-
-
-def _require_writable(path: Path | None) -> None:
-    """Found out now, and not after hours of play."""
-    if path and (path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK)):
-        raise ArenaError(f"--csv needs a file that can be written, in a folder that exists, and {path} is not one.")
 
 
 def _save_csv(path: Path, text: str) -> None:

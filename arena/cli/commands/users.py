@@ -1,19 +1,30 @@
 """`arena users`."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli.display.output import JsonFlag, command, print_json, print_table, say
+from arena.cli.display.course import print_links, print_roster
+from arena.cli.display.output import JsonFlag, command, print_filled_columns, print_json, print_table, say
+from arena.cli.options import require_writable
+from arena.cli.questions import YesFlag, ask_first
+from arena.records.errors import ArenaError
 from arena.records.text import counted
 from arena.service.accounts import invitations, users
 from arena.service.accounts.links import site_link
+from arena.service.accounts.teams import set_team
 from arena.service.accounts.views import UserView
+from arena.service.course.roster import import_roster, links_csv
 from arena.service.home import Home
 
 app = typer.Typer(help="Manage the accounts of the site on this machine.")
 
 Name = Annotated[str, typer.Argument(help="The user's name.")]
+AssistantFlag = Annotated[
+    bool, typer.Option("--assistant", help="Let them see entries and run tournaments, but not publish them.")
+]
 
 
 @app.command("list")
@@ -28,8 +39,18 @@ def list_(as_json: JsonFlag = False) -> None:
     if as_json:
         print_json(found)
     elif found:
-        rows = [[user.name, _state(user), f"{user.created_at.astimezone():%Y-%m-%d %H:%M}"] for user in found]
-        print_table(["User", "State", "Since"], rows)
+        rows = [
+            [
+                user.name,
+                user.full_name,
+                user.student_id,
+                user.team,
+                _state(user),
+                f"{user.created_at.astimezone():%Y-%m-%d %H:%M}",
+            ]
+            for user in found
+        ]
+        print_filled_columns(["User", "Name", "Student id", "Team", "State", "Since"], rows)
     else:
         say(f"There is no account yet. Add one with: {command('users', 'add', 'NAME', '--organiser')}")
 
@@ -38,11 +59,12 @@ def list_(as_json: JsonFlag = False) -> None:
 def add(
     name: Name,
     organiser: Annotated[bool, typer.Option("--organiser", help="Let them run the contest and see all.")] = False,
+    assistant: AssistantFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Create an account, and print a link at which its user chooses a password. Bots in that name become theirs."""
     home = Home.default()
-    _print_link(home, name, users.add_user(home, name, organiser), as_json)
+    _print_link(home, name, users.add_user(home, name, organiser, assistant), as_json)
 
 
 @app.command("reset-password")
@@ -73,19 +95,60 @@ def enable(name: Name, as_json: JsonFlag = False) -> None:
 
 
 @app.command()
-def promote(name: Name, as_json: JsonFlag = False) -> None:
-    """Make a user an organiser."""
-    home = Home.default()
-    users.set_organiser(home, name, True)
-    _report(home, name, as_json)
+def promote(name: Name, assistant: AssistantFlag = False, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
+    """Make a user an organiser, or an assistant."""
+    _set_role(name, not assistant, assistant, yes, as_json)
 
 
 @app.command()
-def demote(name: Name, as_json: JsonFlag = False) -> None:
-    """Make an organiser an ordinary user."""
+def demote(name: Name, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
+    """Make an organiser or an assistant an ordinary user. The last organiser stays."""
+    _set_role(name, False, False, yes, as_json)
+
+
+@app.command()
+def team(
+    name: Name,
+    team: Annotated[str | None, typer.Argument(help="The team to join. It is made if it is new.")] = None,
+    leave: Annotated[bool, typer.Option("--leave", help="Take them out of their team.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Put a user in a team, whose members share their bots, output and quotas."""
+    if leave == (team is not None):
+        raise ArenaError("Give either a team or --leave.")
     home = Home.default()
-    users.set_organiser(home, name, False)
+    set_team(home, name, team)
     _report(home, name, as_json)
+
+
+@app.command("import")
+def import_(
+    file: Annotated[Path, typer.Argument(help="A roster as CSV or .xlsx, from a course site or a spreadsheet.")],
+    links: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the links as CSV, for a mail merge.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Give each student of a roster an account, their team, and a link for choosing a password."""
+    home, data = Home.default(), file.read_bytes()
+    if links and not dry_run:
+        require_writable(links, "--links")
+    result = import_roster(home, data, site_link(home, ""), apply=False)
+    if not as_json:
+        print_roster(result)
+    if result.changes and not dry_run:
+        # Links are shown once, so the file of an earlier import must not be lost.
+        if links and links.exists() and links.stat().st_size:
+            raise ArenaError(f"{links} exists, and links cannot be shown again. Give --links a new file.")
+        ask_first(f"Apply {counted(len(result.changes), 'change')}?", yes)
+        result = import_roster(home, data, site_link(home, ""), apply=True)
+        if links:
+            links.touch(0o600)
+            links.write_bytes(links_csv(result).encode())
+        if not as_json:
+            print_links(result, links)
+    if as_json:
+        print_json(result)
 
 
 @app.command()
@@ -123,6 +186,15 @@ def list_invitations(
         say("No invitation is open.")
 
 
+def _set_role(name: str, organiser: bool, assistant: bool, yes: bool, as_json: bool) -> None:
+    home = Home.default()
+    # Scripts from before there was a question must still work, so only a person at a terminal is asked.
+    if (user := users.get_user(home, name)).organiser and not organiser and sys.stdin.isatty():
+        ask_first(f"{user.name} will no longer be an organiser. Go ahead?", yes)
+    users.set_role(home, name, organiser=organiser, assistant=assistant)
+    _report(home, name, as_json)
+
+
 def _print_link(home: Home, name: str, secret: str, as_json: bool) -> None:
     user, link = users.get_user(home, name), site_link(home, users.reset_path(secret))
     if as_json:
@@ -136,11 +208,11 @@ def _report(home: Home, name: str, as_json: bool) -> None:
     if as_json:
         print_json(user)
     else:
-        say(f"{user.name}: {_state(user)}")
+        say(f"{user.name}: {_state(user)}{f', in the team {user.team}' if user.team else ''}")
 
 
 def _state(user: UserView) -> str:
-    parts = ["organiser" if user.organiser else "member"]
+    parts = ["organiser" if user.organiser else "assistant" if user.assistant else "member"]
     if user.disabled is not None:
         parts.append(f"disabled: {user.disabled}")
     elif not user.has_password:

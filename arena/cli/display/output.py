@@ -58,6 +58,12 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
     _console().print(table)
 
 
+def print_filled_columns(columns: Sequence[str], rows: Sequence[Sequence[object]], title: str = "") -> None:
+    """Print a table without the columns that are empty in every row."""
+    kept = [index for index in range(len(columns)) if any(row[index] not in (None, "") for row in rows)]
+    print_table([columns[index] for index in kept], ([row[index] for index in kept] for row in rows), title)
+
+
 def progress_bar() -> Progress:
     """A bar on standard error, with the time left. It shows only in a terminal."""
     console = _console(stderr=True)

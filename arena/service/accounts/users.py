@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from arena.records.errors import ArenaError
 from arena.service.accounts.credentials import find_user, issue, revoke_all
 from arena.service.accounts.views import UserView
-from arena.service.bots.owners import user_named
+from arena.service.bots.owners import team_named, user_named
 from arena.service.bots.participation import disable_in, enable_in
 from arena.service.home import Home
 from arena.service.names import clean_name, name_key
@@ -16,6 +16,7 @@ from arena.service.views import Page
 from arena.store.accounts import CredentialKind, User
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Bot
+from arena.store.tournaments import TournamentEntry
 
 RESET_DAYS = 7
 _OWNER_DISABLED = "Its owner's account is disabled."
@@ -26,27 +27,38 @@ def reset_path(secret: str) -> str:
 
 
 def owners_like(session: Session, name: str) -> list[str]:
-    """The owners of bots whose names read as this one."""
-    owners = session.scalars(select(Bot.owner).distinct())
+    """The owners of bots and of tournaments' entries whose names read as this one."""
+    owners = session.scalars(select(Bot.owner).union(select(TournamentEntry.account)))
     return [owner for owner in owners if owner is not None and name_key(owner) == name_key(name)]
 
 
 def create_user(session: Session, name: str, organiser: bool) -> User:
     """The bots that were entered in this name become the account's."""
-    session.execute(update(Bot).where(Bot.owner.in_(owners_like(session, name))).values(owner=name))
+    if team := team_named(session, name):
+        raise ArenaError(f"A team is called {team!r}. Choose another name.")
+    if owners := owners_like(session, name):
+        session.execute(update(Bot).where(Bot.owner.in_(owners)).values(owner=name))
+        session.execute(update(TournamentEntry).where(TournamentEntry.account.in_(owners)).values(account=name))
     user = User(name=name, key=name_key(name), organiser=organiser)
     session.add(user)
     session.flush()
     return user
 
 
-def add_user(home: Home, name: str, organiser: bool = False) -> str:
+def password_secret(session: Session, user: User) -> str:
+    """The secret of a link at which the user chooses a password."""
+    return issue(session, user, CredentialKind.RESET, timedelta(days=RESET_DAYS))
+
+
+def add_user(home: Home, name: str, organiser: bool = False, assistant: bool = False) -> str:
     """Returns the secret of the link at which the user chooses a password."""
     name = clean_name(name, "user")
     with home.db.write() as session:
         if existing := user_named(session, name):
             raise ArenaError(f"There is already a user named {existing.name!r}.")
-        return issue(session, create_user(session, name, organiser), CredentialKind.RESET, timedelta(days=RESET_DAYS))
+        user = create_user(session, name, organiser)
+        user.assistant = assistant and not organiser
+        return password_secret(session, user)
 
 
 def reset_password(home: Home, name: str) -> str:
@@ -57,7 +69,7 @@ def reset_password(home: Home, name: str) -> str:
             raise ArenaError(f"{user.name} is disabled. Enable the account first.")
         user.password_hash = None
         revoke_all(session, user, *CredentialKind)
-        return issue(session, user, CredentialKind.RESET, timedelta(days=RESET_DAYS))
+        return password_secret(session, user)
 
 
 def disable_user(home: Home, name: str, reason: str) -> None:
@@ -80,9 +92,18 @@ def enable_user(home: Home, name: str) -> None:
             enable_in(session, bot)
 
 
-def set_organiser(home: Home, name: str, organiser: bool) -> None:
+def set_role(home: Home, name: str, *, organiser: bool = False, assistant: bool = False) -> None:
     with home.db.write() as session:
-        find_user(session, name).organiser = organiser
+        user = find_user(session, name)
+        if not organiser:
+            require_another_organiser(session, user)
+        user.organiser, user.assistant = organiser, assistant and not organiser
+
+
+def require_another_organiser(session: Session, user: User) -> None:
+    others = select(User.id).where(User.organiser, User.disabled_reason.is_(None), User.id != user.id)
+    if user.organiser and session.scalar(others.limit(1)) is None:
+        raise ArenaError(f"{user.name} is the last organiser, and stays. Make someone else an organiser first.")
 
 
 def get_user(home: Home, name: str) -> UserView:
@@ -106,4 +127,8 @@ def _view(user: User) -> UserView:
         disabled=user.disabled_reason,
         has_password=user.password_hash is not None,
         created_at=user.created_at,
+        assistant=user.assistant,
+        team=user.team,
+        full_name=(user.person or {}).get("name"),
+        student_id=(user.person or {}).get("student_id"),
     )

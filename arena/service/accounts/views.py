@@ -13,6 +13,15 @@ class UserView(ApiModel):
     disabled: str | None = Field(description="Why the organiser disabled the account")
     has_password: bool
     created_at: datetime
+    assistant: bool = False
+    team: str | None = None
+    full_name: str | None = Field(default=None, description="From the roster")
+    student_id: str | None = Field(default=None, description="From the roster")
+
+
+class ExtensionView(ApiModel):
+    owner: str
+    deadline: datetime
 
 
 class TokenView(ApiModel):

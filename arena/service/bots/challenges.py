@@ -34,9 +34,9 @@ def challenge(
         for version in versions:
             require_public(session, version.bot)
         actor.require(versions[0].bot.owner, f"send {versions[0].bot.name} into a challenge")
-        waiting = select(func.count()).where(PENDING, Job.purpose == Purpose.CHALLENGE, Job.requested_by == actor.name)
+        waiting = select(func.count()).where(PENDING, Job.purpose == Purpose.CHALLENGE, Job.requested_by == actor.owner)
         if most_pending is not None and (session.scalar(waiting) or 0) >= most_pending:
             raise NotAllowedError(f"You may have {counted(most_pending, 'challenge')} waiting. Let one finish first.")
         versions += [house_version(session, name) for name in islice(cycle(HOUSE_BOTS[::-1]), size - len(bots))]
         spec = ladder_spec(home.settings, found, versions)
-        return queue_match(session, Purpose.CHALLENGE, spec, versions, ladder_id=found.id, requested_by=actor.name).id
+        return queue_match(session, Purpose.CHALLENGE, spec, versions, ladder_id=found.id, requested_by=actor.owner).id

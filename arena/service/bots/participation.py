@@ -33,7 +33,7 @@ def roll_back(home: Home, actor: Actor, name: str, number: int | None = None, la
     with home.db.write() as session:
         bot = _own_bot(session, actor, name)
         current = [entry for entry in _current_entries(session, bot) if entry.state in SEATED]
-        ladders = [entry.ladder for entry in current if accepts_entries(entry.ladder, now())]
+        ladders = [entry.ladder for entry in current if accepts_entries(entry.ladder, now(), bot.owner)]
         if ladder is not None or not ladders:
             ladders = [find_ladder(session, ladder)]
         if number is not None:
@@ -53,7 +53,7 @@ def leave(home: Home, actor: Actor, name: str, ladder: str | None = None) -> Non
         bot, found = _own_bot(session, actor, name), find_ladder(session, ladder)
         entries = [entry for entry in _current_entries(session, bot) if entry.ladder is found]
         if found.state == LadderState.CLOSED or not actor.organiser:
-            require_open(found, now())
+            require_open(found, now(), bot.owner)
         if not entries:
             raise ArenaError(f"{bot.name} is not on the ladder {found.name!r}.")
         for entry in entries:
@@ -68,7 +68,7 @@ def retire(home: Home, actor: Actor, name: str, number: int | None = None) -> No
         for entry in _current_entries(session, bot):
             if entry.version in versions:
                 if not actor.organiser:
-                    require_open(entry.ladder, now())
+                    require_open(entry.ladder, now(), bot.owner)
                 _withdraw(session, entry)
         for version in versions:
             version.retired_at = version.retired_at or now()
@@ -127,7 +127,7 @@ def _enter(session: Session, home: Home, version: Version, ladders: Sequence[Lad
     if version.retired_at is not None:
         raise ArenaError(f"Version {version.number} of {version.bot.name} is retired. Submit it again.")
     for ladder in ladders:
-        require_open(ladder, now())
+        require_open(ladder, now(), version.bot.owner)
     current = _current_entries(session, version.bot)
     already = {entry.ladder for entry in current if entry.version is version and entry.state != EntryState.BENCHED}
     if already.issuperset(ladders):

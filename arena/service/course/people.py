@@ -9,7 +9,7 @@ from typing import Any
 from arena.records.base import Record
 
 # Two people differ if one of these does. Moodle's number is not among them: it changes with each assignment.
-_LASTING = ("student_id", "canvas", "github", "email")
+_LASTING = ("student_id", "canvas", "github", "email", "login")
 
 
 class Person(Record):

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import exists, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, object_session
 
 from arena.records.errors import ArenaError, NotAllowedError
 from arena.records.limits import Limits
@@ -16,8 +16,9 @@ from arena.service.names import clean_name, name_key, no_such
 from arena.service.new_ladder import MAIN, checked_deals, checked_limits, new_ladder
 from arena.service.settings import Settings
 from arena.service.views import LadderView
+from arena.store.accounts import User
 from arena.store.base import now
-from arena.store.bots import Entry, EntryState, Ladder, LadderState
+from arena.store.bots import Entry, EntryState, Extension, Ladder, LadderState
 from arena.store.jobs import PENDING, Job
 from arena.store.matches import Purpose
 from arena_sdk.president import PRESETS, Rules, RulesError
@@ -137,15 +138,25 @@ def freeze_if_played_out(session: Session, ladder: Ladder) -> None:
         ladder.state = LadderState.CLOSED
 
 
-def accepts_entries(ladder: Ladder, moment: datetime) -> bool:
-    return ladder.state == LadderState.OPEN and (ladder.deadline is None or moment <= ladder.deadline)
+def deadline_for(ladder: Ladder, owner: str | None) -> datetime | None:
+    """With any extension that this user or team has. A member's holds for the whole team."""
+    if owner is None or ladder.deadline is None or (session := object_session(ladder)) is None:
+        return ladder.deadline
+    theirs = (Extension.owner == owner) | Extension.owner.in_(select(User.name).where(User.team == owner))
+    return max(
+        [ladder.deadline, *session.scalars(select(Extension.deadline).where(Extension.ladder_id == ladder.id, theirs))]
+    )
 
 
-def require_open(ladder: Ladder, moment: datetime) -> None:
+def accepts_entries(ladder: Ladder, moment: datetime, owner: str | None = None) -> bool:
+    return ladder.state == LadderState.OPEN and moment <= (deadline_for(ladder, owner) or moment)
+
+
+def require_open(ladder: Ladder, moment: datetime, owner: str | None = None) -> None:
     if ladder.state != LadderState.OPEN:
         raise NotAllowedError(f"The ladder {ladder.name!r} is {ladder.state}, so its entries are locked.")
-    if ladder.deadline is not None and moment > ladder.deadline:
-        passed = deadline_text(ladder.deadline, ladder.time_zone)
+    if (deadline := deadline_for(ladder, owner)) is not None and moment > deadline:
+        passed = deadline_text(deadline, ladder.time_zone)
         raise NotAllowedError(f"The deadline of the ladder {ladder.name!r} passed at {passed}.")
 
 

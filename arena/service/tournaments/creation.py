@@ -19,11 +19,11 @@ from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import add_version, bot_named, playable_version
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder, ladder_limits
-from arena.service.names import clean_name, name_key, usable_name
+from arena.service.names import clean_name, name_key, numbered, usable_name
 from arena.service.settings import Settings, checked
 from arena.service.tournaments.plan import TournamentPlan, TournamentRequest
 from arena.service.tournaments.reports import summary
-from arena.service.tournaments.submissions import Submission, named, numbered, unwrapped
+from arena.service.tournaments.submissions import Submission, named, unwrapped
 from arena.service.tournaments.views import TournamentView
 from arena.store.bots import Bot, Entry, Ladder, Version
 from arena.store.tournaments import UNDER_WAY, Tournament, TournamentEntry
@@ -109,7 +109,7 @@ def _free_name(session: Session, wanted: str | None, suggested: str) -> str:
 def _plan(settings: Settings, request: TournamentRequest, ladder: Ladder | None) -> TournamentPlan:
     return TournamentPlan(
         format=request.format,
-        rules=request.rules or (Rules.from_dict(ladder.rules) if ladder else Rules.preset("classic")),
+        rules=request.rules or (Rules.from_stored(ladder.rules) if ladder else Rules.preset("classic")),
         limits=checked(
             Limits, {**dict(ladder_limits(settings, ladder) if ladder else settings.limits), **request.limits}
         ),

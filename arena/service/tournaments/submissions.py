@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.records.errors import ArenaError
-from arena.service.names import LONGEST_NAME, name_key, usable_name
+from arena.service.names import name_key, numbered, usable_name
 
 _ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
 _CLUTTER = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
@@ -37,15 +37,6 @@ def named(sources: Sequence[Path]) -> list[Submission]:
         taken.add(name_key(name))
         submissions.append(Submission(name, owner, source))
     return submissions
-
-
-def numbered(name: str, taken: set[str]) -> str:
-    """`name`, or the first of `name-2`, `name-3` and so on whose key is not taken."""
-    free, number = name, 1
-    while name_key(free) in taken:
-        number += 1
-        free = f"{name[: LONGEST_NAME - len(str(number)) - 1]}-{number}"
-    return free
 
 
 def unwrapped(source: Path) -> Path:

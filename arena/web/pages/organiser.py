@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
+from arena.service.accounts.extensions import list_extensions, set_extension
 from arena.service.bots import participation
 from arena.service.ladders import ladders
 from arena.service.ladders.time_zones import zone_choices, zone_label
@@ -16,8 +17,8 @@ from arena.web.dependencies import CurrentHome, Organiser, require_organiser
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, OptionalNumber, OptionalText, Text
 from arena.web.rendering import redirect, render
-from arena_sdk.president import PRESET_SUMMARIES, PRESETS, Rules
-from arena_sdk.president.rules_text import parse_options
+from arena_sdk.president import PRESET_SUMMARIES, PRESETS, Rules, RulesError
+from arena_sdk.president.rules_text import parse_options, parse_setting
 
 router = APIRouter(prefix="/organiser", dependencies=[Depends(require_organiser)])
 
@@ -29,8 +30,17 @@ async def _limits(request: Request) -> dict[str, Any]:
 
 def _rules(preset: Text = "classic", players: OptionalNumber = None, options: Text = "") -> Rules:
     return Rules.from_dict(
-        {"preset": preset} | ({} if players is None else {"players": players}) | parse_options(options)
+        {"preset": preset} | ({} if players is None else {"players": players}) | _house_rules(options)
     )
+
+
+def _house_rules(text: str) -> dict[str, Any]:
+    """A rules file's text, or what `--set` takes, one to a line."""
+    try:
+        return parse_options(text)
+    except RulesError:
+        settings = (part for line in text.splitlines() for part in f" {line.partition('#')[0]}".split(" --set "))
+        return dict(parse_setting(setting.strip()) for setting in settings if setting.strip())
 
 
 FormLimits = Annotated[dict[str, Any], Depends(_limits)]
@@ -79,6 +89,7 @@ def ladder_page(request: Request, home: CurrentHome, name: str) -> Response:
         ladder=ladder,
         presets=_PRESETS,
         local_deadline=f"{local:%Y-%m-%dT%H:%M}" if local else "",
+        extensions=list_extensions(home, ladder.name),
         min_matches=ladder.min_matches if ladder.state == "closing" else ladders.DEFAULT_MIN_MATCHES,
         limit_fields=Limits.model_fields,
         zones=zone_choices(),
@@ -118,6 +129,16 @@ def set_deadline(
     ladder = ladders.set_deadline(home, name, None if clear else deadline, time_zone)
     notice = "The deadline is set." if ladder.deadline else "The ladder has no deadline."
     return redirect(request, link("organiser", "ladders", ladder.name), notice)
+
+
+@router.post("/ladders/{name}/extension")
+def extend(
+    request: Request, home: CurrentHome, name: str, who: Text = "", until: OptionalText = None, clear: Checkbox = False
+) -> Response:
+    if not (until or clear):
+        raise ArenaError("Choose a date and a time.")
+    set_extension(home, name, who, None if clear else until, ladders.get_ladder(home, name).time_zone or "UTC")
+    return redirect(request, link("organiser", "ladders", name), f"{who} has {'no' if clear else 'an'} extension.")
 
 
 @router.post("/ladders/{name}/close")

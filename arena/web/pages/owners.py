@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
+from arena.service.accounts.extensions import own_ladders
 from arena.service.bots import participation
 from arena.service.bots.house import HOUSE_BOTS
 from arena.service.ladders import ladders
@@ -26,13 +27,20 @@ _MATCHES_WITH_OUTPUT = 3
 
 @router.get("/upload")
 def upload_page(request: Request, home: CurrentHome, member: SignedIn, bot: str = "", ladder: str = "") -> Response:
+    # The organiser can submit for someone after the deadline.
+    offered = [
+        each
+        for each in own_ladders(home, member)
+        if each.accepts_entries or (member.organiser and each.state == "open")
+    ]
     return render(
         request,
         "site/upload.html",
         bot=bots.get_bot(home, bot, member) if bot else None,
         own_bots=bots.list_bots(home, member, member.name).items,
         chosen_ladder=ladder,
-        ladders=[each for each in ladders.list_ladders(home) if each.accepts_entries],
+        ladders=offered,
+        default_ladder=ladders.get_ladder(home).name,
         most_bytes=most_upload_bytes(home, member, image=False),
         most_image_bytes=most_upload_bytes(home, member, image=True),
     )
@@ -48,7 +56,7 @@ def validation_page(request: Request, home: CurrentHome, member: SignedIn, name:
         submission=submission,
         status=status(home, member),
         enterable=[
-            each.name for each in ladders.list_ladders(home) if each.accepts_entries and each.name not in entered
+            each.name for each in own_ladders(home, member) if each.accepts_entries and each.name not in entered
         ],
     )
 

@@ -5,11 +5,14 @@ from fastapi import APIRouter, Depends, Request, Response
 from arena.records.errors import ArenaError
 from arena.records.text import counted
 from arena.service.accounts import invitations, users
+from arena.service.accounts.teams import set_team
+from arena.service.course.roster import import_roster, links_csv
 from arena.service.names import name_key
 from arena.service.reports.bots import list_bots
 from arena.web.dependencies import CurrentHome, Member, Organiser, require_organiser
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, Text
+from arena.web.pages.file_forms import SheetForm, data_link
 from arena.web.rendering import public_url, redirect, render
 
 router = APIRouter(prefix="/organiser", dependencies=[Depends(require_organiser)])
@@ -56,11 +59,37 @@ def enable_user(request: Request, home: CurrentHome, name: str) -> Response:
 
 
 @router.post("/users/{name}/role")
-def set_role(request: Request, home: CurrentHome, asker: Organiser, name: str, organiser: Checkbox = False) -> Response:
-    users.set_organiser(home, _another(asker, name), organiser)
-    return redirect(
-        request, link("organiser", "users", name), f"{name} is {'an' if organiser else 'not an'} organiser."
+def set_role(
+    request: Request,
+    home: CurrentHome,
+    asker: Organiser,
+    name: str,
+    organiser: Checkbox = False,
+    assistant: Checkbox = False,
+) -> Response:
+    users.set_role(home, _another(asker, name), organiser=organiser, assistant=assistant)
+    role = "an organiser" if organiser else "an assistant" if assistant else "a member"
+    return redirect(request, link("organiser", "users", name), f"{name} is now {role}.")
+
+
+@router.post("/users/{name}/team")
+def change_team(request: Request, home: CurrentHome, name: str, team: Text = "") -> Response:
+    set_team(home, name, team.strip() or None)
+    return redirect(request, link("organiser", "users", name), f"{name} is in {team.strip() or 'no team'}.")
+
+
+@router.post("/roster")
+def take_roster(request: Request, home: CurrentHome, form: SheetForm) -> Response:
+    result = import_roster(home, form.file.file.read(), public_url(request), apply="apply" in form.fields)
+    response = render(
+        request,
+        "organiser/roster.html",
+        result=result,
+        links=data_link(links_csv(result).encode()),
+        days=users.RESET_DAYS,
     )
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 @router.post("/invitations")

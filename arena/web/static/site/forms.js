@@ -20,13 +20,17 @@ function go(path) {
 }
 
 async function send(form, submitter) {
-  const body = new URLSearchParams(new FormData(form, submitter));
+  const fields = new FormData(form, submitter);
+  const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
   const headers = { Accept: "application/json", "X-CSRF-Token": csrfToken() };
   const action = submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href;
   const response = await fetch(action, { method: "POST", body, headers });
   if (response.ok && response.headers.get("Content-Type").startsWith("text/html")) {
     // A page that shows a secret once has no address of its own.
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    // A preview goes into its form, which still holds the chosen file.
+    const preview = page.querySelector("[data-preview]");
+    if (preview) return form.querySelector("[data-preview]").replaceWith(preview);
     document.querySelector("main").replaceWith(page.querySelector("main"));
     document.dispatchEvent(new Event("refreshed"));
     scrollTo(0, 0);
@@ -36,6 +40,9 @@ async function send(form, submitter) {
   if (response.ok) go(answer.location);
   else showProblem(form, answer.detail);
 }
+
+// A preview is of the form as it was, so it goes when the form changes.
+document.addEventListener("change", ({ target }) => target.form?.querySelector("[data-preview]")?.replaceChildren());
 
 export async function onSubmit(event) {
   const form = event.target;
