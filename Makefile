@@ -6,8 +6,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile $(PIP_FLAGS)
 # So Python must keep what it compiles on first use, or every command would take four times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
+export DENO_NO_UPDATE_CHECK := 1
 
-.PHONY: demo test lint format proto
+.PHONY: demo test quick cases lint format proto
 
 demo: .venv/.has-arena
 	@$(BIN)/arena demo
@@ -15,9 +16,17 @@ demo: .venv/.has-arena
 test: .venv/.has-test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(PYTEST_FLAGS)
 
+quick: .venv/.has-test
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 -m 'not (docker or browser or postgres or broker or slow)' $(PYTEST_FLAGS)
+
+# Positions of the game that are kept outside the project: make cases CASES='some/*.jsonl'
+cases: .venv/.has-test
+	ARENA_RULE_CASES='$(wildcard $(CASES))' $(BIN)/python -m pytest -q tests/sdk/president/outside_cases.py
+
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/deno lint --quiet arena/web/static
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -10,6 +10,16 @@ from tests.support.services import docker_problem, missing
 os.environ["ARENA_OFFLINE"] = "1"
 pytest_plugins = ["tests.support.storage", "tests.support.browser", "tests.support.site"]
 
+_MARK_OF_FIXTURE = {
+    "containers": "docker",
+    "in_docker": "docker",
+    "browser": "browser",
+    "postgres": "postgres",
+    "rabbitmq": "broker",
+    "cargo_cache": "slow",
+    "c_bot": "slow",
+}
+
 
 @pytest.fixture(autouse=True)
 def arena_home(tmp_path_factory, monkeypatch):
@@ -41,6 +51,14 @@ def pytest_configure():
     # A shell starts background jobs with SIGINT ignored. Our children would inherit that, and never hear Ctrl-C.
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
         signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that asks for a service's fixture gets its mark, so that nobody has to remember it."""
+    for item in items:
+        for fixture in _MARK_OF_FIXTURE.keys() & item.fixturenames:
+            item.add_marker(_MARK_OF_FIXTURE[fixture])
 
 
 def pytest_runtest_setup(item):

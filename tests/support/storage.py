@@ -45,7 +45,7 @@ def postgres_url(postgres, migrated_template):
     postgres.drop_database(name)
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.postgres)])
 def any_home(request, arena_home, monkeypatch):
     """A fresh Home on each database in turn. `arena` commands that the test runs use it too."""
     from arena.service.home import Home

@@ -7,6 +7,8 @@ from tests.support.services import missing
 
 
 @pytest.mark.docker
+@pytest.mark.postgres
+@pytest.mark.broker
 @pytest.mark.timeout(900)
 def test_every_match_is_rated_once_through_four_failures(tmp_path):
     if not (postgres_programs() and rabbitmq_program()):
