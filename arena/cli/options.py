@@ -15,12 +15,10 @@ from arena.service.settings import checked
 
 SandboxOption = Annotated[
     SandboxKind,
-    typer.Option(
-        "--sandbox", help="`none` runs bots as plain processes, with all your rights: for your own bots only."
-    ),
+    typer.Option("--sandbox", help="Where bots run. `none` does not confine them, so use it only for your own bots."),
 ]
 LadderOption = Annotated[
-    str | None, typer.Option("--ladder", metavar="NAME", help="A ladder other than the default one.")
+    str | None, typer.Option("--ladder", metavar="NAME", help="The ladder to use, if not the default one.")
 ]
 LimitOption = Annotated[
     list[str] | None,

@@ -29,7 +29,7 @@ _INTERRUPTED = 130
 
 def compare(
     new: Annotated[str, typer.Argument(metavar="NEW", help="A folder, `.py` file, archive, example or submitted bot.")],
-    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to measure it by.")],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to compare it with.")],
     # An option takes one value, so the rest of `--against A B C` arrives here.
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="--against BOT")] = None,
     against: Annotated[

@@ -27,9 +27,9 @@ app.command()(run)
 Name = Annotated[str, typer.Argument(help="The ladder's name.")]
 Players = Annotated[int | None, typer.Option(help="Bots at a table, from 3 to 10.")]
 TimeZone = Annotated[
-    str | None, typer.Option(metavar="ZONE", help="The deadline's, such as Europe/Paris, UTC+2 or AoE.")
+    str | None, typer.Option(metavar="ZONE", help="The deadline's time zone, such as Europe/Paris, UTC+2 or AoE.")
 ]
-_MIRROR_HELP = "Play a leg from each seat on the same shuffles, or just one leg."
+_MIRROR_HELP = "Play the same deals from every seat, or only once."
 
 
 @app.command("list")
@@ -47,7 +47,7 @@ def list_(as_json: JsonFlag = False) -> None:
 
 @app.command()
 def show(
-    name: Annotated[str | None, typer.Argument(help="By default, the default ladder.")] = None,
+    name: Annotated[str | None, typer.Argument(help="The ladder to show, if not the default one.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Show a ladder's rules and limits."""
@@ -66,7 +66,9 @@ def create(
     deals: Annotated[int, typer.Option(help="Deals in each leg.")] = DEFAULT_DEALS,
     mirror: Annotated[bool, typer.Option(help=_MIRROR_HELP)] = True,
     limit: LimitOption = None,
-    deadline: Annotated[str | None, typer.Option(metavar="TIME", help="Such as `2027-03-01 17:00`.")] = None,
+    deadline: Annotated[
+        str | None, typer.Option(metavar="TIME", help="The deadline, such as `2027-03-01 17:00`.")
+    ] = None,
     time_zone: TimeZone = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -95,7 +97,10 @@ def change(
 @app.command()
 def deadline(
     name: Name,
-    time: Annotated[str | None, typer.Argument(help="Such as `2027-03-01 17:00`. A date alone means its end.")] = None,
+    time: Annotated[
+        str | None,
+        typer.Argument(help="The deadline, such as `2027-03-01 17:00`. A date alone means the end of that day."),
+    ] = None,
     time_zone: TimeZone = None,
     clear: Annotated[bool, typer.Option("--clear", help="Take the deadline away.")] = False,
     who: Annotated[

@@ -19,7 +19,9 @@ def submit(
     name: Annotated[str | None, typer.Option(help="The bot's name. By default, its file's or folder's.")] = None,
     ladder: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="May be repeated. By default, the ladders that the bot is on, or `main`."),
+        typer.Option(
+            metavar="NAME", help="A ladder to enter. May be repeated. By default, those that the bot is on, or `main`."
+        ),
     ] = None,
     owner: Annotated[str | None, typer.Option(help="For an organiser: whose bot it is.")] = None,
     wait: WaitFlag = True,

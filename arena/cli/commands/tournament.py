@@ -52,23 +52,34 @@ def run(
             "By default, the ladder's leaderboard.",
         ),
     ] = None,
-    name: Annotated[str | None, typer.Option(help="By default, the folder's name or the format's.")] = None,
+    name: Annotated[
+        str | None, typer.Option(help="The tournament's name. By default, that of the folder or the format.")
+    ] = None,
     layout: Annotated[FormatName, typer.Option("--format", help="Who plays whom.")] = "round-robin",
-    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="Take its rules, limits and seeding.")] = None,
+    ladder: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use this ladder's rules, limits and ranking.")
+    ] = None,
     top: Annotated[int | None, typer.Option(help="Enter only this many of the ladder's best.")] = None,
     matches: Annotated[
         int | None,
-        typer.Option(help="Round robin: the least for each entry. Swiss, knockout: at each table. Gauntlet: the most."),
+        typer.Option(
+            help="The number of matches: at least this many for each entry in a round robin, at most this many in a "
+            "gauntlet, and this many at each table in a Swiss or a knockout."
+        ),
     ] = None,
-    rounds: Annotated[int | None, typer.Option(help="Swiss: the number of rounds.")] = None,
-    precision: Annotated[float | None, typer.Option(help="Gauntlet: play until scores are known to ± this.")] = None,
+    rounds: Annotated[int | None, typer.Option(help="The number of rounds in a Swiss tournament.")] = None,
+    precision: Annotated[
+        float | None, typer.Option(help="Play a gauntlet until scores are known to within this many points a deal.")
+    ] = None,
     reference: Annotated[
-        list[str] | None, typer.Option(metavar="BOT", help="Gauntlet: an opponent. May be repeated.")
+        list[str] | None, typer.Option(metavar="BOT", help="An opponent in a gauntlet. May be repeated.")
     ] = None,
     rules: RulesOption = None,
     settings: SetOption = None,
     deals: Annotated[int | None, typer.Option(help="Deals in each leg.")] = None,
-    mirror: Annotated[bool | None, typer.Option(help="Play a leg from each seat, as is usual, or just one.")] = None,
+    mirror: Annotated[
+        bool | None, typer.Option(help="Play the deals from every seat, as is usual, or only once.")
+    ] = None,
     limit: LimitOption = None,
     seed: Annotated[str | None, typer.Option(help="Secret text. The same seed deals the same cards.")] = None,
     wait: Annotated[bool, typer.Option(help="Play it now, or leave it to `arena serve`.")] = True,

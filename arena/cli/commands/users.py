@@ -58,7 +58,9 @@ def list_(as_json: JsonFlag = False) -> None:
 @app.command()
 def add(
     name: Name,
-    organiser: Annotated[bool, typer.Option("--organiser", help="Let them run the contest and see all.")] = False,
+    organiser: Annotated[
+        bool, typer.Option("--organiser", help="Let them run the contest and see everything.")
+    ] = False,
     assistant: AssistantFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -77,7 +79,7 @@ def reset_password(name: Name, as_json: JsonFlag = False) -> None:
 @app.command()
 def disable(
     name: Name,
-    reason: Annotated[str, typer.Option(help="The user sees it when signing in.")] = "",
+    reason: Annotated[str, typer.Option(help="The reason, which the user sees at sign-in.")] = "",
     as_json: JsonFlag = False,
 ) -> None:
     """Lock a user out, and stop their bots."""
@@ -155,7 +157,7 @@ def import_(
 def invite(
     label: Annotated[str, typer.Argument(help="A reminder of whom it is for.")] = "",
     uses: Annotated[int, typer.Option(help="How many people may sign up with it.")] = 1,
-    days: Annotated[int, typer.Option(help="How long it lasts.")] = invitations.DEFAULT_DAYS,
+    days: Annotated[int, typer.Option(help="How many days the link lasts.")] = invitations.DEFAULT_DAYS,
     as_json: JsonFlag = False,
 ) -> None:
     """Print a link for signing up."""
@@ -169,7 +171,7 @@ def invite(
 
 @app.command("invitations")
 def list_invitations(
-    revoke: Annotated[int | None, typer.Option(metavar="ID", help="Withdraw this one first.")] = None,
+    revoke: Annotated[int | None, typer.Option(metavar="ID", help="Withdraw the invitation with this id.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List the invitations that can still be used."""
