@@ -25,7 +25,7 @@ from arena.workers.remote.messages import Heartbeat
 from tests.support.cli import arena, arena_json
 from tests.support.cluster import NO_DOCKER, Cluster, log_entries, wait_for
 from tests.support.contest import write_bot
-from tests.support.pages import code_blocks
+from tests.support.pages import ROOT
 from tests.support.servers.daemons import Daemon, free_ports, listening
 from tests.support.servers.engine_proxy import EngineProxy
 from tests.support.services import missing
@@ -177,11 +177,11 @@ def test_a_worker_whose_engine_stops_pauses_and_goes_on(cluster, tmp_path):
 
 @pytest.fixture
 def proxy(cluster, tmp_path):
-    """nginx with the manual's own configuration."""
+    """nginx with the configuration in deploy/."""
     if not (nginx := shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")):
         missing("nginx (apt install nginx-light)")
     (port,) = free_ports(1)
-    [block] = code_blocks("operating.md", "nginx")
+    block = (ROOT / "deploy/nginx.conf").read_text("utf-8")
     for theirs, ours in {
         "listen 443": f"listen 127.0.0.1:{port}",
         "/etc/arena/fullchain.pem": cluster.broker.certificate,
