@@ -1,0 +1,34 @@
+"""The way that most hosts get their base image: from a registry, and with no bytecode in it."""
+
+import pytest
+
+from arena.records.errors import PlatformError
+from arena.sandbox import SandboxSettings, open_sandbox
+from tests.sandbox.running import build, engine, match
+from tests.sandbox.uploads import BOT
+from tests.support.servers.registry import registry
+from tests.support.slim_base import slim_base
+
+pytestmark = [pytest.mark.docker, pytest.mark.slow]
+
+# The modules that Python imports before a hook can be set must have their bytecode too.
+WATCHFUL = """\
+import encodings, os, sys
+compiled = [] if os.path.exists(encodings.__cached__) else [encodings.__file__]
+sys.addaudithook(lambda event, arguments: event == "compile" and compiled.append(arguments[1]))
+import arena_sdk.client, arena_sdk.responder, statistics
+print([name for name in compiled if str(name).endswith(".py")])
+"""
+
+
+def test_a_base_is_pulled_and_its_bots_compile_nothing(tmp_path, monkeypatch):
+    monkeypatch.delenv("ARENA_OFFLINE")
+    with registry(tmp_path) as address, slim_base(f"{address}/python:slim") as name, engine() as api:
+        assert "errorDetail" not in api.push(name)
+        api.remove_image(name)
+        with open_sandbox("docker", SandboxSettings(base_image=name), tmp_path / "state") as sandbox:
+            record = match(sandbox, [build(sandbox, {"bot.py": WATCHFUL + BOT}).program])
+            assert (record.replay.faults, record.logs[0].output) == ((), ("[]\n",))
+            assert sandbox.engine.find_image(name)["RepoDigests"]
+            with pytest.raises(PlatformError, match=r"could not pull .*/python:absent: .*manifest unknown"):
+                sandbox.engine.pull(f"{address}/python:absent")

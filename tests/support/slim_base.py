@@ -1,0 +1,49 @@
+"""A stand-in for the official slim Python image: this interpreter, with ordinary file modes and no bytecode."""
+
+import secrets
+import stat
+import tarfile
+import tempfile
+from contextlib import closing, contextmanager, suppress
+
+import docker
+
+from arena.sandbox.containers import offline_base
+from arena.sandbox.containers.layers import Layer
+
+
+class _SourcesOnly(Layer):
+    def add_module(self, path, source):
+        self.add_file(path, source)
+
+
+@contextmanager
+def slim_base(name, add=lambda layer: None, environment=()):
+    """Make the image `name`, with what `add` puts in its layer. It goes afterwards, with all that is made from it."""
+    token = secrets.token_hex(6)
+    label = f"president-arena.test={token}"
+    with closing(docker.from_env(timeout=600).api) as api:
+        with tempfile.TemporaryFile() as packed, tempfile.TemporaryFile() as ordinary:
+            layer = _SourcesOnly(packed)
+            offline_base.pack_base(layer)
+            layer.add_bytes("/etc/stand-in", token.encode())  # So that no engine has the layer already.
+            add(layer)
+            layer.chunks()
+            _with_ordinary_modes(packed, ordinary)
+            changes = [f"LABEL {label}", *(f"ENV {each}" for each in (*offline_base.ENVIRONMENT, *environment))]
+            answer = api.import_image_from_data(ordinary, *name.rsplit(":", 1), changes)
+            assert "sha256:" in answer, answer
+        try:
+            yield name
+        finally:
+            for image in api.images(quiet=True, filters={"label": label}):
+                with suppress(docker.errors.NotFound):
+                    api.remove_image(image, force=True)
+
+
+def _with_ordinary_modes(source, destination):
+    with tarfile.open(fileobj=source) as old, tarfile.open(fileobj=destination, mode="w") as new:
+        for member in old:
+            member.gid, member.mode = 0, member.mode | (member.mode & stat.S_IRWXO) << 3
+            new.addfile(member, old.extractfile(member) if member.isfile() else None)
+    destination.seek(0)
