@@ -65,7 +65,14 @@ class Ladder(Base):
     limits: Mapped[dict[str, Any]]
     deals: Mapped[int]
     mirror: Mapped[bool]
+    # Its rated matches may have more deals than `deals`, going by `deal_ms`: the CPU time that a deal has lately cost.
+    auto_deals: Mapped[bool] = mapped_column(default=False)
+    deal_ms: Mapped[float | None]
     rating_system: Mapped[str]
+    # The organiser chose it for this ladder, so it does not follow the settings.
+    own_rating_system: Mapped[bool] = mapped_column(default=False)
+    # Faults up to this match were recorded by the first release, and are rated as it rated them.
+    old_faults_until: Mapped[int] = mapped_column(default=0)
     state: Mapped[LadderState] = mapped_column(default=LadderState.OPEN)
     deadline: Mapped[datetime | None]
     time_zone: Mapped[str | None]

@@ -32,6 +32,9 @@ class Match(Base):
     slot: Mapped[str | None]
     finished_at: Mapped[datetime] = mapped_column(default=now)
     deals: Mapped[int]
+    # Its length as it was planned, which says how much its points are worth.
+    leg_deals: Mapped[int] = mapped_column(default=10)
+    mirror: Mapped[bool] = mapped_column(default=True)
     faulted: Mapped[bool]
     annulled: Mapped[bool] = mapped_column(default=False)
     # Its shuffles will be dealt again, so nobody but the organiser may see the replay or the bots' output yet.

@@ -122,6 +122,8 @@ def _store(session: Session, job: Job, record: MatchRecord) -> Match:
         tournament_id=job.tournament_id,
         slot=job.slot,
         deals=len(places),
+        leg_deals=replay.deals,
+        mirror=replay.mirror,
         faulted=bool(faults),
         secret=job.secret,
     )
