@@ -32,7 +32,8 @@ class Memo:
     ) -> _Result:
         """Computes it unless `version()` is what it was last time. The result is never older than this call."""
         with self._lock:
-            slot = self._slots[key] = self._slots.pop(key, None) or _Slot()
+            slot = self._slots.setdefault(key, _Slot())
+            self._slots.move_to_end(key)
             if len(self._slots) > self._most:
                 self._slots.popitem(last=False)
             asked = self._calls = self._calls + 1

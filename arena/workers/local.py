@@ -39,6 +39,9 @@ def fitting_capacity(match_memory_mb: int) -> int:
 
 
 class LocalPool:
+    # Bots are charged for their CPU time, so one more match than there are cores costs none of them a move.
+    spare = 1
+
     def __init__(
         self,
         kind: SandboxKind,
@@ -52,7 +55,7 @@ class LocalPool:
         self._setup = Setup(kind=kind, settings=settings, state_dir=state_dir)
         self._files = files
         self._on_event = on_event
-        self._threads = ThreadPoolExecutor(capacity, "pool")
+        self._threads = ThreadPoolExecutor(capacity + self.spare, "pool")
         self._outcomes: SimpleQueue[tuple[int, Outcome]] = SimpleQueue()
         self._lock = threading.Lock()
         self._workers: set[_Worker] = set()

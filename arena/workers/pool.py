@@ -10,6 +10,10 @@ class Pool(Protocol):
     def capacity(self) -> int:
         """How many tasks it can run at once."""
 
+    @property
+    def spare(self) -> int:
+        """How many more it can run, for a short while, if they are urgent."""
+
     def submit(self, job_id: int, task: Task) -> None:
         """Start a task, and return at once."""
 

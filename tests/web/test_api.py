@@ -6,7 +6,7 @@ import pytest
 
 from arena.records import replay_file
 from arena.records.replay_export import export
-from arena.service.scheduling.agendas import Requests
+from arena.service.scheduling.agendas import Challenges
 from tests.web.world import ORGANISER, OTHER, OWNER
 
 LISTS = [
@@ -65,7 +65,7 @@ def test_a_challenge_is_unrated_and_leads_to_its_match(world):
     client, before = world.site.client(OWNER), world.contest.board("main")
     job = client.post("/api/v1/challenges", json={"bots": ["ace", "bee@1"]}).json()
     assert (job["state"], job["match"]) == ("queued", None)
-    world.contest.run(Requests())
+    world.contest.run(Challenges())
     match = client.get(f"/api/v1/jobs/{job['id']}").json()["match"]
     assert {"ace", "bee"} < set(client.get(f"/api/v1/matches/{match}").json()["bots"])
     assert client.get(f"/jobs/{job['id']}").headers["location"] == f"/matches/{match}"

@@ -17,7 +17,7 @@ from arena.service.cluster.pool_choice import open_pool
 from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.reports.leaderboard import leaderboard
-from arena.service.scheduling.agendas import Agenda, Forever, LadderPlay, Requests
+from arena.service.scheduling.agendas import Agenda, Challenges, Forever, LadderPlay, Requests
 from arena.service.scheduling.scheduler import Scheduler
 from arena.workers.pool import Pool
 
@@ -38,8 +38,9 @@ def run(
     play = LadderPlay(home.settings, chosen[0].name if ladder else None, matches)
     if matches is None:
         tell(f"Playing up to {counted(pool.capacity, 'match', 'matches')} at once. Press Ctrl-C to stop.")
+    agendas = [Requests(), Challenges(), play, *([] if matches else [Forever()])]
     try:
-        play_with_progress(home, pool, play, matches, [Requests(), play, *([] if matches else [Forever()])])
+        play_with_progress(home, pool, play, matches, agendas)
     except KeyboardInterrupt:
         tell(f"Stopped after {counted(play.played, 'match', 'matches')}. Unfinished ones will be played next time.")
         raise

@@ -1,5 +1,6 @@
 """What all formats share. A player is any number that names an entry, and None is a house bot."""
 
+import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -45,7 +46,11 @@ class Tally:
 
     @property
     def points_per_deal(self) -> Fraction:
-        return sum((showing.points_per_deal for showing in self.showings), Fraction(0)) / max(1, len(self.showings))
+        # Adding fractions one by one is ten times slower.
+        scores = [showing.points_per_deal.as_integer_ratio() for showing in self.showings]
+        common = math.lcm(*{denominator for _, denominator in scores})
+        total = sum(numerator * (common // denominator) for numerator, denominator in scores)
+        return Fraction(total, common * max(1, len(scores)))
 
     @property
     def faults(self) -> int:

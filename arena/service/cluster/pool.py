@@ -18,6 +18,8 @@ from arena.workers.remote.broker import Broker
 class ClusterPool:
     """It only announces jobs. Outcomes reach the server's routes, so it works in any process beside the server."""
 
+    spare = 0
+
     def __init__(self, home: Home, broker_url: str, most: int | None = None) -> None:
         self.capacity = 0
         self._home, self._most = home, most

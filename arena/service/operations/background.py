@@ -12,14 +12,17 @@ from arena.records.program import DEFAULT_SANDBOX
 from arena.service.cluster.pool_choice import open_pool
 from arena.service.home import Home
 from arena.service.reports.status import STARTING
-from arena.service.scheduling.agendas import Agenda, Forever, LadderPlay, Requests
+from arena.service.scheduling.agendas import Challenges, Forever, LadderPlay, Requests
 from arena.service.scheduling.runners import registered
 from arena.service.scheduling.scheduler import Scheduler
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.store.jobs import Runner
+from arena.workers.pool import Pool
 
 _RETRY_SECONDS = 5
 _STOP_SECONDS = 30
+# Someone waits for each upload's answer, but a rush of them must not stop all other play.
+_UPLOADS_WEIGHT = 3.0
 
 _log = logging.getLogger(__name__)
 
@@ -37,6 +40,12 @@ def scheduling(home: Home, workers: int | None = None) -> Iterator[None]:
         thread.join(_STOP_SECONDS)
 
 
+def site_scheduler(home: Home, pool: Pool) -> Scheduler:
+    uploads = Requests(weight=_UPLOADS_WEIGHT)
+    agendas = [uploads, Challenges(), TournamentPlay(), LadderPlay(home.settings), Forever()]
+    return Scheduler(home, pool, agendas, urgent=uploads, live=True)
+
+
 def _schedule(home: Home, workers: int | None, stop: threading.Event) -> None:
     reason = STARTING
     while not stop.is_set():
@@ -49,8 +58,7 @@ def _schedule(home: Home, workers: int | None, stop: threading.Event) -> None:
             if reason != STARTING:
                 _log.warning("Play goes on.")
                 reason = STARTING
-            agendas: list[Agenda] = [Requests(), TournamentPlay(), LadderPlay(home.settings), Forever()]
-            Scheduler(home, pool, agendas, live=True).run(stop)
+            site_scheduler(home, pool).run(stop)
         except (ArenaError, OSError) as error:
             if reason != str(error):
                 _log.warning("Play is paused, and will go on by itself once this is put right: %s", error)

@@ -1,50 +1,101 @@
 """What a scheduler may be asked to get done. It asks its agendas for a job whenever a worker is free."""
 
-from collections.abc import Collection
+import math
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Collection, Sequence
 from random import Random
-from typing import Protocol
+from typing import Any
 
-from sqlalchemy import exists, select
+from sqlalchemy import ColumnElement, SQLColumnExpression, exists, select
 from sqlalchemy.orm import Session
 
 from arena.service.bots.jobs import first_queued
+from arena.service.home import Home
 from arena.service.ladders.ladders import freeze_if_played_out
 from arena.service.scheduling.pairing import queue_ladder_match
+from arena.service.scheduling.shares import Shares, half_the_workers
 from arena.service.settings import Settings
 from arena.store.base import now
-from arena.store.bots import Entry, EntryState, Ladder, LadderState
+from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState, Version
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match, Purpose
 
-# A validation goes ahead of a build, so that in a rush of uploads the first ones get their answer first.
-_REQUESTS = (Purpose.VALIDATION, Purpose.BUILD, Purpose.CHALLENGE)
+# Users who have had about as much time as each other are served in the order in which they asked.
+_USERS_GRAIN_SECONDS = 30.0
 
 
-class Agenda(Protocol):
-    """Both calls run in the scheduler's write transaction."""
+class Agenda(ABC):
+    """One kind of work. Those that have work share the workers' time in proportion to their weights."""
 
+    weight = 1.0
+
+    def __init__(self, grain: float | None = None) -> None:
+        self.shares = Shares[Any](grain)
+        """For sharing this agenda's own time, as among users. The scheduler charges it."""
+
+    def prepare(self, home: Home) -> None:  # noqa: B027
+        """Do what is too slow for the write transaction, in which the other two calls run."""
+
+    @abstractmethod
     def next_job(self, session: Session) -> Job | None:
         """A queued job to start now: one that was waiting, or a new one."""
 
+    @abstractmethod
     def finished(self, session: Session) -> bool:
         """Whether nothing is left to do or to wait for. It is asked only while the scheduler has no job running."""
 
 
-class Requests:
-    """What people are waiting for: builds, validations and challenges, or just those of some versions."""
+class UsersJobs(Agenda):
+    """Queued jobs that users asked for. The users share the time, and none holds more than half of the workers.
 
-    def __init__(self, version_ids: Collection[int] | None = None) -> None:
-        self._wanted = [] if version_ids is None else [Job.version_id.in_(version_ids)]
+    An earlier one of `purposes` goes first. `user` gives a job's user, or null for the organiser, who has no limit.
+    """
+
+    def __init__(
+        self, purposes: Sequence[Purpose], user: SQLColumnExpression[str | None], *wanted: ColumnElement[bool]
+    ) -> None:
+        super().__init__(_USERS_GRAIN_SECONDS)
+        self._purposes = purposes
+        self._user = user
+        self._pending = (PENDING, Job.purpose.in_(purposes), Job.tournament_id.is_(None), *wanted)
 
     def next_job(self, session: Session) -> Job | None:
-        jobs = (first_queued(session, Job.purpose == purpose, *self._wanted) for purpose in _REQUESTS)
-        return next((job for job in jobs if job), None)
+        rows = session.execute(select(Job.id, Job.purpose, Job.state, self._user).where(*self._pending)).all()
+        running = Counter[str | None](
+            user for _, _, state, user in rows if state == JobState.RUNNING and user is not None
+        )
+        most = half_the_workers(session) if running else 1
+        first: dict[str | None, int] = {}
+        for job_id, _, state, user in sorted(rows, key=lambda row: (self._purposes.index(row.purpose), row.id)):
+            if state == JobState.QUEUED and running[user] < most:
+                first.setdefault(user, job_id)
+        return self.shares.next_job(dict.fromkeys(first, 1.0), lambda user: self._ready(session, first[user]))
 
     def finished(self, session: Session) -> bool:
-        return not session.scalar(select(exists().where(PENDING, Job.purpose.in_(_REQUESTS), *self._wanted)))
+        return not session.scalar(select(exists().where(*self._pending)))
+
+    def _ready(self, session: Session, job_id: int) -> Job | None:
+        return session.get_one(Job, job_id)
 
 
-class Forever:
+class Requests(UsersJobs):
+    """The builds and validations of uploads, or just those of some versions. By default they go ahead of all else."""
+
+    def __init__(self, version_ids: Collection[int] | None = None, weight: float = math.inf) -> None:
+        owner = select(Bot.owner).join(Version).where(Version.id == Job.version_id).scalar_subquery()
+        wanted = [] if version_ids is None else [Job.version_id.in_(version_ids)]
+        # A validation goes ahead of a build, so that in a rush of uploads the first ones get their answer first.
+        super().__init__((Purpose.VALIDATION, Purpose.BUILD), owner, *wanted)
+        self.weight = weight
+
+
+class Challenges(UsersJobs):
+    def __init__(self) -> None:
+        super().__init__((Purpose.CHALLENGE,), Job.requested_by)
+
+
+class Forever(Agenda):
     """Keeps a scheduler waiting for work that is yet to come."""
 
     def next_job(self, session: Session) -> Job | None:
@@ -54,10 +105,11 @@ class Forever:
         return False
 
 
-class LadderPlay:
+class LadderPlay(Agenda):
     """Rated matches on one ladder, or on all in turn, until `matches` are played or nobody is left to play."""
 
     def __init__(self, settings: Settings, ladder: str | None = None, matches: int | None = None) -> None:
+        super().__init__()
         self.played = self.abandoned = 0
         self._settings = settings
         self._chosen = [] if ladder is None else [Ladder.name == ladder]

@@ -20,6 +20,7 @@ from arena.service.scheduling.agendas import Agenda
 from arena.service.scheduling.ratings import adopt_rating_system
 from arena.service.scheduling.results import settle
 from arena.service.scheduling.runners import registered, release_dead_runners
+from arena.service.scheduling.shares import Shares
 from arena.store.base import now
 from arena.store.jobs import Job, JobState, Runner
 from arena.store.matches import Purpose
@@ -36,13 +37,20 @@ _log = logging.getLogger(__name__)
 class Scheduler:
     """Any number may share a home. All that matters is in the database, so one may be killed at any moment.
 
-    An earlier agenda goes ahead of a later one. With `live`, matches can be watched through `home.live`.
+    The agendas share the workers' time. One of them may be `urgent`: its first job needs no turn, and takes the pool's
+    spare worker if there is one. With `live`, matches can be watched through `home.live`.
     """
 
-    def __init__(self, home: Home, pool: Pool, agendas: Sequence[Agenda], *, live: bool = False) -> None:
+    def __init__(
+        self, home: Home, pool: Pool, agendas: Sequence[Agenda], *, urgent: Agenda | None = None, live: bool = False
+    ) -> None:
         self._home = home
         self._pool = pool
         self._agendas = agendas
+        self._urgent = urgent
+        self._urgent_job: int | None = None
+        self._shares = Shares[Agenda]()
+        self._charged_at = time.monotonic()
         self._live = live
         self._id = ""
         self._submitted: set[int] = set()
@@ -117,14 +125,16 @@ class Scheduler:
 
     def _dispatch(self) -> bool:
         """Fill the pool. Returns whether all is done."""
+        for agenda in self._agendas:
+            agenda.prepare(self._home)
         with self._home.db.write() as session:
             mine = set(session.scalars(select(Job.id).where(Job.runner_id == self._id)))
             self._submitted &= mine
-            capacity = self._pool.capacity
-            while len(mine) < capacity and (job := self._next_job(session)):
+            self._charge(mine)
+            session.get_one(Runner, self._id).capacity = self._pool.capacity
+            while job := self._next_job(session, mine):
                 job.state, job.runner_id, job.started_at = JobState.RUNNING, self._id, now()
                 mine.add(job.id)
-            session.get_one(Runner, self._id).capacity = capacity
             jobs = [session.get_one(Job, job_id) for job_id in sorted(mine - self._submitted)]
             finished = not mine and all(agenda.finished(session) for agenda in self._agendas)
         for job in jobs:
@@ -135,8 +145,25 @@ class Scheduler:
             self._submitted.add(job.id)
         return finished
 
-    def _next_job(self, session: Session) -> Job | None:
-        return next((job for agenda in self._agendas if (job := agenda.next_job(session))), None)
+    def _charge(self, running: set[int]) -> None:
+        before, self._charged_at = self._charged_at, time.monotonic()
+        for shares in (self._shares, *(agenda.shares for agenda in self._agendas)):
+            shares.charge(self._charged_at - before, running)
+        if self._urgent_job not in running:
+            self._urgent_job = None
+
+    def _next_job(self, session: Session, running: set[int]) -> Job | None:
+        free = self._pool.capacity - len(running)
+        if self._urgent is not None:
+            if self._urgent_job is not None:
+                free += self._pool.spare
+            elif free + self._pool.spare > 0 and (job := self._urgent.next_job(session)):
+                self._urgent_job = job.id
+                return job
+        if free <= 0:
+            return None
+        weights = {agenda: agenda.weight for agenda in self._agendas}
+        return self._shares.next_job(weights, lambda agenda: agenda.next_job(session))
 
     def _pause(self, reason: str) -> None:
         self._resume_at = time.monotonic() + _PAUSE_SECONDS

@@ -1,7 +1,6 @@
 """Moves tournaments on. All that a tournament knows is in the database, so it resumes wherever it was stopped."""
 
 from collections.abc import Sequence
-from random import Random
 
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
@@ -10,12 +9,13 @@ from arena.ranking.formats.base import PlannedMatch
 from arena.records.errors import ArenaError
 from arena.service.bots.jobs import first_queued
 from arena.service.home import Home
-from arena.service.tournaments.plan import format_of, plan_of
+from arena.service.scheduling.agendas import Agenda
+from arena.service.tournaments.drawing import Draws
+from arena.service.tournaments.plan import plan_of
 from arena.service.tournaments.reports import abandoned_job, find_tournament, summary
 from arena.service.tournaments.schedule import (
     VALIDATION_ROUND,
     queue_next,
-    results_of,
     schedule_matches,
     take_in_results,
 )
@@ -24,32 +24,51 @@ from arena.store.base import now
 from arena.store.bots import Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Purpose
-from arena.store.tournaments import UNDER_WAY, ScheduledMatch, Tournament, TournamentState
+from arena.store.tournaments import UNDER_WAY, ScheduledMatch, Tournament, TournamentEntry, TournamentState
 
 
-class TournamentPlay:
-    """The agenda of one tournament, or of all, oldest first."""
+class TournamentPlay(Agenda):
+    """The agenda of one tournament, or of all, which then share its time."""
 
     def __init__(self, tournament_id: int | None = None) -> None:
-        self._chosen = [] if tournament_id is None else [Tournament.id == tournament_id]
+        super().__init__()
+        chosen = [] if tournament_id is None else [Tournament.id == tournament_id]
+        self._under_way = select(Tournament).where(UNDER_WAY, *chosen).order_by(Tournament.id)
+        self._draws = Draws()
+
+    def prepare(self, home: Home) -> None:
+        with home.db.read() as session:
+            started = session.scalars(self._under_way.where(Tournament.state != TournamentState.BUILDING)).all()
+            due = [
+                tournament.id
+                for tournament in started
+                if not (_waiting(session, tournament) or _broken_reference(session, tournament))
+            ]
+        self._draws.start(home, due)
 
     def next_job(self, session: Session) -> Job | None:
-        for tournament in self._playable(session):
-            if job := first_queued(session, Job.tournament_id == tournament.id) or queue_next(session, tournament):
-                return job
-        return None
+        playable = {tournament.id: tournament for tournament in self._playable(session)}
+        return self.shares.next_job(
+            dict.fromkeys(playable, 1.0),
+            lambda each: first_queued(session, Job.tournament_id == each) or queue_next(session, playable[each]),
+        )
 
     def finished(self, session: Session) -> bool:
         return not self._playable(session)
 
     def _playable(self, session: Session) -> Sequence[Tournament]:
         """Those that are neither over nor stalled, once each has been brought up to date."""
-        under_way = select(Tournament).where(UNDER_WAY, *self._chosen).order_by(Tournament.id)
-        moving = [each for each in session.scalars(under_way).all() if abandoned_job(session, each) is None]
+        moving = [each for each in session.scalars(self._under_way).all() if abandoned_job(session, each) is None]
         for tournament in moving:
             take_in_results(session, tournament)
-            while tournament.ended_at is None and not _waiting(session, tournament):
-                _next_stage(session, tournament)
+            if _waiting(session, tournament):
+                continue
+            if tournament.state == TournamentState.BUILDING:
+                _start_validation(session, tournament)
+            elif broken := _broken_reference(session, tournament):
+                _cancel(session, tournament, f"The reference bot {broken.name} is broken. {broken.problem}")
+            elif (planned_matches := self._draws.take(session, tournament)) is not None:
+                _start_round(session, tournament, planned_matches)
         return [tournament for tournament in moving if tournament.ended_at is None]
 
 
@@ -83,18 +102,18 @@ def _waiting(session: Session, tournament: Tournament) -> bool:
     return bool(session.scalar(select(unsettled | exists().where(Job.tournament_id == tournament.id))))
 
 
-def _next_stage(session: Session, tournament: Tournament) -> None:
-    if tournament.state == TournamentState.BUILDING:
-        _start_validation(session, tournament)
-    elif broken := [entry for entry in tournament.entries if entry.reference and entry.problem]:
-        _cancel(session, tournament, f"The reference bot {broken[0].name} is broken. {broken[0].problem}")
+def _broken_reference(session: Session, tournament: Tournament) -> TournamentEntry | None:
+    broken = (TournamentEntry.reference, TournamentEntry.problem.is_not(None))
+    query = select(TournamentEntry).where(TournamentEntry.tournament_id == tournament.id, *broken)
+    return session.scalar(query.order_by(TournamentEntry.position).limit(1))
+
+
+def _start_round(session: Session, tournament: Tournament, planned_matches: list[PlannedMatch]) -> None:
+    if planned_matches:
+        schedule_matches(session, tournament, planned_matches)
+        tournament.state, tournament.round = TournamentState.RUNNING, planned_matches[0].round
     else:
-        draw = Random(f"{tournament.seed}/round/{tournament.round}")
-        if planned_matches := format_of(tournament).next_round(results_of(session, tournament), draw):
-            schedule_matches(session, tournament, planned_matches)
-            tournament.state, tournament.round = TournamentState.RUNNING, planned_matches[0].round
-        else:
-            tournament.state, tournament.ended_at = TournamentState.FINISHED, now()
+        tournament.state, tournament.ended_at = TournamentState.FINISHED, now()
 
 
 def _start_validation(session: Session, tournament: Tournament) -> None:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
 from fractions import Fraction
+from functools import lru_cache
 from hashlib import sha256
 
-from sqlalchemy import exists, insert, select
+from sqlalchemy import ColumnElement, exists, insert, select, true
 from sqlalchemy.orm import Session
 
 from arena.ranking.formats.base import PlannedMatch, Result, Showing
@@ -19,18 +19,24 @@ from arena.service.tournaments.plan import plan_of
 from arena.store.bots import Version
 from arena.store.jobs import Job
 from arena.store.matches import Match, Purpose, SeatResult
+from arena.store.memo import Memo
 from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
 
 VALIDATION_ROUND = 0
 STAND_IN = "greedy"
 """The house bot for an empty or forfeited seat. It is neither a gift nor a threat to its neighbours."""
+_FEW = 500
+_known_results = Memo(8)
 
 
 def schedule_matches(session: Session, tournament: Tournament, planned_matches: Sequence[PlannedMatch]) -> None:
-    if planned_matches:
-        session.execute(
-            insert(ScheduledMatch), [{**asdict(planned), "tournament_id": tournament.id} for planned in planned_matches]
-        )
+    # There can be tens of thousands, so they go straight to the table.
+    rows = [
+        {"round": each.round, "table_number": each.table, "number": each.number, "lineup": each.lineup}
+        for each in planned_matches
+    ]
+    if rows:
+        session.connection().execute(insert(ScheduledMatch).values(tournament_id=tournament.id, forfeits=[]), rows)
 
 
 def slot(scheduled: ScheduledMatch) -> str:
@@ -93,28 +99,45 @@ def take_in_results(session: Session, tournament: Tournament) -> None:
 
 
 def results_of(session: Session, tournament: Tournament) -> list[Result]:
+    """In the order of the draw. A result never changes, so only those that this process has not seen are read."""
     settled = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round != VALIDATION_ROUND)
-    rows = session.execute(
-        select(ScheduledMatch.id, SeatResult.points, SeatResult.presidents, Match.deals)
-        .join_from(ScheduledMatch, Match)
-        .join(SeatResult)
-        .where(*settled)
-        .order_by(ScheduledMatch.id, SeatResult.position)
+    known = _known_results.get((str(session.get_bind().engine.url), tournament.id, tournament.created_at), dict)
+    # With its job's id, which unlike a deleted match's is never used again.
+    query = select(ScheduledMatch.id, Match.job_id).join_from(ScheduledMatch, Match).where(*settled)
+    keys = sorted(map(tuple, session.connection().execute(query)))
+    if new := {key[0]: key for key in keys if key not in known}:
+        read = _read_results(session, *settled, ScheduledMatch.id.in_(new) if len(new) <= _FEW else true())
+        known.update({key: read[scheduled_id] for scheduled_id, key in new.items()})
+    return [known[key] for key in keys]
+
+
+def _read_results(session: Session, *chosen: ColumnElement[bool]) -> dict[int, Result]:
+    connection, showings = session.connection(), defaultdict[int, list[Showing]](list)
+    seats = select(ScheduledMatch.id, SeatResult.points, SeatResult.presidents, Match.deals).join_from(
+        ScheduledMatch, Match
     )
-    showings = defaultdict[int, list[Showing]](list)
-    for fixture_id, points, presidents, deals in rows:
-        showings[fixture_id].append(Showing(Fraction(points, max(1, deals)), presidents))
-    results = []
-    for scheduled in session.scalars(
-        select(ScheduledMatch).where(*settled, ScheduledMatch.match_id.is_not(None)).order_by(ScheduledMatch.id)
+    for scheduled_id, *scores in connection.execute(
+        seats.join(SeatResult).where(*chosen).order_by(SeatResult.position)
     ):
-        seats = (Showing(faulted=True) if i in scheduled.forfeits else s for i, s in enumerate(showings[scheduled.id]))
-        results.append(
-            Result(
-                PlannedMatch(scheduled.round, scheduled.table, scheduled.number, tuple(scheduled.lineup)), tuple(seats)
-            )
+        showings[scheduled_id].append(_showing(*scores))
+    drawn = ScheduledMatch.round, ScheduledMatch.table, ScheduledMatch.number
+    rows = select(ScheduledMatch.id, ScheduledMatch.lineup, ScheduledMatch.forfeits, *drawn).join_from(
+        ScheduledMatch, Match
+    )
+    return {
+        scheduled_id: Result(
+            PlannedMatch(round_number, table, number, tuple(lineup)),
+            tuple(
+                Showing(faulted=True) if seat in forfeits else each for seat, each in enumerate(showings[scheduled_id])
+            ),
         )
-    return results
+        for scheduled_id, lineup, forfeits, round_number, table, number in connection.execute(rows.where(*chosen))
+    }
+
+
+@lru_cache(maxsize=4_096)
+def _showing(points: int, presidents: int, deals: int) -> Showing:
+    return Showing(Fraction(points, max(1, deals)), presidents)
 
 
 def _take_in(session: Session, scheduled: ScheduledMatch, match: Match) -> None:

@@ -10,7 +10,7 @@ from arena.service.ladders import ladders
 from arena.service.ladders.deadlines import read_deadline
 from arena.service.reports.status import get_job
 from arena.service.scheduling import pairing
-from arena.service.scheduling.agendas import Requests
+from arena.service.scheduling.agendas import Challenges
 from arena_sdk.president import Rules
 
 
@@ -89,7 +89,7 @@ def test_a_challenge_is_unrated_and_limited(contest):
     with pytest.raises(NotAllowedError, match="1 challenge waiting"):
         challenge(contest.home, owner, ["mine"], most_pending=1)
     assert get_job(contest.home, job).state == "queued"
-    contest.run(Requests())
+    contest.run(Challenges())
     (match,) = contest.matches()
     assert (match.purpose, match.bots[:2], get_job(contest.home, job).match) == (
         "challenge",
