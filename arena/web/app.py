@@ -9,6 +9,7 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from arena.service.home import Home
 from arena.web import api, pages
+from arena.web.caching import Answers
 from arena.web.csrf import check_csrf
 from arena.web.errors import handle_errors
 from arena.web.members_only import require_membership
@@ -38,6 +39,7 @@ def create_app(home: Home) -> FastAPI:
     )
     app.state.home = home
     app.state.throttles = Throttles(home.settings.site)
+    app.state.answers = Answers(home)
     handle_errors(app)
     members = [Depends(require_membership)] if home.settings.site.members_only else []
     app.include_router(api.router, dependencies=members)

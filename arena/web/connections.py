@@ -48,7 +48,8 @@ class Connections:
         self._open.add(connection)
         if len(self._open) > self._most:
             # From the address that holds the most, so that one sender cannot push the others out.
-            next(iter(max(self._waiting.values(), key=len))).drop()
+            theirs = max(self._waiting.values(), key=len)
+            next(iter(theirs)).drop()
             if time.monotonic() >= self._warn_at:
                 self._warn_at = time.monotonic() + _WARN_EVERY_SECONDS
                 _log.warning("The site has its most connections, %d, so idle ones are being dropped.", self._most)

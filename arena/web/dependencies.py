@@ -10,6 +10,7 @@ from arena.service.access import STRANGER, Actor
 from arena.service.accounts.credentials import session_actor, token_actor
 from arena.service.home import Home
 from arena.web.cookies import session_secret
+from arena.web.threads import on_reserved_thread
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,15 @@ async def _home(request: Request) -> Home:
     return home_of(request)
 
 
+async def _actor(request: Request) -> Actor:
+    # An upload is read only once its sender is known, so this must not wait for one of the request threads.
+    if bearer_token(request) is None and not session_secret(request):
+        return actor_of(request)
+    return await on_reserved_thread(actor_of, request)
+
+
 CurrentHome = Annotated[Home, Depends(_home)]
-CurrentActor = Annotated[Actor, Depends(actor_of)]
+CurrentActor = Annotated[Actor, Depends(_actor)]
 """Anyone, signed in or not."""
 
 

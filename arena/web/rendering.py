@@ -1,12 +1,16 @@
 """Turns templates into pages, and answers forms."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+from pydantic_core import to_json
 
+from arena.store.memo import Memo
 from arena.web import cookies, filters
 from arena.web.csrf import csrf_token
 from arena.web.dependencies import actor_of, home_of
@@ -19,7 +23,16 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(filters.FILTERS)
-_templates.globals.update(link=filters.link)
+_parts = Memo(256)
+
+
+def _shared_part(template: str, **context: Any) -> Markup:
+    """A costly part of a page, drawn once for all who show the same values. It sees no others, not even `actor`."""
+    key = template, hashlib.sha256(to_json(context)).digest()
+    return _parts.get(key, lambda: Markup(_templates.get_template(template).render(context)))
+
+
+_templates.globals.update(link=filters.link, shared_part=_shared_part)
 
 
 def render(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:

@@ -82,8 +82,8 @@ def token_actor(home: Home, token: str) -> Actor | None:
         if (found := valid_credential(session, CredentialKind.TOKEN, token)) is None:
             return None
     if found.used_at is None or now() - found.used_at > _USE_NOTED_EVERY:
-        # A full disk must not stop people from reading.
-        with suppress(PlatformError), home.db.write() as session:
+        # Neither a full disk nor another writer may hold a request up. The token's next use is then noted instead.
+        with suppress(PlatformError), home.db.write(wait=False) as session:
             session.execute(update(Credential).where(Credential.id == found.id).values(used_at=now()))
     return actor_for(found.user)
 

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -11,11 +12,13 @@ from sqlalchemy.orm import Session
 from arena.ranking.formats.gauntlet import Gauntlet
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
+from arena.records.errors import NotFoundError
 from arena.records.text import spreadsheet_text
 from arena.service.access import ORGANISER, Actor
 from arena.service.home import Home
 from arena.service.ladders.ladders import preset_name
 from arena.service.names import name_key, no_such
+from arena.service.tournaments.fingerprint import fingerprint
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.schedule import VALIDATION_ROUND, results_of
 from arena.service.tournaments.standings import bracket_of, public_row, standings_of
@@ -27,9 +30,11 @@ from arena.service.tournaments.views import (
 from arena.service.visibility import sees_whole_field, visible_tournaments
 from arena.store.base import LARGEST_ID
 from arena.store.jobs import Job, JobState
+from arena.store.memo import Memo
 from arena.store.tournaments import ScheduledMatch, Tournament
 
 _STALLED = "The arena could not run one of its jobs"
+_reports = Memo(16)
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ def list_tournaments(home: Home, actor: Actor = ORGANISER) -> list[TournamentVie
         tournaments = session.scalars(
             select(Tournament).where(visible_tournaments(actor)).order_by(Tournament.id.desc())
         ).all()
-        return [_listed(session, tournament, actor) for tournament in tournaments]
+    return [_listed(home, tournament, actor) for tournament in tournaments]
 
 
 def tournament_name(home: Home, tournament_id: int | None, actor: Actor) -> str | None:
@@ -78,7 +83,7 @@ def tournament_progress(home: Home, name: str) -> TournamentView:
 def tournament_report(home: Home, name: str, actor: Actor = ORGANISER) -> TournamentReport:
     with home.db.read() as session:
         tournament = find_tournament(session, name, actor)
-        return _shown_to(_whole_report(session, tournament), tournament, actor)
+    return _shown_to(_whole_report(home, tournament), tournament, actor)
 
 
 def standings_csv(standings: Sequence[TournamentStanding]) -> str:
@@ -125,7 +130,32 @@ def summary(session: Session, tournament: Tournament) -> TournamentView:
     )
 
 
-def _whole_report(session: Session, tournament: Tournament) -> WholeReport:
+def _whole_report(home: Home, tournament: Tournament) -> WholeReport:
+    return home.shared(_latest_report, tournament.id, tournament.created_at)
+
+
+def _latest_report(home: Home, tournament_id: int, created_at: datetime) -> WholeReport:
+    """Most changes to an arena are not to this tournament, and then its last report still holds."""
+    with home.db.read() as session:
+        tournament = _same_tournament(session, tournament_id, created_at)
+        key = home.path, tournament_id, created_at
+        return _reports.get(key, lambda: _new_report(session, tournament), lambda: fingerprint(session, tournament))
+
+
+def _latest_summary(home: Home, tournament_id: int, created_at: datetime) -> TournamentView:
+    with home.db.read() as session:
+        return summary(session, _same_tournament(session, tournament_id, created_at))
+
+
+def _same_tournament(session: Session, tournament_id: int, created_at: datetime) -> Tournament:
+    """A deleted tournament's id can go to a new one, which its viewers may have no right to see."""
+    tournament = session.get(Tournament, tournament_id)
+    if tournament is None or tournament.created_at != created_at:
+        raise NotFoundError("The tournament has just been deleted.")
+    return tournament
+
+
+def _new_report(session: Session, tournament: Tournament) -> WholeReport:
     layout, results = format_of(tournament), results_of(session, tournament)
     report = TournamentReport(
         **dict(summary(session, tournament)),
@@ -152,10 +182,10 @@ def _shown_to(whole: WholeReport, tournament: Tournament, actor: Actor) -> Tourn
     return report.model_copy(update=changes)
 
 
-def _listed(session: Session, tournament: Tournament, actor: Actor) -> TournamentView:
+def _listed(home: Home, tournament: Tournament, actor: Actor) -> TournamentView:
     if not sees_whole_field(tournament, actor):
-        return TournamentView(**dict(_shown_to(_whole_report(session, tournament), tournament, actor)))
-    view = summary(session, tournament)
+        return TournamentView(**dict(_shown_to(_whole_report(home, tournament), tournament, actor)))
+    view = home.shared(_latest_summary, tournament.id, tournament.created_at)
     return view if actor.staff else view.model_copy(update={"reason": _public_reason(view)})
 
 

@@ -9,9 +9,10 @@ from arena.service.tournaments import reports
 from arena.service.tournaments.views import TournamentReport, TournamentView
 from arena.service.views import About, LadderView, Page, Standing, Status
 from arena.web.api.conventions import DEFAULT_LIMIT, Cursor, Limit, page_of
+from arena.web.caching import CachedRoute
 from arena.web.dependencies import CurrentActor, CurrentHome
 
-router = APIRouter(tags=["Arena"])
+router = APIRouter(tags=["Arena"], route_class=CachedRoute)
 
 
 @router.get("/about")
@@ -43,7 +44,7 @@ def get_leaderboard(
     home: CurrentHome, name: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
 ) -> Page[Standing]:
     """A ladder's standings, best first."""
-    return leaderboard(home, name, cursor or 0, limit)
+    return home.shared(leaderboard, name, cursor or 0, limit)
 
 
 @router.get("/tournaments")

@@ -8,11 +8,12 @@ from arena.service.reports.bots import get_bot
 from arena.service.reports.leaderboard import standing
 from arena.service.reports.matches import list_matches
 from arena.service.views import BotView, MatchFilter
+from arena.web.caching import CachedRoute
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.pages.chart import rating_chart
 from arena.web.rendering import render
 
-router = APIRouter()
+router = APIRouter(route_class=CachedRoute)
 
 _LATEST_MATCHES = 10
 _MOST_RIVALS = 10

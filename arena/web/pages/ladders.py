@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from arena.service.access import STRANGER
 from arena.service.cluster.workers import list_workers
 from arena.service.ladders import ladders
 from arena.service.reports.leaderboard import leaderboard
@@ -11,13 +12,14 @@ from arena.service.reports.matches import list_matches
 from arena.service.reports.standings_csv import standings_csv
 from arena.service.reports.status import status
 from arena.service.views import MatchFilter
+from arena.web.caching import CachedRoute
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.downloads import download
 from arena.web.filters import link
 from arena.web.rendering import redirect, render
 from arena_sdk.president import explain
 
-router = APIRouter()
+router = APIRouter(route_class=CachedRoute)
 
 ROWS = 50
 _LATEST_MATCHES = 5
@@ -26,21 +28,24 @@ PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 
 @router.get("/")
 def front_page(request: Request, home: CurrentHome, actor: CurrentActor, page: PageNumber = 1) -> Response:
-    return ladder_page(request, home, actor, ladders.get_ladder(home).name, page)
+    return ladder_page(request, home, actor, home.shared(ladders.get_ladder).name, page)
 
 
 @router.get("/ladders/{name}")
 def ladder_page(request: Request, home: CurrentHome, actor: CurrentActor, name: str, page: PageNumber = 1) -> Response:
-    ladder = ladders.get_ladder(home, name)
+    ladder = home.shared(ladders.get_ladder, name)
+    # A ladder's matches are public, so its members can share what a stranger is shown.
+    viewer = actor if actor.staff else STRANGER
+    latest = home.shared(list_matches, MatchFilter(ladder=ladder.name), None, _LATEST_MATCHES, viewer)
     return render(
         request,
         "site/leaderboard.html",
         ladder=ladder,
-        ladder_names=ladders.ladder_names(home),
-        standings=leaderboard(home, ladder.name, (page - 1) * ROWS, ROWS),
+        ladder_names=home.shared(ladders.ladder_names),
+        standings=home.shared(leaderboard, ladder.name, (page - 1) * ROWS, ROWS),
         page=page,
-        latest=list_matches(home, MatchFilter(ladder=ladder.name), None, _LATEST_MATCHES, actor).items,
-        status=status(home, actor),
+        latest=latest.items,
+        status=home.shared(status, viewer),
         watchable=home.live.running(),
     )
 
@@ -48,7 +53,7 @@ def ladder_page(request: Request, home: CurrentHome, actor: CurrentActor, name: 
 @router.get("/ladders/{name}/standings.csv")
 def ladder_csv(home: CurrentHome, name: str) -> Response:
     ladder = ladders.get_ladder(home, name)
-    return download(standings_csv(leaderboard(home, ladder.name).items), f"{ladder.name}.csv", "text/csv")
+    return download(standings_csv(home.shared(leaderboard, ladder.name).items), f"{ladder.name}.csv", "text/csv")
 
 
 @router.get("/rules")

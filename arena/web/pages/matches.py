@@ -8,11 +8,12 @@ from arena.service.reports import matches
 from arena.service.reports.status import get_job, status
 from arena.service.tournaments.reports import tournament_name
 from arena.service.views import MatchFilter, MatchView, Page
+from arena.web.caching import CachedRoute
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.filters import link
 from arena.web.rendering import redirect, render
 
-router = APIRouter()
+router = APIRouter(route_class=CachedRoute)
 
 _ROWS = 30
 

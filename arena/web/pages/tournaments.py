@@ -1,15 +1,23 @@
 """Tournaments' standings and brackets."""
 
+import math
+
 from fastapi import APIRouter, Request, Response
 
+from arena.service.access import STRANGER
 from arena.service.reports.status import status
 from arena.service.tournaments import reports
+from arena.web.caching import CachedRoute
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.downloads import download
+from arena.web.pages.ladders import PageNumber
 from arena.web.rendering import render
 from arena_sdk.president import explain
 
-router = APIRouter(prefix="/tournaments")
+router = APIRouter(prefix="/tournaments", route_class=CachedRoute)
+
+# A knockout of this many still has its whole bracket on one page.
+ROWS = 64
 
 
 @router.get("")
@@ -18,10 +26,31 @@ def tournaments_page(request: Request, home: CurrentHome, actor: CurrentActor) -
 
 
 @router.get("/{name}")
-def tournament_page(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
+def tournament_page(
+    request: Request, home: CurrentHome, actor: CurrentActor, name: str, page: PageNumber = 1
+) -> Response:
+    """A page has so many rows of the standings, and from each round the tables that would seat as many."""
     report = reports.tournament_report(home, name, actor)
+    ranked, left_out = [row for row in report.standings if row.rank], [row for row in report.standings if row.problem]
+    pages = max(1, math.ceil(max(len(ranked), len(left_out)) / ROWS))
+    page, tables = min(page, pages), math.ceil(ROWS / report.rules.players)
+    rounds = (
+        each.model_copy(update={"tables": each.tables[(page - 1) * tables :][:tables]}) for each in report.bracket
+    )
+    own = [(row, index // ROWS + 1) for index, row in enumerate(ranked) if row.account and row.account in actor.owners]
     return render(
-        request, "site/tournament.html", report=report, sentences=explain(report.rules), status=status(home, actor)
+        request,
+        "site/tournament.html",
+        report=report.model_copy(update={"standings": [], "bracket": []}),
+        ranked=ranked[(page - 1) * ROWS :][:ROWS],
+        left_out=left_out[(page - 1) * ROWS :][:ROWS],
+        leaders=ranked[:3],
+        rounds=[each for each in rounds if each.tables],
+        own_elsewhere=[(row, its_page) for row, its_page in own if its_page != page],
+        page=page,
+        pages=pages,
+        sentences=explain(report.rules),
+        status=home.shared(status, actor if actor.staff else STRANGER),
     )
 
 

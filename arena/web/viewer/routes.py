@@ -3,13 +3,14 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import lru_cache
+from typing import Annotated
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from arena.records.errors import NotFoundError
 from arena.records.replay_file import decode
-from arena.service.access import Actor
+from arena.service.access import STRANGER, Actor
 from arena.service.home import Home
 from arena.service.reports.matches import replay_data, replay_notes
 from arena.service.reports.status import get_job
@@ -49,11 +50,14 @@ def live_page(job_id: int, request: Request, home: CurrentHome, actor: CurrentAc
 
 
 @router.get("/live/{job_id}/viewer")
-def live_outline(job_id: int, request: Request, home: CurrentHome, actor: CurrentActor) -> Response:
+def live_outline(
+    job_id: int, request: Request, home: CurrentHome, actor: CurrentActor, since: Annotated[int, Query(ge=0)] = 0
+) -> Response:
+    """`since` is the number of deals that the spectator does not need again."""
     # In this order, so that a job that reads as finished comes with all of its events.
     job, timeline = _match_job(home, job_id, actor), _timeline(request, job_id)
     replay = f"/matches/{job.match}" if job.match else None
-    return JSONResponse({"state": job.state, "replay": replay, "match": timeline.outline() if timeline else None})
+    return JSONResponse({"state": job.state, "replay": replay, "match": timeline.outline(since) if timeline else None})
 
 
 @router.get("/live/{job_id}/viewer/{index}")
@@ -65,7 +69,11 @@ def live_deal(job_id: int, index: int, request: Request, home: CurrentHome, acto
 
 
 def _match_job(home: Home, job_id: int, actor: Actor) -> JobView:
-    job = get_job(home, job_id, actor)
+    try:
+        # All who watch a public match share one look at the database.
+        job = home.shared(get_job, job_id, STRANGER)
+    except NotFoundError:
+        job = get_job(home, job_id, actor)
     if job.purpose == "build":
         raise NotFoundError(f"Job {job_id} builds a bot, so there is nothing to watch.")
     return job

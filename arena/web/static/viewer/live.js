@@ -19,8 +19,11 @@ const source = servedMatch(root.dataset.source);
 let playback = null;
 
 async function follow(match) {
-  if (playback && match.deals.length < playback.match.deals.length) return location.reload();
-  if (playback) return playback.grow(match);
+  if (playback) {
+    // The last deal that is known always comes again, unless the match has started over.
+    if (!match.deals.length) return location.reload();
+    return playback.grow({ ...match, deals: [...playback.match.deals.slice(0, -1), ...match.deals] });
+  }
   if (!match.deals.length) return;
   playback = new Viewer(root, source, match).playback;
   playback.playing = true;
@@ -43,7 +46,7 @@ function showStatus({ state, replay }) {
 
 for (let shown = null; ; await sleep(POLL_MS)) {
   try {
-    const { match, ...job } = await source.outline();
+    const { match, ...job } = await source.outline(playback ? `?since=${playback.match.deals.length - 1}` : "");
     if (match) await follow(match);
     set(problem, { hidden: true });
     const now = `${job.state} ${playback != null}`;

@@ -22,7 +22,7 @@ export async function fetchJson(url, options = {}) {
 }
 
 export function servedMatch(url) {
-  return { outline: () => fetchJson(url), deal: (index) => fetchJson(`${url}/${index}`) };
+  return { outline: (query = "") => fetchJson(url + query), deal: (index) => fetchJson(`${url}/${index}`) };
 }
 
 /** `packed` has a line of gzipped JSON, in base 64, for the outline and for each deal. */
