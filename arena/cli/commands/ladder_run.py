@@ -23,8 +23,10 @@ from arena.workers.pool import Pool
 
 
 def run(
-    matches: Annotated[int | None, typer.Option(min=1, help="Stop after this many. By default, go on.")] = None,
-    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="By default, all ladders in turn.")] = None,
+    matches: Annotated[int | None, typer.Option(min=1, help="Stop after this many matches. By default, never.")] = None,
+    ladder: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Play only this ladder. By default, all in turn.")
+    ] = None,
     workers: WorkersOption = None,
     sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
