@@ -23,6 +23,7 @@ class MatchTask(Record):
     kind: Literal["match"] = "match"
     spec: MatchSpec
     live: bool = False
+    report_stages: bool = False
 
     @property
     def files(self) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from arena_sdk.president import Event
 from arena_sdk.wire import plain_event
@@ -30,6 +30,13 @@ class PublicEvent:
 
 
 Sink = Callable[[PublicEvent], None]
+
+Stage = Literal["installing", "playing"]
+"""How far a worker has come with a match. It is sent to the sink too, as the `data` of an event of kind `stage`."""
+
+
+def stage_event(stage: Stage) -> PublicEvent:
+    return PublicEvent("stage", 0, 0, {"stage": stage})
 
 
 def public_event(event: Event, leg: int, deal: int, seating: Sequence[int]) -> PublicEvent:

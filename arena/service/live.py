@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass
 from typing import Any
 
-from arena.referee.public import PublicEvent
+from arena.referee.public import PublicEvent, Stage
 
 # People watch far more slowly than bots play.
 _LINGER_SECONDS = 600
@@ -80,9 +80,13 @@ class LiveMatches:
         self._lock = threading.Lock()
         self._matches: dict[int, LiveMatch] = {}
         self._ended: dict[int, float] = {}
+        self._stages: dict[int, Stage | None] = {}
 
     def add(self, job_id: int, event: PublicEvent) -> None:
         with self._lock:
+            if event.kind == "stage":
+                self._stages[job_id] = event.data.get("stage")
+                return
             if event.kind == "match_started":
                 self._matches[job_id] = LiveMatch(event)
                 self._ended.pop(job_id, None)
@@ -94,6 +98,7 @@ class LiveMatches:
     def end(self, job_id: int) -> None:
         with self._lock:
             now = time.monotonic()
+            self._stages.pop(job_id, None)
             if job_id in self._matches:
                 self._ended[job_id] = now
             for old, ended in list(self._ended.items()):
@@ -103,6 +108,10 @@ class LiveMatches:
     def match(self, job_id: int) -> LiveMatch | None:
         """None if it cannot be watched."""
         return self._matches.get(job_id)
+
+    def stage(self, job_id: int) -> Stage | None:
+        """None until its worker has said, and if it is another process that schedules it."""
+        return self._stages.get(job_id)
 
     def running(self) -> list[int]:
         """The job ids of the matches that can be watched now."""

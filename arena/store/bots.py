@@ -44,6 +44,8 @@ class Version(Base):
     retired_at: Mapped[datetime | None]
     # When retention removed its bundle and artifact. It can then no longer play.
     removed_at: Mapped[datetime | None]
+    # The workers' time that it has lately cost for each deal; see arena.service.scheduling.slow_bots.
+    deal_seconds: Mapped[float] = mapped_column(default=0.0, index=True)
 
     bot: Mapped[Bot] = relationship(back_populates="versions")
 
@@ -76,6 +78,8 @@ class Ladder(Base):
     state: Mapped[LadderState] = mapped_column(default=LadderState.OPEN)
     deadline: Mapped[datetime | None]
     time_zone: Mapped[str | None]
+    # When the organiser began to close it.
+    locked_at: Mapped[datetime | None]
     min_matches: Mapped[int] = mapped_column(default=0)
     matches: Mapped[int] = mapped_column(default=0)
     # How well its ratings have foretold its results; see arena.ranking.calibration.

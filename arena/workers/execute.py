@@ -10,7 +10,7 @@ from arena.records.errors import PlatformError, SubmissionError
 from arena.records.jobs import BuildFailed, BuildOutcome, BuildTask, MatchOutcome, Outcome, Task, Voided
 from arena.records.match import MatchRecord, MatchSpec
 from arena.referee.match import play_match
-from arena.referee.public import Sink
+from arena.referee.public import Sink, stage_event
 from arena.sandbox import Sandbox
 
 Fetch = Callable[[str], Path]
@@ -32,6 +32,10 @@ class Executor:
         try:
             if isinstance(task, BuildTask):
                 return self._build(fetch(task.bundle), destination)
+            if sink and task.report_stages:
+                sink(stage_event("installing"))
+                install_entrants(self._sandbox, task.spec, fetch)
+                sink(stage_event("playing"))
             return MatchOutcome(record=self.play(task.spec, fetch, sink if task.live else None))
         except (PlatformError, SubmissionError, OSError) as error:
             return Voided(reason=str(error))

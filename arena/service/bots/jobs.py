@@ -38,7 +38,7 @@ def queue_match(
 ) -> Job:
     """`players` runs parallel to the spec's entrants. `columns` are the job's own, such as `tournament_id`."""
     seats = [[player.version_id, player.id] if isinstance(player, Entry) else [player.id, None] for player in players]
-    task = MatchTask(spec=spec).model_dump(mode="json")
+    task = MatchTask(spec=spec, report_stages=purpose == Purpose.VALIDATION).model_dump(mode="json")
     return _added(session, Job(purpose=purpose, task=task, seats=seats, **columns))
 
 

@@ -81,8 +81,9 @@ def receive_artifact(home: Home, token_id: int, lease_id: str, digest: str, chun
 
 
 def show_events(home: Home, token_id: int, lease_id: str, batch: Events) -> None:
-    if _is_public(job := _held_job(home, token_id, lease_id)):
-        for event in batch.events:
+    job = _held_job(home, token_id, lease_id)
+    for event in batch.events:
+        if _is_public(job) or event.kind == "stage":
             home.live.add(job.id, event)
 
 
