@@ -7,7 +7,6 @@ import secrets
 import sys
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any, Protocol
 
 # gRPC reads these as it loads. It would log what hostile bots send, and we fork only to start another program.
@@ -19,6 +18,7 @@ from google.protobuf.message import DecodeError
 
 from arena.records.errors import PlatformError
 from arena.referee.relay import BYTE_BUDGET, Relay, Watcher
+from arena.sandbox import Launcher
 from arena_sdk.generated import president_v1_pb2 as pb
 
 UNIX_SOCKETS = sys.platform != "win32"
@@ -50,30 +50,32 @@ class Listener(Watcher, Protocol):
 
 
 class GrpcServer:
-    """With a `folder`, the bot dials a unix socket there that is its alone, and a relay guards the server.
+    """With a `sandbox`, the bot dials a unix socket that is its alone, and a relay guards the server.
 
     With none, it dials a loopback port. Anything on the host can do so too, so the bot is the first to show `token`.
     """
 
-    def __init__(self, folder: Path | None, listener: Listener) -> None:
+    def __init__(self, sandbox: Launcher | None, listener: Listener) -> None:
         _keep_grpc_running()
         self._listener = listener
         self._handlers: set[asyncio.Task[Any]] = set()
-        self._public = folder / secrets.token_hex(4) if folder else None
-        self.token = "" if folder else secrets.token_hex(16)
+        self._public = sandbox.seat_socket() if sandbox else None
+        # The bot may see all of its socket's folder, so the server behind the relay listens elsewhere.
+        self._private = sandbox.socket_folder() / f"{secrets.token_hex(4)}.grpc" if sandbox else None
+        self.token = "" if sandbox else secrets.token_hex(16)
         self.relay: Relay | None = None
         self._call: Any = None
         self._stopping: asyncio.Task[None] | None = None
         handlers: dict[str, Any] = {"PlayLeg": grpc.stream_stream_rpc_method_handler(self._play_leg)}
         # Nor would gRPC say that a message was too long, so it sets a bound only where no relay does.
-        longest = ("grpc.max_receive_message_length", -1 if folder else BYTE_BUDGET)
+        longest = ("grpc.max_receive_message_length", -1 if sandbox else BYTE_BUDGET)
         self._server = grpc.aio.server(
             handlers=[grpc.method_handlers_generic_handler(_SERVICE, handlers)], options=(*_OPTIONS, longest)
         )
 
     async def open(self) -> str:
         """Start to listen, and give the address to dial: a path, or host:port."""
-        private = self._public and self._public.with_suffix(".grpc")
+        private = self._private
         try:
             port = self._server.add_insecure_port(f"unix:{private}" if private else "127.0.0.1:0")
         except RuntimeError as error:
@@ -107,8 +109,8 @@ class GrpcServer:
         await asyncio.gather(*self._handlers, return_exceptions=True)
         if self.relay:
             await self.relay.close()
-        if self._public:
-            self._public.with_suffix(".grpc").unlink(missing_ok=True)
+        if self._private:
+            self._private.unlink(missing_ok=True)
 
     def _on_accepted(self, accepting: asyncio.Task[None]) -> None:
         if not accepting.cancelled() and (error := accepting.exception()):

@@ -1,19 +1,18 @@
 """The centre of the platform: from a match's spec to its record."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from arena.records.errors import PlatformError
 from arena.records.match import MatchRecord, MatchSpec, PrivateLog
-from arena.records.replay import LegRecord, Replay
+from arena.records.replay import LegRecord, Replay, Verdict
+from arena.referee.beside.playing import play_beside
 from arena.referee.house_seat import house_seat
 from arena.referee.leg import RefereedLeg
 from arena.referee.public import PublicEvent, Sink
 from arena.referee.remote import RemoteSeat
-from arena.referee.seat import Seat
-from arena.sandbox import Sandbox
+from arena.referee.seat import SeatFactory
+from arena.sandbox import Launcher, Sandbox
 from arena_sdk import seeds
-
-SeatFactory = Callable[[], Seat]
 
 
 async def play_match(
@@ -28,7 +27,22 @@ async def play_match(
     Programs must be installed already. `seats` maps an entrant's index to what makes its seat for each leg, for a
     person or a bot in this process; if these and the house's bots cover the table, no sandbox is needed.
     """
-    factories = [(seats or {}).get(bot) or _own_seat(spec, bot, sandbox) for bot in range(len(spec.entrants))]
+    seats = seats or {}
+    sandboxed = {bot for bot, entrant in enumerate(spec.entrants) if entrant.program and bot not in seats}
+    if not (sandbox and sandboxed):
+        return await referee_match(spec, sandbox, seats, sink)
+    play = play_beside if await sandbox.needs_referee_beside() else referee_match
+    record = await play(spec, sandbox, seats, sink)
+    if sandboxed == {fault.bot for fault in record.replay.faults if fault.verdict == Verdict.FAILED_START}:
+        await sandbox.confirm_reach()  # Where no bot could start, the platform must show that one can.
+    return record
+
+
+async def referee_match(
+    spec: MatchSpec, sandbox: Launcher | None, seats: Mapping[int, SeatFactory], sink: Sink | None
+) -> MatchRecord:
+    """Play the match with this process as its referee."""
+    factories = [seats.get(bot) or _own_seat(spec, bot, sandbox) for bot in range(len(spec.entrants))]
     seatings = seeds.rotations(spec.seating or seeds.seating(spec.seed, spec.rules.players), spec.mirror)
     shuffles = seeds.shuffles(spec.seed, spec.rules, spec.deals)
     if sink:
@@ -54,7 +68,7 @@ async def play_match(
     return record
 
 
-def _own_seat(spec: MatchSpec, bot: int, sandbox: Sandbox | None) -> SeatFactory:
+def _own_seat(spec: MatchSpec, bot: int, sandbox: Launcher | None) -> SeatFactory:
     program, house = spec.entrants[bot].program, spec.entrants[bot].house
     if program is None and house is not None:
         return lambda: house_seat(house)

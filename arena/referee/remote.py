@@ -11,7 +11,7 @@ from arena.referee import grpc_server, messages
 from arena.referee.clock import FairStopwatch, Stopwatch, WallStopwatch
 from arena.referee.relay import Relay
 from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError
-from arena.sandbox import Exit, RunningBot, Sandbox
+from arena.sandbox import Exit, Launcher, RunningBot
 from arena_sdk.generated import president_v1_pb2 as pb
 
 EXIT_WAIT_SECONDS = 10.0
@@ -27,7 +27,7 @@ class RemoteSeat(Seat):
     With `timed` false, the bot is told its clock but not held to it.
     """
 
-    def __init__(self, sandbox: Sandbox, program: Program, limits: Limits, *, timed: bool = True) -> None:
+    def __init__(self, sandbox: Launcher, program: Program, limits: Limits, *, timed: bool = True) -> None:
         self._sandbox = sandbox
         self._program = program
         self._limits = limits
@@ -49,7 +49,7 @@ class RemoteSeat(Seat):
     async def start(self, leg: LegStart) -> None:
         self._leg = leg
         by_file = grpc_server.UNIX_SOCKETS or not self._sandbox.reaches_loopback
-        self._server = grpc_server.GrpcServer(self._sandbox.socket_folder() if by_file else None, self)
+        self._server = grpc_server.GrpcServer(self._sandbox if by_file else None, self)
         address = await self._server.open()
         environment = {"ARENA_SEAT_TOKEN": self._server.token} if self._server.token else {}
         self._launch = asyncio.create_task(self._sandbox.start(self._program, self._limits, address, environment))

@@ -1,7 +1,7 @@
 """What the referee needs from whoever sits at the table: a bot's process, a bot in this process, or a person."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from arena.records.replay import Verdict
@@ -109,3 +109,6 @@ class Seat(ABC):
     async def close(self) -> str:
         """Free everything, and return the end of the seat's private output. Always called, even if `start` failed."""
         return ""
+
+
+SeatFactory = Callable[[], Seat]

@@ -22,6 +22,8 @@ class Report:
     rootless: bool
     image: str
     checks: tuple[Check, ...]
+    referee: str = ""
+    """Where the referee runs. It completes "The referee runs ..."."""
 
     @property
     def failures(self) -> list[Check]:

@@ -1,15 +1,17 @@
 """What the rest of the platform knows of a sandbox."""
 
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.program import Program, SandboxKind
 from arena.sandbox.checks import Report
+from arena.sandbox.link import Handlers
 from arena.sandbox.settings import SandboxSettings
 
 
@@ -55,7 +57,30 @@ class RunningBot(Protocol):
         """Kill the bot and remove all trace of it. It may be called again, and finishes even if cancelled."""
 
 
-class Sandbox(ABC):
+class Launcher(ABC):
+    """What a referee needs of a sandbox."""
+
+    reaches_loopback: ClassVar[bool] = False
+    """Whether its bots can dial a port of this machine, in place of a unix socket."""
+
+    @abstractmethod
+    async def start(self, program: Program, limits: Limits, address: str, environment: Mapping[str, str]) -> RunningBot:
+        """Start an installed program, with `ARENA_ADDRESS` set so that it reaches `address`.
+
+        `address` is the path of a listening unix socket from `seat_socket()`, or host:port if `reaches_loopback`.
+        A program that cannot be executed is a bot that exits at once; any error raised here is a `PlatformError`.
+        """
+
+    @abstractmethod
+    def socket_folder(self) -> Path:
+        """A private folder with a short path. It is the same on every call, and goes when the sandbox closes."""
+
+    def seat_socket(self) -> Path:
+        """A new path for the socket that one bot dials."""
+        return self.socket_folder() / secrets.token_hex(4)
+
+
+class Sandbox(Launcher):
     """Builds and runs bots. Leaving its `with` block, or the death of its process, removes all that it started."""
 
     kind: ClassVar[SandboxKind]
@@ -63,9 +88,6 @@ class Sandbox(ABC):
 
     isolates: ClassVar[bool] = True
     """Whether it may run other people's bots. It then runs none on a ladder until `probe` has shown that it holds."""
-
-    reaches_loopback: ClassVar[bool] = False
-    """Whether its bots can dial a port of this machine, in place of a unix socket."""
 
     def __init__(self, settings: SandboxSettings, state_dir: Path) -> None:
         self.settings, self.state_dir = settings, state_dir
@@ -78,7 +100,18 @@ class Sandbox(ABC):
         """Changes whenever an earlier probe's pass may no longer hold."""
         return self.settings.model_dump_json()
 
-    @classmethod  # noqa: B027
+    async def needs_referee_beside(self) -> bool:
+        """Whether its bots are out of this process's reach, so that matches must go through `call_referee`."""
+        return False
+
+    async def call_referee(self, name: str, arguments: dict[str, Any], seats: int, handlers: Handlers) -> Any:
+        """Have a referee beside the bots do one thing, with up to `seats` of them at once. It may call `handlers`."""
+        raise NotImplementedError
+
+    async def confirm_reach(self) -> None:
+        """Raise `PlatformError` if not even a sound bot could reach the referee now."""
+
+    @classmethod
     def remove_orphans(cls, owner: str) -> None:
         """Remove what a dead owner started, other than plain processes. Its reaper calls this."""
 
@@ -100,18 +133,6 @@ class Sandbox(ABC):
     @abstractmethod
     def installed(self) -> set[str]:
         """The digests of the artifacts that are installed for this `state_dir`."""
-
-    @abstractmethod
-    async def start(self, program: Program, limits: Limits, address: str, environment: Mapping[str, str]) -> RunningBot:
-        """Start an installed program, with `ARENA_ADDRESS` set so that it reaches `address`.
-
-        `address` is the path of a listening unix socket in `socket_folder()`, or host:port if `reaches_loopback`.
-        A program that cannot be executed is a bot that exits at once; any error raised here is a `PlatformError`.
-        """
-
-    @abstractmethod
-    def socket_folder(self) -> Path:
-        """A private folder with a short path. It is the same on every call, and goes when the sandbox closes."""
 
     @abstractmethod
     def close(self) -> None:

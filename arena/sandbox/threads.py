@@ -2,10 +2,10 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, wait
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
@@ -37,3 +37,12 @@ async def finish(future: Future[T]) -> T:
     if cancelled:
         raise cancelled
     return future.result()
+
+
+def run_apart(work: Coroutine[Any, Any, T]) -> T:
+    """Run `work` to its end on an event loop of its own. Ctrl-C waits for it, so that it can clean up."""
+    future = in_thread(lambda: asyncio.run(work))
+    try:
+        return future.result()
+    finally:
+        wait([future])

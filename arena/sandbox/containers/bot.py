@@ -1,38 +1,24 @@
 """A bot in a container."""
 
 import asyncio
-import socket
-import struct
 import threading
-from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from arena.records.errors import PlatformError
 from arena.sandbox.containers.engine import Engine
 from arena.sandbox.containers.memory_kills import MemoryKills
+from arena.sandbox.containers.streams import Stream
 from arena.sandbox.interface import Exit
 from arena.sandbox.meters import CgroupMeter, container_meter
 from arena.sandbox.output import Output
 from arena.sandbox.threads import finish, in_thread
 
-_FRAME_HEADER = struct.Struct(">4xI")
 _KILLED = 137
 _DRAIN_SECONDS = 5
 _EXIT_SECONDS = 60
-_TRIAL_SECONDS = 120
-
-
-@dataclass(frozen=True)
-class Trial:
-    """How a command of ours fared in a bot's place. `metered` says whether the referee could read its CPU time."""
-
-    exit: Exit
-    output: str
-    metered: bool
 
 
 class ContainerBot:
@@ -42,7 +28,7 @@ class ContainerBot:
         self.removed = self._stopping = False
         self._removal: Future[None] | None = None
         self._guard = threading.Lock()
-        self._stream: socket.socket | None = None
+        self._stream: Stream | None = None
         with engine.calling("create a container") as api:
             self.id: str = api.create_container_from_config(container)["Id"]
         try:
@@ -57,16 +43,6 @@ class ContainerBot:
 
     async def exited(self) -> Exit:
         return await asyncio.wrap_future(self._exit)
-
-    def run_out(self, *, metered: bool) -> Trial:
-        """Wait for the end of a trial, and remove its container."""
-        try:
-            ended = self._exit.result(_TRIAL_SECONDS)
-        except TimeoutError as error:
-            raise PlatformError(f"The sandbox's probe did not end within {_TRIAL_SECONDS} s.") from error
-        finally:
-            self.remove().result()
-        return Trial(ended, self.output(), metered)
 
     def output(self) -> str:
         return self._output.text()
@@ -90,17 +66,17 @@ class ContainerBot:
 
     def _start(self) -> CgroupMeter | None:
         with self._engine.calling("start a container") as api:
-            self._stream = _attach(api, self.id)
+            self._stream = Stream(api, self.id, "stdout", "stderr")
             api.start(self.id)
-            pid = api.inspect_container(self.id)["State"]["Pid"]
+            self.pid = pid = api.inspect_container(self.id)["State"]["Pid"]
         self._memory_kills = MemoryKills(self.id, Path(f"/proc/{pid}"))
         return container_meter(pid, self.id)
 
     def _watch(self) -> Exit:
         assert self._stream is not None
-        with self._stream, suppress(OSError):
-            for data, writes in _frames(self._stream):
-                self._output.add(data, writes)
+        with closing(self._stream):
+            for frames in self._stream.frames():
+                self._output.add(b"".join([data for _, data in frames]), len(frames))
         try:
             return Exit(_KILLED) if self._stopping else self._how_it_ended()
         except PlatformError:
@@ -110,7 +86,7 @@ class ContainerBot:
 
     def _how_it_ended(self) -> Exit:
         # An engine that killed the bot as it shut down does not answer, so that is never taken for a crash.
-        with self._engine.calling("tell how a bot ended") as api:
+        with self._engine.calling("tell how a bot ended", fresh=True) as api:
             state = api.inspect_container(self.id)["State"]
             if state["Running"]:
                 api.wait(self.id, timeout=_EXIT_SECONDS)
@@ -135,33 +111,5 @@ class ContainerBot:
             self._engine.remove_container(self.id)
             self.removed = True
             wait([self._exit], _DRAIN_SECONDS)
-        with suppress(OSError):
-            self._stream.shutdown(socket.SHUT_RDWR)
+        self._stream.interrupt()
         wait([self._exit], _DRAIN_SECONDS)
-
-
-def _attach(api: Any, container: str) -> socket.socket:
-    """A socket of our own that carries the container's output."""
-    attached = api.attach_socket(container, {"stdout": 1, "stderr": 1, "stream": 1})
-    try:
-        stream = socket.socket(fileno=socket.dup(attached.fileno()))
-    finally:
-        attached._response.close()
-    stream.setblocking(True)
-    return stream
-
-
-def _frames(stream: socket.socket) -> Iterator[tuple[bytes, int]]:
-    """What the bot wrote, and in how many frames, a batch at a time. docker-py's reader takes two reads a frame."""
-    pending = b""
-    while received := stream.recv(256 * 1024):
-        pending += received
-        parts, start = [], 0
-        while (body := start + _FRAME_HEADER.size) <= len(pending):
-            end = body + _FRAME_HEADER.unpack_from(pending, start)[0]
-            if end > len(pending):
-                break
-            parts.append(pending[body:end])
-            start = end
-        pending = pending[start:]
-        yield b"".join(parts), len(parts)

@@ -1,21 +1,22 @@
 """The connection to the Docker engine, and its failures in our own terms."""
 
+import errno
 import http.client
-import os
 import re
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import docker
 import requests
 import urllib3
+from docker.constants import MINIMUM_DOCKER_API_VERSION
 from docker.errors import APIError, DockerException, NotFound
 
 from arena.records.errors import DockerUnavailableError, PlatformError
 from arena.sandbox.bundles.executables import Platform
+from arena.sandbox.containers.connection import PIPE_ERRORS, Connection
 
 OWNER_LABEL = "president-arena.owner"
 
@@ -26,7 +27,15 @@ _REMOVAL_POLLS, _REMOVAL_POLL_SECONDS = 600, 0.05
 _CONFLICT = 409
 _LOADED = re.compile(r"^Loaded image(?: ID)?: (\S+)$", re.MULTILINE)
 _NOT_UNPACKED = re.compile(r"^Error unpacking image \S+ (.*)", re.MULTILINE)
-_LOST = (requests.RequestException, urllib3.exceptions.HTTPError, http.client.HTTPException, ConnectionError)
+_LOST: tuple[type[Exception], ...] = (
+    DockerException,
+    requests.RequestException,
+    urllib3.exceptions.HTTPError,
+    http.client.HTTPException,
+    ConnectionError,
+    *PIPE_ERRORS,
+)
+_ABSENT: tuple[type[Exception], ...] = (OSError, ValueError, *_LOST)
 
 
 class ImageRefusedError(PlatformError):
@@ -40,13 +49,15 @@ class Engine:
     """
 
     def __init__(self) -> None:
-        self._environment = dict(os.environ)
         try:
-            with docker.from_env(timeout=_ANSWER_SECONDS).api as api:
-                version, self._api_version = api.version(), api.api_version
-        except (DockerException, OSError, *_LOST) as error:
+            self._connection = Connection()
+            with self._connection.client(MINIMUM_DOCKER_API_VERSION, _CALL_SECONDS) as api:
+                # Only this need be quick. Podman asks the system's package manager for its versions.
+                api.get(f"{api.base_url}/_ping", timeout=_ANSWER_SECONDS)
+                version = api.version(api_version=False)
+        except _ABSENT as error:
             raise DockerUnavailableError(f"No Docker engine answers: {_cause(error)}.") from error
-        self.address = self._environment.get("DOCKER_HOST", "")
+        self.address, self._api_version = self._connection.address, version["ApiVersion"]
         self.platform = Platform("linux", version["Arch"])
         # Podman refuses the option that limits them.
         self.limits_tmp_files = not any("Podman" in part["Name"] for part in version.get("Components") or ())
@@ -54,19 +65,18 @@ class Engine:
             raise DockerUnavailableError("The Docker engine runs Windows containers. Switch it to Linux containers.")
 
     @contextmanager
-    def calling(self, doing: str, *, slow: bool = False) -> Iterator[Any]:
+    def calling(self, doing: str, *, slow: bool = False, fresh: bool = False) -> Iterator[Any]:
         """A docker-py `APIClient`, whose errors become `PlatformError`. `doing` completes "Docker could not ...".
 
-        A `slow` one waits long enough for gigabytes to be copied.
+        A `slow` one waits long enough for gigabytes to be copied. A `fresh` one is sure to be a new connection.
         """
         timeout = _SLOW_CALL_SECONDS if slow else _CALL_SECONDS
         try:
-            with docker.from_env(version=self._api_version, timeout=timeout, environment=self._environment).api as api:
-                api.trust_env = False  # Or each request searches the environment for a proxy.
+            with self._connection.client(self._api_version, timeout, fresh=fresh) as api:
                 yield api
         except APIError as error:
             raise PlatformError(f"Docker could not {doing}: {error.explanation or error}") from error
-        except (DockerException, *_LOST) as error:
+        except _LOST as error:
             raise DockerUnavailableError(f"The Docker engine stopped answering: {_cause(error)}.") from error
 
     def info(self) -> dict[str, Any]:
@@ -126,8 +136,20 @@ class Engine:
                     return
         raise PlatformError(f"Docker could not remove the container {container[:12]}.")
 
+    def remove_volume(self, name: str) -> None:
+        with self.calling("remove a volume") as api, suppress(NotFound):
+            api.remove_volume(name)
+
     def remove_owned(self, owner: str) -> None:
-        self.remove_labelled(f"{OWNER_LABEL}={owner}")
+        label = f"{OWNER_LABEL}={owner}"
+        self.remove_labelled(label)
+        with self.calling("list volumes") as api:
+            volumes = api.volumes(filters={"label": label})["Volumes"] or ()
+        for volume in volumes:
+            self.remove_volume(volume["Name"])
+
+    def close(self) -> None:
+        self._connection.close()
 
     def remove_labelled(self, label: str) -> None:
         """Remove the containers with this label, and the untagged images, which are what a build leaves."""
@@ -150,7 +172,7 @@ def _cause(error: BaseException) -> str:
     """The first cause in plain words. docker-py wraps it in several layers of others."""
     while inner := error.__cause__ or error.__context__:
         error = inner
-    if isinstance(error, FileNotFoundError):
+    if isinstance(error, FileNotFoundError) or getattr(error, "winerror", None) == errno.ENOENT:
         return "its socket does not exist, so Docker is not installed or not running"
     if isinstance(error, PermissionError):
         return "this user may not use its socket (on Linux, join the group `docker`)"

@@ -1,6 +1,7 @@
 """The layer of libraries in a runtime image: gRPC and protobuf for the SDK, and a named runtime's packages."""
 
 import tempfile
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -33,7 +34,7 @@ def add_libraries(
             install_wheels(runtime.packages, Path(name, "runtime"), target, source)
             for path, file in _files(Path(name, "runtime")).items():
                 layer.add_file(f"{RUNTIME}/{path}", file)
-        if own := _host_files(target):
+        if own := _host_files(target, _SDK_DISTRIBUTIONS):
             for path, file in own.items():
                 layer.add_module(_place(path), file)
         else:
@@ -43,17 +44,33 @@ def add_libraries(
     return [*([] if own else [SDK, DEFAULTS]), *([RUNTIME] if runtime.packages else [])]
 
 
+def add_distributions(
+    layer: Layer, folder: str, names: Sequence[str], target: TargetPlatform, settings: SandboxSettings, scratch: Path
+) -> bool:
+    """Add the versions of these libraries that the arena itself runs on. Gives whether they have their bytecode."""
+    if own := _host_files(target, names):
+        for path, file in own.items():
+            layer.add_module(f"{folder}/{path}", file)
+        return True
+    with tempfile.TemporaryDirectory(dir=scratch) as name:
+        pins = [f"{each}=={metadata.version(each)}" for each in names]
+        install_wheels(pins, Path(name, "wheels"), target, settings.model_copy(update=_UNLIMITED))
+        for path, file in _files(Path(name, "wheels")).items():
+            layer.add_file(f"{folder}/{path}", file)
+    return False
+
+
 def _place(path: str) -> str:
     """A bot or a runtime may bring its own protobuf and typing_extensions."""
     return f"{SDK if path.startswith('grpc') else DEFAULTS}/{path}"
 
 
-def _host_files(target: TargetPlatform) -> dict[str, Path]:
-    """The files of our own copies of the SDK's libraries, if they will run on `target`. That saves a download."""
+def _host_files(target: TargetPlatform, distributions: Sequence[str]) -> dict[str, Path]:
+    """The files of our own copies of these libraries, if they will run on `target`. That saves a download."""
     if target.series != TargetPlatform.host().series:
         return {}
     files = {}
-    for distribution in map(metadata.distribution, _SDK_DISTRIBUTIONS):
+    for distribution in map(metadata.distribution, distributions):
         lines = (distribution.read_text("WHEEL") or "").splitlines()
         tags = {tag.platform for line in lines if line.startswith("Tag: ") for tag in parse_tag(line[5:])}
         # A plain linux tag is a local build, which may need any of the host's libraries.

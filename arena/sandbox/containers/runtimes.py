@@ -63,7 +63,7 @@ class Runtimes:
         image = f"{REPOSITORY}/runtime:{_key(libraries, [(path, file.read_bytes()) for path, file in sdk.items()])}"
 
         def add_sdk() -> None:
-            self._once(libraries, lambda: self._add_libraries(base, libraries, name))
+            self.once(libraries, lambda: self._add_libraries(base, libraries, name))
             with self._maker.layer() as layer:
                 for path, file in sdk.items():
                     layer.add_module(f"{SDK}/{path}", file)
@@ -72,7 +72,7 @@ class Runtimes:
                 compiled = self._target(base).series == TargetPlatform.host().series
                 self._maker.extend(libraries, layer, image, config, [] if compiled else [SDK])
 
-        self._once(image, add_sdk)
+        self.once(image, add_sdk)
         self._names[name] = image
         return image
 
@@ -102,7 +102,7 @@ class Runtimes:
                 except PlatformError as error:
                     if sys.platform != "linux":
                         raise DockerUnavailableError(str(error)) from error
-        self._once(self._packed_base, self._pack_base)
+        self.once(self._packed_base, self._pack_base)
         return self._packed_base
 
     def _pack_base(self) -> None:
@@ -133,7 +133,8 @@ class Runtimes:
                 sources.insert(0, STANDARD_LIBRARY)
             self._maker.extend(base, layer, image, {}, sources)
 
-    def _once(self, image: str, make: Callable[[], None]) -> None:
+    def once(self, image: str, make: Callable[[], None]) -> None:
+        """Call `make` if the image is missing, and no other process is making it."""
         if self._engine.find_image(image):
             return
         lock = host_cache(self._maker.scratch) / f"{re.sub(r'[/:]', '-', image)}.lock"

@@ -1,32 +1,33 @@
 """The sandbox called `docker`."""
 
-import secrets
-import socket
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import wait
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from arena.records.errors import DockerUnavailableError, PlatformError, SubmissionError
+from arena.records.errors import SubmissionError
 from arena.records.limits import Limits
 from arena.records.program import Program
 from arena.sandbox import artifacts
 from arena.sandbox.bundles.image_archive import is_image_bundle
 from arena.sandbox.bundles.plan import PYTHON, read_plan
 from arena.sandbox.checks import Report
-from arena.sandbox.containers.bot import ContainerBot, Trial
+from arena.sandbox.containers.bot import ContainerBot
 from arena.sandbox.containers.bot_images import BotImages
-from arena.sandbox.containers.confinement import bot_container
+from arena.sandbox.containers.confinement import SeatMount, bot_container, bound_seat, volume_seat
 from arena.sandbox.containers.engine import Engine
 from arena.sandbox.containers.image_builder import ImageBuilder
 from arena.sandbox.containers.image_maker import ImageMaker
+from arena.sandbox.containers.placement import Place, Placement
 from arena.sandbox.containers.runtimes import Runtimes
-from arena.sandbox.doctor.judging import SAME_KERNEL
 from arena.sandbox.doctor.probing import engine_identity, probe_docker
 from arena.sandbox.host_failures import host_failures
 from arena.sandbox.interface import Built, RunningBot, Sandbox
+from arena.sandbox.link import Handlers
 from arena.sandbox.output import Output
 from arena.sandbox.owners import Owner
 from arena.sandbox.settings import SandboxSettings
@@ -62,11 +63,15 @@ class DockerSandbox(Sandbox):
             self.runtimes = Runtimes(self.engine, self._maker, settings)
         self._images = BotImages(self.engine, self._maker, self.runtimes, state_dir)
         self._builder = ImageBuilder(self.engine, self.runtimes, self._owner, settings, self._start_and_stop)
+        self.placement = Placement(self.engine, self._owner, self._maker, self.runtimes, settings, self._launch)
         self._bots: set[ContainerBot] = set()
         self._guard = threading.Lock()
 
     def probe(self) -> Report:
-        return probe_docker(self.engine, self.settings, self.runtimes, self.trial)
+        with host_failures("check the sandbox"):
+            self.placement.check_start()
+            report = probe_docker(self.engine, self.settings, self.runtimes, self.placement.trial)
+            return replace(report, referee=self.placement.place().value)
 
     def identity(self) -> str:
         return engine_identity(self.engine, self.settings)
@@ -93,6 +98,7 @@ class DockerSandbox(Sandbox):
     def install(self, program: Program, fetch: Callable[[], Path]) -> None:
         with host_failures("install the bot"):
             self._images.install(program, fetch)
+            self.placement.place()
 
     def uninstall(self, artifact: str) -> None:
         self._images.uninstall(artifact)
@@ -101,13 +107,50 @@ class DockerSandbox(Sandbox):
         return self._images.installed()
 
     async def start(self, program: Program, limits: Limits, address: str, environment: Mapping[str, str]) -> RunningBot:
+        return await self._start_program(bound_seat(address), program, limits, environment)
+
+    async def needs_referee_beside(self) -> bool:
+        return await self._place() != Place.ARENA
+
+    async def call_referee(self, name: str, arguments: dict[str, Any], seats: int, handlers: Handlers) -> Any:
+        def start(seat: SeatMount, program: Any, limits: Any, environment: dict[str, str]) -> Awaitable[ContainerBot]:
+            return self._start_program(seat, Program(**program), Limits(**limits), environment)
+
+        return await self.placement.call(name, arguments, seats, start, handlers, await self._place())
+
+    async def confirm_reach(self) -> None:
+        await finish(in_thread(self.placement.confirm))
+
+    def socket_folder(self) -> Path:
+        with host_failures("make a folder for sockets"):
+            return self._owner.folder()
+
+    def close(self) -> None:
+        wait([bot.remove() for bot in self._bots])
+        self.placement.close()
+        self._owner.close()
+        self.engine.close()
+
+    async def _place(self) -> Place:
+        if place := self.placement.known:
+            return place
+        return await finish(in_thread(self.placement.place))
+
+    async def _start_program(
+        self, seat: SeatMount, program: Program, limits: Limits, environment: Mapping[str, str]
+    ) -> ContainerBot:
         command = list(program.command)
         if program.kind == "python" and command[0] == PYTHON:
             command[0] = "python3"  # Not every base image has the short name.
         if program.kind != "image":  # An author's own image may have no Python.
             command = ["python3", "-I", "-S", "-c", _WITH_ONE_STREAM, *command]
         image = self._images.name(program.artifact)
-        starting = in_thread(lambda: self.run(image, command, limits, address, environment))
+        return await self._launch(image, command, limits, seat, environment)
+
+    async def _launch(
+        self, image: str, command: Sequence[str], limits: Limits, seat: SeatMount, environment: Mapping[str, str]
+    ) -> ContainerBot:
+        starting = in_thread(lambda: self._run(image, command, limits, seat, environment))
         try:
             return await finish(starting)
         except BaseException:
@@ -115,16 +158,15 @@ class DockerSandbox(Sandbox):
                 await starting.result().stop()
             raise
 
-    def run(
-        self, image: str, command: Sequence[str], limits: Limits, address: str, environment: Mapping[str, str]
+    def _run(
+        self, image: str, command: Sequence[str], limits: Limits, seat: SeatMount, environment: Mapping[str, str]
     ) -> ContainerBot:
         """Start any command under a bot's confinement. Blocks."""
         with host_failures("start a bot"):
             self._owner.folder()
-            Path(address).chmod(0o666)  # The bot is another user. The folder keeps the host's users out.
         runtime = self.settings.container_runtime
         container = bot_container(
-            *(image, command, environment, limits, address, self._owner.id, runtime),
+            *(image, command, environment, limits, seat, self._owner.id, runtime),
             limit_tmp_files=self.engine.limits_tmp_files,
         )
         bot = ContainerBot(self.engine, container, Output(limits.output_kb))
@@ -134,33 +176,10 @@ class DockerSandbox(Sandbox):
             other.remove_again()
         return bot
 
-    def trial(self, image: str, command: Sequence[str], limits: Limits) -> Trial:
-        """Run a command of ours to its end, confined as a bot is, with a socket that listens. Blocks."""
-        if not hasattr(socket, "AF_UNIX"):
-            raise DockerUnavailableError(f"Docker cannot run bots here. {SAME_KERNEL}")
-        path = self.socket_folder() / f"probe-{secrets.token_hex(4)}"
-        with socket.socket(socket.AF_UNIX) as listener:
-            listener.bind(str(path))
-            listener.listen()
-            try:
-                bot = self.run(image, command, limits, str(path), {})
-            except PlatformError as error:
-                if "mount" in str(error).lower():
-                    raise DockerUnavailableError(f"{error}\n{SAME_KERNEL}") from error
-                raise
-            finally:
-                path.unlink()
-            return bot.run_out(metered=bot.meter is not None)
-
-    def socket_folder(self) -> Path:
-        with host_failures("make a folder for sockets"):
-            return self._owner.folder()
-
-    def close(self) -> None:
-        wait([bot.remove() for bot in self._bots])
-        self._owner.close()
-
     def _start_and_stop(self, image: str) -> None:
-        """Raises `PlatformError` unless the engine can set up a container from `image`."""
-        with tempfile.NamedTemporaryFile(dir=self.socket_folder()) as seat:
-            self.run(image, ["/no-such-program"], Limits(), seat.name, {}).remove().result()
+        """Raises `PlatformError` unless the engine can set up a container from `image`, with a seat of either sort."""
+        mounts = volume_seat("").mounts  # A volume with no name goes with its container.
+        with tempfile.NamedTemporaryFile(dir=self.socket_folder()) as file:
+            if self.placement.place() == Place.ARENA:
+                mounts += bound_seat(file.name).mounts
+            self._run(image, ["/no-such-program"], Limits(), SeatMount(mounts), {}).remove().result()

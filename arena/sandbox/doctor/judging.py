@@ -7,14 +7,11 @@ from arena.records.limits import Limits
 from arena.sandbox.checks import Check
 
 CHECK_RUNTIME = "Check container_runtime in arena.toml, and the engine's daemon.json."
-SAME_KERNEL = (
-    "A container must reach a unix socket on this machine, which a remote engine or Docker Desktop's virtual machine "
-    "may not allow. Run the arena on the Linux host itself, or use --sandbox none for your own bots."
-)
+_NO_SOCKET = "A bot must be able to dial the referee's unix socket. Use --sandbox none for your own bots."
 _DELEGATE = "Rootless Docker needs cgroup v2, with the cpu, memory and pids controllers delegated to its user."
 _SWAP = "Boot with swapaccount=1, or turn swap off: bots can otherwise push the host into swap."
 _SECCOMP = "The engine's default seccomp profile is off. Turn it on in daemon.json."
-_WALL_CLOCK = "Bots are timed by the wall clock, so a busy host can cost them time. Run the arena on the engine's host."
+_WALL_CLOCK = "Bots are timed by the wall clock, so a busy host can cost them time. Allow containers --pid=host."
 # A short spin can start and end inside periods whose whole quota it gets.
 _CPU_SLACK = 1.6
 # Kernels with tunnel modules put these in every network namespace. They are down, and lead nowhere.
@@ -32,7 +29,7 @@ def judge(found: Mapping[str, Any], limits: Limits, info: Mapping[str, Any], run
     rationed = found["cpu_rationed"] if has_host_kernel else None
     has_quota = info["CpuCfsQuota"] if rationed is None else rationed
     return (
-        _check("socket", found["socket"], _either(found["socket"], "reached", "could not reach", "it"), SAME_KERNEL),
+        _check("socket", found["socket"], _either(found["socket"], "reached", "could not reach", "it"), _NO_SOCKET),
         _check(
             "network",
             _IDLE_INTERFACES.issuperset(found["interfaces"]) and not found["routes"],

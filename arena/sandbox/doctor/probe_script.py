@@ -32,7 +32,9 @@ def _how_many(most: int, once: Callable[[], object]) -> int:
 
 def _reaches_socket() -> bool:
     with socket.socket(socket.AF_UNIX) as connection:
-        return connection.connect_ex(os.environ["ARENA_ADDRESS"].removeprefix("unix:")) == 0
+        if connection.connect_ex(os.environ["ARENA_ADDRESS"].removeprefix("unix:")):
+            return False
+        return not connection.recv(1)  # The referee hangs up once it has found our meter.
 
 
 def _tmp_mb(most: int) -> int:

@@ -8,11 +8,11 @@ from typing import Any
 from arena.records.errors import PlatformError
 from arena.records.limits import Limits
 from arena.sandbox.checks import Report
-from arena.sandbox.containers.bot import Trial
 from arena.sandbox.containers.engine import Engine
 from arena.sandbox.containers.runtimes import Runtimes
 from arena.sandbox.doctor.judging import CHECK_RUNTIME, judge
 from arena.sandbox.settings import SandboxSettings
+from arena.sandbox.trials import Trial
 
 RunTrial = Callable[[str, Sequence[str], Limits], Trial]
 """Runs a command from an image in a bot's place."""

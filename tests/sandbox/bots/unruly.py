@@ -99,6 +99,10 @@ def leaves_a_note():
     return {"found": found, "left": sum(tries(place.touch) for place in places), "marked": tries(address.touch)}
 
 
+def writes_by_socket():
+    return tries(Path(os.environ["ARENA_ADDRESS"].removeprefix("unix:")).with_name("note").touch)
+
+
 class Unruly(Bot):
     misbehaved = False
 

@@ -76,6 +76,8 @@ class EngineProxy:
             try:
                 while line := reader.readline():
                     self._pass_on(line, *_read_request(reader), client, engine)
+                    while b"/attach?" in line and (data := reader.read1()):  # The rest is a container's input.
+                        engine.sendall(data)
             finally:
                 _hang_up(engine)
 
