@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from arena_sdk import Deal, Rules
 
-TARGETS = {"classic": 10, "uecda": 4}
+TARGETS = {"classic": 10, "uecda": 4, "big-two": 5}
 RLCARD, OPENSPIEL = "RLCard Dou Dizhu", "OpenSpiel Dou Dizhu"
 
 
@@ -106,7 +106,7 @@ def main() -> None:
         games = {RLCARD: rlcard(random), OPENSPIEL: openspiel(random)}
     except ImportError as error:
         sys.exit(f"{error}. Run: pip install rlcard==1.2.0 open_spiel==2.0.2")
-    games |= {preset: president(preset, random) for preset in ("classic", "party", "uecda")}
+    games |= {preset: president(preset, random) for preset in ("classic", "party", "uecda", "big-two")}
     rounds = [{name: turns_per_second(g, options.seconds) for name, g in games.items()} for _ in range(options.rounds)]
 
     def ratio(name: str, other: str) -> float:

@@ -8,7 +8,7 @@ import pytest
 
 from arena_sdk import PASS, Card, Rules
 from arena_sdk.president import Deal, Leg, Observer, Passed, Played, PresidentError
-from arena_sdk.president.ranking import ranking_for
+from arena_sdk.president.rules import ranking_of
 from arena_sdk.testing import view_after, view_of
 from tests.sdk.president.generators import decide_at_random, new_leg, rule_sets
 
@@ -33,7 +33,7 @@ def is_possible_exchange(rules, upper, lower, gift, back):
     upper, lower, gift, back = map(Counter, (upper, lower, gift, back))
     if gift - (upper + back) or back - lower or (rules.communism and gift - upper):
         return False
-    worst_first, count = ranking_for(rules.order, rules.royal_bombs).worst_first, gift.total()
+    worst_first, count = ranking_of(rules).worst_first, gift.total()
     upper_before, lower_before = (worst_first(h.elements()) for h in (upper + back - gift, lower + gift - back))
     if rules.communism:
         return Counter(lower_before[:count]) == gift and Counter(upper_before[-count:]) == back
@@ -42,7 +42,7 @@ def is_possible_exchange(rules, upper, lower, gift, back):
 
 
 def check_exchanges(rules, view, log, hands):
-    worst_first = ranking_for(rules.order, rules.royal_bombs).worst_first
+    worst_first = ranking_of(rules).worst_first
     for gift, back in zip(log.exchange[::2], log.exchange[1::2], strict=True):
         upper, lower = worst_first(hands[gift.receiver]), worst_first(hands[gift.giver])
         count = gift.count
@@ -59,7 +59,7 @@ def check_exchanges(rules, view, log, hands):
 
 def replayed(view, hands, leader):
     """The deal from these starting hands, after the plays and passes that the view has seen."""
-    deal = Deal(view.rules, hands, leader)
+    deal = Deal(view.rules, hands, leader, later_deal=True)
     for event in view.history:
         if isinstance(event, Played | Passed):
             takes = isinstance(event, Played) and event.out_of_turn

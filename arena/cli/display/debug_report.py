@@ -1,6 +1,7 @@
 """What `arena debug` found, in words and as JSON."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from arena.cli.display.output import say
@@ -8,6 +9,9 @@ from arena.records.replay import Fault
 from arena.records.text import counted
 from arena.referee.debug.rehearsal import Position, Rehearsal
 from arena.referee.playback import place
+from arena_sdk.president import Move, Rules
+from arena_sdk.president.explanation import five_card_kind
+from arena_sdk.president.plays.five_cards import FIVE
 
 _DIFFERENCES_SHOWN = 10
 
@@ -35,15 +39,28 @@ def print_report(rehearsals: Sequence[Rehearsal]) -> None:
     changed = f"{len(differences):,} now get{'s' * (len(differences) == 1)} another answer" if differences else None
     asked = f"Asked the {counted(report['questions'], 'question')} that {report['name']} got in {legs}"
     say(f"{asked}: {changed or 'no answer has changed'}.", "bold")
-    for at in differences[:_DIFFERENCES_SHOWN]:
+    for at in [_with_kinds(last.replay.rules, at) for at in differences[:_DIFFERENCES_SHOWN]]:
         say(f"  {_where(at)}: {at.answer}, not {at.recorded} ({at.facing}; hand {at.hand})")
     if len(differences) > _DIFFERENCES_SHOWN:
         say(f"  and {len(differences) - _DIFFERENCES_SHOWN:,} more; --json lists them all")
     if report["last"]:
-        _print_position(report["last"])
+        _print_position(_with_kinds(last.replay.rules, report["last"]))
     if report["output"]:
         say("\n" + report["output"].rstrip("\n"))
     _print_outcome(last)
+
+
+def _with_kinds(rules: Rules, at: Position) -> Position:
+    """The position with each of Big Two's five-card plays followed by its kind."""
+
+    def named(text: str | None) -> Any:
+        kind = text and len(text.split()) == FIVE and five_card_kind(rules, Move.parse(text))
+        return f"{text} ({kind})" if kind else text
+
+    if at.kind == "exchange":
+        return at
+    moves = tuple(map(named, at.legal_moves))
+    return replace(at, table=named(at.table), legal_moves=moves, recorded=named(at.recorded), answer=named(at.answer))
 
 
 def _print_position(at: Position) -> None:

@@ -9,6 +9,7 @@ from arena.records.text import counted
 from arena.referee.playback import DifferenceError, Playback, place
 from arena_sdk import president as game
 from arena_sdk.president import PRESETS, Rules, title
+from arena_sdk.president.explanation import five_card_kind
 from arena_sdk.president.rules import differences
 
 
@@ -55,7 +56,7 @@ def _effects(replay: Replay, leg: int, number: int, names: Sequence[str]) -> lis
         for event, answer in Playback(replay, leg, only=number).events():
             # A skip or a clear that waited for offers to be declined belongs to the play before them.
             cause = answer.move if answer else cause
-            if words := _in_words(event, names):
+            if words := _in_words(replay.rules, event, names):
                 effects[cause].append(words)
     except DifferenceError:
         if cause + 1 < len(effects):
@@ -63,10 +64,12 @@ def _effects(replay: Replay, leg: int, number: int, names: Sequence[str]) -> lis
     return effects
 
 
-def _in_words(event: game.Event, names: Sequence[str]) -> str | None:
+def _in_words(rules: Rules, event: game.Event, names: Sequence[str]) -> str | None:
     match event:
         case game.Played(out_of_turn=True):
             return "out of turn"
+        case game.Played(_, move):
+            return five_card_kind(rules, move)
         case game.Skipped(seat):
             return f"{names[seat]} is skipped"
         case game.Revolution(reversed):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from arena.service.play.game import PERSON, BrowserGame
 from arena.service.play.person import Question
-from arena.web.viewer.outline import Json, deal_outline, match_outline
+from arena.web.viewer.outline import Json, deal_outline, kinds, match_outline
 from arena.web.viewer.script import DealScript, empty_table
 from arena_sdk import seeds
 from arena_sdk.president import PASS, Card, DealEnded, DealStarted, Event, Move, Observer, Rules
@@ -76,7 +76,7 @@ def _question(question: Question, rules: Rules, events: Sequence[Event]) -> Json
         "plays": [move.text for move in plays],
         "may_pass": PASS in request.legal_moves,
         "suggestions": {str(card): move.text for card, move in suggestions.items() if move},
-    }
+    } | kinds(rules, [*plays, request.table or PASS])
 
 
 def _moves_with(card: Card, plays: Sequence[Move]) -> Iterator[Move]:

@@ -1,9 +1,10 @@
 """What the viewer knows of a whole match before it opens any deal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from arena_sdk.president import Rules, title
+from arena_sdk.president import Move, Rules, title
+from arena_sdk.president.explanation import five_card_kind
 
 Json = dict[str, Any]
 
@@ -21,6 +22,12 @@ def match_outline(rules: Rules, bots: Sequence[str], legs: int, deals_in_leg: in
         "points": None,
         "faults": [],
     }
+
+
+def kinds(rules: Rules, moves: Iterable[Move]) -> Json:
+    """The key `kinds`, which names each of Big Two's five-card plays among `moves` by its text; nothing if none is."""
+    named = {move.text: kind for move in moves if (kind := five_card_kind(rules, move))}
+    return {"kinds": named} if named else {}
 
 
 def deal_outline(leg: int, number: int, players: Sequence[int] = (), finish: Sequence[int] = ()) -> Json:

@@ -9,7 +9,7 @@ from arena.records.errors import ArenaError, NotFoundError
 from arena.records.match import Note
 from arena.records.replay import DealRecord, Replay
 from arena.referee.playback import DifferenceError, Playback
-from arena.web.viewer.outline import Json, deal_outline, match_outline
+from arena.web.viewer.outline import Json, deal_outline, kinds, match_outline
 from arena.web.viewer.script import DealScript, empty_table
 from arena_sdk.president import PASS, Decision, Move, Played, Rules, parse_cards
 from arena_sdk.president.plays.play import likeness
@@ -105,4 +105,4 @@ def _choice(rules: Rules, decision: Decision, move: Move) -> Json:
     if move.text not in legal:
         alike = [likeness(rules, option) for option in decision.legal_moves]
         legal[alike.index(likeness(rules, move))] = move.text
-    return {"legal": legal, "chosen": legal.index(move.text)}
+    return {"legal": legal, "chosen": legal.index(move.text)} | kinds(rules, decision.legal_moves)

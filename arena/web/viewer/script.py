@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from arena.web.viewer.outline import Json
+from arena.web.viewer.outline import Json, kinds
 from arena_sdk.president import Card, Cleared, Move, Played, Rules, format_cards, parse_cards
+from arena_sdk.president.explanation import five_card_kind
 from arena_sdk.president.rulebook import rulebook_for
 from arena_sdk.president.rules import ranking_of
 from arena_sdk.president.trick import FollowedTrick
@@ -62,7 +63,10 @@ class DealScript:
         self._forget_passes(locked_out_too=False)
         marks = {"lead": not self._table["pile"], "out_of_turn": event["out_of_turn"]}
         self._table.update(pile=[*self._table["pile"], event["move"]], lock=self._trick.locked_suits)
-        return {"seat": event["seat"], "move": event["move"]} | {name: True for name in marks if marks[name]}
+        step = {"seat": event["seat"], "move": event["move"]} | {name: True for name in marks if marks[name]}
+        if self._rules.plays == "big-two":
+            self._table["top_kind"] = five_card_kind(self._rules, move)
+        return step | kinds(self._rules, [move])
 
     def _passed(self, event: Mapping[str, Any]) -> Json:
         self._seats[event["seat"]]["status"] = "passed"

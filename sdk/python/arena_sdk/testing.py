@@ -12,6 +12,7 @@ from arena_sdk.president import (
     IllegalMoveError,
     Move,
     Played,
+    PlayStarted,
     PresidentError,
     Revolution,
     Rules,
@@ -22,6 +23,7 @@ from arena_sdk.president import (
 )
 from arena_sdk.president.observer import staged_view
 from arena_sdk.president.rulebook import rulebook_for
+from arena_sdk.president.rules import lead_card
 from arena_sdk.president.tracing import play_listed_move
 
 __all__ = ["view_after", "view_of"]
@@ -42,7 +44,8 @@ def view_of(
     """The view of seat 0 with `hand`, when the last seat has just led `table`, or else on its own lead.
 
     `played` are cards from earlier tricks, and `reversed` says that a revolution is in force. `counts` has every
-    seat's number of cards, this one's first; by default the others share the unseen cards evenly.
+    seat's number of cards, this one's first; by default the others share the unseen cards evenly. A lead with nothing
+    `played` is the first of a leg, which matters under `lead_card_played`.
     """
     rules = _rules(rules, len(counts) if counts else None)
     own, earlier = parse_cards(hand), parse_cards(played)
@@ -57,6 +60,8 @@ def view_of(
         raise PresidentError(f"the other seats must hold from 1 to {unseen} cards between them, not {sizes[1:]}")
     sizes[-1] += len(on_table)
     start = DealStarted(0, 0, tuple(range(rules.players)), others, tuple(sizes), (), own)
+    if not (plays or earlier) and kind == "turn":
+        plays = _first_lead(rules, 0, own)
     return _checked(staged_view(rules, [start, *plays], earlier, kind, seed, move_ms))
 
 
@@ -77,6 +82,7 @@ def view_after(
     events: list[Event] = []
     deal = Deal(rules, hands, leader, events=events)
     dealt, counts = [deal.hand(seat) for seat in range(rules.players)], deal.counts
+    events += _first_lead(rules, leader, dealt[leader])
     for move in moves:
         try:
             play_listed_move(deal, *parse_listed_move(move))
@@ -112,6 +118,11 @@ def _plays(rules: Rules, table: Move, reversed: bool) -> list[Event]:
         raise PresidentError(f"{table} clears the trick at once, so it is never left to be beaten")
     before = [Revolution(True)] * (reversed != effect.reverses)
     return [*before, Played(rules.players - 1, effect.move), *[Revolution(reversed)] * effect.reverses]
+
+
+def _first_lead(rules: Rules, leader: int, hand: Sequence[Card]) -> list[Event]:
+    """The event that binds a leader to play the card that chose it, if the rules do that and it holds the card."""
+    return [PlayStarted(leader)] if rules.lead_card_played and lead_card(rules, later_deal=False) in hand else []
 
 
 def _checked(view: View) -> View:

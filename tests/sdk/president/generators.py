@@ -12,7 +12,7 @@ EFFORT = int(os.environ.get("RULES_EFFORT", "1"))
 
 _VALUES = (
     {name: [False, True] for name, value in Rules().to_dict().items() if isinstance(value, bool)}
-    | CHOICES
+    | {name: values for name, values in CHOICES.items() if name in Rules().to_dict()}
     | {
         "players": [3, 3, 4, 4, 5, 6, 7, 8, 9, 10],
         "decks": [1, 1, 1, 2, 3],
@@ -22,14 +22,18 @@ _VALUES = (
         "later_lead": ["president", "scum", "left-of-dealer", "3D", "2S"],
     }
 )
+_LATER_VALUES = {name: CHOICES[name] for name in ("suits", "straights", "flush")} | {
+    "triples": [False, True],
+    "lead_card_played": [False, True],
+}
 
 
-def random_rules(random):
+def random_rules(random, plays="sets"):
     """Options are set in a random order and kept unless refused, so that every valid combination can come up."""
-    rules = Rules()
-    for name in random.sample(sorted(_VALUES), len(_VALUES)):
+    rules, values = Rules(plays=plays), _VALUES | _LATER_VALUES
+    for name in random.sample(sorted(values), len(values)):
         try:
-            rules = rules.replace(**{name: random.choice(_VALUES[name])})
+            rules = rules.replace(**{name: random.choice(values[name])})
         except RulesError:
             continue
     # Six wild jokers in a hand of 54 make tens of thousands of sequences, which would only slow the tests.
@@ -43,11 +47,21 @@ def rule_sets(count):
     for seed in range(count * EFFORT):
         random = Random(seed)
         yield random_rules(random), random
+    for seed in range(count * EFFORT // 4):
+        random = Random(f"big two {seed}")
+        yield random_rules(random, "big-two"), random
 
 
 def close_hands(rules, random):
     """Small hands from a few neighbouring ranks and the special cards, where house rules meet most often."""
     start = random.randrange(13)
+    if rules.plays == "big-two":
+        # Few suits make flushes, and few ranks make full houses.
+        suits, span = random.choice([(2, 13), (3, 8), (4, 6), (4, 8)])
+        ranks, suits = ("3456789TJQKA2" * 2)[start : start + span], random.sample("CDHS", suits)
+        cards = [card for card in rules.deck() if card.rank in ranks and card.suit in suits]
+        random.shuffle(cards)
+        return [cards[seat :: rules.players] for seat in range(rules.players)]
     ranks = ("3456789TJQKA2" * 2)[start : start + random.choice([3, 4, 6])] + random.choice(["", "23", "8", "JK"])
     cards = [card for card in rules.deck() if card.is_joker or card.rank in ranks]
     cards = random.sample(cards, min(len(cards), 8 * rules.players))

@@ -22,6 +22,10 @@ class Reference:
         self.reversed = False
         self.places = [None] * self.n
         self.offers, self.skip = [], False
+        self.big_two = options["plays"] == "big-two"
+        self.must_play = options["first_lead"] if options["lead_card_played"] else None
+        if self.must_play not in self.hands[leader]:
+            self.must_play = None
         self.new_trick(leader)
 
     # ---- Cards ----
@@ -46,6 +50,33 @@ class Reference:
     def tier(self, rank):
         return max(0, self.height(rank) - 11)
 
+    # ---- Big Two ----
+
+    def worth(self, cards):
+        """What the cards are compared by; None if they are no play."""
+        faces, suit = [card[0] for card in cards], {card[0]: self.o["suits"].index(card[1]) for card in cards}
+        best = max((FACES.index(card[0]), self.o["suits"].index(card[1])) for card in cards)
+        shape = sorted(faces.count(face) for face in set(faces))
+        if shape in ([1], [2]) or (shape == [3] and self.o["triples"]):
+            return best
+        if shape in ([2, 3], [1, 4]):
+            return max(shape), FACES.index(max(faces, key=faces.count))
+        if shape != [1] * 5:
+            return None
+        line = "A23456789TJQKA" if self.o["straights"] == "poker" else FACES
+        runs = [(line[low : low + 5], line[low + 4]) for low in range(len(line) - 4)]
+        if self.o["straights"] == "hong-kong":
+            runs[-1:] = [("23456", "2"), ("A2345", "2")]
+        flush = len(set(suit.values())) == 1
+        for place, (run, top) in enumerate(runs):
+            if set(run) == set(faces):
+                return 5 if flush else 1, place, suit[top]
+        return (2, *(best if self.o["flush"] == "top-card" else best[::-1])) if flush else None
+
+    def big_two_plays(self, hand):
+        picks = [cards for size in (1, 2, 3, 4, 5) for cards in combinations(sorted(hand), size)]
+        return {tuple((card, card[0], card[1]) for card in cards) for cards in picks if self.worth(cards)}
+
     # ---- Plays ----
 
     def readings(self, cards):
@@ -68,6 +99,8 @@ class Reference:
         return found
 
     def all_plays(self, hand):
+        if self.big_two:
+            return self.big_two_plays(hand)
         wilds = [card for card in hand if self.is_wild(card)]
         groups = [[c for c in hand if c not in wilds and self.rank(c) == rank] for rank in self.ordinary + ABOVE]
         if self.o["sequences"]:
@@ -101,6 +134,8 @@ class Reference:
 
     def answers(self, play):
         top = self.pile[-1]
+        if self.big_two:
+            return len(play) == len(top) and self.worth(cards_of(play)) > self.worth(cards_of(top))
         if self.is_quick_clear(play) or self.is_spade_three(play):
             return True
         if is_set(play) != is_set(top) or (self.lock and play[0][1] != "joker" and suits_of(play) != self.lock):
@@ -130,14 +165,18 @@ class Reference:
         plays = self.all_plays(self.hands[self.turn])
         if self.pile:
             return set(filter(self.answers, plays))
+        if self.must_play:
+            return {play for play in plays if self.must_play in cards_of(play)}
         return plays if self.o["lead_bomb"] else {play for play in plays if not self.is_bomb(play)} or plays
 
     def sort_key(self, play):
+        if self.big_two:
+            return len(play), self.worth(cards_of(play))
         return max(self.height(rank) for _, rank, _ in play), len(play), self.wilds_in(play), not is_set(play)
 
     def choice(self, play):
         """A play without the suits that no rule looks at."""
-        if self.o["sequences"] or self.o["suit_lock"]:
+        if self.big_two or self.o["sequences"] or self.o["suit_lock"]:
             return play
         return play[0][1], len(play), self.wilds_in(play), self.o["spade_three"] and cards_of(play).count("3S")
 
@@ -184,6 +223,7 @@ class Reference:
         same = top and is_set(play) and (play[0][1], len(play)) == (top[0][1], len(top))
         self.skip = o["equal_rank"] == "skips" and same
         self.pile.append(play)
+        self.must_play = None
         self.last, self.passed, self.offers = seat, set(), []
         self.had_turn.add(seat)
         for card in cards_of(play):

@@ -1,6 +1,7 @@
 """The engine and the plain reference play the same random deals, and must agree at every step."""
 
 from arena_sdk.president import PASS, Card, Deal, Move
+from arena_sdk.president.rules import every_option
 from tests.sdk.president.generators import close_hands, rule_sets
 from tests.sdk.president.reference import Reference, cards_of, is_set
 
@@ -10,7 +11,7 @@ def test_the_engine_agrees_with_the_reference():
         for _ in range(2):
             hands, leader = close_hands(rules, random), random.randrange(rules.players)
             deal = Deal(rules, hands, leader)
-            reference = Reference(rules.to_dict(), [map(str, hand) for hand in hands], leader)
+            reference = Reference(every_option(rules), [map(str, hand) for hand in hands], leader)
             while not deal.is_over:
                 where = f"{rules} {deal}"
                 assert (deal.to_move, deal.is_offer) == (reference.to_move, bool(reference.offers)), where
@@ -40,7 +41,7 @@ def check_judging(deal, reference, legal, random, where):
     plays = sorted(reference.all_plays(hand))
     for play in random.sample(plays, min(4, len(plays))):
         assert deal.is_legal(Move.parse(reference.text(play))) == (play in legal.values()), f"{where} {play}"
-    for cards in [cards_of(random.choice(plays)), random.sample(hand, random.randint(1, min(4, len(hand))))]:
+    for cards in [cards_of(random.choice(plays)), random.sample(hand, random.randint(1, min(5, len(hand))))]:
         readings = [play for play in legal.values() if cards_of(play) == sorted(cards)]
         bare = Move(map(Card, cards))
         assert deal.is_legal(bare) == bool(readings), f"{where} {bare}"

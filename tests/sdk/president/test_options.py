@@ -122,7 +122,7 @@ def test_text_that_is_not_toml_is_refused(text):
 def test_every_option_changes_the_explanation():
     base = Rules(jokers=1)
     changes = [(name, not value) for name, value in base.to_dict().items() if isinstance(value, bool)]
-    changes += [(name, value) for name, values in CHOICES.items() for value in values[1:]]
+    changes += [(name, value) for name, values in CHOICES.items() if name in base.to_dict() for value in values[1:]]
     changes += [("players", 5), ("decks", 2), ("jokers", 0), ("exchange", []), ("exchange", [2]), ("first_lead", "3S")]
     explanations = {tuple(explain(base.replace(**{name: value}))) for name, value in changes}
     assert len(explanations | {tuple(explain(base))}) == len(changes) + 1

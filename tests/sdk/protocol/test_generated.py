@@ -8,6 +8,7 @@ from pathlib import Path
 
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import Rules
+from arena_sdk.president.rules import every_option
 
 ROOT = Path(__file__).parents[3]
 GENERATED = ROOT / "sdk/python/arena_sdk/generated"
@@ -33,4 +34,4 @@ def test_the_floors_are_what_the_generated_code_demands():
 
 
 def test_the_protocol_carries_every_house_rule():
-    assert set(pb.Rules.DESCRIPTOR.fields_by_name) == set(Rules().to_dict())
+    assert set(pb.Rules.DESCRIPTOR.fields_by_name) == set(every_option(Rules()))

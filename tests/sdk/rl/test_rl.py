@@ -13,9 +13,10 @@ from arena_sdk import Card, IllegalMoveError, Rules, rl
 from arena_sdk.president import PRESETS, Leg, Observer, PresidentError, RulesError
 from arena_sdk.seeds import shuffles
 
-SUPPORTED = {name: rules for name, rules in PRESETS.items() if name not in ("uecda", "red-three")} | {
+SUPPORTED = {name: rules for name, rules in PRESETS.items() if name not in ("uecda", "red-three", "big-two")} | {
     "suits": Rules(suit_lock=True, spade_three=True, jokers=2, pass_locks=True, eight_cut=True),
     "crowd": Rules(players=10, decks=3, jokers=2, spade_three=True, royal_bombs=True, bomb_out_of_turn=True),
+    "lead card": Rules(suits="CSHD", first_lead="3S", later_lead="4H", lead_card_played=True),
     "counted": Rules(players=3, ending="count-cards", exchange=(17,), joker="wild", reseat=False),
 }
 every_rule_set = pytest.mark.parametrize("rules", SUPPORTED.values(), ids=SUPPORTED)
@@ -170,6 +171,7 @@ def test_a_forbidden_action_is_refused_and_changes_nothing(action):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"rules": "big-two"}, "no actions for the five-card plays of Big Two"),
         ({"rules": "uecda"}, 'sequences = true and joker = "wild"'),
         ({"rules": "red-three"}, "2s are wild"),
         ({"rules": "clasic"}, "classic"),

@@ -1,6 +1,6 @@
 // The bar under the table, which puts the referee's questions to the person.
 
-import { cardLabels } from "../viewer/cards.js";
+import { moveLabel } from "../viewer/cards.js";
 import { fill, html, set } from "../viewer/dom.js";
 import { counted } from "../viewer/words.js";
 import { Picker } from "./picker.js";
@@ -35,16 +35,17 @@ export class Prompt {
 
   ask(question) {
     this.#question = question;
-    const { kind, table, give, plays, refusal } = question;
+    const { kind, table, give, plays, refusal, kinds } = question;
+    const label = (move) => moveLabel(move, kinds);
     const words = {
       exchange: [html("strong", {}, "Exchange."), ` Give back any ${counted(give, "card")}.`],
-      offer: [html("strong", {}, "Out of turn."), " You may play on ", table && cardLabels(table), " now."],
+      offer: [html("strong", {}, "Out of turn."), " You may play on ", table && label(table), " now."],
       turn: table
-        ? [html("strong", {}, "Your turn."), plays.length ? " Answer " : " You cannot answer ", cardLabels(table)]
+        ? [html("strong", {}, "Your turn."), plays.length ? " Answer " : " You cannot answer ", label(table)]
         : [html("strong", {}, "Your lead."), " Pick the cards to play."],
     };
     const option = (move) =>
-      html("button", { type: "button", "data-move": move, onclick: () => this.#picker.pick(move) }, cardLabels(move));
+      html("button", { type: "button", "data-move": move, onclick: () => this.#picker.pick(move) }, label(move));
     set(this.element, { "data-kind": kind, "data-question": question.number });
     fill(this.#words, words[kind]);
     fill(this.#refusal, refusal && `Not allowed: ${refusal}.`);

@@ -66,8 +66,12 @@ export function cardLabels(cards) {
   return html("span.card-labels", {}, split(cards).map(label));
 }
 
-export function moveLabel(move) {
-  return move === "pass" ? "Pass" : cardLabels(move);
+/** `kinds` names Big Two's five-card plays, by their text. */
+export function moveLabel(move, kinds) {
+  if (move === "pass") return "Pass";
+  const labels = cardLabels(move);
+  if (kinds?.[move]) labels.append(html("span.play-kind", {}, ` ${kinds[move]}`));
+  return labels;
 }
 
 export function suitLabels(suits) {

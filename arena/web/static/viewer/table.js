@@ -29,7 +29,8 @@ export class Table {
   #caption = html("p.caption");
   #revolution = html("span.mark", {}, icon("revolution"), "Revolution");
   #lock = html("span.mark");
-  #marks = html("div.table-marks", {}, this.#revolution, this.#lock);
+  #kind = html("span.mark.kind");
+  #marks = html("div.table-marks", {}, this.#revolution, this.#lock, this.#kind);
   #middle = html("div.middle", {}, this.#marks, this.#pile, this.#caption, this.#banner);
   #felt = html("div.felt");
   #plays = new Map();
@@ -116,6 +117,7 @@ export class Table {
     set(this.element, { "data-reversed": state.reversed, "data-step": step.kind });
     this.#revolution.hidden = !state.reversed;
     set(fill(this.#lock, icon("lock"), "Locked to", suitLabels(state.lock)), { hidden: !state.lock });
+    set(fill(this.#kind, state.top_kind), { hidden: !(state.top_kind && state.pile.length) });
     const banner = this.#bannerWords();
     set(fill(this.#banner, banner), { hidden: !banner });
     fill(this.#caption, !banner && html("span", {}, stepWords(match, deal, step, sees)));

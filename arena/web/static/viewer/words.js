@@ -1,6 +1,6 @@
 // Says what happened, for the log, the middle of the table and screen readers.
 
-import { cardLabels } from "./cards.js";
+import { cardLabels, moveLabel } from "./cards.js";
 import { html } from "./dom.js";
 
 const VERDICTS = {
@@ -64,7 +64,12 @@ export function stepWords(match, deal, step, sees) {
       ];
     }
     case "played":
-      return [who, step.lead ? " leads " : " plays ", cardLabels(step.move), step.out_of_turn && " out of turn"];
+      return [
+        who,
+        step.lead ? " leads " : " plays ",
+        moveLabel(step.move, step.kinds),
+        step.out_of_turn && " out of turn",
+      ];
     case "passed":
       return [who, " passes"];
     case "skipped":

@@ -31,7 +31,7 @@ def request_line(request: pb.RefereeMessage) -> bytes:
 
 
 def _plain(value: Any) -> Any:
-    """Every field is written, zeros too. A `oneof` becomes `type`, with its fields alongside."""
+    """Every field is written, zeros too, but an optional one only if it is set. A `oneof` becomes `type`."""
     if not isinstance(value, Message):
         return value
     fields: dict[str, Any] = {}
@@ -39,7 +39,7 @@ def _plain(value: Any) -> Any:
         kind = value.WhichOneof("kind")
         fields = {"type": kind, **_plain(getattr(value, kind))} if kind else {"type": "unknown"}
     for field in value.DESCRIPTOR.fields:
-        if field.containing_oneof:
+        if field.containing_oneof and (field.containing_oneof.name == "kind" or not value.HasField(field.name)):
             continue
         item = getattr(value, field.name)
         if field.is_repeated:

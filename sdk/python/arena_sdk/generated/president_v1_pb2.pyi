@@ -275,7 +275,7 @@ class Choice(_message.Message):
     @_builtins.property
     def legal_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Weakest first, with "pass" last where it is allowed. Of moves that differ only in suits that no rule looks at,
-        one is listed.
+        one is listed. In Big Two they come by size, and then weakest first.
         """
 
     @_builtins.property
@@ -359,6 +359,12 @@ class Rules(_message.Message):
     EIGHT_CUT_FIELD_NUMBER: _builtins.int
     SUIT_LOCK_FIELD_NUMBER: _builtins.int
     SPADE_THREE_FIELD_NUMBER: _builtins.int
+    PLAYS_FIELD_NUMBER: _builtins.int
+    SUITS_FIELD_NUMBER: _builtins.int
+    STRAIGHTS_FIELD_NUMBER: _builtins.int
+    FLUSH_FIELD_NUMBER: _builtins.int
+    TRIPLES_FIELD_NUMBER: _builtins.int
+    LEAD_CARD_PLAYED_FIELD_NUMBER: _builtins.int
     players: _builtins.int
     decks: _builtins.int
     jokers: _builtins.int
@@ -401,6 +407,21 @@ class Rules(_message.Message):
     eight_cut: _builtins.bool
     suit_lock: _builtins.bool
     spade_three: _builtins.bool
+    plays: _builtins.str
+    """These later options are sent only where they are not at their default, which is the first value named.
+
+    "sets" or "big-two".
+    """
+    suits: _builtins.str
+    """Low to high: "CDHS", "DCHS" or "CSHD"."""
+    straights: _builtins.str
+    """"two-high", "hong-kong" or "poker"."""
+    flush: _builtins.str
+    """"top-card" or "suit-first"."""
+    triples: _builtins.bool
+    """True or false."""
+    lead_card_played: _builtins.bool
+    """False or true."""
     @_builtins.property
     def exchange(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Cards traded between first and last place, second and second last, and so on."""
@@ -438,12 +459,41 @@ class Rules(_message.Message):
         eight_cut: _builtins.bool = ...,
         suit_lock: _builtins.bool = ...,
         spade_three: _builtins.bool = ...,
+        plays: _builtins.str | None = ...,
+        suits: _builtins.str | None = ...,
+        straights: _builtins.str | None = ...,
+        flush: _builtins.str | None = ...,
+        triples: _builtins.bool | None = ...,
+        lead_card_played: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_flush", b"_flush", "_lead_card_played", b"_lead_card_played", "_plays", b"_plays", "_straights", b"_straights", "_suits", b"_suits", "_triples", b"_triples", "flush", b"flush", "lead_card_played", b"lead_card_played", "plays", b"plays", "straights", b"straights", "suits", b"suits", "triples", b"triples"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["beat_own", b"beat_own", "bomb_clears", b"bomb_clears", "bomb_count", b"bomb_count", "bomb_out_of_turn", b"bomb_out_of_turn", "communism", b"communism", "dealer", b"dealer", "decks", b"decks", "eight_cut", b"eight_cut", "ending", b"ending", "equal_rank", b"equal_rank", "exchange", b"exchange", "exchange_return", b"exchange_return", "finish_on_bomb", b"finish_on_bomb", "first_lead", b"first_lead", "joker", b"joker", "jokers", b"jokers", "later_lead", b"later_lead", "lead_bomb", b"lead_bomb", "order", b"order", "pair_tops_bomb", b"pair_tops_bomb", "pass_locks", b"pass_locks", "players", b"players", "quick_clear", b"quick_clear", "reseat", b"reseat", "revolution", b"revolution", "royal_bombs", b"royal_bombs", "sequences", b"sequences", "spade_three", b"spade_three", "suit_lock", b"suit_lock", "trick", b"trick"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_flush", b"_flush", "_lead_card_played", b"_lead_card_played", "_plays", b"_plays", "_straights", b"_straights", "_suits", b"_suits", "_triples", b"_triples", "beat_own", b"beat_own", "bomb_clears", b"bomb_clears", "bomb_count", b"bomb_count", "bomb_out_of_turn", b"bomb_out_of_turn", "communism", b"communism", "dealer", b"dealer", "decks", b"decks", "eight_cut", b"eight_cut", "ending", b"ending", "equal_rank", b"equal_rank", "exchange", b"exchange", "exchange_return", b"exchange_return", "finish_on_bomb", b"finish_on_bomb", "first_lead", b"first_lead", "flush", b"flush", "joker", b"joker", "jokers", b"jokers", "later_lead", b"later_lead", "lead_bomb", b"lead_bomb", "lead_card_played", b"lead_card_played", "order", b"order", "pair_tops_bomb", b"pair_tops_bomb", "pass_locks", b"pass_locks", "players", b"players", "plays", b"plays", "quick_clear", b"quick_clear", "reseat", b"reseat", "revolution", b"revolution", "royal_bombs", b"royal_bombs", "sequences", b"sequences", "spade_three", b"spade_three", "straights", b"straights", "suit_lock", b"suit_lock", "suits", b"suits", "trick", b"trick", "triples", b"triples"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__flush: _TypeAlias = _typing.Literal["flush"]  # noqa: Y015
+    _WhichOneofArgType__flush: _TypeAlias = _typing.Literal["_flush", b"_flush"]  # noqa: Y015
+    _WhichOneofReturnType__lead_card_played: _TypeAlias = _typing.Literal["lead_card_played"]  # noqa: Y015
+    _WhichOneofArgType__lead_card_played: _TypeAlias = _typing.Literal["_lead_card_played", b"_lead_card_played"]  # noqa: Y015
+    _WhichOneofReturnType__plays: _TypeAlias = _typing.Literal["plays"]  # noqa: Y015
+    _WhichOneofArgType__plays: _TypeAlias = _typing.Literal["_plays", b"_plays"]  # noqa: Y015
+    _WhichOneofReturnType__straights: _TypeAlias = _typing.Literal["straights"]  # noqa: Y015
+    _WhichOneofArgType__straights: _TypeAlias = _typing.Literal["_straights", b"_straights"]  # noqa: Y015
+    _WhichOneofReturnType__suits: _TypeAlias = _typing.Literal["suits"]  # noqa: Y015
+    _WhichOneofArgType__suits: _TypeAlias = _typing.Literal["_suits", b"_suits"]  # noqa: Y015
+    _WhichOneofReturnType__triples: _TypeAlias = _typing.Literal["triples"]  # noqa: Y015
+    _WhichOneofArgType__triples: _TypeAlias = _typing.Literal["_triples", b"_triples"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__flush) -> _WhichOneofReturnType__flush | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__lead_card_played) -> _WhichOneofReturnType__lead_card_played | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__plays) -> _WhichOneofReturnType__plays | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__straights) -> _WhichOneofReturnType__straights | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__suits) -> _WhichOneofReturnType__suits | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__triples) -> _WhichOneofReturnType__triples | None: ...
 
 Global___Rules: _TypeAlias = Rules  # noqa: Y015
 

@@ -11,7 +11,7 @@ from arena_sdk.president.errors import IllegalMoveError, PresidentError, quoted
 from arena_sdk.president.events import DealEnded, Event
 from arena_sdk.president.moves import PASS, Move
 from arena_sdk.president.rulebook import Step, rulebook_for
-from arena_sdk.president.rules import Rules
+from arena_sdk.president.rules import Rules, lead_card
 from arena_sdk.president.trick import Trick
 
 _ONLY_PASS = (PASS,)
@@ -22,18 +22,27 @@ class Deal(Trick):
 
     Until `is_over`, seat `to_move` must `play` one of `legal_moves()`. If `is_offer`, it may `decline` instead.
     What happens is added to the list `events`, if one is given; a copy adds nothing to it.
+    Under `lead_card_played`, a leader that holds the `first_lead` card must play it; in a `later_deal`, `later_lead`'s.
     """
 
     __slots__ = ("_hands", "_offered", "is_offer")
 
     def __init__(
-        self, rules: Rules, hands: Sequence[Iterable[Card] | str], leader: int = 0, *, events: list[Event] | None = None
+        self,
+        rules: Rules,
+        hands: Sequence[Iterable[Card] | str],
+        leader: int = 0,
+        *,
+        events: list[Event] | None = None,
+        later_deal: bool = False,
     ) -> None:
         cards = [parse_cards(hand) if isinstance(hand, str) else tuple(hand) for hand in hands]
         book = rulebook_for(rules)
         _check_hands(rules, cards, leader)
         super().__init__(book, [len(hand) for hand in cards], leader)
         self._hands = [book.ranking.pack(hand) for hand in cards]
+        if rules.lead_card_played and (card := lead_card(rules, later_deal=later_deal)) in cards[leader]:
+            self._target = book.first_lead(card)
         self._events = events
         self._offered = 0
         self.is_offer = False
@@ -63,7 +72,10 @@ class Deal(Trick):
         return self.copy()
 
     def legal_moves(self) -> Sequence[Move]:
-        """What `to_move` may play, weakest first, with `PASS` last where it is allowed. An offer has no pass."""
+        """What `to_move` may play, weakest first, with `PASS` last where it is allowed. An offer has no pass.
+
+        In Big Two they come by size, and then weakest first.
+        """
         target = self._target
         hand = self._hands[self.to_move]
         if self.is_offer or self.is_over:
@@ -77,6 +89,11 @@ class Deal(Trick):
         if not target.is_lead:
             moves.append(PASS)
         return moves
+
+    def leads(self, seat: int) -> list[Effect]:
+        """Every play that a seat could lead with the cards that it holds now, for planning how to be rid of them."""
+        lead = self._book.leads[self._target.pile.reversed]
+        return [lead.step(move).effect for move in lead.plays(self._hands[seat])]
 
     def is_legal(self, move: Move) -> bool:
         """Whether `play` would accept a move, which need not be one of `legal_moves()`."""

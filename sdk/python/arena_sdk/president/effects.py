@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arena_sdk.president.moves import Move
 from arena_sdk.president.plays.answers import QUICK_CLEAR_COUNT, Pile, quick_clear_size, spade_three_is_due
-from arena_sdk.president.plays.play import SPADE_THREE, Play
+from arena_sdk.president.plays.play import SPADE_THREE, Key, Kind, Play
 from arena_sdk.president.ranking import Ranking
 from arena_sdk.president.rules import Rules
 
@@ -19,7 +19,10 @@ class Effect(NamedTuple):
     move: Move
     """The move as it would be recorded, with every wild card settled."""
     strength: int
-    """That of its strongest card, or of the card that a wild one stands for, in the order in force."""
+    """That of its strongest card, or of the card that a wild one stands for, in the order in force.
+
+    For Big Two's five cards, that of the card that they are compared by.
+    """
     is_sequence: bool
     is_bomb: bool
     wilds: int
@@ -31,6 +34,10 @@ class Effect(NamedTuple):
     skips: bool
     demotes: bool
     """Whether going out on it would cost the seat its place, under `finish_on_bomb = "scum"`."""
+    kind: Kind = "set"
+    """`set` or `sequence`; in Big Two also `straight`, `flush`, `full house`, `four of a kind` or `straight flush`."""
+    key: Key = ()
+    """In Big Two, a play beats one of its size exactly if its key is greater."""
 
 
 def strength_of(ranking: Ranking, play: Play, reversed: bool) -> int:
@@ -90,6 +97,8 @@ def effect_of(rules: Rules, ranking: Ranking, pile: Pile, play: Play) -> Effect:
         reverses=_reverses(rules, pile, play),
         skips=not clears and _skips(rules, pile, play),
         demotes=rules.finish_on_bomb == "scum" and (clears or play.wilds > 0 or strength >= ranking.top),
+        kind=play.kind,
+        key=play.key,
     )
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from arena_sdk.president.rules import Rules
+from arena_sdk.president.moves import Move
+from arena_sdk.president.plays.five_cards import read_five
+from arena_sdk.president.rules import Rules, ranking_of
 from arena_sdk.president.titles import title
 
 _ORDERS = {
@@ -12,9 +14,24 @@ _ORDERS = {
     "A 2 is wild: it stands for any rank from black 3 to ace, alone or with others.",
 }
 _TOP_RANKS = {"two-high": "2s", "ace-high": "aces", "red-three-high": "red 3s"}
+_SUIT_NAMES = {"C": "clubs", "D": "diamonds", "H": "hearts", "S": "spades"}
 
 # Under each heading, the sentence that an option adds when it has this value.
 _SENTENCES: dict[str, dict[tuple[str, object], str]] = {
+    "five cards": {
+        ("straights", "two-high"): "A straight is five ranks in a row, from 3-4-5-6-7 up to J-Q-K-A-2.",
+        ("straights", "hong-kong"): "A straight is five ranks in a row, from 3-4-5-6-7 up to 10-J-Q-K-A. "
+        "Above those come 2-3-4-5-6 and then A-2-3-4-5, whose top card is the 2.",
+        ("straights", "poker"): "A straight is five ranks in a row, from A-2-3-4-5 and 2-3-4-5-6, "
+        "whose top cards are the 5 and the 6, up to 10-J-Q-K-A.",
+        ("plays", "big-two"): "Straights, and straight flushes, go by that order and then by the top card's suit. "
+        "A full house goes by the rank of its three, and four of a kind by the rank of its four.",
+        ("flush", "top-card"): "A flush is five cards of one suit. It goes by its best card's rank, then by its suit.",
+        (
+            "flush",
+            "suit-first",
+        ): "A flush is five cards of one suit. It goes by its suit, then by its best card's rank.",
+    },
     "trick": {
         ("sequences", True): "Three or more cards of one suit in a row may also be led. Only a sequence beats one: "
         "it must be as long, with every card higher than every card of the last.",
@@ -65,6 +82,14 @@ def explain(rules: Rules) -> list[str]:
     return [*_cards(rules), *_trick(rules), *_bombs(rules), *_ending(rules), *_next_deal(rules)]
 
 
+def five_card_kind(rules: Rules, move: Move) -> str:
+    """What Big Two calls a move, such as `full house`; empty for any other move, and under other rules."""
+    if rules.plays != "big-two":
+        return ""
+    ranking = ranking_of(rules)
+    return next((play.kind for play in read_five(rules, ranking, ranking.worst_first(move.cards))), "")
+
+
 def _sentences(rules: Rules, heading: str) -> list[str]:
     return [text for (name, value), text in _SENTENCES[heading].items() if getattr(rules, name) == value]
 
@@ -77,6 +102,9 @@ def _cards(rules: Rules) -> Iterator[str]:
     jokers = f" with {_count(rules.jokers * rules.decks, 'joker')}" if rules.jokers else ""
     yield f"{rules.players} players share {_count(rules.decks, 'deck')}{jokers}, {len(rules.deck())} cards in all."
     yield _ORDERS[rules.order]
+    if rules.plays == "big-two" or rules.suits != Rules.suits:
+        use = "Suits break ties" if rules.plays == "big-two" else "In an exchange, suits break ties"
+        yield f"{use}. From low to high, they are {', '.join(_SUIT_NAMES[suit] for suit in rules.suits)}."
     if rules.royal_bombs:
         yield "Above those are the one-eyed jacks (JS, JH), then the suicide king (KH). They are not jacks or a king."
     if rules.jokers:
@@ -92,12 +120,31 @@ def _leader(rule: str) -> str:
 
 def _trick(rules: Rules) -> Iterator[str]:
     yield f"The last seat deals first, and {_leader(rules.first_lead)} leads."
-    yield "A lead is a set: one or more cards of one rank. The leader may not pass."
-    yield "In turn, each seat answers with a set of the same size and a higher rank, or passes."
+    if rules.lead_card_played:
+        yield "Where a card chose the leader, the first play must hold that card."
+    if rules.plays == "big-two":
+        yield from _big_two_plays(rules)
+    else:
+        yield "A lead is a set: one or more cards of one rank. The leader may not pass."
+        yield "In turn, each seat answers with a set of the same size and a higher rank, or passes."
     if not rules.pass_locks and rules.trick == "until-all-pass":
         yield "A seat that has passed may play again later in the trick."
     yield from _sentences(rules, "trick")
     yield "Whoever made the last play leads the next trick; if it is out, the next seat to its left that holds cards."
+
+
+def _big_two_plays(rules: Rules) -> Iterator[str]:
+    sets = "a single card, a pair, a triple" if rules.triples else "a single card, a pair"
+    yield f"A lead is {sets} or five cards. The leader may not pass."
+    yield "In turn, each seat answers with as many cards that are higher, or passes."
+    yield "A single or a pair goes by its best card: the rank, then the suit." + (
+        " A triple goes by its rank." if rules.triples else ""
+    )
+    yield (
+        "From low to high, five cards may be a straight, a flush, a full house, four of a kind with any fifth card, "
+        "or a straight flush. Any of a higher kind beats any of a lower."
+    )
+    yield from _sentences(rules, "five cards")
 
 
 def _bombs(rules: Rules) -> Iterator[str]:

@@ -211,7 +211,7 @@ class Leg:
         log = self.deals[-1]
         log.hands, log.leader = tuple(map(tuple, self._hands)), self._leader(log)
         self._events.append(PlayStarted(log.leader))
-        self._deal = Deal(self.rules, log.hands, log.leader, events=self._events)
+        self._deal = Deal(self.rules, log.hands, log.leader, events=self._events, later_deal=bool(log.places))
 
     def _hand_over(self, giver: int, receiver: int, cards: Sequence[Card]) -> None:
         gift = CardsGiven(giver, receiver, len(cards), tuple(self._ranking.worst_first(cards)))

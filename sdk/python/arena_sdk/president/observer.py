@@ -36,7 +36,7 @@ class Observer:
         for event in events:
             if type(event) is DealStarted:
                 self._start, self._history, self._hand = event, [], self._book.ranking.pack(event.hand)
-                self._trick = FollowedTrick(self._book, list(event.counts))
+                self._trick = FollowedTrick(self._book, list(event.counts), later_deal=bool(event.places))
             self._history.append(event)
             self._trick.follow(event)
             if self._start is not None:

@@ -36,6 +36,7 @@ PRESET_OPTIONS: dict[str, dict[str, Any]] = {
         "suit_lock": True,
         "spade_three": True,
     },
+    "big-two": {"plays": "big-two", "suits": "DCHS", "exchange": (2, 1), "first_lead": "3D", "lead_card_played": True},
 }
 
 PRESET_SUMMARIES = {
@@ -48,4 +49,5 @@ PRESET_SUMMARIES = {
     "royal": "Fewer 2s beat more cards; the one-eyed jacks and the suicide king beat 2s.",
     "party": "A 2 clears, equal ranks skip, and anyone may complete four of a kind.",
     "uecda": "The card play of the UEC Computer Daihinmin Competition: sequences, locks and a wild joker.",
+    "big-two": "Suits break ties, and five cards make a straight, a flush or better.",
 }

@@ -26,14 +26,17 @@ class Rank(NamedTuple):
 class Ranking:
     """A rank is known by its index in `ranks`, which is also its strength unless there is a revolution."""
 
-    def __init__(self, order: str, royal_bombs: bool) -> None:
+    def __init__(self, order: str, royal_bombs: bool, suits: str = "CDHS") -> None:
         ordinary = _ordinary_ranks(order)
         above = [Rank("JK", (JOKER,))]
         if royal_bombs:
             royals = _ONE_EYED_JACKS + _SUICIDE_KING
             ordinary = [Rank(symbol, tuple(c for c in cards if c not in royals)) for symbol, cards in ordinary]
             above[:0] = [Rank("J", _ONE_EYED_JACKS), Rank("K", _SUICIDE_KING)]
-        self.ranks = (*ordinary, *above)
+        self.ranks = tuple(
+            Rank(symbol, tuple(sorted(cards, key=lambda card: suits.index(card.suit))))
+            for symbol, cards in (*ordinary, *above)
+        )
         self.top = len(ordinary) - 1
         """The strength of the top rank."""
         self.joker = len(self.ranks) - 1
@@ -41,8 +44,7 @@ class Ranking:
         """The place of wild 2s among the best and worst cards. No set has this rank."""
         self.rank_of = {card: index for index, rank in enumerate(self.ranks) for card in rank.cards}
         self.unit = {
-            card: 1 << (RANK_BITS * index + (CARD_BITS * SUITS.index(card.suit) if card.suit else 0))
-            for card, index in self.rank_of.items()
+            card: 1 << (RANK_BITS * index + CARD_BITS * suits.index(card.suit)) for card, index in self.rank_of.items()
         }
         """Each card as a packed hand. These also sort the cards from worst to best."""
         self.borrowed = 8 * sum(self.unit.values())

@@ -53,13 +53,21 @@ class Rules:
     eight_cut: bool = False
     suit_lock: bool = False
     spade_three: bool = False
+    # Options since the first release. Older ones ignore an unknown option that is false, so one whose default is true
+    # must depend on another that they refuse, as `triples` does on `plays`.
+    plays: Literal["sets", "big-two"] = "sets"
+    suits: Literal["CDHS", "DCHS", "CSHD"] = "CDHS"
+    straights: Literal["two-high", "hong-kong", "poker"] = "two-high"
+    flush: Literal["top-card", "suit-first"] = "top-card"
+    triples: bool = True
+    lead_card_played: bool = False
 
     def __post_init__(self) -> None:
         options = vars(self)
         if options["decks"] is None:
             options["decks"] = _usual_decks(checked("players", self.players))
         options.update({name: checked(name, value) for name, value in options.items()})
-        check_combination(options)
+        check_combination(options, _DEFAULTS)
 
     @staticmethod
     def preset(name: str, /, **changes: Any) -> "Rules":
@@ -101,9 +109,7 @@ class Rules:
         an older release can read any rules that it can play.
         """
         options = every_option(self)
-        return {
-            name: value for name, value in options.items() if name in _FIRST_OPTIONS or value != getattr(Rules, name)
-        }
+        return {name: value for name, value in options.items() if name in _FIRST_OPTIONS or value != _DEFAULTS[name]}
 
     def replace(self, /, **changes: Any) -> "Rules":
         """These rules with some options changed. A new `players` is followed as in `with_players`."""
@@ -111,7 +117,7 @@ class Rules:
         options = every_option(self)
         players = checked("players", changes.get("players", self.players))
         options["exchange"] = self.exchange[: players // 2]
-        if self.decks == _usual_decks(self.players) and not self.suit_lock:
+        if self.decks == _usual_decks(self.players) and not self.suit_lock and self.plays == "sets":
             options["decks"] = _usual_decks(players)
         return Rules(**options | changes)
 
@@ -138,6 +144,7 @@ class Rules:
 
 
 OPTIONS = tuple(option.name for option in fields(Rules))
+_DEFAULTS = {option.name: option.default for option in fields(Rules)} | {"decks": 1}
 _FIRST_OPTIONS = frozenset(OPTIONS[: OPTIONS.index("spade_three") + 1])
 
 
@@ -159,7 +166,14 @@ def changes_from_classic(rules: Rules) -> dict[str, Any]:
 
 
 def ranking_of(rules: Rules) -> Ranking:
-    return ranking_for(rules.order, rules.royal_bombs)
+    return ranking_for(rules.order, rules.royal_bombs, rules.suits)
+
+
+def lead_card(rules: Rules, *, later_deal: bool) -> Card | None:
+    """The card whose holder leads a deal, if a card decides that."""
+    option = "later_lead" if later_deal else "first_lead"
+    rule = getattr(rules, option)
+    return None if rule in CHOICES[option] else Card(rule)
 
 
 def _is_later_choice(name: str, value: object) -> bool:

@@ -3,6 +3,7 @@
 from arena_sdk.president import events
 from arena_sdk.president.moves import Move
 from arena_sdk.president.rulebook import Rulebook, Step
+from arena_sdk.president.rules import lead_card
 
 
 class Trick:
@@ -179,10 +180,11 @@ class Trick:
 class FollowedTrick(Trick):
     """A trick that is kept up from the events of a deal."""
 
-    __slots__ = ()
+    __slots__ = ("_later_deal",)
 
-    def __init__(self, book: Rulebook, counts: list[int]) -> None:
+    def __init__(self, book: Rulebook, counts: list[int], *, later_deal: bool = False) -> None:
         super().__init__(book, counts, 0)
+        self._later_deal = later_deal
         # A staged position can have seats that are out already.
         for seat, count in enumerate(counts):
             if not count:
@@ -206,6 +208,8 @@ class FollowedTrick(Trick):
             case events.Revolution(reversed) if reversed != self.reversed:
                 # Only in a staged position: otherwise the play before has reversed the order already.
                 self._target = self._book.leads[reversed]
+            case events.PlayStarted():
+                self._target = self._book.first_lead(lead_card(self.rules, later_deal=self._later_deal))
             case events.CardsGiven(giver, receiver, count):
                 self._counts[giver] -= count
                 self._counts[receiver] += count

@@ -21,26 +21,28 @@ CHOICES = {
     "bomb_count": ("same", "one-fewer", "single"),
     "finish_on_bomb": ("allowed", "scum"),
     "ending": ("play-out", "count-cards", "count-values"),
+    "plays": ("sets", "big-two"),
+    "suits": ("CDHS", "DCHS", "CSHD"),
+    "straights": ("two-high", "hong-kong", "poker"),
+    "flush": ("top-card", "suit-first"),
 }
 LEAD_OPTIONS = ("first_lead", "later_lead")
 
-# An option, and those that it cannot be combined with. Each counts as set unless it has the value in `_UNSET`.
+# An option, and those that it cannot be combined with. One counts as set where it is not at its default.
 _REFUSED = {
     "order": ("joker", "revolution", "sequences", "suit_lock", "spade_three"),
     "royal_bombs": ("sequences", "suit_lock"),
     "suit_lock": ("decks", "bomb_count", "pair_tops_bomb", "quick_clear"),
     "trick": ("beat_own", "bomb_out_of_turn"),
     "communism": ("exchange_return",),
+    "plays": (
+        *("decks", "jokers", "order", "equal_rank", "revolution", "quick_clear"),
+        *("bomb_count", "bomb_clears", "bomb_out_of_turn", "pair_tops_bomb", "lead_bomb", "royal_bombs"),
+        *("finish_on_bomb", "sequences", "eight_cut", "suit_lock", "spade_three"),
+    ),
+    "lead_card_played": ("lead_bomb",),
 }
-_UNSET: dict[str, tuple[object, ...]] = {
-    "order": ("two-high", "ace-high"),
-    "joker": ("high",),
-    "revolution": ("no",),
-    "decks": (1,),
-    "bomb_count": ("same",),
-    "trick": ("until-all-pass",),
-    "exchange_return": ("any",),
-}
+_BIG_TWO_ONLY = ("straights", "flush", "triples")
 
 
 def nearest(word: object, valid: Iterable[str]) -> str:
@@ -77,6 +79,8 @@ def _checked_choice(name: str, value: object) -> str:
     choices = CHOICES[name]
     if isinstance(value, str) and value in choices:
         return value
+    if name == "suits" and str(value).upper() in choices:
+        return str(value).upper()
     listed = list(choices)
     if name in LEAD_OPTIONS:
         listed.append("a card such as 3S")
@@ -88,17 +92,21 @@ def _checked_choice(name: str, value: object) -> str:
     raise RulesError(f"{name} must be {', '.join(listed[:-1])} or {listed[-1]}, not {quoted(value)}.{hint}")
 
 
-def check_combination(options: Mapping[str, Any]) -> None:
+def check_combination(options: Mapping[str, Any], defaults: Mapping[str, Any]) -> None:
     def is_set(name: str) -> bool:
-        return options[name] not in _UNSET.get(name, (False,))
+        return bool(options[name] != defaults[name])
 
     def shown(name: str) -> str:
         return setting(name, options[name])
 
     for name, others in _REFUSED.items():
-        for other in others:
-            if is_set(name) and is_set(other):
-                raise RulesError(f"{shown(name)} cannot be combined with {shown(other)}.")
+        # Of the other orders, only the one with wild 2s refuses anything.
+        if is_set(name) and options[name] != "ace-high" and (other := next(filter(is_set, others), None)):
+            raise RulesError(f"{shown(name)} cannot be combined with {shown(other)}.")
+    if not is_set("plays") and (other := next(filter(is_set, _BIG_TWO_ONLY), None)):
+        raise RulesError(
+            f"{shown(other)} cannot be combined with {shown('plays')}: it needs {setting('plays', 'big-two')}."
+        )
     for name in LEAD_OPTIONS:
         if options[name] == "JK" and not options["jokers"]:
             raise RulesError(f"{shown(name)} cannot be combined with {shown('jokers')}: nobody would hold a joker.")

@@ -76,6 +76,11 @@ class View:
         """Weakest first, with `PASS` last where it is allowed. An offer has no pass, and an exchange no moves."""
         return () if self.kind == "exchange" else tuple(self._own_cards_only.legal_moves())
 
+    @cached_property
+    def leads(self) -> tuple[Effect, ...]:
+        """Every play that this hand could lead, whatever is on the table, for planning how to be rid of it."""
+        return tuple(self._own_cards_only.leads(self.seat))
+
     @property
     def table(self) -> Move | None:
         """The play to beat; None on a lead."""

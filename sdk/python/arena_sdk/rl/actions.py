@@ -54,6 +54,8 @@ def _name(words: Iterable[str]) -> str:
 
 
 def _refuse_unbounded(rules: Rules) -> None:
+    if rules.plays == "big-two":
+        raise RulesError('arena_sdk.rl has no actions for the five-card plays of Big Two (plays = "big-two").')
     causes = {
         "sequences = true": rules.sequences,
         'joker = "wild"': rules.joker == "wild" and rules.jokers > 0,

@@ -32,7 +32,7 @@ function choice({ match, deal, step, sees }, move) {
   const forced = move.legal.length === 1 && !move.out_of_turn && !move.think_ms;
   const time = made ? ` · ${forced ? "forced" : duration(move.think_ms)}` : " to move";
   const option = (text, index) =>
-    html("li", { "aria-current": made && index === move.chosen && "true" }, moveLabel(text));
+    html("li", { "aria-current": made && index === move.chosen && "true" }, moveLabel(text, move.kinds));
   return [
     heading(counted(move.legal.length, "legal move"), html("span.think-time", {}, name, time)),
     made && move.note && html("p.note", {}, html("span.eyebrow", {}, "Private note"), html("bdi", {}, move.note)),

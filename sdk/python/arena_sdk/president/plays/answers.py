@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from arena_sdk.president.cards import Card
 from arena_sdk.president.plays.play import SPADE_THREE, Key, Kind, Play
 from arena_sdk.president.ranking import Ranking
 from arena_sdk.president.rules import Rules
@@ -22,6 +23,8 @@ class Pile(NamedTuple):
     locked: bool = False
     run: int = 0
     """Under `quick_clear`, the natural cards of the top play's rank, counted down the pile."""
+    lead_card: Card | None = None
+    """Under `lead_card_played`, the card that the deal's first play must hold."""
 
 
 class Opening(NamedTuple):
@@ -33,11 +36,13 @@ class Opening(NamedTuple):
     quick_clear: int = 0
     """The number of natural cards that makes a quick clear, or 0."""
     spade_three: bool = False
+    above: Key = ()
+    """Where suits break ties within the rank, the key to beat."""
 
     def admits(self, play: Play) -> bool:
         return (
             self.any_size
-            or (play.size in self.sizes and self.suits in ("", play.suits))
+            or (play.size in self.sizes and self.suits in ("", play.suits) and play.key > self.above)
             or (play.size == self.quick_clear and not play.wilds)
             or (self.spade_three and play.move.cards == (SPADE_THREE,))
         )
@@ -53,6 +58,14 @@ def _higher_rank(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Itera
 
 def _equal_rank(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Iterable[int]:
     return [pile.size] if rules.equal_rank != "no" and rank in pile.ranks else []
+
+
+def _higher_suit(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Iterable[int]:
+    return [pile.size] if _suit_decides(rules, pile, rank) else []
+
+
+def _suit_decides(rules: Rules, pile: Pile, rank: int) -> bool:
+    return rules.plays == "big-two" and rank in pile.ranks
 
 
 def _smaller_bomb(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Iterable[int]:
@@ -72,6 +85,7 @@ def _pair_tops_bomb(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> It
 _SIZE_RULES: tuple[Callable[[Rules, Ranking, Pile, int], Iterable[int]], ...] = (
     _higher_rank,
     _equal_rank,
+    _higher_suit,
     _smaller_bomb,
     _pair_tops_bomb,
 )
@@ -96,6 +110,7 @@ def opening_in_turn(rules: Rules, ranking: Ranking, pile: Pile, rank: int) -> Op
         suits=pile.suits if sizes and pile.locked and rank != ranking.joker else "",
         quick_clear=quick_clear_size(pile, rank),
         spade_three=spade_three_is_due(rules, ranking, pile) and rank == ranking.rank_of[SPADE_THREE],
+        above=pile.key if _suit_decides(rules, pile, rank) else (),
     )
 
 
@@ -113,6 +128,10 @@ def objection(rules: Rules, ranking: Ranking, pile: Pile, play: Play, *, out_of_
     if out_of_turn:
         allowed = play.kind == "set" and opening_out_of_turn(rules, ranking, pile, play.ranks[0]).admits(play)
         return None if allowed else "it is not a play that may be made out of turn"
+    if pile.lead_card and pile.lead_card not in play.move.cards:
+        return f"the first play must hold {pile.lead_card}"
+    if rules.plays == "big-two":
+        return _big_two_objection(pile, play)
     if play.kind == "sequence":
         return sequence_objection(pile, play)
     return _set_objection(opening_in_turn(rules, ranking, pile, play.ranks[0]), pile, play)
@@ -129,6 +148,18 @@ def sequence_objection(pile: Pile, play: Play) -> str | None:
     if (pile.key[0] - play.key[0] if pile.reversed else play.key[0] - pile.key[0]) < play.size:
         return "every card must be higher than every card of the last sequence" + _order_in_force(pile)
     return _lock(pile) if pile.locked and play.suits != pile.suits else None
+
+
+def _big_two_objection(pile: Pile, play: Play) -> str | None:
+    if pile.size and play.size != pile.size:
+        return f"the answer must have {pile.size} card{'s' * (pile.size > 1)}"
+    if play.key > pile.key:
+        return None
+    if play.kind == "set":
+        return "its suit is not higher" if play.ranks == pile.ranks else "its rank is not higher"
+    if play.kind == pile.kind:
+        return f"it is not higher than the {pile.kind} on the table"
+    return f"a {play.kind} does not beat a {pile.kind}"
 
 
 def _set_objection(opening: Opening, pile: Pile, play: Play) -> str | None:

@@ -8,7 +8,7 @@ from arena_sdk.president.rules import Rules
 
 SPADE_THREE = Card("3S")
 
-Kind = Literal["set", "sequence"]
+Kind = Literal["set", "sequence", "straight", "flush", "full house", "four of a kind", "straight flush"]
 Key = tuple[int, ...]
 
 
@@ -20,7 +20,7 @@ class Play(NamedTuple):
     key: Key
     """Of two plays of one family and size, the higher has the greater key, unless there is a revolution."""
     ranks: range
-    """The ranks that it counts as: one for a set, and a sequence's, lowest first without revolution."""
+    """The ranks that it counts as: a sequence's, lowest first without revolution; else the one that decides it."""
     size: int
     wilds: int
     suits: str = ""
@@ -29,8 +29,8 @@ class Play(NamedTuple):
 
 def suit_that_matters(rules: Rules, card: Card) -> str:
     """A card's suit if any rule looks at it, else empty. Cards of one rank that agree in this play alike."""
-    matters = rules.sequences or rules.suit_lock or (rules.spade_three and card == SPADE_THREE)
-    return card.suit if matters else ""
+    every_suit = rules.plays == "big-two" or rules.sequences or rules.suit_lock
+    return card.suit if every_suit or (rules.spade_three and card == SPADE_THREE) else ""
 
 
 def likeness(rules: Rules, move: Move) -> list[tuple[int, str, str]]:

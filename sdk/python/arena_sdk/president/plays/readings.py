@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from arena_sdk.president.cards import JOKER, Card
 from arena_sdk.president.errors import IllegalMoveError
 from arena_sdk.president.moves import Move
+from arena_sdk.president.plays.five_cards import read_five
 from arena_sdk.president.plays.play import Play
 from arena_sdk.president.plays.sequences import read_sequences
 from arena_sdk.president.plays.sets import read_sets, wild_ranks
@@ -31,6 +32,7 @@ def readings(rules: Rules, ranking: Ranking, move: Move, reversed: bool) -> list
     plays = [
         *read_sets(rules, ranking, naturals, wilds),
         *read_sequences(rules, ranking, naturals, len(wilds), reversed),
+        *read_five(rules, ranking, naturals),
     ]
     if not plays:
         raise IllegalMoveError(f"{move} is not {_shapes(rules)}")
@@ -42,6 +44,9 @@ def readings(rules: Rules, ranking: Ranking, move: Move, reversed: bool) -> list
 
 
 def _shapes(rules: Rules) -> str:
+    if rules.plays == "big-two":
+        sets = "a single, a pair, a triple" if rules.triples else "a single, a pair"
+        return f"{sets}, a straight, a flush, a full house or four of a kind with a fifth card"
     return "a set of one rank or a sequence of one suit" if rules.sequences else "a set of one rank"
 
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from arena_sdk.president.cards import JOKER, SUITS, Card
 from arena_sdk.president.moves import Move
-from arena_sdk.president.plays.play import Play, suit_that_matters
+from arena_sdk.president.plays.play import Key, Play, suit_that_matters
 from arena_sdk.president.ranking import Ranking
 from arena_sdk.president.rules import Rules
 
@@ -49,7 +49,12 @@ def _selections(rules: Rules, ranking: Ranking, cards: Sequence[Card]) -> list[l
 def _sets_of(
     rules: Rules, ranking: Ranking, rank: int, naturals: Sequence[Card], wilds: Sequence[Card]
 ) -> Iterator[Play]:
-    """The set of exactly these cards, once for each way to give its wild cards suits."""
+    """The set of exactly these cards, worst first, once for each way to give its wild cards suits."""
+    key: Key = (rank,)
+    if rules.plays == "big-two":
+        if len(naturals) > (3 if rules.triples else 2):
+            return
+        key = (rank, rules.suits.index(naturals[-1].suit))
     symbol = ranking.ranks[rank].symbol
     held = [card.suit for card in naturals] if rules.suit_lock else []
     lacking = [suit for suit in SUITS if suit not in held] if rules.suit_lock else []
@@ -57,4 +62,4 @@ def _sets_of(
         meanings = [symbol + suit for suit in taken] + [symbol] * (len(wilds) - len(taken))
         move = Move([*naturals, *wilds], [""] * len(naturals) + meanings)
         suits = "".join(sorted([*held, *taken]))
-        yield Play(move, "set", (rank,), range(rank, rank + 1), len(move.cards), len(wilds), suits)
+        yield Play(move, "set", key, range(rank, rank + 1), len(move.cards), len(wilds), suits)

@@ -3,12 +3,14 @@
 from functools import lru_cache, partial
 from typing import Any
 
+from arena_sdk.president.cards import Card
 from arena_sdk.president.effects import Effect, effect_of, pile_after
 from arena_sdk.president.errors import IllegalMoveError
 from arena_sdk.president.moves import Move
 from arena_sdk.president.plays import answers
 from arena_sdk.president.plays.answers import Pile
-from arena_sdk.president.plays.play import Play
+from arena_sdk.president.plays.five_cards import KINDS
+from arena_sdk.president.plays.play import Play, likeness
 from arena_sdk.president.plays.readings import readings
 from arena_sdk.president.rulebook.listing import Catalogue, SetLister
 from arena_sdk.president.rules import Rules, ranking_of
@@ -52,7 +54,8 @@ class Target:
         has_offers = rules.quick_clear or rules.bomb_out_of_turn
         self.out_of_turn = SetLister(book.catalogue, pile.reversed, out_of_turn) if has_offers else None
         self.offer_mask = self.out_of_turn.mask if self.out_of_turn else 0
-        self.sets_only = pile.kind == "set" or (self.is_lead and rules.lead_bomb and not rules.sequences)
+        plain_lead = rules.plays == "sets" and rules.lead_bomb and not rules.sequences and not pile.lead_card
+        self.sets_only = plain_lead if self.is_lead else pile.kind == "set"
         """Whether `in_turn` alone lists the plays."""
         self.steps: dict[str, Step] = {}
         """By the text of a settled move."""
@@ -61,7 +64,31 @@ class Target:
         return Rulebook.target, (self._book, self.pile)
 
     def plays(self, hand: int) -> list[Move]:
-        """The plays that a hand may make in turn, weakest first."""
+        """The plays that a hand may make in turn, in the order of `Deal.legal_moves`."""
+        moves = self._big_two_plays(hand) if self._book.rules.plays == "big-two" else self._president_plays(hand)
+        if card := self.pile.lead_card:
+            return [holding for move in moves if (holding := self._holding(card, move))]
+        return moves
+
+    def _big_two_plays(self, hand: int) -> list[Move]:
+        moves = self.in_turn.moves(hand) if hand & self.in_turn.mask else []
+        moves.sort(key=lambda move: len(move.cards))
+        if self.pile.kind != "set":
+            key = self.pile.key
+            moves += [play.move for play in self._book.catalogue.fives(hand) if play.key > key]
+        return moves
+
+    def _holding(self, card: Card, move: Move) -> Move | None:
+        """The move with `card` in it, if need be in place of one that plays alike."""
+        if card in move.cards:
+            return move
+        for index in reversed(range(len(move.cards))):
+            swapped = Move([*move.cards[:index], card, *move.cards[index + 1 :]], move.stands_for)
+            if likeness(self._book.rules, swapped) == likeness(self._book.rules, move):
+                return self.step(swapped).move
+        return None
+
+    def _president_plays(self, hand: int) -> list[Move]:
         book = self._book
         moves = self.in_turn.moves(hand)
         if book.rules.sequences and self.pile.kind != "set" and (sequences := book.catalogue.sequences(hand)):
@@ -101,6 +128,9 @@ class Target:
 
     def _learn(self, play: Play) -> Step:
         book = self._book
+        if self.pile.kind in KINDS:
+            # Five cards do the same on any pile, and a step for each pair of the 20,000 such plays would fill memory.
+            return book.leads[False].step(play.move)
         effect = effect_of(book.rules, book.ranking, self.pile, play)
         after = book.target(pile_after(book.rules, book.ranking, self.pile, play, effect))
         last_resort = self.is_lead and effect.is_bomb and not book.rules.lead_bomb
@@ -123,6 +153,10 @@ class Rulebook:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return rulebook_for, (self.rules,)
+
+    def first_lead(self, card: Card | None) -> Target:
+        """The empty table at the start of a deal whose leader was chosen by `card`, if by any."""
+        return self.target(Pile(reversed=False, lead_card=card)) if self.rules.lead_card_played else self.leads[False]
 
     def target(self, pile: Pile) -> Target:
         if pile not in self._targets:

@@ -1,11 +1,13 @@
 """Finds the plays of each family in a packed hand, and remembers them by the few bits that they depend on."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
 from arena_sdk.president.cards import SUITS
 from arena_sdk.president.effects import strength_of
 from arena_sdk.president.moves import Move
 from arena_sdk.president.plays.answers import CLOSED, Opening
+from arena_sdk.president.plays.five_cards import FIVE, list_fives, read_five
 from arena_sdk.president.plays.play import Play
 from arena_sdk.president.plays.readings import wild_cards
 from arena_sdk.president.plays.sequences import list_sequences
@@ -14,6 +16,7 @@ from arena_sdk.president.ranking import RANK_BITS, RANK_MASK, Ranking
 from arena_sdk.president.rules import Rules
 
 _SEQUENCES_KEPT = 50_000
+_HANDS_KEPT = 5_000
 
 _Row = tuple[int, dict[int, tuple[Move, ...]]]
 """Where one rank's bits start in a packed hand, and the moves that each value of them allows."""
@@ -30,11 +33,13 @@ class Catalogue:
         self.settled: dict[str, Play] = {}
         """Each play that has been listed, by its text."""
         self.order: tuple[dict[str, tuple[object, ...]], ...] = ({}, {})
-        """The sort key of each of those, without and with a revolution."""
+        """The sort key of each set and sequence among those, without and with a revolution."""
         self.rows: dict[tuple[int, Opening, int], dict[int, tuple[Move, ...]]] = {}
         self._sets: dict[tuple[int, int, int], list[Play]] = {}
         self._sequences: dict[int, list[Play]] = {}
         self._sequences_kept = 0
+        self._fives: dict[int, list[Play]] = {}
+        self._five_by_cards: dict[int, Play] = {}
         self._suits = [ranking.pack(card for card in ranking.unit if card.suit == suit) for suit in SUITS]
         self._every_suit = sum(self._suits)
 
@@ -71,12 +76,30 @@ class Catalogue:
         self._sequences[cards | jokers] = plays
         return plays
 
+    def fives(self, hand: int) -> list[Play]:
+        """Big Two's five-card plays in a packed hand, weakest first."""
+        if hand.bit_count() < FIVE:
+            return []
+        if (plays := self._fives.get(hand)) is None:
+            if len(self._fives) >= _HANDS_KEPT:
+                self._fives.clear()
+            found = set(map(self.ranking.pack, list_fives(self.rules, self.ranking.unpack(hand))))
+            plays = [self._five_by_cards.get(cards) or self._learn_five(cards) for cards in sorted(found)]
+            plays = self._fives[hand] = sorted(plays, key=attrgetter("key"))
+        return plays
+
+    def _learn_five(self, cards: int) -> Play:
+        (play,) = read_five(self.rules, self.ranking, self.ranking.unpack(cards))
+        self._five_by_cards[cards] = self.settled[play.move.text] = play
+        return play
+
     def _settle(self, play: Play) -> Play:
         move = play.move
         if move.text not in self.settled:
             for reversed, order in enumerate(self.order):
                 strength = strength_of(self.ranking, play, bool(reversed))
-                order[move.text] = (strength, play.size, play.wilds, play.kind != "set", move.cards, move.stands_for)
+                weight = (strength, play.size, play.wilds, play.kind != "set", play.key)
+                order[move.text] = (*weight, [self.ranking.unit[card] for card in move.cards], move.stands_for)
             self.settled[move.text] = play
         return self.settled[move.text]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arena_sdk.president.cards import ALL_CARDS, Card
 from arena_sdk.president.events import CardsGiven, Cleared, DealStarted, Event, Played, PlayStarted, Revolution
-from arena_sdk.president.rules import Rules, ranking_of
+from arena_sdk.president.rules import Rules, lead_card, ranking_of
 
 
 class Split(NamedTuple):
@@ -59,12 +59,11 @@ class Knowledge:
         }
 
     def _learn_from_leader(self, start: DealStarted, leader: int) -> None:
-        rule = self._rules.later_lead if start.places else self._rules.first_lead
-        if rule not in ("president", "scum", "left-of-dealer"):
-            self.held[leader] |= Counter([Card(rule)])
+        if card := lead_card(self._rules, later_deal=bool(start.places)):
+            self.held[leader] |= Counter([card])
             seat = start.dealer
             while (seat := (seat + 1) % self._rules.players) != leader:
-                self.possible[seat].discard(Card(rule))
+                self.possible[seat].discard(card)
 
     def _learn_from_plays(self, history: Sequence[Event]) -> None:
         leading, reversed = True, False
