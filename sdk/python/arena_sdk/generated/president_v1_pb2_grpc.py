@@ -5,7 +5,7 @@ import warnings
 
 from arena_sdk.generated import president_v1_pb2 as arena__sdk_dot_generated_dot_president__v1__pb2
 
-GRPC_GENERATED_VERSION = '1.86.0'
+GRPC_GENERATED_VERSION = '1.75.1'
 GRPC_VERSION = grpc.__version__
 _version_not_supported = False
 
@@ -18,14 +18,14 @@ except ImportError:
 if _version_not_supported:
     raise RuntimeError(
         f'The grpc package installed is at version {GRPC_VERSION},'
-        + ' but the generated code in arena_sdk/generated/president_v1_pb2_grpc.py depends on'
+        + f' but the generated code in arena_sdk/generated/president_v1_pb2_grpc.py depends on'
         + f' grpcio>={GRPC_GENERATED_VERSION}.'
         + f' Please upgrade your grpc module to grpcio>={GRPC_GENERATED_VERSION}'
         + f' or downgrade your generated code using grpcio-tools<={GRPC_VERSION}.'
     )
 
 
-class RefereeStub:
+class RefereeStub(object):
     """Missing associated documentation comment in .proto file."""
 
     def __init__(self, channel):
@@ -41,7 +41,7 @@ class RefereeStub:
                 _registered_method=True)
 
 
-class RefereeServicer:
+class RefereeServicer(object):
     """Missing associated documentation comment in .proto file."""
 
     def PlayLeg(self, request_iterator, context):
@@ -67,7 +67,7 @@ def add_RefereeServicer_to_server(servicer, server):
 
 
  # This class is part of an EXPERIMENTAL API.
-class Referee:
+class Referee(object):
     """Missing associated documentation comment in .proto file."""
 
     @staticmethod
