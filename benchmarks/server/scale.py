@@ -16,68 +16,28 @@ from random import Random
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import insert, update
-
-from arena.service.bots.house import ensure_house_bots, house_version
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
 from arena.service.scheduling.pairing import queue_ladder_match
 from arena.store.base import now
-from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
-from arena.store.matches import Match, Purpose, SeatResult
+from tests.support.made_up import FIRST_ID, fill_ladder
 from tests.support.site import running_site
 
 MATCHES_FOR_EACH_BOT = 100
-FIRST_ID = 100
-BATCH = 10_000
-
-
-def fill(home: Home, bots: int, rng: Random) -> None:
-    ensure_house_bots(home)
-    ids = range(FIRST_ID, FIRST_ID + bots)
-    skills = dict(zip(ids, sorted(rng.gauss(25, 6) for _ in ids), strict=True))
-    with home.db.write() as session:
-        model, ladder = house_version(session, "lowest"), find_ladder(session, None).id
-        built = {"number": 1, "digest": model.digest, "size": model.size, "program": model.program}
-        session.execute(
-            insert(Bot), [{"id": n, "name": f"bot{n}", "key": f"bot{n}", "owner": f"o{n // 2}"} for n in ids]
-        )
-        session.execute(insert(Version), [{"id": n, "bot_id": n} | built for n in ids])
-        session.execute(insert(Entry), [_entry(n, ladder, skills[n], rng) for n in ids])
-        total = bots * MATCHES_FOR_EACH_BOT
-        for first in range(1, total + 1, BATCH):
-            batch = range(first, min(first + BATCH, total + 1))
-            played = {"purpose": Purpose.LADDER, "ladder_id": ladder, "deals": 40}
-            matches = [{"id": m, "job_id": -m, "faulted": False, "finished_at": now()} | played for m in batch]
-            session.execute(insert(Match.__table__), matches)
-            session.execute(insert(SeatResult.__table__), [seat for m in batch for seat in _seats(m, ids, skills, rng)])
-        session.execute(update(Ladder).values(matches=total))
-
-
-def _entry(bot: int, ladder: int, mu: float, rng: Random) -> dict:
-    matches, sigma = rng.randint(350, 450), rng.uniform(0.15, 0.3)
-    place = {"id": bot, "bot_id": bot, "version_id": bot, "ladder_id": ladder, "listed": True, "joined_after": 0}
-    figures = {"mu": mu, "sigma": sigma, "score": mu - 3 * sigma, "matches": matches, "deals": 40 * matches}
-    return place | figures | {"state": EntryState.ACTIVE, "points": 60 * matches}
-
-
-def _seats(match: int, ids: range, skills: dict[int, float], rng: Random) -> list[dict]:
-    """Four bots that are near in skill, as the matchmaker would seat them."""
-    start = rng.randrange(len(ids) - 40)
-    return [
-        {"match_id": match, "position": position, "bot_id": bot, "version_id": bot, "entry_id": bot}
-        | {"points": rng.randint(45, 75), "presidents": 10, "scums": 10, "mu": skills[bot], "sigma": 0.2}
-        for position, bot in enumerate(rng.sample(ids[start : start + 40], 4))
-    ]
 
 
 def actions(stack: ExitStack, bots: int) -> dict[str, Callable[[], object]]:
     rng, home = Random(bots), Home(Path(stack.enter_context(TemporaryDirectory())))
-    fill(home, bots, rng)
+    fill_ladder(home, bots, MATCHES_FOR_EACH_BOT, rng)
     client = stack.enter_context(running_site(home)).client(follow_redirects=True)
 
     def get(path: str) -> Callable[[], object]:
         return lambda: client.get(path.format(bot=f"bot{FIRST_ID + rng.randrange(bots)}")).raise_for_status()
+
+    def change() -> None:
+        """Each view is then computed afresh."""
+        with home.db.write() as session:
+            find_ladder(session, None).matches += 1
 
     def pick() -> None:
         with home.db.write() as session:
@@ -86,6 +46,7 @@ def actions(stack: ExitStack, bots: int) -> dict[str, Callable[[], object]]:
             session.delete(job)
 
     return {
+        "a commit": change,
         "leaderboard": get("/ladders/main"),
         "bot page": get("/bots/{bot}"),
         "match list": get("/matches"),
@@ -95,9 +56,10 @@ def actions(stack: ExitStack, bots: int) -> dict[str, Callable[[], object]]:
     }
 
 
-def milliseconds(action: Callable[[], object]) -> float:
+def milliseconds(arena: dict[str, Callable[[], object]], name: str) -> float:
+    arena["a commit"]()
     started = time.perf_counter()
-    action()
+    arena[name]()
     return 1000 * (time.perf_counter() - started)
 
 
@@ -106,8 +68,8 @@ def main(bots: int, requests: int) -> None:
         small, large = actions(stack, bots), actions(stack, 10 * bots)
         gc.freeze()  # As `arena serve` does once it has started.
         print(f"{'median ms at':24}{bots:>7,}{10 * bots:>7,}  ratio  95th percentile at {10 * bots:,} bots")
-        for name in small:
-            times = [(milliseconds(small[name]), milliseconds(large[name])) for _ in range(requests + 5)][5:]
+        for name in list(small)[1:]:
+            times = [(milliseconds(small, name), milliseconds(large, name)) for _ in range(requests + 5)][5:]
             few, many = zip(*times, strict=True)
             ratio, slow = median(many) / median(few), quantiles(many, n=20)[-1]
             print(f"{name:24}{median(few):7.1f}{median(many):7.1f}{ratio:7.2f}{slow:7.1f}")

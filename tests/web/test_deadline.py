@@ -13,7 +13,7 @@ from arena.service.bots import submissions
 from arena.service.ladders import ladders
 from arena.store.base import now
 from tests.web.serving import wait_until
-from tests.web.test_uploads import SOURCE, incoming, started_upload
+from tests.web.test_uploads import MB, SOURCE, incoming, started_upload, zip_of
 
 
 def sent(site, token, content=SOURCE):
@@ -82,3 +82,23 @@ def test_uploads_that_wait_to_be_packed_are_in_time_and_keep_their_order(start_s
         let_the_deadline_pass(site)
         slow_packing.set()
         assert [json.load(upload.getresponse())["version"] for upload in uploads] == [1, 2, 3, 4]
+
+
+def test_an_upload_is_read_while_the_write_lock_and_every_request_thread_are_taken(start_site):
+    site = start_site()
+    token, busy, go_on = site.token("ada"), [], threading.Event()
+    site.app.get("/busy")(lambda: busy.append(1) or go_on.wait(60))
+    # It is larger than the buffers between the two ends, so its last byte cannot be sent until the server reads.
+    large = zip_of(20 * MB)
+    with ExitStack() as stack:
+        threads, client = stack.enter_context(ThreadPoolExecutor(40)), site.client()
+        stack.callback(go_on.set)
+        for _ in range(40):
+            threads.submit(client.get, "/busy")
+        wait_until(lambda: len(busy) == 40)
+        with site.home.db.write() as session:
+            upload = stack.enter_context(sent(site, token, large))
+            wait_until(lambda: [file.stat().st_size for file in arrived(site)] == [len(large)])
+            time.sleep(0.05)
+            ladders.find_ladder(session, "main").deadline = now()
+        assert upload.getresponse().status == 202
