@@ -101,7 +101,8 @@ def _parse(text: bytes) -> Replay:
     _, first, *lines, end = text.decode("ascii").split("\n")
     if max(map(len, [first, *lines])) > _MAX_LINE:
         raise _damaged("it holds more than any match could")
-    header = json.loads(first)
+    # JSON can spell half of a surrogate pair, which no page or file could then hold.
+    header = json.loads(json.dumps(json.loads(first), ensure_ascii=False).encode(errors="replace"))
     count = sum(leg["deals"] for leg in header["legs"])
     if end or len(lines) != replay_columns.COLUMNS * count:
         raise _damaged("its deals are not the ones that its header counts")

@@ -2,7 +2,6 @@
 
 import codecs
 import difflib
-import tomllib
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -18,6 +17,7 @@ from arena.service.cluster.settings import ClusterSettings
 from arena.service.operations.settings import RetentionSettings
 from arena.service.play.settings import TableSettings
 from arena.workers.retries import ATTEMPTS
+from arena_sdk._toml import read_toml
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -51,8 +51,8 @@ def read_settings(path: Path) -> Settings:
     # Text that was copied from a web page brings spaces that only look ordinary.
     text = settings_text(path).replace("\u00a0", " ")
     try:
-        return checked(Settings, tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, ArenaError) as error:
+        return checked(Settings, read_toml(text))
+    except (ValueError, ArenaError) as error:
         raise ArenaError(f"{path}: {error}") from error
 
 

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from arena.records.errors import ArenaError, PlatformError
 from arena.store import schema
 
+_URL_ADVICE = "The database URL must look like postgresql://user:password@host/name"
 _BUSY_SECONDS = 60
 _POSTGRES_WRITE_LOCK = 0x41524E41
 
@@ -98,7 +99,7 @@ def _create_engine(address: str | URL) -> Engine:
     try:
         url = make_url(address)
     except (ArgumentError, ValueError) as error:
-        raise ArenaError("The database URL must look like postgresql://user:password@host/name") from error
+        raise ArenaError(_URL_ADVICE) from error
     if url.get_backend_name() == "sqlite":
         return _sqlite_engine(url)
     if url.get_backend_name() in ("postgresql", "postgres"):
@@ -107,7 +108,13 @@ def _create_engine(address: str | URL) -> Engine:
 
 
 def _sqlite_engine(url: URL) -> Engine:
-    engine = create_engine(url, connect_args={"timeout": _BUSY_SECONDS}, max_overflow=-1)
+    advice = "A SQLite URL must name a file, such as sqlite:////srv/arena.db. With no URL, it is in the arena's home."
+    if not url.database or ":memory:" in url.database or "\0" in url.database or url.query.get("mode") == "memory":
+        raise ArenaError(advice)
+    try:
+        engine = create_engine(url.set(drivername="sqlite"), connect_args={"timeout": _BUSY_SECONDS}, max_overflow=-1)
+    except (ArgumentError, TypeError, ValueError) as error:
+        raise ArenaError(advice) from error
 
     @event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _: Any) -> None:
@@ -133,6 +140,8 @@ def _sqlite_engine(url: URL) -> Engine:
 def _postgres_engine(url: URL) -> Engine:
     try:
         engine = create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, max_overflow=45)
+    except (ArgumentError, TypeError, ValueError) as error:
+        raise ArenaError(_URL_ADVICE) from error
     except ImportError as error:
         raise ArenaError("PostgreSQL needs the cluster extra: pip install 'president-arena[cluster]'") from error
 

@@ -5,9 +5,8 @@ Tables are read from the database and not from the models, so that rows of an ol
 
 import base64
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import datetime
-from itertools import islice
 from typing import IO, Any
 
 from sqlalchemy import JSON, Column, Connection, DateTime, LargeBinary, MetaData, Table, event, func, select, text
@@ -15,6 +14,10 @@ from sqlalchemy import JSON, Column, Connection, DateTime, LargeBinary, MetaData
 from arena.store import schema
 
 _BATCH = 200
+_BATCH_BYTES = 1024 * 1024
+# The largest row is what a bot printed in one match, which the highest limits let come to 40 MB before base 64.
+_LONGEST_LINE = 256 * 1024 * 1024
+_MOST_VALUES = 1_000_000
 
 
 def stored_tables(connection: Connection) -> list[Table]:
@@ -50,11 +53,11 @@ def write_rows(connection: Connection, table: Table, file: IO[bytes]) -> int:
     return count
 
 
-def read_rows(connection: Connection, table: Table, file: Iterable[bytes]) -> int:
-    lines = map(json.loads, file)
-    readers = [(name, _reader(table.columns[name])) for name in next(lines, [])]
+def read_rows(connection: Connection, table: Table, file: IO[bytes]) -> int:
+    """Raises `ValueError` at a line that is far larger than any row."""
+    readers = [(name, _reader(table.columns[name])) for name in json.loads(_next_line(file) or b"[]")]
     count = 0
-    while batch := list(islice(lines, _BATCH)):
+    while batch := _next_batch(file):
         rows = [
             {name: None if value is None else read(value) for (name, read), value in zip(readers, row, strict=True)}
             for row in batch
@@ -85,6 +88,22 @@ def continue_ids(connection: Connection, table: Table, last: int) -> None:
         connection.execute(text("INSERT INTO sqlite_sequence VALUES (:table, :last)"), values)
     else:
         connection.execute(text("SELECT setval(pg_get_serial_sequence(:table, :column), :last)"), values)
+
+
+def _next_batch(file: IO[bytes]) -> list[Any]:
+    rows: list[Any] = []
+    size = 0
+    while len(rows) < _BATCH and size < _BATCH_BYTES and (line := _next_line(file)):
+        rows.append(json.loads(line))
+        size += len(line)
+    return rows
+
+
+def _next_line(file: IO[bytes]) -> bytes:
+    line = file.readline(_LONGEST_LINE + 1)
+    if len(line) > _LONGEST_LINE or sum(map(line.count, b",[{")) > _MOST_VALUES:
+        raise ValueError("a row is too long")
+    return line
 
 
 def _line(values: list[Any]) -> bytes:

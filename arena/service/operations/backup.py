@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import tempfile
 from contextlib import closing
 from datetime import datetime
 from importlib.metadata import version
@@ -16,6 +15,7 @@ from arena.records.base import Digest
 from arena.records.errors import ArenaError
 from arena.service.home import Home
 from arena.service.operations.stored_files import files_of, removal_lock
+from arena.service.operations.whole_file import whole_file
 from arena.service.settings import settings_text
 from arena.store import dump, schema
 from arena.store.base import now
@@ -65,17 +65,12 @@ def back_up(home: Home, destination: Path) -> BackupManifest:
         raise ArenaError(f"There is no folder {destination.parent}.")
     if not os.access(destination.parent, os.W_OK):
         raise ArenaError(f"You may not write to the folder {destination.parent}.")
-    handle, draft = tempfile.mkstemp(dir=destination.parent, prefix=".arena-backup-")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            with removal_lock(home), ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as out:
-                manifest = _write(home, out)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(draft).replace(destination)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    return manifest
+    with (
+        whole_file(destination, ".arena-backup-") as file,
+        removal_lock(home),
+        ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as out,
+    ):
+        return _write(home, out)
 
 
 def _require_arena(home: Home) -> None:

@@ -1,5 +1,6 @@
 """Fills an empty arena from a backup of this or any earlier release, on either database."""
 
+import errno
 import hashlib
 import json
 import shutil
@@ -7,7 +8,7 @@ import zlib
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from sqlalchemy import Connection, text
 from sqlalchemy.exc import StatementError
@@ -17,7 +18,14 @@ from arena.service.home import Home
 from arena.service.operations.backup import FORMAT, MANIFEST, SETTINGS, BackupManifest
 from arena.store import dump, schema
 
-_DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, NotImplementedError, StatementError)
+_DAMAGE = (
+    *(BadZipFile, zlib.error, EOFError, NotImplementedError, StatementError),
+    *(KeyError, TypeError, ValueError, OverflowError, RecursionError),
+)
+# Room for the digests of 200,000 files.
+_LONGEST_MANIFEST = 16 * 1024 * 1024
+_LONGEST_SETTINGS = 1024 * 1024
+_MOST_TABLES_AND_LISTS = 1_000
 
 
 @dataclass(frozen=True)
@@ -32,23 +40,47 @@ def restore(home: Home, backup: Path) -> Restored:
     with backup.open("rb") as file:
         try:
             with ZipFile(file) as archive:
+                _check_packing(archive, backup)
                 manifest = _manifest(archive)
-                settings = archive.read(SETTINGS) if SETTINGS in archive.namelist() else None
+                settings = _read(archive, SETTINGS, _LONGEST_SETTINGS) if SETTINGS in archive.namelist() else None
                 with closing(home.connect()) as db, db.write() as session:
                     _clear_unused_arena(session.connection())
                     _load_tables(session.connection(), archive, manifest)
                     for digest in manifest.files:
                         _load_file(home, archive, digest)
-        except _DAMAGE as error:
+        except (OSError, *_DAMAGE) as error:
+            if isinstance(error, OSError) and error.errno != errno.EINVAL:  # How a seek to a false offset fails.
+                raise
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise ArenaError(f"{backup} is not a backup of an arena, or is damaged ({cause}).") from error
+            raise ArenaError(f"{backup} is not a backup of an arena, or is damaged ({cause[:200]}).") from error
     return Restored(manifest, _place_settings(home, settings) if settings else None)
 
 
+def _check_packing(archive: ZipFile, backup: Path) -> None:
+    for member in archive.infolist():
+        if member.flag_bits & 1:
+            raise ArenaError(f"{backup} has a password. Unpack it, and zip its files again without one.")
+        # Python unpacks the other kinds with no limit on memory.
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise ValueError("it is compressed in another way than Deflate")
+
+
+def _read(archive: ZipFile, name: str, longest: int) -> bytes:
+    with archive.open(name) as member:
+        data = member.read(longest + 1)
+    if len(data) > longest:
+        raise ValueError(f"{name} is too long")
+    return data
+
+
 def _manifest(archive: ZipFile) -> BackupManifest:
-    values = json.loads(archive.read(MANIFEST))
+    data = _read(archive, MANIFEST, _LONGEST_MANIFEST)
+    if data.count(b"[") + data.count(b"{") > _MOST_TABLES_AND_LISTS or data.count(b",") > _LONGEST_MANIFEST // 64:
+        raise ValueError(f"{MANIFEST} holds more than any arena could")
+    values = json.loads(data)
     if values["format"] > FORMAT or values["revision"] not in schema.revisions():
-        raise ArenaError(f"This backup was made by a newer President Arena ({values['release']}). Please upgrade.")
+        release = str(values["release"])[:40]
+        raise ArenaError(f"This backup was made by a newer President Arena ({release}). Please upgrade.")
     return BackupManifest.model_validate(values)
 
 

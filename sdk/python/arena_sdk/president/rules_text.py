@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from arena_sdk._toml import read_toml
 from arena_sdk.president.errors import RulesError, quoted
 from arena_sdk.president.rules import Rules
 
@@ -22,8 +23,8 @@ def parse_options(text: str | bytes) -> dict[str, Any]:
     # Text that was copied from a web page brings spaces that only look ordinary.
     text = text.removeprefix("\ufeff").replace("\u00a0", " ").replace("\r\n", "\n").replace("\r", "\n")
     try:
-        options = _read_toml(text)
-    except (ValueError, RecursionError) as error:
+        options = read_toml(text)
+    except ValueError as error:
         raise RulesError(
             f'The rules are not valid TOML: {str(error)[:200]}. Write one option a line, as in order = "ace-high".'
         ) from None
@@ -40,13 +41,6 @@ def parse_setting(text: str) -> tuple[str, Any]:
     if name == "exchange" and not value.startswith("["):
         value = f"[{value}]"
     try:
-        return name, _read_toml(f"value = {value.lower() if value.isalpha() else value}")["value"]
-    except (ValueError, RecursionError):
+        return name, read_toml(f"value = {value.lower() if value.isalpha() else value}")["value"]
+    except ValueError:
         return name, value
-
-
-def _read_toml(text: str) -> dict[str, Any]:
-    # Imported here, as every bot would otherwise load it at the start of every leg.
-    import tomllib
-
-    return tomllib.loads(text)
