@@ -1,16 +1,17 @@
 """What the commands that play on the workbench share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from arena.cli.display.output import activity, progress_bar, tell
 from arena.cli.options import naming_the_sandbox_flag
+from arena.records.build_log import warnings_in, without_warnings
 from arena.records.errors import SubmissionError
 from arena.records.match import Entrant, MatchRecord, MatchSpec
 from arena.records.program import SandboxKind
 from arena.referee.public import PublicEvent
 from arena.service.authoring.sources import local_source
-from arena.service.authoring.workbench import Workbench
+from arena.service.authoring.workbench import Prepared, Workbench
 from arena.service.bots.house_code import house_entrants
 from arena.service.home import Home
 from arena.shipped import example_bots
@@ -23,16 +24,25 @@ def open_workbench(home: Home, sandbox: SandboxKind) -> Iterator[Workbench]:
 
 
 def prepare(workbench: Workbench, reference: str) -> Entrant:
+    return build(workbench, reference).entrant
+
+
+def build(workbench: Workbench, reference: str) -> Prepared:
     """Build a BOT. An error names it, as a command may have several."""
     try:
         with activity(f"Building {reference}"):
             prepared = workbench.prepare(reference)
     except SubmissionError as error:
-        log = "".join(f"\n  | {line}" for line in error.log.rstrip().splitlines()[-30:])
+        _warn(reference, warnings_in(error.log))
+        log = "".join(f"\n  | {line}" for line in without_warnings(error.log).rstrip().splitlines()[-30:])
         raise SubmissionError(f"{reference}: {error}{log}") from error
-    for warning in prepared.warnings:
+    _warn(reference, prepared.warnings)
+    return prepared
+
+
+def _warn(reference: str, warnings: Iterable[str]) -> None:
+    for warning in warnings:
         tell(f"{reference}: {warning}", "yellow")
-    return prepared.entrant
 
 
 def prepare_opponent(workbench: Workbench, reference: str) -> Entrant:

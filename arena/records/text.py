@@ -2,8 +2,9 @@
 
 import csv
 import io
+import shlex
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _DIRECTION_CONTROLS = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
@@ -30,6 +31,12 @@ def spreadsheet_csv(rows: Iterable[Iterable[object]]) -> str:
         [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return "\ufeff" + text.getvalue()
+
+
+def program_text(command: Sequence[str], pins: Sequence[str]) -> str:
+    """Which file runs, with which packages. An older server does not tell the command."""
+    packages = ", ".join(pins) or "no packages of its own"
+    return f"It runs `{shlex.join(command)}` with {packages}." if command else f"It has {packages}."
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

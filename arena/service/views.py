@@ -1,7 +1,8 @@
 """What the service reports. These are the JSON of both the commands and the API, so a key is never taken away."""
 
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -9,6 +10,7 @@ from arena.records.base import RulesField
 from arena.records.limits import Limits
 from arena.records.match import Note
 from arena.records.replay import Fault
+from arena.records.text import program_text
 
 _Item = TypeVar("_Item")
 
@@ -140,8 +142,19 @@ class SubmissionView(VersionView):
     done: bool
     accepted: bool = Field(description="It passed on every ladder that it was sent to")
     waiting_for: str | None
+    command: list[str] = Field(default=[], description="What starts it, once it is built")
+    warnings: list[str] = Field(default=[], description="What is allowed, but may be a mistake")
     build_log: str
     validations: list[Validation]
+
+    @property
+    def summary(self) -> str:
+        return program_text(self.command, self.pins)
+
+    def also_warning(self, warnings: Iterable[str]) -> Self:
+        """With the warnings that only the sender of the upload has been given."""
+        every = [*(" ".join(warning.split()) for warning in warnings), *self.warnings]
+        return self.model_copy(update={"warnings": list(dict.fromkeys(every))})
 
 
 class MatchLog(ApiModel):
@@ -212,7 +225,3 @@ class About(ApiModel):
     signup: Literal["open", "invitation"]
     default_ladder: str
     uploads: UploadLimits
-
-
-class Upload(SubmissionView):
-    warnings: list[str] = Field(description="What is allowed, but may be a mistake")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.cli.display.output import activity, show_warnings, tell
+from arena.cli.display.output import activity, show_warnings
 from arena.cli.options import naming_the_sandbox_flag
 from arena.records.errors import DockerUnavailableError
 from arena.records.match import Note
@@ -95,8 +95,6 @@ class LocalBackend:
             pool = self._pool() if wait else None
             show("Storing the bot")
             receipt = queue()
-            for warning in receipt.warnings:
-                tell(warning, "yellow")
 
             def progress() -> SubmissionView:
                 submission = bots.get_submission(self._home, receipt.bot, receipt.version, ORGANISER)
@@ -107,7 +105,7 @@ class LocalBackend:
                 Scheduler(self._home, pool, [Requests([receipt.version_id])]).run(on_step=progress)
             while wait and not progress().done:
                 time.sleep(_POLL_SECONDS)
-            return progress()
+            return progress().also_warning(receipt.warnings)
 
     def _pool(self) -> "Pool | None":
         """None if this machine has no Docker, but a running scheduler has workers elsewhere."""

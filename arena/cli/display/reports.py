@@ -57,6 +57,8 @@ def _standing_cells(row: Standing, owners: bool) -> list[object]:
 def report_submission(submission: SubmissionView, as_json: bool) -> None:
     """Say how a version's validation went. One that failed ends the command with status 1."""
     name = f"{submission.bot} v{submission.version}"
+    for warning in submission.warnings:
+        tell(warning, "yellow")
     if as_json:
         print_json(submission)
     elif not submission.done:
@@ -73,8 +75,8 @@ def report_submission(submission: SubmissionView, as_json: bool) -> None:
 def _print_validation(submission: SubmissionView, name: str) -> None:
     if submission.failure:
         print_output("The build's log", submission.build_log)
-    elif submission.pins:
-        say(f"Pinned: {', '.join(submission.pins)}")
+    else:
+        say(submission.summary)
     for validation in submission.validations:
         if validation.fault:
             print_output(f"Its output in match {validation.match}", validation.output)

@@ -21,6 +21,7 @@ from arena.records.replay import Verdict
 from arena.referee import messages
 from arena.referee.debug.rehearsal import Rehearsal
 from arena.referee.seat import Answer, Request, SeatFaultError
+from arena.sandbox.bundles.plan import LAUNCHER
 from arena_sdk import Bot
 from arena_sdk.bot import hosted_by
 from arena_sdk.generated import president_v1_pb2 as pb
@@ -33,12 +34,19 @@ _OUR_FRAMES = (__file__, arena_sdk.bot.__file__, arena_sdk.responder.__file__, r
 
 @dataclass(frozen=True)
 class Script:
-    """`python FILE ARGUMENTS`, run in `folder`. `packages` holds what its requirements.txt installed."""
+    """`python FILE ARGUMENTS`, run in `folder`. `packages` holds what its requirements installed."""
 
     folder: Path
     file: Path
     arguments: tuple[str, ...]
     packages: Path
+    module: str | None = None
+    """Its dotted name, if it runs as part of a package."""
+
+    @property
+    def root(self) -> Path:
+        """The folder that its imports start from."""
+        return self.file.parents[self.module.count(".") if self.module else 0]
 
 
 class _Finished(BaseException):
@@ -57,7 +65,10 @@ class ScriptRun:
     def run(self) -> None:
         try:
             with _as_main(self._script, self._feed):
-                runpy.run_path(str(self._script.file), run_name="__main__")
+                if self._script.module:
+                    runpy.run_module(self._script.module, run_name="__main__", alter_sys=True)
+                else:
+                    runpy.run_path(str(self._script.file), run_name="__main__")
         except _Finished:
             return
         except KeyboardInterrupt as interrupt:
@@ -99,6 +110,8 @@ class ScriptRun:
 
 def find_script(source: Path, command: tuple[str, ...], unpacked: Path, packages: Path) -> Script | None:
     """The script that `command` runs, among the author's own files if it can be; None if it runs no Python file."""
+    if command[:2] == ("python", "-m") and len(command) > 2:
+        return _find_module(source.resolve(), command[2:], unpacked, packages)
     if len(command) < 2 or command[0] != "python" or not command[1].lower().endswith(".py"):
         return None
     source, entry = source.resolve(), command[1]
@@ -110,12 +123,23 @@ def find_script(source: Path, command: tuple[str, ...], unpacked: Path, packages
     return Script(folder, folder / entry, command[2:], packages)
 
 
+def _find_module(source: Path, words: tuple[str, ...], unpacked: Path, packages: Path) -> Script | None:
+    root, name, *arguments = words[1:] if words[0] == LAUNCHER and len(words) > 2 else (".", *words)
+    for folder in (source, *source.glob("*/"), source.parent, unpacked):
+        for module in (f"{name}.__main__", name):
+            entry = Path(root, *module.split(".")).with_suffix(".py")
+            file = folder / entry
+            if (unpacked / entry).is_file() and file.is_file() and (folder is unpacked or file.is_relative_to(source)):
+                return Script(folder, file, tuple(arguments), packages, module)
+    return None
+
+
 @contextmanager
 def _as_main(script: Script, host: Callable[[Bot], None]) -> Iterator[None]:
     """Give the script what its own process would have. Its modules are then forgotten, as each leg starts anew."""
     argv, path, modules = sys.argv, sys.path[:], set(sys.modules)
     sys.argv = [str(script.file), *script.arguments]
-    sys.path[:0] = map(str, (script.file.parent, script.packages, script.folder))
+    sys.path[:0] = map(str, (script.root, script.packages, script.folder))
     try:
         with chdir(script.folder), hosted_by(host):
             yield

@@ -23,7 +23,7 @@ from pathlib import Path
 from arena_sdk.president import {imports}
 
 SCRIPT = (Path(__file__).parent / {script}).resolve()
-sys.path.insert(0, str(SCRIPT.parent))
+sys.path.insert(0, str(SCRIPT.{root}))
 
 
 def test_{name}():
@@ -62,11 +62,13 @@ def position_as_test(rehearsal: Rehearsal, script: Script, bot_type: type[Bot] |
     if bot_type is None or not rehearsal.positions:
         raise ArenaError("There is no position to write as a test: the bot was not asked anything.")
     at, requests = rehearsal.positions[-1], rehearsal.requests[: len(rehearsal.positions)]
-    module = "run_path(str(SCRIPT))" if bot_type.__module__ == "__main__" else f'run_module("{bot_type.__module__}")'
+    defined_in = script.module if bot_type.__module__ == "__main__" else bot_type.__module__
+    module = f'run_module("{defined_in}")' if defined_in else "run_path(str(SCRIPT))"
     events = {type(event).__name__ for request in requests for event in request.events}
     return _TEMPLATE.format(
         imports=", ".join(sorted({"Move", "Observer", "Rules", "parse_cards"} | events)),
         script=json.dumps(Path(os.path.relpath(script.file, destination.parent)).as_posix(), ensure_ascii=False),
+        root=f"parents[{script.module.count('.')}]" if script.module else "parent",
         name=place(at.leg, at.deal, at.move).replace(",", "").replace(" ", "_"),
         at=at,
         bot=f'runpy.{module}["{bot_type.__name__}"]',

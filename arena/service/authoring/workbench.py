@@ -9,6 +9,7 @@ from shutil import copyfile
 from tempfile import TemporaryDirectory
 from typing import Self
 
+from arena.records.build_log import warnings_in, with_warnings
 from arena.records.errors import ArenaError, PlatformError
 from arena.records.match import Entrant, MatchRecord, MatchSpec
 from arena.records.program import SandboxKind
@@ -66,7 +67,7 @@ class Workbench:
         if source not in example_bots().values() and built.program.artifact not in self.sandbox.installed():
             self._stack.callback(self._uninstall, built.program.artifact)
         entrant = Entrant(name=usable_name(bundle.name), digest=bundle.digest, program=built.program)
-        return Prepared(entrant, built.log, bundle.warnings)
+        return Prepared(entrant, built.log, tuple(warnings_in(with_warnings(bundle.warnings, built.log))))
 
     def play(self, spec: MatchSpec, sink: Sink | None = None) -> MatchRecord:
         return self._executor.play(spec, self._files.fetch, sink)

@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from arena.records.build_log import with_warnings
 from arena.records.errors import NotAllowedError, PlatformError
 from arena.records.text import counted
 from arena.sandbox.bundles import pack
@@ -79,6 +80,7 @@ def submit(
                 _require_within(session, quota, bot, bundle.digest, bundle.size)
             version = add_version(session, bot, bundle.digest, bundle.size)
             version.received_at = received_at
+            version.build_log = with_warnings(bundle.warnings, "")
             for ladder in targets:
                 enter_version(session, home.settings, version, ladder)
             queue_build(session, version)

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
+from arena.records.build_log import warnings_in, without_warnings
 from arena.service.access import STRANGER, Actor
 from arena.service.bots.versions import find_bot, find_version
 from arena.service.home import Home
@@ -54,7 +55,9 @@ def get_submission(home: Home, name: str, number: int | None, actor: Actor) -> S
             done=job is None,
             accepted=version.program is not None and passed,
             waiting_for=None if job is None else _waiting_for(home, session, job),
-            build_log=version.build_log,
+            command=version.program["command"] if version.program else [],
+            warnings=warnings_in(version.build_log),
+            build_log=without_warnings(version.build_log),
             validations=_validations(session, version, actor),
         )
 

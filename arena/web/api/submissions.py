@@ -10,7 +10,7 @@ from arena.records.errors import PlatformError
 from arena.service.bots import participation, submissions
 from arena.service.names import usable_name
 from arena.service.reports import bots
-from arena.service.views import BotView, SubmissionView, Upload
+from arena.service.views import BotView, SubmissionView
 from arena.web.api.conventions import NEEDS_TOKEN
 from arena.web.dependencies import CurrentHome, SignedIn
 from arena.web.receiving import in_turn, receive_upload
@@ -48,7 +48,7 @@ async def submit(
     filename: Annotated[str, Query(description="The name of the file that is sent")] = "bot.py",
     ladder: Annotated[list[str], Query(description="By default, those that the bot is on, or the default one")] = [],  # noqa: B006
     owner: Annotated[str | None, Query(description="For the organiser: whose bot it is")] = None,
-) -> Upload:
+) -> SubmissionView:
     """Upload a new version. The body is the file itself: a `.py` file, a zip, a tar.gz or an image archive.
 
     It counts as received when its last byte arrives. Follow it at `/bots/{name}/versions/{number}`.
@@ -70,12 +70,12 @@ async def submit(
             except OSError as error:
                 raise PlatformError(f"The upload cannot be stored: {error}") from error
 
-        def store() -> Upload:
+        def store() -> SubmissionView:
             receipt = submissions.submit(
                 home, source, name, ladder, actor=member, owner=owner, received_at=received_at, quota=quota
             )
             submission = bots.get_submission(home, receipt.bot, receipt.version, member)
-            return Upload(**dict(submission), warnings=list(receipt.warnings))
+            return submission.also_warning(receipt.warnings)
 
         return await in_turn(member.name, store)
 

@@ -78,13 +78,12 @@ class RemoteBackend:
         with tempfile.TemporaryDirectory() as scratch, activity("Packing the bot") as show:
             file = Path(scratch) / "bundle"
             bundle = pack(source, file, SandboxSettings(**dict(self._about.uploads)))
-            for warning in bundle.warnings:
-                tell(warning, "yellow")
             query = {"name": usable_name(bundle.name) if name is None else name, "ladder": ladders, "owner": owner}
             headers = {"Content-Length": str(bundle.size), "Content-Type": "application/octet-stream"}
             content = _chunks(file, bundle.size, show)
             response = self._client.send("POST", "/submissions", query, content=content, headers=headers)
-        return self._followed(self._client.read(SubmissionView, response), wait)
+        received = self._client.read(SubmissionView, response)
+        return self._followed(received, wait).also_warning([*bundle.warnings, *received.warnings])
 
     def enter(self, bot: str, ladder: str | None, version: int | None, wait: bool) -> SubmissionView:
         route = path("bots", bot, "enter")
