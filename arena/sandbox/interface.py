@@ -29,6 +29,14 @@ class Exit:
     out_of_memory: bool = False
 
 
+@dataclass(frozen=True)
+class Machine:
+    """What there is to run bots on."""
+
+    cores: int
+    free_mb: int
+
+
 class CpuMeter(Protocol):
     """Reads what all of a bot's processes do. Neither call blocks or raises, even once the bot is gone."""
 
@@ -99,6 +107,10 @@ class Sandbox(Launcher):
     def identity(self) -> str:
         """Changes whenever an earlier probe's pass may no longer hold."""
         return self.settings.model_dump_json()
+
+    def other_machine(self) -> Machine | None:
+        """Where its bots run, unless that is this machine."""
+        return None
 
     async def needs_referee_beside(self) -> bool:
         """Whether its bots are out of this process's reach, so that matches must go through `call_referee`."""

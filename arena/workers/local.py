@@ -18,6 +18,7 @@ from arena.records.jobs import BuildOutcome, BuildTask, Outcome, Task, Voided
 from arena.records.program import SandboxKind
 from arena.referee.public import PublicEvent
 from arena.sandbox import SandboxSettings, open_sandbox
+from arena.sandbox.interface import Machine
 from arena.workers.messages import Order, Setup, WorkerMessage
 
 _REFEREE_MB = 150
@@ -32,10 +33,11 @@ class Files(Protocol):
     def keep(self, file: Path, digest: str) -> None: ...
 
 
-def fitting_capacity(match_memory_mb: int) -> int:
-    """How many matches this machine can hold. One bot thinks at a time, so a match needs one core."""
+def fitting_capacity(match_memory_mb: int, machine: Machine | None = None) -> int:
+    """How many matches `machine`, or else this one, can hold. One bot thinks at a time, so a match needs one core."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, psutil.virtual_memory().available // 2**20 // (match_memory_mb + _REFEREE_MB)))
+    machine = machine or Machine(cores, psutil.virtual_memory().available // 2**20)
+    return max(1, min(machine.cores, machine.free_mb // (match_memory_mb + _REFEREE_MB)))
 
 
 class LocalPool:

@@ -7,6 +7,7 @@ from arena.records.jobs import BuildTask, MatchTask
 from arena.records.match import Entrant, MatchSpec
 from arena.sandbox import SandboxSettings
 from arena.sandbox.bundles import pack
+from arena.sandbox.interface import Machine
 from arena.shipped import example_bots
 from arena.store.blobs import Blobs
 from arena.workers.local import LocalPool, fitting_capacity
@@ -77,3 +78,8 @@ def test_a_missing_file_is_a_void(pool):
 def test_the_pool_fits_the_memory():
     assert fitting_capacity(match_memory_mb=psutil.virtual_memory().total // 2**20) == 1
     assert 1 <= fitting_capacity(match_memory_mb=1) <= psutil.cpu_count()
+
+
+def test_capacity_is_that_of_the_machine_that_runs_the_bots():
+    assert fitting_capacity(2_048, Machine(cores=64, free_mb=7_000)) == 3
+    assert fitting_capacity(1, Machine(cores=64, free_mb=64_000)) == 64

@@ -4,7 +4,7 @@ import logging
 import math
 import os
 import signal
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +12,7 @@ import typer
 
 from arena.cli.display.log_format import LogFormatOption, configure_logs
 from arena.cli.options import SandboxOption
-from arena.records.errors import ArenaError
+from arena.records.errors import ArenaError, PlatformError
 from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.records.text import counted
 from arena.sandbox import sandbox_class
@@ -58,7 +58,7 @@ def worker(
     from arena.workers.remote.worker import Worker
 
     configure_logs(log_format, logging.INFO)
-    slots = slots or home.settings.scheduler.workers or fitting_capacity(4 * home.settings.limits.memory_mb)
+    slots = slots or home.settings.scheduler.workers or _fitting_slots(home, sandbox)
     with closing(Server(server, token)) as client:
         running = Worker(client, Broker(broker_url), _host(home, sandbox, cache_mb), slots)
         name = running.join()
@@ -71,6 +71,14 @@ def worker(
         _log.info("Working for %s as %s, with %s.", client.url, name, counted(slots, "slot"))
         running.run()
     _log.info("Stopped.")
+
+
+def _fitting_slots(home: Home, kind: SandboxKind) -> int:
+    machine = None
+    # A worker may start before its engine does.
+    with suppress(PlatformError), home.open_sandbox(kind) as sandbox:
+        machine = sandbox.other_machine()
+    return fitting_capacity(4 * home.settings.limits.memory_mb, machine)
 
 
 def _token(file: Path | None) -> str:

@@ -167,11 +167,10 @@ class Placement:
 
     def _decide(self) -> Place:
         self._runtimes.ensure(None)
-        info = self._engine.info()
         places = list(Place)
         if not hasattr(socket, "AF_UNIX"):
             places.remove(Place.ARENA)
-        elif sys.platform != "linux" or info["KernelVersion"] != platform.release():
+        elif not is_our_kernel(self._engine.info()):
             places = [Place.CONTAINER, Place.ARENA, Place.BLIND_CONTAINER]
         unmetered: list[Place] = []
         problems: list[str] = []
@@ -219,6 +218,11 @@ class Placement:
         view = [link.readlink() for name in ("mnt", "pid") if (link := Path("/proc/self/ns", name)).exists()]
         key = hashlib.sha256(f"{engine_identity(self._engine, self._settings)} {view}".encode()).hexdigest()[:16]
         return host_cache(self._maker.scratch) / f"referee-{key}"
+
+
+def is_our_kernel(info: Mapping[str, Any]) -> bool:
+    """Whether the engine that says this of itself may be on this machine. Only a trial can be sure."""
+    return sys.platform == "linux" and info["KernelVersion"] == platform.release()
 
 
 def _last_line(ran: Trial) -> str:

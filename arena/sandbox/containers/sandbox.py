@@ -22,19 +22,21 @@ from arena.sandbox.containers.confinement import SeatMount, bot_container, bound
 from arena.sandbox.containers.engine import Engine
 from arena.sandbox.containers.image_builder import ImageBuilder
 from arena.sandbox.containers.image_maker import ImageMaker
-from arena.sandbox.containers.placement import Place, Placement
+from arena.sandbox.containers.placement import Place, Placement, is_our_kernel
 from arena.sandbox.containers.runtimes import Runtimes
 from arena.sandbox.doctor.probing import engine_identity, probe_docker
 from arena.sandbox.host_failures import host_failures
-from arena.sandbox.interface import Built, RunningBot, Sandbox
+from arena.sandbox.interface import Built, Machine, RunningBot, Sandbox
 from arena.sandbox.link import Handlers
 from arena.sandbox.output import Output
 from arena.sandbox.owners import Owner
-from arena.sandbox.settings import SandboxSettings
+from arena.sandbox.settings import MB, SandboxSettings
 from arena.sandbox.threads import finish, in_thread
 
 # The engine may still be creating a container that an owner asked for as it died.
 _ORPHAN_PAUSES = (0, 1, 4)
+# An engine tells how much memory its machine has, but not how much is free.
+_FREE_SHARE = 0.75
 
 # The engine delivers output and errors in either order, which would put a bot's last print inside its traceback.
 _WITH_ONE_STREAM = """\
@@ -75,6 +77,10 @@ class DockerSandbox(Sandbox):
 
     def identity(self) -> str:
         return engine_identity(self.engine, self.settings)
+
+    def other_machine(self) -> Machine | None:
+        info = self.engine.info()
+        return None if is_our_kernel(info) else Machine(info["NCPU"], int(info["MemTotal"] / MB * _FREE_SHARE))
 
     @classmethod
     def remove_orphans(cls, owner: str) -> None:

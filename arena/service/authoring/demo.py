@@ -6,6 +6,9 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
+from arena.records.jobs import Outcome, Voided
+from arena.records.program import SandboxKind
+from arena.sandbox import sandbox_class
 from arena.sandbox.bundles import pack
 from arena.service.bots.house import HOUSE_BOTS
 from arena.service.bots.submissions import submit
@@ -14,9 +17,11 @@ from arena.service.home import Home
 from arena.service.ladders.ladders import create_ladder, list_ladders
 from arena.service.new_ladder import MAIN
 from arena.service.scheduling.agendas import LadderPlay, Requests
+from arena.service.scheduling.pools import local_pool
 from arena.shipped import example_bots
 from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
 from arena.store.jobs import Job
+from arena.workers.local import LocalPool
 from arena_sdk.president import Rules
 
 _SPARE_LADDER = "demo"
@@ -26,6 +31,31 @@ _SPARE_LADDER = "demo"
 class Demo:
     ladder: str
     version_ids: frozenset[int]
+
+
+class DemoSandboxError(ArenaError):
+    """The sandbox failed in some way. A ladder would wait for that to be put right; a demonstration does without."""
+
+
+class DemoPool(LocalPool):
+    """Raises `DemoSandboxError` at the first void."""
+
+    def collect(self, timeout: float) -> list[tuple[int, Outcome]]:
+        outcomes = super().collect(timeout)
+        for _, outcome in outcomes:
+            if isinstance(outcome, Voided):
+                raise DemoSandboxError(outcome.reason)
+        return outcomes
+
+
+def demo_pool(home: Home, kind: SandboxKind) -> LocalPool:
+    """Raises `DemoSandboxError`, now or in play, if a sandbox that isolates cannot run the examples."""
+    if not sandbox_class(kind).isolates:
+        return local_pool(home, kind)
+    try:
+        return local_pool(home, kind, pool_class=DemoPool)
+    except (ArenaError, OSError) as error:
+        raise DemoSandboxError(str(error)) from error
 
 
 def enter_examples(home: Home) -> Demo:

@@ -10,12 +10,15 @@ from arena.store.bots import Ladder, LadderState
 from arena.workers.local import LocalPool, fitting_capacity
 
 
-def local_pool(home: Home, kind: SandboxKind = DEFAULT_SANDBOX, workers: int | None = None) -> LocalPool:
+def local_pool(
+    home: Home, kind: SandboxKind = DEFAULT_SANDBOX, workers: int | None = None, pool_class: type[LocalPool] = LocalPool
+) -> LocalPool:
     """Raises `DockerUnavailableError` with no engine, and `ArenaError` where the sandbox would not hold."""
     with home.open_sandbox(kind) as sandbox:
         require_isolation(sandbox)
-    capacity = workers or home.settings.scheduler.workers or fitting_capacity(_largest_match_mb(home))
-    return LocalPool(kind, home.settings.sandbox, home.sandbox_state, home.blobs, capacity, home.live.add)
+        machine = sandbox.other_machine()
+    capacity = workers or home.settings.scheduler.workers or fitting_capacity(_largest_match_mb(home), machine)
+    return pool_class(kind, home.settings.sandbox, home.sandbox_state, home.blobs, capacity, home.live.add)
 
 
 def _largest_match_mb(home: Home) -> int:
