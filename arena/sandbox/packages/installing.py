@@ -12,7 +12,13 @@ from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.contents import listed
 from arena.sandbox.packages.requirements import Requirements
 from arena.sandbox.packages.target import TargetPlatform
-from arena.sandbox.packages.wheels import Installed, NoWheelError, exists_for_other_systems, install_wheels
+from arena.sandbox.packages.wheels import (
+    PROTOBUF_FLOOR,
+    Installed,
+    NoWheelError,
+    exists_for_other_systems,
+    install_wheels,
+)
 from arena.sandbox.settings import SandboxSettings
 
 # What `pip freeze` lists most often on Windows and macOS. The index is asked about any other.
@@ -33,12 +39,28 @@ class RequirementsInstaller:
     def install(self, folder: Path, imports: Collection[str]) -> Installed:
         """`imports` are the modules that the bot is known to need."""
         try:
-            return self._install(self._applicable(), folder, {canonicalize_name(name) for name in imports})
+            return self._install_all(self._applicable(), folder, {canonicalize_name(name) for name in imports})
         except SubmissionError as error:
             if self._requirements.meant_for_the_arena or imports:
                 raise
             self._warn(f"nothing was installed, and the bot seems to import none of it. {error}")
             return Installed((), error.log)
+
+    def _install_all(self, wanted: dict[str, str], folder: Path, imports: Collection[str]) -> Installed:
+        """A line for protobuf is often only what `pip freeze` wrote, so one that cannot be met is left out."""
+        if not (line := self._requirements.protobuf):
+            return self._install(wanted, folder, imports)
+        earlier = list(self.warnings)
+        try:
+            return self._install(wanted | {line: "protobuf"}, folder, {*imports, "protobuf"})
+        except SubmissionError:
+            self.warnings[:] = earlier
+        installed = self._install(wanted, folder, imports)
+        self._warn(
+            f"skipped `{line}`, since the arena's index has no such version that suits your other packages and the "
+            f"SDK, which needs {PROTOBUF_FLOOR} or newer."
+        )
+        return installed
 
     def _install(self, wanted: dict[str, str], folder: Path, imports: Collection[str]) -> Installed:
         locked, attempts = self._requirements.locked, 0

@@ -5,7 +5,9 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib import metadata
 from urllib.parse import unquote
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -20,7 +22,7 @@ REQUIREMENTS = "requirements.txt"
 LONGEST_REQUIREMENTS = 1024 * 1024
 """Hashes make these files long."""
 
-# Every Python bot has these, in the versions that the SDK needs.
+# Every Python bot has these. Only protobuf may be had in another version.
 _PROVIDED = frozenset({"president-arena", "arena-sdk", "grpcio", "protobuf"})
 _MOST = 500
 _MOST_LINES = 20_000
@@ -58,6 +60,8 @@ class Requirements:
     locked: tuple[str, ...] = ()
     """Versions for whichever of these packages come to be installed."""
     warnings: tuple[str, ...] = ()
+    protobuf: str | None = None
+    """The line that asks for another version of it than the platform's."""
 
     @property
     def meant_for_the_arena(self) -> bool:
@@ -86,11 +90,13 @@ class RequirementsReader:
         self._changes: defaultdict[str, list[str]] = defaultdict(list)
         self._files: set[str] = set()
         self._count = 0
+        self._protobuf: str | None = None
 
     def result(self) -> Requirements:
         warnings = [f"{self._source}: {change.format(listed(names))}" for change, names in self._changes.items()]
         wanted, doubtful = tuple(dict.fromkeys(self._wanted)), frozenset(self._doubtful)
-        return Requirements(wanted, tuple(self._provided), self._source, doubtful, tuple(self._locked), tuple(warnings))
+        provided, locked = tuple(self._provided), tuple(self._locked)
+        return Requirements(wanted, provided, self._source, doubtful, locked, tuple(warnings), self._protobuf)
 
     def add_file(self, path: str, data: bytes, *, constraints: bool = False) -> None:
         """Raises `SubmissionError` at a line that cannot be used."""
@@ -119,7 +125,9 @@ class RequirementsReader:
             raise SubmissionError(f"{self._source} lists too many packages; the limit is {_MOST}.")
         if len(line) > _LONGEST_LINE:
             raise ValueError("is too long.")
-        if is_provided(line):
+        if other := _other_protobuf(line):
+            self._protobuf = other
+        elif is_provided(line):
             self._provided.append(line)
         elif found := _INCLUDE.fullmatch(line):
             self._include(posixpath.join(posixpath.dirname(path), found[2].replace("\\", "/")), "c" in found[1])
@@ -173,6 +181,15 @@ def _lines(text: str, path: str) -> Iterator[tuple[int, str]]:
             if line := "".join(parts).strip():
                 yield number - len(parts) + 1, line
             parts = []
+
+
+def _other_protobuf(line: str) -> str | None:
+    """The requirement in `line`, if it is for a protobuf that the platform's own does not satisfy."""
+    if _name(line).lower() == "protobuf":
+        with suppress(ValueError):
+            if metadata.version("protobuf") not in (specifier := Requirement(_by_name(line)).specifier):
+                return f"protobuf{specifier}"
+    return None
 
 
 def _name(line: str) -> str:

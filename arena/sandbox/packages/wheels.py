@@ -21,6 +21,9 @@ from arena.sandbox.host_failures import tells_of_full_disk
 from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.settings import MB, SandboxSettings
 
+PROTOBUF_FLOOR = "6.31.1"
+"""The oldest protobuf that the SDK's generated code runs on. A test keeps them equal."""
+
 _GUARDED_PIP = Path(__file__).with_name("guarded_pip.py")
 _LOG_BYTES = 64 * 1024
 _POLL_SECONDS = 0.5
@@ -58,7 +61,7 @@ def install_wheels(
     with tempfile.TemporaryDirectory(dir=folder.parent) as name:
         scratch = Path(name).resolve()
         (scratch / "requirements.txt").write_text("\n".join(wanted), encoding="utf-8")
-        (scratch / "sdk.txt").write_text("\n".join([*sdk_pins(), *locked]), encoding="utf-8")
+        (scratch / "sdk.txt").write_text("\n".join([*_sdk_needs(), *locked]), encoding="utf-8")
         log = _run_pip(_arguments(target, settings), scratch, target, settings)
         staged = scratch / "packages"
         staged.mkdir(exist_ok=True)
@@ -85,8 +88,13 @@ def exists_for_other_systems(line: str, parent: Path, target: TargetPlatform, se
 
 
 def sdk_pins() -> list[str]:
-    """The libraries that the SDK runs on. No package may ask for other versions."""
+    """The libraries that every Python bot has for the SDK."""
     return [f"{name}=={metadata.version(name)}" for name in ("grpcio", "protobuf")]
+
+
+def _sdk_needs() -> list[str]:
+    """What a bot's packages must leave room for. A protobuf that they bring takes the place of ours."""
+    return [f"grpcio=={metadata.version('grpcio')}", f"protobuf>={PROTOBUF_FLOOR}"]
 
 
 def _arguments(target: TargetPlatform, settings: SandboxSettings) -> list[str]:
@@ -161,7 +169,8 @@ def _blame_the_platform(scratch: Path) -> None:
 
 def _explain(log: str) -> str:
     if "ResolutionImpossible" in log:
-        return f"The requirements conflict with each other or with the SDK's {' and '.join(sdk_pins())}. See the log."
+        needs = " and ".join(_sdk_needs())
+        return f"The requirements conflict with each other or with the SDK's {needs}. See the log."
     errors = re.findall(r"^ERROR: (.+)", log, re.MULTILINE)
     return f"The requirements could not be installed: {errors[-1] if errors else 'see the log.'}"
 

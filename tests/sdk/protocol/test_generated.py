@@ -6,6 +6,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+from arena.sandbox.packages.wheels import PROTOBUF_FLOOR
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import Rules
 from arena_sdk.president.rules import every_option
@@ -31,6 +32,7 @@ def test_the_floors_are_what_the_generated_code_demands():
     protobuf = re.search(r"Protobuf Python Version: (.+)", files["president_v1_pb2.py"])[1]
     dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["dependencies"]
     assert {f"grpcio>={grpcio}", f"protobuf>={protobuf}"} <= set(dependencies)
+    assert protobuf == PROTOBUF_FLOOR
 
 
 def test_the_protocol_carries_every_house_rule():
