@@ -80,7 +80,8 @@ class Workbench:
         specs, settings = iter(specs), self._home.settings.scheduler
         if (first := next(specs, None)) is None:
             return
-        capacity = workers or settings.workers or fitting_capacity(first.rules.players * first.limits.memory_mb)
+        match_mb = first.rules.players * first.limits.memory_mb
+        capacity = workers or settings.workers or fitting_capacity(match_mb, self.sandbox.other_machine())
         pool = LocalPool(self.sandbox.kind, self.sandbox.settings, self.sandbox.state_dir, self._files, capacity)
         with closing(pool):
             yield from play_in_order(pool, chain([first], specs), Retries(settings.attempts))
