@@ -7,7 +7,9 @@ import pytest
 
 from arena_sdk import wire
 from arena_sdk.bridge import child as child_module
-from arena_sdk.bridge.child import BridgeError, Child
+from arena_sdk.bridge import failures
+from arena_sdk.bridge.child import Child
+from arena_sdk.bridge.failures import BridgeError
 from arena_sdk.bridge.lines import read_answer, request_line
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import Rules
@@ -109,7 +111,7 @@ def test_a_failing_program_is_explained(capfd, source, status, words):
 
 
 def test_a_program_that_closes_its_output_is_explained_and_ended(capfd, monkeypatch):
-    monkeypatch.setattr(child_module, "_EXIT_SECONDS", 0.05)
+    monkeypatch.setattr(failures, "_EXIT_SECONDS", 0.05)
     with pytest.raises(BridgeError), Child(program("os.close(1); import time; time.sleep(600)")) as child:
         child.answer(TURN)
     assert "closed its standard output" in capfd.readouterr().err
@@ -127,7 +129,7 @@ def test_stray_prints_are_logged_and_the_answer_still_counts(capfd):
 def test_silence_at_the_start_suggests_a_flush(monkeypatch, tmp_path):
     told, gate = [], tmp_path / "gate"
     monkeypatch.setattr(child_module, "_SILENCE_SECONDS", 0.01)
-    monkeypatch.setattr(child_module, "_tell", lambda text: (told.append(text), gate.touch()))
+    monkeypatch.setattr(child_module, "tell", lambda text: (told.append(text), gate.touch()))
     source = f"import time\nwhile not os.path.exists({str(gate)!r}): time.sleep(0.01)\nprint('{{\"ready\": true}}')"
     with Child(program(source)) as child:
         assert child.answer(START).HasField("ready")

@@ -19,7 +19,8 @@ _LFS_POINTER_SIZES = range(100, 1024)
 _HARMLESS_TO_HIDE = frozenset({"test", "this", "turtle", "__main__"})
 _SANDBOX_PROGRAMS = re.compile(r"python3?|sh")
 _INTERPRETERS = re.compile(
-    rb"(?:^[ \t]{0,40}|\bexec |arena_sdk\.bridge )(node|deno|bun|java|dotnet|mono|ruby|perl|php|lua|julia|Rscript) ",
+    rb"(?:^[ \t]{0,40}|\bexec |arena_sdk\.(?:bridge|uecda) )"
+    rb"(node|deno|bun|java|dotnet|mono|ruby|perl|php|lua|julia|Rscript) ",
     re.MULTILINE,
 )
 
@@ -83,7 +84,7 @@ def hidden_modules(files: Contents, command: tuple[str, ...], script: str | None
 
 def missing_programs(files: Contents, command: tuple[str, ...]) -> list[str]:
     """The author's own machine has more programs than the sandbox, so a check without Docker would pass."""
-    if command[:3] == ("python", "-m", "arena_sdk.bridge"):
+    if command[:3] in (("python", "-m", "arena_sdk.bridge"), ("python", "-m", "arena_sdk.uecda")):
         command = command[3:]
     needed = set()
     if command and (path := files.find(command[0])):

@@ -156,7 +156,7 @@ class PythonCode:
                 trace.unclear = True
         elif parts[0] == SDK:
             trace.calls_run |= parts[1:] in (["run"], ["bot", "run"], ["client", "serve"])
-            trace.unclear |= parts[1:] in ([], ["bot"]) or parts[1] in ("client", "bridge", "launch")
+            trace.unclear |= parts[1:] in ([], ["bot"]) or parts[1] in ("client", "bridge", "uecda", "launch")
         else:
             trace.unclear |= name.startswith(_HIDDEN_STARTS) or not is_library(parts[0])
 

@@ -1,7 +1,8 @@
 import os
 import sys
 
-from arena_sdk.bridge.child import BridgeError, Child
+from arena_sdk.bridge.child import Child
+from arena_sdk.bridge.failures import BridgeError
 from arena_sdk.client import serve
 
 _USAGE = """\

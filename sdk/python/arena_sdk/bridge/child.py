@@ -1,21 +1,17 @@
 """The author's program, as a child process. Whatever goes wrong with it is explained on standard error."""
 
 import contextlib
-import os
 import shlex
-import signal
 import subprocess
-import sys
 import threading
-from pathlib import Path
 from typing import NoReturn, Self
 
 from arena_sdk.bridge import lines
+from arena_sdk.bridge.failures import exit_status, fail, report_exit, start, tell
 from arena_sdk.generated import president_v1_pb2 as pb
 
 _MAX_LINE_BYTES = 60_000
 _QUOTED_CHARACTERS = 200
-_EXIT_SECONDS = 2.0
 _SILENCE_SECONDS = 2.0
 _SILENCE = (
     'no answer to "start" yet. If the program has written {"ready": true}, it must also end the line and flush '
@@ -27,22 +23,11 @@ _STRAY = (
 )
 
 
-class BridgeError(Exception):
-    """The program has failed, and its author has been told how. `status` is for the bridge to exit with."""
-
-    def __init__(self, status: int) -> None:
-        super().__init__(status)
-        self.status = status
-
-
 class Child:
     def __init__(self, command: list[str]) -> None:
         self._name = shlex.join(command)
         self._has_strayed = False
-        try:
-            self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        except OSError as error:
-            _fail(f"cannot start {self._name}: {_why_not(command[0], error)}", 127)
+        self._process = start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
 
@@ -53,7 +38,7 @@ class Child:
         with contextlib.suppress(OSError):
             self._input.close()
         if error_type is None:
-            self._status()
+            exit_status(self._process)
         self._process.kill()
         self._process.wait()
         self._output.close()
@@ -62,7 +47,7 @@ class Child:
         if lines.kind_of(request) != "start":
             return self._ask(request)
         # A missing flush is the commonest first mistake, and would otherwise be a timeout with no explanation.
-        reminder = threading.Timer(_SILENCE_SECONDS, _tell, [_SILENCE])
+        reminder = threading.Timer(_SILENCE_SECONDS, tell, [_SILENCE])
         reminder.start()
         try:
             return self._ask(request)
@@ -99,52 +84,24 @@ class Child:
     def _log_stray(self, line: str, request: pb.RefereeMessage) -> None:
         if not self._has_strayed:
             self._has_strayed = True
-            _tell(_STRAY.format(expected=lines.expected_answer(request)))
-        _tell(f"not an answer: {line}")
+            tell(_STRAY.format(expected=lines.expected_answer(request)))
+        tell(f"not an answer: {line}")
 
     def _refuse(self, line: str, request: pb.RefereeMessage, reason: str) -> NoReturn:
         quoted = line if len(line) <= _QUOTED_CHARACTERS else line[:_QUOTED_CHARACTERS] + "..."
-        _fail(
+        fail(
             f"cannot use the answer to {_describe(request)}: {reason}.\n"
             f"  The program wrote: {quoted}\n"
             f"  An answer is like: {lines.expected_answer(request)}"
         )
 
     def _report_exit(self, request: pb.RefereeMessage) -> NoReturn:
-        status = self._status()
+        status = exit_status(self._process)
         when = f"before it answered {_describe(request)}"
         if status is None:
-            _fail(f"{self._name} closed its standard output {when}.")
-        if status < 0:
-            _fail(f"{self._name} was killed by signal {-status} ({signal.strsignal(-status)}) {when}.", 128 - status)
-        if status == 0:
-            _fail(f"{self._name} ended {when}. It must go on reading lines until its standard input ends.")
-        _fail(f"{self._name} exited with status {status} {when}.", status)
-
-    def _status(self) -> int | None:
-        try:
-            return self._process.wait(_EXIT_SECONDS)
-        except subprocess.TimeoutExpired:
-            return None
+            fail(f"{self._name} closed its standard output {when}.")
+        report_exit(self._name, status, when, "It must go on reading lines until its standard input ends.")
 
 
 def _describe(request: pb.RefereeMessage) -> str:
     return f'message {request.id} ("{lines.kind_of(request)}")'
-
-
-def _why_not(program: str, error: OSError) -> str:
-    if isinstance(error, FileNotFoundError) and Path(program).is_file():
-        if os.sep not in program:
-            return f"it is not on the PATH. For the file in the bot's folder, write .{os.sep}{program}"
-        return "the interpreter or loader that it names is missing. Link an executable statically."
-    return error.strerror or str(error)
-
-
-def _tell(text: str) -> None:
-    print(f"bridge: {text}", file=sys.stderr, flush=True)
-
-
-def _fail(text: str, status: int = 1) -> NoReturn:
-    # Told at once: when the connection closes, the referee may stop this process before it can say more.
-    _tell(text)
-    raise BridgeError(status)
