@@ -13,6 +13,7 @@ from tests.support.wheels import make_wheel
 HASH = f"--hash=sha256:{'0' * 64}"
 PYTHON = TargetPlatform.host().series
 CONDA_EXPORT = """\
+List of packages in environment: "/opt/conda"
 # platform: linux-64
 _libgcc_mutex=0.1=main
 libffi=3.4.4=h6a678d5_1
@@ -72,7 +73,7 @@ def listing(text):
         ),
         (listing("Package    Version\n---------- -------\nnumpy      2.1.3\n"), ["numpy==2.1.3"], None),
         (listing(CONDA_EXPORT), ["numpy==2.1.3", "torch==2.5.1", "rich==14.0.0"], "libffi, pcre2, python."),
-        (listing("numpy=2.1\nrandom"), ["numpy==2.1.*"], "part of Python: random."),
+        (listing("numpy=2.1\nrandom\npython>=3"), ["numpy==2.1.*"], "part of Python: random, python."),
         (
             listing("-r lists/base.txt") | {"lists/base.txt": "-r ../requirements.txt\n-rmore\na", "lists/more": "b"},
             ["b", "a"],

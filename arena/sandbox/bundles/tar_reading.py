@@ -122,4 +122,5 @@ class _XzReader(io.RawIOBase):
 
     def _rewind(self) -> None:
         self._file.seek(0)
-        self._xz, self._position = lzma.LZMADecompressor(memlimit=_XZ_MEMORY), 0
+        self._xz: lzma.LZMADecompressor = lzma.LZMADecompressor(memlimit=_XZ_MEMORY)
+        self._position: int = 0

@@ -96,7 +96,7 @@ class _Rewriter:
         return f"{image} AS stage{len(self.stages) - 1}"
 
     def _copy(self, rest: str) -> str:
-        flags = []
+        flags: list[str] = []
         for _ in range(_MOST_FLAGS):
             if not rest.startswith("--"):
                 return " ".join([*flags, rest])

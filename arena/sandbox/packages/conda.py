@@ -17,7 +17,7 @@ _NOT_ON_AN_INDEX = re.compile(
     r"|mamba|cuda.*|cudnn|cpuonly|pytorch-(cuda|mutex)|mkl([_-].*)?|intel-openmp|llvm-openmp|tbb|(open)?blas|numpy-base"
     r"|(ld_impl|gcc|gxx|binutils|sysroot)_.*|vc(\d+_runtime|omp\d+)?|vs\d+_runtime|ucrt|m2w64-.*|msys2-.*|xorg-.*"
     r"|bzip2|ca-certificates|expat|icu|ncurses|openssl|readline|sqlite|tk|xz|zlib|zstd|lz4-c|yaml|zeromq|pthread-stubs"
-    r"|freetype|jpeg|openjpeg|lcms2|lerc|krb5|git|nodejs"
+    r"|freetype|jpeg|openjpeg|lcms2|lerc|krb5|git|nodejs|cpython|fmt|gmp|mpc|mpfr|onednn|sleef|pybind11-abi"
 )
 _OTHER_NAMES = {
     "pytorch": "torch",
@@ -67,7 +67,7 @@ def read_environment(text: str) -> tuple[list[str], list[str]]:
     entries = document.get("dependencies") if isinstance(document, dict) else None
     if not isinstance(entries, list):
         return [], []
-    for_pip = next((each["pip"] for each in entries if isinstance(each, dict) and "pip" in each), [])
+    for_pip = next((each["pip"] for each in entries if isinstance(each, dict) and "pip" in each), None)
     return _strings(entries), _strings(for_pip)
 
 

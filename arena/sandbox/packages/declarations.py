@@ -35,9 +35,9 @@ _LOCKED = re.compile(rb'^\[\[package\]\]\r?\nname = "(\w[\w.-]{0,99})"\r?\nversi
 def find_requirements(files: Contents, script: str | None, named: Sequence[str], *, has_runtime: bool) -> Requirements:
     """`named` are the files in the bot's command. Only a fault in requirements.txt refuses the bot."""
     folders = dict.fromkeys(["", *(folder for path in [*named, script or ""] for folder in folders_above(path))])
-    if path := next((path for folder in folders if (path := folder + REQUIREMENTS) in files.paths), None):
-        reader = _reader(files, path)
-        reader.add_file(path, files.read(path, LONGEST_REQUIREMENTS + 1))
+    if listing := next((path for folder in folders if (path := folder + REQUIREMENTS) in files.paths), None):
+        reader = _reader(files, listing)
+        reader.add_file(listing, files.read(listing, LONGEST_REQUIREMENTS + 1))
         return reader.result()
     # A project's file would list the very libraries that the runtime is there to spare.
     if script is None or has_runtime:
@@ -118,8 +118,8 @@ def _table(document: dict[str, Any], *keys: str) -> dict[str, Any]:
 
 
 def _locked(files: Contents, folder: str) -> tuple[str, ...]:
-    path = next((path for name in _LOCK_FILES if (path := folder + name) in files.paths), None)
-    pairs = _LOCKED.findall(files.read(path, _LONGEST_LOCK))[:_MOST_LOCKED] if path else []
+    lock = next((folder + name for name in _LOCK_FILES if folder + name in files.paths), None)
+    pairs = _LOCKED.findall(files.read(lock, _LONGEST_LOCK))[:_MOST_LOCKED] if lock else []
     # A package that is there twice has a version for each Python, which pip can choose by itself.
     times = Counter(name for name, _ in pairs)
     pins = (f"{name.decode()}=={version.decode()}" for name, version in pairs if times[name] == 1)

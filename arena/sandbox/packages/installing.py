@@ -26,7 +26,7 @@ _FOR_OTHER_SYSTEMS = re.compile(
     r"pywin32|pypiwin32|pywinpty|windows-curses|winsdk|winrt(-.*)?|wmi|pyobjc(-.*)?|appnope"
     r"|tensorflow-(metal|intel|macos)|torch-directml"
 )
-_MOST_ATTEMPTS = 10
+_MOST_ATTEMPTS = 40
 
 
 class RequirementsInstaller:
@@ -75,7 +75,10 @@ class RequirementsInstaller:
                 name = error.name if isinstance(error, NoWheelError) else None
                 line = next((line for line in wanted if wanted[line] == name), None)
                 if line and name not in imports and self._skips(line, wanted[line], folder.parent):
-                    wanted = {other: each for other, each in wanted.items() if each != name}
+                    # pip fetches in order. With the lines that it has found put last, the next failure comes sooner.
+                    lines = list(wanted)
+                    at = lines.index(line)
+                    wanted = {each: wanted[each] for each in lines[at:] + lines[:at] if wanted[each] != name}
                 elif locked:
                     self._warn(f"its locked versions do not fit {self._target}, so they were not used.")
                     locked = ()

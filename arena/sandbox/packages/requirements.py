@@ -37,9 +37,10 @@ _INCLUDE = re.compile(r"(-r|--requirement|-c|--constraint)[= ]*(.+)")
 _ON_THE_AUTHORS_DISK = re.compile(r"([\w.-]+)(\[[\w,. -]*\])? ?@ ?file:/([^;]*)(;.*)?")
 _WHEEL_VERSION = re.compile(r"/[^/-]+-(\d[\w.]*)-[^/]+\.whl")
 _LOCAL_VERSION = re.compile(r"(?<=\d)\+(cpu|cu\d+|rocm[\d.]+|mkl)\b")
-# The bot's own project, the head of `pip list`, a line that Ubuntu's pip invents, and options that change nothing here.
+# The bot's own project, the heads of lists, a line that Ubuntu's pip invents, and options that change nothing here.
 _SAYS_NOTHING = re.compile(
     r"(-e |--editable )?\./?(\[.*\])?|Package +Version|-+ -+|pkg[-_]resources==0\.0\.0"
+    r"|List of packages in environment: .*|Name Version Build Channel|\u2500+"
     r"|--(prefer-binary|require-hashes|only-binary\b.*|trusted-host\b.*)"
 )
 _PUBLIC_INDEX = re.compile(
@@ -146,7 +147,7 @@ class RequirementsReader:
             self._changes["skipped what is no Python library, or is conda's own: {}."].append(_name(line))
             return
         wanted = _by_name(_LOCAL_VERSION.sub("", named))
-        if _name(wanted) in sys.stdlib_module_names:
+        if _name(wanted) in sys.stdlib_module_names or _name(wanted).lower() == "python":
             self._changes["skipped what is part of Python: {}."].append(_name(wanted))
             return
         self._wanted.append(wanted)

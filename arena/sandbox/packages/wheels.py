@@ -177,8 +177,8 @@ def _explain(log: str) -> str:
 
 def _too_large(settings: SandboxSettings, log: str) -> SubmissionError:
     return SubmissionError(
-        f"The requirements take more than {settings.max_requirements_mb:,} MB. For a heavy library, choose a runtime "
-        "in bot.toml, or ask the operator for one.",
+        f"The requirements take more than {settings.max_requirements_mb:,} MB. List only what the bot needs to play. "
+        "For a heavy library, choose a runtime in bot.toml, or ask the operator for one.",
         log,
     )
 
