@@ -131,6 +131,10 @@ class Entry(Base):
     changed_at: Mapped[datetime] = mapped_column(default=now)
     # The organiser who entered it after its owner's deadline.
     late_by: Mapped[str | None]
+    # Why the bot has no rank here and does not play. All of its entries on the ladder say the same.
+    disqualified: Mapped[str | None]
+    # The organiser annulled this bot's matches, and not merely some that it sat in.
+    annulled: Mapped[bool] = mapped_column(default=False)
 
     # It became active after this match was recorded, from this entry's mu: all that a rebuild needs to start it again.
     joined_after: Mapped[int | None]

@@ -67,6 +67,8 @@ class TournamentEntry(Base):
     reference: Mapped[bool] = mapped_column(default=False)
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"), index=True)
     problem: Mapped[str | None]
+    # Why it has no rank. Its results are kept, and still count for the others.
+    disqualified: Mapped[str | None]
 
     version: Mapped[Version | None] = relationship(lazy="selectin")
 
