@@ -69,9 +69,11 @@ class LocalBackend:
         return bots.get_bot(self._home, name, ORGANISER)
 
     def submit(
-        self, source: Path, name: str | None, ladders: Sequence[str], owner: str | None, wait: bool
+        self, source: Path, name: str | None, ladders: Sequence[str], owner: str | None, wait: bool, late: bool = False
     ) -> SubmissionView:
-        return self._validated(lambda: submissions.submit(self._home, source, name, ladders, owner=owner), wait)
+        return self._validated(
+            lambda: submissions.submit(self._home, source, name, ladders, owner=owner, late=late), wait
+        )
 
     def enter(self, bot: str, ladder: str | None, version: int | None, wait: bool) -> SubmissionView:
         return self._validated(lambda: participation.enter(self._home, ORGANISER, bot, ladder, version), wait)

@@ -24,6 +24,9 @@ def submit(
         ),
     ] = None,
     owner: Annotated[str | None, typer.Option(help="For an organiser: whose bot it is.")] = None,
+    late: Annotated[
+        bool, typer.Option("--late", help="For an organiser: take it after the deadline, on the record.")
+    ] = False,
     wait: WaitFlag = True,
     sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
@@ -31,4 +34,4 @@ def submit(
     """Upload a new version of a bot. It plays once it has passed a short validation match."""
     if (source := local_source(bot)) is None:
         raise not_a_bot(bot)
-    report_submission(backend(sandbox).submit(source, name, ladder or (), owner, wait), as_json)
+    report_submission(backend(sandbox).submit(source, name, ladder or (), owner, wait, late), as_json)

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import func, select
@@ -16,18 +16,21 @@ from arena.sandbox.bundles import pack
 from arena.service.access import ORGANISER, Actor
 from arena.service.bots.house import ensure_house_bots, house_version
 from arena.service.bots.jobs import queue_build, queue_match
-from arena.service.bots.owners import user_named
+from arena.service.bots.owners import owner_for
 from arena.service.bots.validation import OPPONENT, validation_spec
 from arena.service.bots.versions import add_version, bot_named, entrant_of
 from arena.service.home import Home
 from arena.service.ladders.entries import SEATED
-from arena.service.ladders.ladders import accepts_entries, find_ladder, ladder_limits, require_open
+from arena.service.ladders.ladders import accepts_entries, deadline_for, find_ladder, ladder_limits, require_open
 from arena.service.names import clean_name, name_key, usable_name
 from arena.service.settings import Settings
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
 from arena.store.matches import Purpose
 from arena_sdk.president import Rules
+
+# A moment before every deadline.
+_IN_TIME = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,16 @@ def submit(
     owner: str | None = None,
     received_at: datetime | None = None,
     quota: Quota | None = None,
+    late: bool = False,
 ) -> Receipt:
     """Store a new version and queue its build. A refused upload leaves nothing behind.
 
     With no `ladders` it goes to those that the bot is on, or to the default one; with None it is only built.
-    A new bot belongs to the actor, or to the `owner` that the organiser names.
+    A new bot belongs to the actor's team, the actor, or the `owner` that the organiser names.
+    With `late`, the organiser has it taken after the deadline, and the entry records that.
     """
+    if late and not actor.organiser:
+        raise NotAllowedError("Only the organiser may submit after the deadline.")
     received_at = received_at or now()
     name = None if name is None else clean_name(name, "bot")
     require_room(home)
@@ -69,31 +76,36 @@ def submit(
     with home.blobs.scratch() as scratch:
         bundle = pack(source, scratch / "bundle", home.settings.sandbox)
         with home.db.write() as session:
-            account = user_named(session, owner) if owner else None
-            bot = _bot_for_upload(session, name or usable_name(bundle.name), actor, account.name if account else owner)
+            account = owner_for(session, owner) if owner else None
+            bot = _bot_for_upload(session, name or usable_name(bundle.name), actor, account or owner)
             warnings = bundle.warnings
             # Anyone may have signed up under the name that the organiser has in mind.
-            if account and bot.id is None and account.name != actor.name:
-                warnings += (f"The site's account {account.name!r} owns this bot, and can read its source and output.",)
-            targets = [] if ladders is None else _target_ladders(session, bot, ladders, received_at)
+            if account and bot.id is None and account != actor.owner:
+                warnings += (f"The site's account {account!r} owns this bot, and can read its source and output.",)
+            targets = (
+                [] if ladders is None else _target_ladders(session, bot, ladders, _IN_TIME if late else received_at)
+            )
             if quota:
                 _require_within(session, quota, bot, bundle.digest, bundle.size)
             version = add_version(session, bot, bundle.digest, bundle.size)
             version.received_at = received_at
             version.build_log = with_warnings(bundle.warnings, "")
             for ladder in targets:
-                enter_version(session, home.settings, version, ladder)
+                entry = enter_version(session, home.settings, version, ladder)
+                if late and received_at > (deadline_for(ladder, bot.owner) or received_at):
+                    entry.late_by = actor.name or "the organiser"
             queue_build(session, version)
             home.blobs.keep(scratch / "bundle", bundle.digest)
             return Receipt(bot.name, version.number, version.id, warnings)
 
 
-def enter_version(session: Session, settings: Settings, version: Version, ladder: Ladder) -> None:
+def enter_version(session: Session, settings: Settings, version: Version, ladder: Ladder) -> Entry:
     entry = Entry(ladder=ladder, bot=version.bot, version=version, state=EntryState.VALIDATING)
     session.add(entry)
     session.flush()
     if version.program is not None:
         queue_validation(session, settings, entry)
+    return entry
 
 
 def queue_validation(session: Session, settings: Settings, entry: Entry) -> None:
@@ -117,13 +129,13 @@ def require_room(home: Home) -> None:
 
 
 def _bot_for_upload(session: Session, name: str, actor: Actor, owner: str | None) -> Bot:
-    if not actor.organiser and (actor.name is None or owner not in (None, actor.name)):
+    if not actor.organiser and (actor.name is None or owner not in (None, *actor.owners)):
         raise NotAllowedError("A bot can only be submitted in its owner's name.")
     bot = bot_named(session, name)
     if bot is None:
-        return Bot(name=name, key=name_key(name), owner=owner or actor.name)
+        return Bot(name=name, key=name_key(name), owner=owner or actor.owner)
     # An organiser who is signed in must name the owner, so as not to replace a namesake by accident.
-    if bot.house or ((claimed := owner or actor.name) is not None and claimed != bot.owner):
+    if bot.house or ((claimed := owner or actor.owner) is not None and claimed != bot.owner):
         raise NotAllowedError(f"The name {bot.name!r} belongs to someone else's bot. Choose another.")
     if bot.disabled_reason is not None:
         raise NotAllowedError(f"{bot.name} is disabled: {bot.disabled_reason}")
@@ -136,19 +148,20 @@ def _target_ladders(session: Session, bot: Bot, names: Sequence[str], moment: da
         entries = session.scalars(select(Entry).where(Entry.bot_id == bot.id).order_by(Entry.id)).all()
         current = [entry for entry in entries if entry.state in (*SEATED, EntryState.VALIDATING)]
         entered = dict.fromkeys(entry.ladder for entry in current or entries[-1:])
-        ladders = [ladder for ladder in entered if accepts_entries(ladder, moment)]
+        ladders = [ladder for ladder in entered if accepts_entries(ladder, moment, bot.owner)]
     ladders = ladders or [find_ladder(session, None)]
     for ladder in ladders:
-        require_open(ladder, moment)
+        require_open(ladder, moment, bot.owner)
     return ladders
 
 
 def _require_within(session: Session, quota: Quota, bot: Bot, digest: str, size: int) -> None:
-    kept = (Bot.owner == bot.owner, Version.retired_at.is_(None))
+    uploaded = (Bot.owner == bot.owner, Bot.tournament_id.is_(None))
+    kept = (*uploaded, Version.retired_at.is_(None))
     others = set(session.scalars(select(Version.bot_id).join(Version.bot).where(*kept))) - {bot.id}
     if len(others) >= quota.bots:
         raise NotAllowedError(f"An owner may have {counted(quota.bots, 'bot')}. Retire one, or upload a new version.")
-    stored = (Bot.owner == bot.owner, Version.removed_at.is_(None), Version.digest != digest)
+    stored = (*uploaded, Version.removed_at.is_(None), Version.digest != digest)
     files = select(Version.digest, Version.size).join(Version.bot).where(*stored).distinct().subquery()
     total = size + (session.scalar(select(func.sum(files.c.size))) or 0)
     if total > quota.stored_mb * 2**20:

@@ -48,6 +48,7 @@ async def submit(
     filename: Annotated[str, Query(description="The name of the file that is sent")] = "bot.py",
     ladder: Annotated[list[str], Query(description="By default, those that the bot is on, or the default one")] = [],  # noqa: B006
     owner: Annotated[str | None, Query(description="For the organiser: whose bot it is")] = None,
+    late: Annotated[bool, Query(description="For the organiser: take it after the deadline, on the record")] = False,
 ) -> SubmissionView:
     """Upload a new version. The body is the file itself: a `.py` file, a zip, a tar.gz or an image archive.
 
@@ -60,10 +61,11 @@ async def submit(
     submissions.require_room(home)
     with limits.unanswered_uploads.holding(member.name), home.blobs.scratch() as scratch:
         # A lone bot.py is named after its folder.
-        source = scratch / usable_name(member.name[:_LONGEST_FILE_NAME]) / usable_name(filename[-_LONGEST_FILE_NAME:])
+        folder = usable_name((owner or member.team or member.name)[:_LONGEST_FILE_NAME])
+        source = scratch / folder / usable_name(filename[-_LONGEST_FILE_NAME:])
         with limits.running_uploads.holding(member.name):
             if not member.organiser:
-                limits.uploads.take(member.name)
+                limits.uploads.take(member.owner)
             try:
                 source.parent.mkdir()
                 received_at = await receive_upload(request, home, member, source)
@@ -72,7 +74,7 @@ async def submit(
 
         def store() -> SubmissionView:
             receipt = submissions.submit(
-                home, source, name, ladder, actor=member, owner=owner, received_at=received_at, quota=quota
+                home, source, name, ladder, actor=member, owner=owner, received_at=received_at, quota=quota, late=late
             )
             submission = bots.get_submission(home, receipt.bot, receipt.version, member)
             return submission.also_warning(receipt.warnings)

@@ -70,7 +70,7 @@ class RemoteBackend:
         return self._client.get(BotView, path("bots", name))
 
     def submit(
-        self, source: Path, name: str | None, ladders: Sequence[str], owner: str | None, wait: bool
+        self, source: Path, name: str | None, ladders: Sequence[str], owner: str | None, wait: bool, late: bool = False
     ) -> SubmissionView:
         from arena.sandbox.bundles import pack
         from arena.sandbox.settings import SandboxSettings
@@ -81,7 +81,9 @@ class RemoteBackend:
             query = {"name": usable_name(bundle.name) if name is None else name, "ladder": ladders, "owner": owner}
             headers = {"Content-Length": str(bundle.size), "Content-Type": "application/octet-stream"}
             content = _chunks(file, bundle.size, show)
-            response = self._client.send("POST", "/submissions", query, content=content, headers=headers)
+            response = self._client.send(
+                "POST", "/submissions", query | {"late": late or None}, content=content, headers=headers
+            )
         received = self._client.read(SubmissionView, response)
         return self._followed(received, wait).also_warning([*bundle.warnings, *received.warnings])
 

@@ -1,0 +1,100 @@
+from datetime import timedelta
+
+import pytest
+
+from arena.records.errors import ArenaError, NotAllowedError
+from arena.service.access import ORGANISER, STRANGER, Actor
+from arena.service.accounts import users
+from arena.service.accounts.extensions import list_extensions, own_ladders, set_extension
+from arena.service.accounts.signing_in import sign_up
+from arena.service.accounts.teams import set_team
+from arena.service.bots.submissions import Quota
+from arena.service.ladders import ladders
+from arena.service.reports.bots import get_bot
+from arena.service.reports.logs import bot_logs
+from arena.store.base import now
+
+ADA, BOB, CAT = Actor("ada", team="Blue"), Actor("bob", team="Blue"), Actor("cat")
+
+
+@pytest.fixture
+def course(local_contest):
+    for name in ("ada", "bob", "cat"):
+        users.add_user(local_contest.home, name)
+    local_contest.queue("ace", actor=Actor("ada"))
+    set_team(local_contest.home, "ada", "Blue")
+    set_team(local_contest.home, "bob", "BLUE")
+    return local_contest
+
+
+def test_a_team_shares_its_bots_their_output_and_its_quota(course):
+    assert course.queue("ace", actor=BOB).version == 2
+    assert get_bot(course.home, "ace").owner == "Blue"
+    assert bot_logs(course.home, BOB, "ace").version == 2
+    with pytest.raises(NotAllowedError):
+        bot_logs(course.home, CAT, "ace")
+    with pytest.raises(NotAllowedError, match="may have 1 bot"):
+        course.queue("second", actor=BOB, quota=Quota(bots=1, stored_mb=1))
+    assert course.queue("ace", owner="BOB").version == 3
+
+
+def test_bots_stay_with_a_team_until_its_last_member_leaves(course):
+    set_team(course.home, "ada", None)
+    assert get_bot(course.home, "ace").owner == "Blue"
+    set_team(course.home, "bob", None)
+    assert get_bot(course.home, "ace").owner == "bob"
+
+
+def test_a_user_and_a_team_never_share_a_name(course):
+    with pytest.raises(ArenaError, match="a user is called 'cat'"):
+        set_team(course.home, "ada", "Cat")
+    set_team(course.home, "cat", "Red")
+    with pytest.raises(ArenaError, match="A team is called 'Red'"):
+        sign_up(course.home, "red", "a long password")
+
+
+def test_a_members_extension_holds_for_the_team_alone_and_ends(course):
+    with pytest.raises(ArenaError, match="no deadline to extend"):
+        set_extension(course.home, "main", "ada", "2999-01-01", "UTC")
+    ladders.set_deadline(course.home, "main", "2020-01-01 17:00", "Europe/Paris")
+    with pytest.raises(ArenaError, match="must end after 2020-01-01 17:00 Europe/Paris"):
+        set_extension(course.home, "main", "ada", "2019-01-01")
+    set_extension(course.home, "main", "ada", "2999-01-01 12:00")
+    (extension,) = list_extensions(course.home, "main")
+    assert extension.deadline.hour == 11
+    course.queue("ace", actor=BOB)
+    assert [own_ladders(course.home, actor)[0].accepts_entries for actor in (BOB, CAT)] == [True, False]
+    with pytest.raises(NotAllowedError, match="passed at 2020-01-01"):
+        course.queue("cub", actor=CAT)
+    with pytest.raises(NotAllowedError, match="passed at 2999-01-01"):
+        course.queue("ace", actor=ADA, received_at=extension.deadline + timedelta(seconds=1))
+    set_extension(course.home, "main", "ada", None)
+    with pytest.raises(NotAllowedError):
+        course.queue("ace", actor=ADA)
+
+
+def test_only_the_organiser_submits_late_and_it_is_on_the_record(course):
+    ladders.set_deadline(course.home, "main", "2020-01-01", "UTC")
+    for actor in (CAT, Actor("tess", assistant=True)):
+        with pytest.raises(NotAllowedError, match="Only the organiser"):
+            course.queue("cub", actor=actor, late=True)
+    course.queue("cub", actor=Actor("olga", organiser=True), owner="cat", late=True)
+    set_extension(course.home, "main", "Blue", (now() + timedelta(days=1)).isoformat())
+    course.queue("ace", owner="ada", late=True)
+
+    def late_by(bot, actor):
+        return get_bot(course.home, bot, actor).versions[-1].entries[0].late_by
+
+    assert [late_by("cub", CAT), late_by("cub", STRANGER), late_by("ace", ORGANISER)] == ["olga", None, None]
+
+
+def test_the_last_organiser_stays(course):
+    for name in ("ada", "bob"):
+        users.set_role(course.home, name, organiser=True)
+    users.set_role(course.home, "ada", assistant=True)
+    with pytest.raises(ArenaError, match="bob is the last organiser"):
+        users.set_role(course.home, "bob")
+    assert [(user.organiser, user.assistant) for user in users.list_users(course.home).items[:2]] == [
+        (False, True),
+        (True, False),
+    ]
