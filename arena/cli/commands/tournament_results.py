@@ -1,16 +1,89 @@
 """The commands of `arena tournament` that decide what becomes of its results."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli.display.output import JsonFlag, command, print_json, say
+from arena.cli.commands.tournament_play import show_report
+from arena.cli.display.course import tell_sheet
+from arena.cli.display.output import JsonFlag, command, print_json, say, tell
+from arena.cli.options import require_writable
 from arena.cli.questions import YesFlag, ask_first
+from arena.records.errors import ArenaError
+from arena.records.text import counted
+from arena.service.access import ORGANISER
 from arena.service.home import Home
+from arena.service.tournaments.feedback import entrants_reports
+from arena.service.tournaments.gradebook import fill_sheet
+from arena.service.tournaments.marking import marking_scheme, set_late, set_marks
 from arena.service.tournaments.publishing import publish_tournament, release_deals
-from arena.service.tournaments.reports import tournament_progress
+from arena.service.tournaments.reports import standings_csv, tournament_progress, tournament_report
 
 TournamentName = Annotated[str, typer.Argument(metavar="NAME", help="The tournament's name.")]
+
+
+def marks(
+    name: TournamentName,
+    rules: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[KEY=MARK]...", help="The whole scheme, such as `0=40 1.5=60 thrifty=80 late=-10%`."),
+    ] = None,
+    late: Annotated[list[str] | None, typer.Option(metavar="ENTRY", help="Count this entry as late.")] = None,
+    on_time: Annotated[list[str] | None, typer.Option(metavar="ENTRY", help="Count this entry as on time.")] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Take the scheme away.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Set how scores become marks, and show the marks. Each entrant sees their own once the tournament is over."""
+    home = Home.default()
+    if rules and clear:
+        raise ArenaError("Give either a scheme or --clear.")
+    if rules or clear:
+        set_marks(home, name, rules or [])
+    for who in [*(late or ()), *(on_time or ())]:
+        set_late(home, name, who, who in (late or ()))
+    show_report(home, name, None, as_json)
+    if not as_json:
+        say(f"Marking scheme: {' '.join(marking_scheme(home, name)) or 'none'}", "dim")
+
+
+def export(
+    name: TournamentName,
+    csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Save the CSV here.")] = None,
+    sheet: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Export a copy of this course site's sheet, with the marks.")
+    ] = None,
+    column: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet's column for the marks.")] = None,
+    reports: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Save a short report for each entrant here.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print the standings as CSV, fill the marks into a course site's sheet, or save each entrant's report."""
+    home = Home.default()
+    require_writable(csv, "--csv")
+    if column and not sheet:
+        raise ArenaError("--column names a column of the --sheet. Give that too.")
+    report = tournament_report(home, name)
+    filled = fill_sheet(home, name, sheet.read_bytes(), column) if sheet else None
+    if report.state != "finished":
+        tell(f"{report.name} is {report.state}, so these standings are not final.", "yellow")
+    if reports:
+        reports.mkdir(parents=True, exist_ok=True)
+        for file_name, text in (texts := entrants_reports(home, name, ORGANISER)).items():
+            (reports / file_name).write_text(text, encoding="utf-8")
+        tell(f"Saved {counted(len(texts), 'report')} in {reports}.")
+    data = filled.data if filled else standings_csv(report.standings).encode()
+    if csv:
+        csv.write_bytes(data)
+        tell(f"Saved the {'sheet' if filled else 'standings'} to {csv}.")
+    if as_json:
+        print_json(filled.report if filled else report.standings)
+    elif not csv and (filled or not reports):
+        sys.stdout.buffer.write(data)
+    if filled:
+        tell_sheet(filled.report)
 
 
 def publish(

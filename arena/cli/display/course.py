@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
-from arena.cli.display.output import print_filled_columns, say
+from arena.cli.display.output import print_filled_columns, say, tell
 from arena.records.text import counted
 from arena.service.accounts.users import RESET_DAYS
 from arena.service.course.roster import RosterImport
+from arena.service.tournaments.views import FoundField, SheetReport
+
+_MOST_FILES = 6
 
 
 def print_roster(result: RosterImport) -> None:
@@ -30,3 +33,55 @@ def print_links(result: RosterImport, saved: Path | None) -> None:
         say(f"Each link sets one person's password, and works once within {RESET_DAYS} days.")
         for line in [f"They are in {saved}."] if saved else [f"  {each.account}: {each.link}" for each in linked]:
             say(line)
+
+
+def print_found(found: FoundField) -> None:
+    rows = [
+        [
+            each.bot,
+            each.action if any(other.action != "add" for other in found.entries) else None,
+            each.account,
+            each.student_id,
+            "late" if each.late else None,
+            _some(each.files),
+            _some(each.set_aside),
+            each.problem or each.note,
+        ]
+        for each in found.entries
+    ]
+    print_filled_columns(["Entry", "Change", "Account", "Student id", "Late", "Files", "Set aside", "Remark"], rows)
+    for line in _found_lines(found):
+        say(line)
+
+
+def tell_found(found: FoundField) -> None:
+    for line in [*_found_lines(found), *(f"{each.bot}: {each.note}" for each in found.entries if each.note)]:
+        tell(line)
+
+
+def tell_sheet(report: SheetReport) -> None:
+    tell(f"Filled in {counted(report.filled, 'mark')} under {report.column!r}.")
+    outcome = "their cells are as they were" if report.missing_mark is None else f"they get {report.missing_mark}"
+    for heading, names in (
+        (f"No entry was found for these students, so {outcome}", report.without_entry),
+        ("No student in the sheet was found for these entries", report.not_in_sheet),
+        ("Luck may have decided the marks of", report.borderline),
+        ("These have several entries, and the last upload counts", report.several),
+    ):
+        if names:
+            tell(f"{heading}: {', '.join(names)}", "yellow")
+
+
+def _found_lines(found: FoundField) -> list[str]:
+    lines = [f"Found {counted(len(found.entries), 'entry', 'entries')}{f' from {found.site}' if found.site else ''}."]
+    if found.site is None and len(found.entries) == 1 and found.entries[0].files:
+        lines = [f"Found one bot, {found.entries[0].bot}."]
+    if found.sent_nothing:
+        lines.append(f"On the roster, but sent nothing: {', '.join(found.sent_nothing)}")
+    if found.ignored:
+        lines.append(f"No student's, so left out: {', '.join(found.ignored)}")
+    return lines
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_FILES]) + (f" and {len(names) - _MOST_FILES} more" if names[_MOST_FILES:] else "")

@@ -47,7 +47,7 @@ def print_report(report: TournamentReport) -> None:
         say(f"Left out: {counted(report.broken, 'broken entry', 'broken entries')}", "bold yellow")
     for row in report.standings:
         if row.problem:
-            say(f"  {row.bot}: {row.problem}")
+            say(f"  {row.bot}{f' (mark {row.mark})' if row.mark else ''}: {row.problem}")
     if troubled := next((row for row in report.standings if row.stored_as and (row.problem or row.faults)), None):
         say(f"See a bot's output and faults with: {command('logs', troubled.stored_as)}", "dim")
 
@@ -71,6 +71,10 @@ def _print_standings(report: TournamentReport, rows: Sequence[TournamentStanding
     columns[">95%"] = [None if row.low is None else f"{row.low:.2f} to {row.high:.2f}" for row in rows]
     columns[">Matches"] = [row.matches for row in rows]
     columns[">Faults"] = [row.faults for row in rows]
+    if any(row.late for row in rows):
+        columns["Late"] = ["late" if row.late else None for row in rows]
+    if any(row.mark for row in rows):
+        columns["Mark"] = [f"{row.mark}{' (borderline)' if row.borderline else ''}" for row in rows]
     print_table(list(columns), zip(*columns.values(), strict=True), title)
     if report.references:
         say(f"Against {', '.join(report.references)}. Par is {(report.rules.players - 1) / 2:g} points a deal.", "dim")

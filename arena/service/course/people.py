@@ -36,7 +36,9 @@ class Person(Record):
         return self.model_dump(exclude_defaults=True)
 
     def updated(self, other: "Person") -> "Person":
-        return self.model_copy(update=other.known())
+        """An id that has only lost its zeros is no news."""
+        news = {fact: value for fact, value in other.known().items() if value != getattr(self, fact).lstrip("0")}
+        return self.model_copy(update=news)
 
 
 def words(text: str) -> list[str]:
@@ -94,7 +96,7 @@ def _may_share(key: str, one: Person, other: Person) -> bool:
     if not key.startswith("moodle:"):
         return True
     ours, theirs = words(one.name), words(other.name)
-    return min(len(ours), len(theirs)) < 2 or not set(ours).isdisjoint(theirs)
+    return not (ours and theirs) or not set(ours).isdisjoint(theirs)
 
 
 def _spellings(person: Person) -> set[str]:

@@ -65,8 +65,9 @@ def import_roster(home: Home, data: bytes, site: str, *, apply: bool) -> RosterI
                 raise ArenaError(f"Row {student.row + 1} has an id of {names}, and so has another row or account.")
             user, is_new = (known[found[0]], False) if found else accounts.for_student(student.person)
             users.append(user)
-            details = [] if is_new else _news(user, student.person)
-            user.person = (user.person or {}) | student.person.known()
+            person = Person(**user.person or {}).updated(student.person)
+            details = [] if is_new else _news(user, person)
+            user.person = person.known()
             team = usable_name(student.team) if student.team else None
             if student.team is not None and name_key(team or "") != name_key(user.team or ""):
                 moves[user] = team

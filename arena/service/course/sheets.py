@@ -52,6 +52,8 @@ class Sheet:
     grid: Grid
     header: int
     kind: SheetKind
+    own_columns: set[int]
+    """Those that say who a student is."""
     students: list[Student]
     skipped: list[str]
     """Those whose role is not a student's."""
@@ -85,7 +87,7 @@ def read_sheet(data: bytes) -> Sheet:
         students.append(Student(index, person, "" if team and squashed(team) in _NO_TEAM else team))
     if not students:
         raise ArenaError("The file has headings, but no student below them.")
-    return Sheet(grid, header, kind, students, skipped)
+    return Sheet(grid, header, kind, set(columns.values()), students, skipped)
 
 
 def _clean(cell: str) -> str:

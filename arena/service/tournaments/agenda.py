@@ -1,21 +1,23 @@
 """Moves tournaments on. All that a tournament knows is in the database, so it resumes wherever it was stopped."""
 
 from collections.abc import Sequence
+from random import Random
 
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
-from arena.ranking.formats.base import PlannedMatch
+from arena.ranking.formats.base import PlannedMatch, tallies
 from arena.records.errors import ArenaError
 from arena.service.bots.jobs import first_queued
 from arena.service.home import Home
 from arena.service.scheduling.agendas import Agenda
 from arena.service.tournaments.drawing import Draws
-from arena.service.tournaments.plan import plan_of
+from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.reports import abandoned_job, find_tournament, summary
 from arena.service.tournaments.schedule import (
     VALIDATION_ROUND,
     queue_next,
+    results_of,
     schedule_matches,
     take_in_results,
 )
@@ -73,7 +75,7 @@ class TournamentPlay(Agenda):
 
 
 def retry_tournament(home: Home, name: str) -> TournamentView:
-    """Give a stalled tournament's failed jobs new attempts."""
+    """Give a stalled tournament's failed jobs new attempts, or a finished gauntlet's borderline entries more play."""
     with home.db.write() as session:
         tournament = find_tournament(session, name)
         if tournament.state == TournamentState.CANCELLED:
@@ -83,7 +85,23 @@ def retry_tournament(home: Home, name: str) -> TournamentView:
                 job.state, job.voids = JobState.QUEUED, 0
                 if job.purpose == Purpose.BUILD:
                     session.get_one(Version, job.version_id).failure = None
+        if (
+            tournament.state == TournamentState.FINISHED
+            and tournament.marks
+            and plan_of(tournament).format == "gauntlet"
+        ):
+            fix_shared_matches(session, tournament)
+            if format_of(tournament).next_round(results_of(session, tournament), Random()):
+                tournament.state, tournament.ended_at = TournamentState.RUNNING, None
         return summary(session, tournament)
+
+
+def fix_shared_matches(session: Session, tournament: Tournament) -> None:
+    """Before a finished gauntlet plays again, note how many matches all of its entries played."""
+    if tournament.shared_matches is None:
+        found = tallies(results_of(session, tournament))
+        counts = [len(found[player].showings) for player in format_of(tournament).players]
+        tournament.shared_matches = min(counts, default=None)
 
 
 def cancel_tournament(home: Home, name: str) -> TournamentView:
@@ -118,8 +136,10 @@ def _start_round(session: Session, tournament: Tournament, planned_matches: list
 
 def _start_validation(session: Session, tournament: Tournament) -> None:
     opponents, planned_matches = [None] * (plan_of(tournament).rules.players - 1), []
+    earlier = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round == VALIDATION_ROUND)
+    validated = {lineup[0] for lineup in session.scalars(select(ScheduledMatch.lineup).where(*earlier))}
     for entry in tournament.entries:
-        if entry.version is None or entry.version.bot.house:
+        if entry.version is None or entry.version.bot.house or entry.problem or entry.position in validated:
             continue
         if entry.version.program is None:
             entry.problem = f"It could not be built: {entry.version.failure}"

@@ -2,43 +2,34 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.records.errors import ArenaError, SubmissionError
+from arena.ranking.marks import split_scheme
+from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS, new_seed
-from arena.sandbox.bundles import Bundle, pack
 from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots, house_version
-from arena.service.bots.jobs import queue_build
 from arena.service.bots.submissions import require_room
-from arena.service.bots.versions import add_version, bot_named, playable_version
+from arena.service.bots.versions import bot_named, playable_version
+from arena.service.course.downloads import Download, plain_file, read_download
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder, ladder_limits
 from arena.service.names import clean_name, name_key, numbered, usable_name
 from arena.service.settings import Settings, checked
-from arena.service.tournaments.plan import TournamentPlan, TournamentRequest
+from arena.service.tournaments.intake import file_entry, find_senders, found_entry, give_names, members_of, packed
+from arena.service.tournaments.marking import without_an_entry
+from arena.service.tournaments.plan import TournamentPlan, TournamentRequest, scheme_of
 from arena.service.tournaments.reports import summary
-from arena.service.tournaments.submissions import Submission, named, unwrapped
-from arena.service.tournaments.views import TournamentView
-from arena.store.bots import Bot, Entry, Ladder, Version
+from arena.service.tournaments.views import FoundField, TournamentView
+from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
 from arena.store.tournaments import UNDER_WAY, Tournament, TournamentEntry
 from arena_sdk.president import Rules
 
 DEFAULT_REFERENCES = ("thrifty", "greedy", "lowest")
-
-
-@dataclass(frozen=True)
-class _Packed:
-    submission: Submission
-    reference: bool
-    file: Path
-    bundle: Bundle | None = None
-    problem: str | None = None
 
 
 def create_tournament(
@@ -46,53 +37,83 @@ def create_tournament(
     request: TournamentRequest,
     files: Sequence[Path] = (),
     reference_files: Sequence[Path] = (),
-    suggested_name: str | None = None,
+    download: Path | None = None,
 ) -> TournamentView:
-    """For the organiser alone. `files` are further entries, on this machine; a broken one is reported, not refused."""
-    if request.top and (request.bots or files):
+    """For the staff alone. Each of `files` is a further entry, and `download` is a folder or an archive of many.
+
+    A broken entry is reported, not refused.
+    """
+    return start_tournament(home, request, files, reference_files, download)[0]
+
+
+def start_tournament(
+    home: Home,
+    request: TournamentRequest,
+    files: Sequence[Path] = (),
+    reference_files: Sequence[Path] = (),
+    download: Path | None = None,
+    *,
+    dry_run: bool = False,
+) -> tuple[TournamentView, FoundField]:
+    """As `create_tournament`, and also says who was found. A dry run does the same work, and then undoes it."""
+    whole_ladder = not (request.bots or files or download)
+    if request.top and not whole_ladder:
         raise ArenaError("Either name the entries or take the top of a ladder, not both.")
     if reference_files and request.format != "gauntlet":
         raise ArenaError(f"Only the format gauntlet has references, and this one is {request.format}.")
     require_room(home)
     ensure_house_bots(home)
     with ExitStack() as stack:
-        scratch = stack.enter_context(home.blobs.scratch())
-        packed = [
-            _pack(home.settings, submission, index >= len(files), scratch / str(index))
-            for index, submission in enumerate(named([*files, *reference_files]))
-        ]
+        scratch, settings = stack.enter_context(home.blobs.scratch()), home.settings.sandbox
+        read = read_download(download, scratch, settings) if download else Download(None, [])
+        handed_in = packed([*read.deliveries, *map(plain_file, files)], scratch / "entries", settings)
+        references = packed(list(map(plain_file, reference_files)), scratch / "references", settings)
+        if broken := next((each for each in references if each.problem), None):
+            raise ArenaError(f"The reference bot {broken.delivery.whole} cannot be used: {broken.problem}")
         session = stack.enter_context(home.db.write())
-        from_ladder = request.ladder is not None or not (request.bots or files)
-        ladder = find_ladder(session, request.ladder) if from_ladder else None
-        name = _free_name(session, request.name, suggested_name or request.format)
+        ladder = find_ladder(session, request.ladder) if request.ladder is not None or whole_ladder else None
+        name = _free_name(session, request.name, plain_file(download.resolve()).name if download else request.format)
         plan = _plan(home.settings, request, ladder).model_dump(mode="json")
         tournament = Tournament(
             name=name, key=name_key(name), plan=plan, seed=request.seed or new_seed(), ladder=ladder
         )
         session.add(tournament)
         session.flush()
-        entries = _stored_entries(session, request, ladder, whole_ladder=not (request.bots or files))
-        entries += _stored_references(session, request, ladder, by_default=not reference_files)
-        entries += [_file_entry(session, tournament, each) for each in packed]
+        find_senders(session, handed_in)
+        give_names([*handed_in, *references], set())
+        stored = _stored_entries(session, request, ladder, whole_ladder)
+        from_files = [file_entry(session, tournament, each) for each in handed_in]
+        entries = stored + from_files + _stored_references(session, request, ladder, by_default=not reference_files)
+        entries += [file_entry(session, tournament, each, reference=True) for each in references]
         tournament.entries = _seeded(session, tournament, entries)
-        handed_in = packed or any(entry.version and entry.version.bot.tournament_id for entry in entries)
-        tournament.published = request.format != "gauntlet" and not handed_in
+        tournament.marks = split_scheme(request.marks) or None
+        scheme_of(tournament)
+        private = from_files or any(entry.version and entry.version.bot.tournament_id for entry in entries)
+        tournament.published = not (private or tournament.marks or request.format == "gauntlet")
         session.flush()
-        for each in packed:
+        view = summary(session, tournament)
+        found = FoundField(
+            tournament=name,
+            site=read.site,
+            entries=[found_entry(entry, None) for entry in stored] + list(map(found_entry, from_files, handed_in)),
+            sent_nothing=without_an_entry(session, tournament),
+            ignored=read.ignored,
+        )
+        if dry_run:
+            session.rollback()
+        for each in [] if dry_run else [*handed_in, *references]:
             if each.bundle:
                 home.blobs.keep(each.file, each.bundle.digest)
-        return summary(session, tournament)
+        return view, found
 
 
-def _pack(settings: Settings, submission: Submission, reference: bool, file: Path) -> _Packed:
-    try:
-        return _Packed(submission, reference, file, bundle=pack(unwrapped(submission.source), file, settings.sandbox))
-    except (SubmissionError, PermissionError) as error:
-        if reference:
-            raise ArenaError(f"The reference bot {submission.source} cannot be used: {error}") from error
-        # Other people will read this, and the folder's place is the organiser's business.
-        problem = str(error).replace(str(submission.source), submission.source.name)
-        return _Packed(submission, reference, file, problem=problem)
+def stored_entry(session: Session, version: Version, ladder: Ladder | None) -> TournamentEntry:
+    """It is late if the organiser put this version on the ladder after the deadline."""
+    entry = _entry(version)
+    entry.people = [person.known() for person in members_of(session, version.bot.owner)] or None
+    runs = select(Entry.late_by).where(Entry.version_id == version.id, Entry.ladder_id == (ladder.id if ladder else 0))
+    entry.late = session.scalar(runs.order_by(Entry.id).limit(1)) is not None
+    return entry
 
 
 def _free_name(session: Session, wanted: str | None, suggested: str) -> str:
@@ -131,22 +152,50 @@ def _stored_entries(
     session: Session, request: TournamentRequest, ladder: Ladder | None, whole_ladder: bool
 ) -> list[TournamentEntry]:
     if ladder and whole_ladder:
-        if not (bots := _leaderboard(session, ladder)[: request.top]):
+        bots = _leaderboard(session, ladder)[: request.top]
+        failed = _failed_entries(session, ladder, bots) if request.format == "gauntlet" and not request.top else []
+        if not (bots or failed):
             raise ArenaError(f"The ladder {ladder.name!r} has no bots yet. Submit some, or name the entries.")
-        return [_listed_entry(session, bot, ladder) for bot in bots]
+        return [_listed_entry(session, bot, ladder) for bot in bots] + failed
     versions = [_version(session, reference, ladder) for reference in request.bots]
     for index, version in enumerate(versions):
         if version in versions[:index]:
             raise ArenaError(f"Version {version.number} of {version.bot.name} is entered twice.")
     bot_ids = [version.bot_id for version in versions]
-    return [_entry(version, tell_version=bot_ids.count(version.bot_id) > 1) for version in versions]
+    entries = [stored_entry(session, version, ladder) for version in versions]
+    for entry, version in zip(entries, versions, strict=True):
+        entry.name += f"@{version.number}" if bot_ids.count(version.bot_id) > 1 else ""
+    return entries
+
+
+def _failed_entries(session: Session, ladder: Ladder, listed: Sequence[Bot]) -> list[TournamentEntry]:
+    """A student whose uploads never got on the leaderboard has a broken entry, which is not the same as none."""
+    unlisted = select(Entry).where(
+        Entry.ladder_id == ladder.id, Entry.state.in_((EntryState.FAILED, EntryState.VALIDATING))
+    )
+    latest = {run.bot.owner: run for run in session.scalars(unlisted.order_by(Entry.id))}
+    entries = []
+    for owner in sorted(filter(None, latest.keys() - {bot.owner for bot in listed})):
+        entry = stored_entry(session, latest[owner].version, ladder)
+        entry.problem = latest[owner].reason or "It was still being validated on the ladder."
+        entries.append(entry)
+    return entries
 
 
 def _listed_entry(session: Session, bot: Bot, ladder: Ladder) -> TournamentEntry:
     try:
-        return _entry(playable_version(session, bot.name, ladder))
+        return stored_entry(session, playable_version(session, bot.name, ladder), ladder)
     except ArenaError as error:
-        return TournamentEntry(name=bot.name, owner=bot.owner, account=bot.owner, reference=False, problem=str(error))
+        people = [person.known() for person in members_of(session, bot.owner)] or None
+        return TournamentEntry(
+            name=bot.name,
+            owner=bot.owner,
+            account=bot.owner,
+            people=people,
+            late=False,
+            reference=False,
+            problem=str(error),
+        )
 
 
 def _stored_references(
@@ -163,21 +212,9 @@ def _version(session: Session, reference: str, ladder: Ladder | None) -> Version
     return playable_version(session, reference, ladder)
 
 
-def _entry(version: Version, *, reference: bool = False, tell_version: bool = False) -> TournamentEntry:
-    name = f"{version.bot.name}@{version.number}" if tell_version else version.bot.name
+def _entry(version: Version, *, reference: bool = False) -> TournamentEntry:
     owner = version.bot.owner
-    return TournamentEntry(name=name, owner=owner, account=owner, reference=reference, version=version)
-
-
-def _file_entry(session: Session, tournament: Tournament, packed: _Packed) -> TournamentEntry:
-    version = None
-    if packed.bundle:
-        name = f"{tournament.name}:{packed.submission.name}"
-        bot = Bot(name=name, key=name_key(name), tournament_id=tournament.id)
-        version = add_version(session, bot, packed.bundle.digest, packed.bundle.size)
-        queue_build(session, version).tournament_id = tournament.id
-    name, owner = packed.submission.name, packed.submission.owner
-    return TournamentEntry(name=name, owner=owner, reference=packed.reference, version=version, problem=packed.problem)
+    return TournamentEntry(name=version.bot.name, owner=owner, account=owner, reference=reference, version=version)
 
 
 def _seeded(session: Session, tournament: Tournament, entries: list[TournamentEntry]) -> list[TournamentEntry]:

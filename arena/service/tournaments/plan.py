@@ -1,6 +1,7 @@
 """What an organiser asks for, and the plan that is fixed from it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,7 +9,9 @@ from pydantic import Field, model_validator
 from arena.ranking.formats import gauntlet, knockout, swiss
 from arena.ranking.formats.base import Format
 from arena.ranking.formats.round_robin import RoundRobin
+from arena.ranking.marks import Scheme, read_scheme
 from arena.records.base import Record, RulesField
+from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import MAX_DEALS
 from arena.store.tournaments import Tournament
@@ -40,6 +43,7 @@ class TournamentRequest(Record):
         default=None, ge=0.001, le=10, description="Gauntlet only: the intervals' half-width, in points a deal"
     )
     seed: str | None = Field(default=None, min_length=1, description="The same seed deals the same cards")
+    marks: list[str] = Field(default=[], description="The marking scheme, as lines such as 1.5=60")
 
     @model_validator(mode="after")
     def _suits_the_format(self) -> Self:
@@ -82,7 +86,24 @@ def plan_of(tournament: Tournament) -> TournamentPlan:
 def format_of(tournament: Tournament) -> Format:
     """The format, among the entries that are not broken. Players are their positions."""
     sound = [entry for entry in tournament.entries if entry.problem is None]
-    return plan_of(tournament).for_field(
+    layout = plan_of(tournament).for_field(
         [entry.position for entry in sound if not entry.reference],
         [entry.position for entry in sound if entry.reference],
     )
+    if isinstance(layout, gauntlet.Gauntlet):
+        return replace(layout, shared_matches=tournament.shared_matches, scheme=scheme_of(tournament))
+    return layout
+
+
+def scheme_of(tournament: Tournament) -> Scheme | None:
+    if not tournament.marks:
+        return None
+    plan, references = plan_of(tournament), dict[str, list[int]]()
+    if plan.format in ("swiss", "knockout"):
+        raise ArenaError(
+            f"Marks need scores that can be compared, and those of a {plan.format} cannot. Use a gauntlet."
+        )
+    for entry in tournament.entries:
+        if entry.reference:
+            references.setdefault(entry.name.casefold(), []).append(entry.position)
+    return read_scheme(tournament.marks, references, plan.rules.players - 1)

@@ -1,7 +1,5 @@
 """Finds tournaments, and reports their progress, standings and brackets."""
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,7 +11,7 @@ from arena.ranking.formats.gauntlet import Gauntlet
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
 from arena.records.errors import NotFoundError
-from arena.records.text import spreadsheet_text
+from arena.records.text import spreadsheet_csv
 from arena.service.access import ORGANISER, Actor
 from arena.service.home import Home
 from arena.service.ladders.ladders import preset_name
@@ -87,13 +85,7 @@ def tournament_report(home: Home, name: str, actor: Actor = ORGANISER) -> Tourna
 
 
 def standings_csv(standings: Sequence[TournamentStanding]) -> str:
-    """It starts with a byte order mark, without which Excel misreads accents."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(TournamentStanding.model_fields)
-    for row in standings:
-        writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for _, cell in row)
-    return "\ufeff" + text.getvalue()
+    return spreadsheet_csv([TournamentStanding.model_fields, *(dict(row).values() for row in standings)])
 
 
 def summary(session: Session, tournament: Tournament) -> TournamentView:

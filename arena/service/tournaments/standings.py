@@ -1,6 +1,7 @@
 """Works out a tournament's whole standings and its bracket, whoever is asking."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -9,9 +10,11 @@ from arena.ranking.formats.base import Format, Result, by_table, tallies
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
 from arena.ranking.intervals import estimate
-from arena.service.course.people import Person
+from arena.ranking.marks import Grade
 from arena.service.names import name_key
 from arena.service.reports.matches import private_log
+from arena.service.tournaments.intake import student_ids
+from arena.service.tournaments.plan import scheme_of
 from arena.service.tournaments.schedule import VALIDATION_ROUND, slot
 from arena.service.tournaments.views import (
     PERSONAL_FIELDS,
@@ -21,7 +24,7 @@ from arena.service.tournaments.views import (
     TournamentStanding,
 )
 from arena.store.matches import Match, SeatResult
-from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
+from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry, TournamentState
 
 _LAST_WORDS = 200
 # By the rounds that follow.
@@ -37,7 +40,7 @@ def standings_of(
     opponents_points = layout.opponents_points(results) if isinstance(layout, Swiss) else {}
     reached = layout.rounds_reached(results) if isinstance(layout, Knockout) else {}
     broken = sorted((e for e in tournament.entries if e.problem and not e.reference), key=lambda e: name_key(e.name))
-    rows = []
+    marks, rows = _marks(tournament, ranks, results), []
     for entry in [*(tournament.entries[position] for position in ranks), *broken]:
         tally, version = found[entry.position], entry.version
         score = estimate([float(showing.points_per_deal) for showing in tally.showings]) if tally.showings else None
@@ -60,11 +63,23 @@ def standings_of(
                 round_reached=reached.get(entry.position),
                 problem=_problem(session, entry),
                 account=entry.account,
-                student_id=_student_ids(entry),
+                student_id=student_ids(entry),
                 late=entry.late,
+                mark=marks[entry.position].mark if marks else None,
+                borderline=marks[entry.position].borderline if marks else None,
             )
         )
     return rows
+
+
+def _marks(tournament: Tournament, ranked: Collection[int], results: list[Result]) -> dict[int, Grade]:
+    if tournament.state != TournamentState.FINISHED or (scheme := scheme_of(tournament)) is None:
+        return {}
+    marks = dict.fromkeys(range(len(tournament.entries)), Grade(scheme.broken, borderline=False))
+    for position, grade in scheme.grades(ranked, results).items():
+        late = tournament.entries[position].late
+        marks[position] = Grade(scheme.when_late(grade.mark), grade.borderline) if late else grade
+    return marks
 
 
 def _possible(score: float | None, layout: Format) -> float | None:
@@ -80,10 +95,6 @@ def public_row(row: TournamentStanding, entry: TournamentEntry) -> TournamentSta
 
 def _was_built(entry: TournamentEntry) -> bool:
     return entry.version is not None and entry.version.program is not None
-
-
-def _student_ids(entry: TournamentEntry) -> str | None:
-    return " ".join(filter(None, (Person(**each).best_id for each in entry.people or ()))) or None
 
 
 def _problem(session: Session, entry: TournamentEntry) -> str | None:

@@ -54,9 +54,11 @@ class TournamentStanding(ApiModel):
     account: str | None = Field(default=None, description="The user or team whose row it is; for them and the staff")
     student_id: str | None = Field(default=None, description="A team's are parted by spaces; for them and the staff")
     late: bool | None = Field(default=None, description="For its account and the staff")
+    mark: str | None = Field(default=None, description="Once it has finished; for its account and the staff")
+    borderline: bool | None = Field(default=None, description="Its 95% interval reaches into another mark")
 
 
-PERSONAL_FIELDS = ("account", "student_id", "late")
+PERSONAL_FIELDS = ("account", "student_id", "late", "mark", "borderline")
 """Publishing a tournament does not publish these."""
 
 
@@ -86,3 +88,33 @@ class TournamentReport(TournamentView):
     standings: list[TournamentStanding] = Field(description="Best first, and then the broken entries")
     references: list[str] = Field(description="A gauntlet's opponents")
     bracket: list[RoundView] = Field(description="For Swiss and knockout, the rounds that have been drawn")
+
+
+class FoundEntry(ApiModel):
+    bot: str
+    action: str = Field(description="add, or in a finished gauntlet also replace or keep")
+    account: str | None
+    student_id: str | None
+    late: bool
+    files: list[str]
+    set_aside: list[str] = Field(description="Reports, and whatever else is no part of the bot")
+    problem: str | None = Field(description="Why it cannot be read. Whether it runs is found out later")
+    note: str | None
+
+
+class FoundField(ApiModel):
+    tournament: str
+    site: str | None = Field(description="The course site that the download came from")
+    entries: list[FoundEntry]
+    sent_nothing: list[str] = Field(description="The roster's accounts that have no entry")
+    ignored: list[str] = Field(description="Files in the download that are no student's")
+
+
+class SheetReport(ApiModel):
+    column: str
+    filled: int = Field(description="Students who got the mark of an entry")
+    without_entry: list[str] = Field(description="Students in the sheet for whom no entry was found")
+    missing_mark: str | None = Field(description="What they got. If null, their cells are as they were")
+    not_in_sheet: list[str] = Field(description="Entries for which no student was found")
+    borderline: list[str]
+    several: list[str] = Field(description="Students with more than one entry, each with the one that counted")

@@ -5,6 +5,7 @@ from fastapi import APIRouter
 from arena.web.pages import (
     account,
     bots,
+    grading,
     guides,
     ladders,
     matches,
@@ -17,5 +18,18 @@ from arena.web.pages import (
 )
 
 router = APIRouter()
-for _part in (ladders, bots, owners, matches, tournaments, guides, sign_in, account, organiser, running, users):
+for _part in (
+    ladders,
+    bots,
+    owners,
+    matches,
+    tournaments,
+    guides,
+    sign_in,
+    account,
+    organiser,
+    running,
+    grading,
+    users,
+):
     router.include_router(_part.router)

@@ -11,7 +11,7 @@ from arena.service.tournaments import agenda
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.publishing import publish_tournament, release_deals
-from arena.service.tournaments.reports import list_tournaments, tournament_report
+from arena.service.tournaments.reports import list_tournaments
 from arena.web.dependencies import CurrentHome, Staff, require_organiser, require_staff
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, OptionalNumber, OptionalText, Text
@@ -66,11 +66,6 @@ def cancel_tournament(request: Request, home: CurrentHome, name: str) -> Respons
 @router.post("/tournaments/{name}/retry")
 def retry_tournament(request: Request, home: CurrentHome, name: str) -> Response:
     return redirect(request, link("tournaments", agenda.retry_tournament(home, name).name), "It is being tried again.")
-
-
-@router.get("/tournaments/{name}")
-def manage_page(request: Request, home: CurrentHome, staff: Staff, name: str) -> Response:
-    return render(request, "organiser/tournament.html", report=tournament_report(home, name, staff))
 
 
 @router.post("/tournaments/{name}/publish", dependencies=_ORGANISER_ONLY)

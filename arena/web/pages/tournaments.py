@@ -4,11 +4,12 @@ import math
 
 from fastapi import APIRouter, Request, Response
 
-from arena.service.access import STRANGER
+from arena.service.access import STRANGER, Actor
 from arena.service.reports.status import status
 from arena.service.tournaments import reports
+from arena.service.tournaments.feedback import entrants_reports
 from arena.web.caching import CachedRoute
-from arena.web.dependencies import CurrentActor, CurrentHome
+from arena.web.dependencies import CurrentActor, CurrentHome, SignedIn
 from arena.web.downloads import download
 from arena.web.pages.ladders import PageNumber
 from arena.web.rendering import render
@@ -47,6 +48,7 @@ def tournament_page(
         leaders=ranked[:3],
         rounds=[each for each in rounds if each.tables],
         own_elsewhere=[(row, its_page) for row, its_page in own if its_page != page],
+        own_rows=[row for row in report.standings if row.account and row.account in actor.owners],
         page=page,
         pages=pages,
         sentences=explain(report.rules),
@@ -58,3 +60,9 @@ def tournament_page(
 def tournament_csv(home: CurrentHome, actor: CurrentActor, name: str) -> Response:
     report = reports.tournament_report(home, name, actor)
     return download(reports.standings_csv(report.standings), f"{report.name}.csv", "text/csv")
+
+
+@router.get("/{name}/report.txt")
+def own_report(home: CurrentHome, member: SignedIn, name: str) -> Response:
+    texts = entrants_reports(home, name, Actor(member.name, team=member.team))
+    return download("\n".join(texts.values()), next(iter(texts)), "text/plain")

@@ -17,13 +17,12 @@ from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.publishing import publish_tournament, release_deals
 from arena.service.tournaments.reports import list_tournaments, standings_csv, tournament_report
-from arena.service.tournaments.submissions import in_folder, named
 from tests.support.contest import Contest, InProcessPool, write_bot
 
 
 def create(contest, folder=None, reference_files=(), **options):
     request = checked(TournamentRequest, {"name": "cup", "deals": 2, "mirror": False, "seed": "s"} | options)
-    return create_tournament(contest.home, request, in_folder(folder) if folder else (), reference_files)
+    return create_tournament(contest.home, request, (), reference_files, folder)
 
 
 def finish(contest, name="cup"):
@@ -237,13 +236,14 @@ def test_a_file_never_becomes_a_version_of_its_namesake_on_the_ladder(contest, f
     assert len(contest.states("ada")) == 2
 
 
-def test_files_with_one_stem_keep_their_owner_and_get_names_of_their_own(folder, tmp_path):
+def test_files_with_one_stem_keep_their_owner_and_get_names_of_their_own(local_contest, folder, tmp_path):
     ada = write_bot(folder, "ada")
     sources = [ada, shutil.copy(ada, folder / "ADA.zip"), write_bot(tmp_path, "ada"), write_bot(tmp_path, "a:b")]
-    assert [(each.name, each.owner) for each in named(sources)] == [
+    create_tournament(local_contest.home, TournamentRequest(name="cup"), sources)
+    assert {(row.bot, row.owner) for row in tournament_report(local_contest.home, "cup").standings} == {
         *(("ada.py", "ada"), ("ADA.zip", "ADA")),
         *(("ada.py-2", "ada"), ("a-b", "a-b")),
-    ]
+    }
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,70 @@
+"""What the commands of `arena tournament` share: playing one to its end, and showing how it stands."""
+
+from pathlib import Path
+
+from arena.cli.display.output import activity, command, print_json, progress_bar, show_warnings, tell
+from arena.cli.display.tournament_report import print_report, stage
+from arena.cli.options import (
+    naming_the_sandbox_flag,
+)
+from arena.records.errors import ArenaError, PlatformError
+from arena.records.program import DEFAULT_SANDBOX, SandboxKind
+from arena.sandbox import sandbox_class
+from arena.service.cluster.pool_choice import open_pool
+from arena.service.home import Home
+from arena.service.scheduling.scheduler import Scheduler
+from arena.service.tournaments import reports
+from arena.service.tournaments.agenda import TournamentPlay
+from arena.service.tournaments.views import TournamentView
+from arena.workers.pool import Pool
+
+
+def save_csv(path: Path, text: str) -> None:
+    path.write_bytes(text.encode())
+    tell(f"Saved the standings to {path}.")
+
+
+def entries_pool(home: Home, sandbox: SandboxKind, workers: int | None) -> Pool:
+    if not sandbox_class(sandbox).isolates:
+        tell("With --sandbox none, every entry runs with all your rights and no limit on memory.", "yellow")
+    with naming_the_sandbox_flag(), activity("Checking the sandbox"):
+        return open_pool(home, sandbox, workers)
+
+
+def play_out(
+    home: Home, pool: Pool, tournament: TournamentView, sandbox: SandboxKind, csv: Path | None, as_json: bool
+) -> None:
+    show_warnings()
+    options = [*(["--sandbox", sandbox] if sandbox != DEFAULT_SANDBOX else []), *(["--csv", csv] if csv else [])]
+    go_on = command("tournament", "resume", tournament.name, *options)
+    try:
+        with progress_bar() as bar:
+            task = bar.add_task(stage(tournament), total=None)
+
+            def show_progress() -> None:
+                if not bar.disable:
+                    now = reports.tournament_progress(home, tournament.name)
+                    bar.update(task, description=stage(now), completed=now.matches_played, total=now.matches_planned)
+
+            Scheduler(home, pool, [TournamentPlay(tournament.id)]).run(on_step=show_progress)
+    except KeyboardInterrupt:
+        tell(f"Stopped, and nothing is lost. Go on with: {go_on}")
+        raise
+    end = reports.tournament_progress(home, tournament.name)
+    if end.state == "stalled":
+        raise PlatformError(f"{end.name} is stalled, and no entry is charged. {end.reason}\nTry again with: {go_on}")
+    if end.state == "cancelled":
+        raise ArenaError(f"{end.name} is cancelled. {end.reason}")
+    show_report(home, end.name, csv, as_json)
+    if end.broken == end.entries:
+        raise ArenaError("Every entry is broken, so nothing was played.")
+
+
+def show_report(home: Home, name: str, csv: Path | None, as_json: bool) -> None:
+    report = reports.tournament_report(home, name)
+    if as_json:
+        print_json(report)
+    else:
+        print_report(report)
+    if csv:
+        save_csv(csv, reports.standings_csv(report.standings))

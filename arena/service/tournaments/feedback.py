@@ -1,0 +1,75 @@
+"""A short report for each entrant, with nothing in it of any other."""
+
+import io
+import re
+import zipfile
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, contains_eager
+
+from arena.records.errors import NotFoundError
+from arena.records.text import counted, printable
+from arena.service.access import STRANGER, Actor
+from arena.service.home import Home
+from arena.service.names import name_key, numbered
+from arena.service.reports.matches import fault_of
+from arena.service.tournaments.reports import find_tournament, tournament_report
+from arena.service.tournaments.views import TournamentReport, TournamentStanding
+from arena.store.matches import Match, SeatResult
+from arena.store.tournaments import TournamentEntry
+
+_MOST_FAULTS = 10
+
+
+def entrants_reports(home: Home, name: str, actor: Actor) -> dict[str, str]:
+    """Those that the actor may read, by the name of a file to save each in."""
+    report, texts, taken = tournament_report(home, name, actor), {}, set[str]()
+    with home.db.read() as session:
+        entries = find_tournament(session, name, actor).entries
+        for row in report.standings:
+            if actor.may_read(row.account):
+                stem = numbered(re.sub(r'[<>:"/\\|?*]', "-", row.bot).strip(". ") or "entry", taken)
+                taken.add(name_key(stem))
+                texts[f"{stem}.txt"] = _text(session, report, row, entries[row.seed - 1])
+    if not texts:
+        raise NotFoundError(f"You have no entry in {report.name!r}.")
+    return texts
+
+
+def reports_zip(texts: dict[str, str]) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in texts.items():
+            archive.writestr(name, text)
+    return file.getvalue()
+
+
+def _text(session: Session, report: TournamentReport, row: TournamentStanding, entry: TournamentEntry) -> str:
+    lines = [f"{report.name}: {row.bot}" + (f" ({row.student_id})" if row.student_id else ""), ""]
+    if report.state != "finished":
+        lines.append(f"The tournament is {report.state}, so this is not final.")
+    if row.mark is not None:
+        lines.append(f"Mark: {row.mark}")
+    if row.late:
+        lines.append("The entry was late.")
+    if row.problem:
+        lines.append(f"It was left out. {row.problem}")
+    if row.score is not None:
+        par = (report.rules.players - 1) / 2
+        against = f" against {', '.join(report.references)}" if report.references else ""
+        lines.append(f"Score: {row.score:.2f} points a deal in {counted(row.matches, 'match', 'matches')}{against}.")
+        lines.append(f"The average at a table is {par:g}.")
+        if row.low is not None:
+            lines.append(f"Allowing for luck, its true score is likely from {row.low:.2f} to {row.high:.2f} (95%).")
+        lines.append(f"Faults: {row.faults}" + (". A match with a fault scores 0." if row.faults else ""))
+        lines += _faults(session, entry) if row.faults else []
+    return printable("\n".join(lines)) + "\n"
+
+
+def _faults(session: Session, entry: TournamentEntry) -> list[str]:
+    own = (SeatResult.version_id == entry.version_id, SeatResult.verdict.is_not(None))
+    seats = select(SeatResult).join(Match).options(contains_eager(SeatResult.match))
+    seats = seats.where(Match.tournament_id == entry.tournament_id, *own).order_by(Match.id).limit(_MOST_FAULTS)
+    # The report is for the student, whoever saves it, so it names no card that is still secret.
+    faults = [(seat.match_id, fault_of(seat, STRANGER)) for seat in session.scalars(seats)]
+    return [f"  Match {number}: {fault.verdict.replace('_', ' ')}. {fault.detail}" for number, fault in faults if fault]
