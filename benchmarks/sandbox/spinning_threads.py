@@ -1,6 +1,6 @@
 """What a small model's move is charged, with and without the variables that keep libraries to one thread.
 
-    python -m benchmarks.spinning_threads [PYTHON]
+    python -m benchmarks.sandbox.spinning_threads [PYTHON]
 
 PYTHON is an interpreter that has the libraries; any that it lacks is left out. A bot's clock counts all the CPU time
 of its process from one answer to the next, so each move here is followed by a pause, as while the others play.
