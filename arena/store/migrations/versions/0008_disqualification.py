@@ -8,6 +8,6 @@ down_revision = "0007"
 
 
 def upgrade() -> None:
-    op.add_column("entries", sa.Column("disqualified", sa.String(), nullable=True))
+    op.add_column("entries", sa.Column("disqualified", sa.Text(), nullable=True))
     op.add_column("entries", sa.Column("annulled", sa.Boolean(), nullable=False, server_default=sa.false()))
-    op.add_column("tournament_entries", sa.Column("disqualified", sa.String(), nullable=True))
+    op.add_column("tournament_entries", sa.Column("disqualified", sa.Text(), nullable=True))
