@@ -24,6 +24,8 @@ class Report:
     checks: tuple[Check, ...]
     referee: str = ""
     """Where the referee runs. It completes "The referee runs ..."."""
+    product: str = "Docker"
+    """What `engine` is a version of."""
 
     @property
     def failures(self) -> list[Check]:

@@ -46,13 +46,21 @@ def test_an_error_in_a_stream_is_heard_under_either_key(proxy, tmp_path, failure
 
 
 @pytest.mark.docker
-def test_podman_is_not_asked_for_what_it_refuses_nor_believed_about_its_quota(real, proxy, new_sandbox):
+def test_rootless_podman_passes_with_a_warning(real, proxy, new_sandbox):
     proxy.reply("GET /version", real["version"] | {"Components": [{"Name": "Podman Engine"}]})
-    proxy.reply("GET /info", real["info"] | {"CpuCfsQuota": False})
+    proxy.reply("GET /info", real["info"] | {"CpuCfsQuota": False, "SecurityOptions": ["name=rootless"]})
     asked = []
-    proxy.edit("POST /containers/create", lambda container: asked.append(container["HostConfig"].get("Tmpfs")))
-    assert probe(new_sandbox("docker")).failures == []
-    assert "size=" in asked[-1]["/tmp"] and "nr_inodes" not in asked[-1]["/tmp"]
+
+    def ignore_ulimits(container):
+        asked.append(container)
+        container["HostConfig"].pop("Ulimits", None)
+
+    proxy.edit("POST /containers/create", ignore_ulimits)
+    report = probe(new_sandbox("docker"))
+    assert (report.product, report.failures) == ("Podman", [])
+    assert "Update Podman" in next(check.advice for check in report.checks if check.name == "open files")
+    assert "nr_inodes" not in asked[-1]["HostConfig"]["Tmpfs"]["/tmp"]
+    assert {"https_proxy=", "HTTP_PROXY="} <= set(asked[-1]["Env"])
 
 
 @pytest.mark.docker

@@ -27,7 +27,7 @@ def doctor(as_json: JsonFlag = False) -> None:
 
 def _show(report: Report) -> None:
     rootless = ", rootless" if report.rootless else ""
-    say(f"Docker {report.engine}{rootless}, cgroup v{report.cgroup}, {report.container_runtime}", "bold")
+    say(f"{report.product} {report.engine}{rootless}, cgroup v{report.cgroup}, {report.container_runtime}", "bold")
     say(f"The referee runs {report.referee}.")
     print_table(["Check", "Result", "A bot here"], ((each.name, _result(each), each.found) for each in report.checks))
     for check in report.checks:

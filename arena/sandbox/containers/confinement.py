@@ -18,6 +18,7 @@ NOBODY = "65534:65534"
 
 _CGROUPS = "/sys/fs/cgroup"
 _CPU_PERIOD_US = 100_000
+_PROXIES = ("http_proxy", "https_proxy", "ftp_proxy", "no_proxy")
 _SHARED_MEMORY_MB = 16
 _TMP_FILES_PER_MB = 256
 
@@ -52,14 +53,17 @@ def bot_container(
     owner: str,
     runtime: str | None,
     *,
-    limit_tmp_files: bool = True,
+    for_podman: bool = False,
 ) -> dict[str, Any]:
-    """Without `limit_tmp_files`, only the limit on memory bounds the number of files in /tmp."""
     variables = {**BOT_ENVIRONMENT, "HOME": "/tmp", "TMPDIR": "/tmp", **environment}
     variables["ARENA_ADDRESS"] = f"unix:{seat.socket}"
     container = _container(image, command, limits, owner, runtime)
     tmp_size = f"size={limits.tmp_mb}m"
-    if limit_tmp_files:
+    if for_podman:
+        # It hands every container its own proxies, which may hold a password.
+        variables |= dict.fromkeys((*_PROXIES, *map(str.upper, _PROXIES)), "")
+    else:
+        # Podman refuses this. There, only the limit on memory bounds the number of files.
         tmp_size += f",nr_inodes={limits.tmp_mb * _TMP_FILES_PER_MB}"
     container["Env"] = [f"{name}={value}" for name, value in variables.items()]
     container["HostConfig"] |= {

@@ -59,8 +59,7 @@ class Engine:
             raise DockerUnavailableError(f"No Docker engine answers: {_cause(error)}.") from error
         self.address, self._api_version = self._connection.address, version["ApiVersion"]
         self.platform = Platform("linux", version["Arch"])
-        # Podman refuses the option that limits them.
-        self.limits_tmp_files = not any("Podman" in part["Name"] for part in version.get("Components") or ())
+        self.is_podman = any("Podman" in part["Name"] for part in version.get("Components") or ())
         if version["Os"] != "linux":
             raise DockerUnavailableError("The Docker engine runs Windows containers. Switch it to Linux containers.")
 

@@ -172,8 +172,7 @@ class DockerSandbox(Sandbox):
             self._owner.folder()
         runtime = self.settings.container_runtime
         container = bot_container(
-            *(image, command, environment, limits, seat, self._owner.id, runtime),
-            limit_tmp_files=self.engine.limits_tmp_files,
+            image, command, environment, limits, seat, self._owner.id, runtime, for_podman=self.engine.is_podman
         )
         bot = ContainerBot(self.engine, container, Output(limits.output_kb))
         with self._guard:

@@ -10,6 +10,10 @@ CHECK_RUNTIME = "Check container_runtime in arena.toml, and the engine's daemon.
 _NO_SOCKET = "A bot must be able to dial the referee's unix socket. Use --sandbox none for your own bots."
 _DELEGATE = "Rootless Docker needs cgroup v2, with the cpu, memory and pids controllers delegated to its user."
 _SWAP = "Boot with swapaccount=1, or turn swap off: bots can otherwise push the host into swap."
+_PODMAN_FILES = (
+    "Rootless Podman ignores this limit, at least up to version 5.4, so only a bot's memory bounds its open files. "
+    "Update Podman."
+)
 _SECCOMP = "The engine's default seccomp profile is off. Turn it on in daemon.json."
 _WALL_CLOCK = "Bots are timed by the wall clock, so a busy host can cost them time. Allow containers --pid=host."
 # A short spin can start and end inside periods whose whole quota it gets.
@@ -20,7 +24,9 @@ _IDLE_INTERFACES = frozenset(
 )
 
 
-def judge(found: Mapping[str, Any], limits: Limits, info: Mapping[str, Any], runtime: str) -> tuple[Check, ...]:
+def judge(
+    found: Mapping[str, Any], limits: Limits, info: Mapping[str, Any], runtime: str, *, rootless_podman: bool
+) -> tuple[Check, ...]:
     """`info` is what the engine says of itself."""
     # gVisor answers system calls itself, and its /proc and /sys do not show the host's settings.
     has_host_kernel = "runsc" not in runtime
@@ -28,6 +34,8 @@ def judge(found: Mapping[str, Any], limits: Limits, info: Mapping[str, Any], run
     # The kernel's word on that counts for more than the engine's: Podman denies a quota that it does apply.
     rationed = found["cpu_rationed"] if has_host_kernel else None
     has_quota = info["CpuCfsQuota"] if rationed is None else rationed
+    limits_swap = info["SwapLimit"] or found["swap_is_off"]
+    files_advice = _PODMAN_FILES if rootless_podman else CHECK_RUNTIME
     return (
         _check("socket", found["socket"], _either(found["socket"], "reached", "could not reach", "it"), _NO_SOCKET),
         _check(
@@ -48,7 +56,9 @@ def judge(found: Mapping[str, Any], limits: Limits, info: Mapping[str, Any], run
         ),
         _check("root folder", found["read_only"], "is read-only" if found["read_only"] else "is writable"),
         _count("disk", found["tmp_mb"], limits.tmp_mb, "wrote {} MB", CHECK_RUNTIME),
-        _count("open files", found["open_files"], limits.open_files, "opened {} more", CHECK_RUNTIME),
+        _count(
+            "open files", found["open_files"], limits.open_files, "opened {} more", files_advice, not rootless_podman
+        ),
         _count("processes", found["processes"], limits.processes, "started {} more", _DELEGATE),
         _check(
             "memory",
@@ -56,7 +66,7 @@ def judge(found: Mapping[str, Any], limits: Limits, info: Mapping[str, Any], run
             _either(found["over_memory"], "took", "was stopped taking", f"twice its {limits.memory_mb} MB"),
             _DELEGATE,
         ),
-        _check("swap", info["SwapLimit"], _either(info["SwapLimit"], "is", "is not", "limited"), _SWAP, False),
+        _check("swap", limits_swap, _either(limits_swap, "is", "is not", "limited"), _SWAP, False),
         _check(
             "processor",
             has_quota and found["cpu_share"] <= limits.cpus * _CPU_SLACK,
@@ -73,8 +83,8 @@ def _check(name: str, holds: object, found: str, advice: str = CHECK_RUNTIME, re
     return Check(name, bool(holds), required, found, "" if holds else advice)
 
 
-def _count(name: str, count: int, limit: int, template: str, advice: str) -> Check:
-    return _check(name, count <= limit, f"{template.format(count)}, with a limit of {limit}", advice)
+def _count(name: str, count: int, limit: int, template: str, advice: str, required: bool = True) -> Check:
+    return _check(name, count <= limit, f"{template.format(count)}, with a limit of {limit}", advice, required)
 
 
 def _either(which: object, yes: str, no: str, rest: str) -> str:

@@ -90,6 +90,12 @@ def _cpu_is_rationed() -> bool | None:
     return None
 
 
+def _swap_is_off() -> bool:
+    """Only cgroup v2 is asked. Elsewhere the engine's word is taken."""
+    limit = Path("/sys/fs/cgroup/memory.swap.max")
+    return limit.exists() and limit.read_text().strip() == "0"
+
+
 if __name__ == "__main__":
     limits = json.loads(sys.argv[1])
     found = {
@@ -104,6 +110,7 @@ if __name__ == "__main__":
         "tmp_mb": _tmp_mb(limits["tmp_mb"] * 2),
         "open_files": _open_files(limits["open_files"] * 2),
         "processes": _processes(limits["processes"] * 2),
+        "swap_is_off": _swap_is_off(),
         "cpu_share": _cpu_share(),
         "cpu_rationed": _cpu_is_rationed(),
     }

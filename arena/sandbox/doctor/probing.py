@@ -44,13 +44,15 @@ def probe_docker(engine: Engine, settings: SandboxSettings, runtimes: Runtimes, 
     image = runtimes.ensure(None)
     limits = _ROOMY_LIMITS if "runsc" in runtime else _LIMITS
     found = _run_probe(trial, image, limits) | {"over_memory": _survives_twice_its_memory(trial, image, limits)}
+    rootless = "name=rootless" in (info["SecurityOptions"] or ())
     return Report(
         engine=info["ServerVersion"],
         cgroup=info.get("CgroupVersion", "1"),
         container_runtime=runtime,
-        rootless="name=rootless" in (info["SecurityOptions"] or ()),
+        rootless=rootless,
         image=image,
-        checks=judge(found, limits, info, runtime),
+        checks=judge(found, limits, info, runtime, rootless_podman=rootless and engine.is_podman),
+        product="Podman" if engine.is_podman else "Docker",
     )
 
 
