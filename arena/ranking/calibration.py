@@ -1,14 +1,17 @@
 """Checks a ladder's ratings against its results.
 
 A rating system assumes how much luck there is beside the spread of skill. In a field of similar bots there is far more,
-and sigma is then too small. That shows as favourites who win less often than their ratings say.
+and sigma is then too small. That shows as favourites who win less often than their ratings say, and as margins that
+stray further from the expected ones.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import fmean
 
+from arena.ranking.luck import USUAL_SCALE, MatchScale
 from arena.ranking.rating import BETA, Rating
 
 # As much as a few dozen matches, so that the first upsets do not swing the estimate.
@@ -16,6 +19,12 @@ _BENEFIT_OF_THE_DOUBT = 5.0
 # Fitted so that ranges of rank hold in simulated fields with one to four times the luck.
 _DOUBT_POWER = -1.35
 _TRUSTS = (0.3, 1.13)
+
+# As much as a few matches, as a margin says more than a win.
+_MARGINS_TAKEN_ON_TRUST = 6.0
+_LEAST_MARGIN_DOUBT = 0.6
+# So that one thrown match does not widen everyone's range.
+_GREATEST_MISFIT = 16.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +34,9 @@ class Calibration:
     claimed: float = 0.0
     shown: float = 0.0
 
-    def after(self, ratings: Sequence[Rating], points: Sequence[float]) -> "Calibration":
+    def after(
+        self, ratings: Sequence[Rating], points: Sequence[float], scale: MatchScale = USUAL_SCALE
+    ) -> "Calibration":
         """Add a match that ended without a fault. `ratings` are from before it."""
         claimed, shown = self.claimed, self.shown
         for (one, its_points), (other, other_points) in combinations(zip(ratings, points, strict=True), 2):
@@ -42,3 +53,26 @@ class Calibration:
         least, most = _TRUSTS
         trust = (self.shown + _BENEFIT_OF_THE_DOUBT) / (self.claimed + _BENEFIT_OF_THE_DOUBT)
         return math.pow(max(least, min(most, trust)), _DOUBT_POWER)
+
+
+class MarginCalibration(Calibration):
+    """Weighted sums of the squared surprise that the ratings claimed there would be, and of the one that showed."""
+
+    def after(self, ratings: Sequence[Rating], points: Sequence[float], scale: MatchScale = USUAL_SCALE) -> Calibration:
+        weights = [1 / (rating.sigma**2 + scale.beta**2) for rating in ratings]
+        surprises = [scale.mu_per_point * own - rating.mu for rating, own in zip(ratings, points, strict=True)]
+        level = fmean(surprises, weights)
+        freedom = len(ratings) - 1
+        misfit = sum(weight * (own - level) ** 2 for weight, own in zip(weights, surprises, strict=True)) / freedom
+        # A match among unknown bots shows how they differ, and little of the luck.
+        worth = freedom * (scale.beta**2 * fmean(weights)) ** 2
+        return MarginCalibration(self.claimed + worth, self.shown + worth * min(misfit, _GREATEST_MISFIT))
+
+    @property
+    def doubt(self) -> float:
+        misfit = (self.shown + _MARGINS_TAKEN_ON_TRUST) / (self.claimed + _MARGINS_TAKEN_ON_TRUST)
+        return max(_LEAST_MARGIN_DOUBT, math.sqrt(misfit))
+
+
+def calibration_for(claimed: float, shown: float, *, by_margins: bool) -> Calibration:
+    return (MarginCalibration if by_margins else Calibration)(claimed, shown)

@@ -1,13 +1,15 @@
 """Chooses who plays next on a ladder.
 
-A table is built round the bot that most needs a match, at first from bots near it in skill: a result that could go
-either way says the most. benchmarks/matchmaking.py and matchmaking_real.py measure the effect of the constants.
+A table is built round the bot that most needs a match. Where only the order counts, its opponents are at first near it
+in skill, as a result that could go either way says the most. A margin says as much at any table, so where margins count
+they are first of all bots that it has not lately met, which ties the whole field together. The benchmarks in
+benchmarks/ranking measure the effect of the constants.
 """
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from statistics import fmean
@@ -27,6 +29,12 @@ _CROWD_REACH = BETA / 2
 # How much say chance has in the choice of opponents, at first and at most.
 _LEAST_VARIETY, _MOST_VARIETY = 0.03, 30.0
 _LARGE_FIELD = 64
+
+# Where margins count: the say of nearness in skill, beside that of one recent meeting.
+_NEARNESS = 0.3
+
+Meetings = Mapping[Hashable, Counter[Hashable]]
+"""For each contender's key, how often it has met each other one among the ladder's latest `recent_window` matches."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,22 +58,34 @@ def recent_window(contenders: int) -> int:
     return max(40, 2 * contenders)
 
 
+def count_meetings(tables: Iterable[Sequence[Hashable]]) -> Meetings:
+    meetings = defaultdict[Hashable, Counter[Hashable]](Counter)
+    for table in tables:
+        for key in table:
+            meetings[key].update(table)
+    return meetings
+
+
 def pick_table(
-    contenders: Sequence[Contender], size: int, rng: Random, must_play: Contender | None = None
+    contenders: Sequence[Contender],
+    size: int,
+    rng: Random,
+    must_play: Contender | None = None,
+    meetings: Meetings | None = None,
 ) -> list[Contender]:
-    """The next table. House bots fill a short one, and may sit more than once.
+    """The next table. House bots fill a short one, and may sit more than once. Give `meetings` where margins count.
 
     One owner's bots sit apart if the field allows it at all, and next a bot over its cap sits only if it must.
     """
     waiting = _candidates(contenders, size)
     first = must_play or _neediest(waiting, rng)
     waiting = [candidate for candidate in waiting if candidate.contender.key != first.key]
-    variety = _variety(first.matches, len(waiting) + 1)
+    variety = _variety(first.matches, len(waiting) + 1) if meetings is None else _LEAST_VARIETY
     for candidate in waiting:
         candidate.need = max(1, variety) * candidate.need - variety * math.log(rng.expovariate(1) or 1)
     table = [first]
     while waiting and len(table) < size:
-        table.append(waiting.pop(_best_opponent(waiting, table)).contender)
+        table.append(waiting.pop(_best_opponent(waiting, table, meetings)).contender)
     return table + _house_bots(contenders, size - len(table), rng)
 
 
@@ -136,15 +156,18 @@ def _variety(matches: int, field: int) -> float:
     return min(_MOST_VARIETY, _LEAST_VARIETY + max(0, matches - field / 6) * (32 / field) ** 3)
 
 
-def _best_opponent(waiting: list[_Candidate], table: list[Contender]) -> int:
+def _best_opponent(waiting: list[_Candidate], table: list[Contender], meetings: Meetings | None) -> int:
     middle = fmean(seated.rating.mu for seated in table)
     spread = 2 * BETA**2 + table[0].rating.sigma ** 2
     owners: list[str | None] = [seated.owner for seated in table if seated.owner is not None]
+    met = [meetings[seated.key] for seated in table if seated.key in meetings] if meetings else []
 
     def appeal(index: int) -> tuple[int, bool, float]:
         candidate = waiting[index]
         rating = candidate.contender.rating
         mismatch = (rating.mu - middle) ** 2 / (spread + rating.sigma**2)
+        if meetings is not None:
+            mismatch = _NEARNESS * mismatch + sum(each[candidate.contender.key] for each in met)
         return -owners.count(candidate.contender.owner), not candidate.capped, candidate.need - mismatch
 
     return max(range(len(waiting)), key=appeal)

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from arena.ranking.rating import DEFAULT_SYSTEM, RatingSystemName
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS, MAX_DEALS
@@ -23,18 +24,29 @@ def ensure_main_ladder(db: Database, settings: Settings) -> None:
             return
     with db.write() as session:
         if session.scalar(any_ladder) is None:
-            session.add(new_ladder(settings, MAIN, Rules.preset("classic"), {}, DEFAULT_DEALS, mirror=True))
+            session.add(new_ladder(settings, MAIN, Rules.preset("classic"), {}, None, mirror=True))
 
 
-def new_ladder(settings: Settings, name: str, rules: Rules, limits: dict[str, Any], deals: int, mirror: bool) -> Ladder:
+def new_ladder(
+    settings: Settings,
+    name: str,
+    rules: Rules,
+    limits: dict[str, Any],
+    deals: int | None,
+    mirror: bool,
+    rating_system: RatingSystemName | None = None,
+) -> Ladder:
+    """With no `deals`, it chooses the length of its rated matches."""
     return Ladder(
         name=name,
         key=name_key(name),
         rules=rules.to_dict(),
         limits=checked_limits(limits),
-        deals=checked_deals(deals),
+        deals=DEFAULT_DEALS if deals is None else checked_deals(deals),
+        auto_deals=deals is None,
         mirror=mirror,
-        rating_system=settings.ladder.rating_system,
+        rating_system=rating_system or settings.ladder.rating_system or DEFAULT_SYSTEM,
+        own_rating_system=rating_system is not None,
     )
 
 

@@ -23,7 +23,10 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 
 class LadderSettings(Record):
-    rating_system: RatingSystemName = Field(default="trueskill", description="trueskill or openskill")
+    rating_system: RatingSystemName | None = Field(
+        default=None, description="margins, trueskill or openskill, for every ladder that did not choose its own"
+    )
+    rest_when_settled: bool = Field(default=True, description="Stop playing a ladder once its ratings are sure")
     validation_deals: int = Field(default=6, ge=1, le=100, description="Deals in a new version's validation match")
     bench_faults: int = Field(default=3, ge=1, description="Faults among its latest matches that bench a bot")
     bench_window: int = Field(default=10, ge=1, description="How many of its latest matches count for that")

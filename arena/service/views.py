@@ -41,6 +41,9 @@ class LadderView(ApiModel):
     min_matches: int
     bots: int
     matches: int
+    auto_deals: bool = Field(default=False, description="It chooses the length of its rated matches")
+    rated_deals: int | None = Field(default=None, description="Deals in each leg of its next rated match")
+    resting: bool = Field(default=False, description="Its ratings are settled, so it plays only after a change")
 
 
 class Provisional(ApiModel):
@@ -210,6 +213,7 @@ class Status(ApiModel):
     queued: int
     abandoned: int
     running: list[JobView]
+    resting: list[str] = Field(default=[], description="The ladders that are settled, and so do not play")
 
 
 class UploadLimits(ApiModel):

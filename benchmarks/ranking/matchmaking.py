@@ -25,7 +25,9 @@ def main() -> None:
     for contestant in CONTESTANTS:
         low, medians[contestant], high = quantiles([matches_needed(contestant, seed) for seed in range(seeds)])
         print(f"  {contestant:34}{medians[contestant]:5.0f} ({low:.0f} to {high:.0f})", flush=True)
-    to_random, to_halite = (medians["President Arena"] / medians[name] for name in ("Random opponents", "Halite III"))
+    to_random, to_halite = (
+        medians["Margins"] / medians[name] for name in ("Order alone, random opponents", "Halite III")
+    )
     print(f"{to_random:.2f} times random (target: at most 0.7), {to_halite:.2f} times Halite III (target: under 1)")
     sys.exit(to_random > 0.7 or to_halite >= 1)
 

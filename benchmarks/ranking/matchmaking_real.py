@@ -75,7 +75,7 @@ def main(bank: MatchBank) -> None:
     skills = bank.round_robin()
     for skill, name in sorted(zip(skills, FIELD, strict=True), reverse=True):
         print(f"{skill:.3f}  {name}", flush=True)
-    for contestant in ("President Arena", "Halite III", "Random opponents"):
+    for contestant in ("Margins", "Order alone"):
         report(bank, skills, contestant, seeds)
     print(f"{sum(map(len, bank.played.values())):,} real matches were played.")
 

@@ -5,13 +5,20 @@ import pytest
 import trueskill
 
 from arena.ranking.calibration import Calibration
+from arena.ranking.luck import match_scale
 from arena.ranking.rank_ranges import rank_ranges
 from arena.ranking.rating import BETA, INITIAL_MU, INITIAL_SIGMA, Rating, is_placed, rating_system
+from arena_sdk import Rules
 from tests.support.simulated_ladder import SimulatedLadder, normal_field
 
 
 @pytest.fixture(params=["trueskill", "openskill"])
 def system(request):
+    return rating_system(request.param)
+
+
+@pytest.fixture(params=["margins", "trueskill", "openskill"])
+def any_system(request):
     return rating_system(request.param)
 
 
@@ -46,24 +53,37 @@ def test_equal_points_are_a_draw(system):
     assert second.mu > INITIAL_MU > third.mu
 
 
-def test_a_fault_costs_its_bot_alone_whatever_the_points(system):
+def test_a_fault_costs_its_bot_alone_whatever_the_points(any_system):
     before = [Rating(20, 3), Rating(30, 3), Rating(25, 3)]
-    after = system.update(before, [0, 99, 5], faulted=1)
+    after = any_system.update(before, [0, 99, 5], faulted=1)
     assert (after[0], after[2]) == (before[0], before[2])
     assert after[1].mu < 27
+
+
+def test_a_fault_never_rates_better_than_last_place(any_system):
+    rng = Random(4)
+    for case in range(30):
+        size, scale = rng.choice([3, 4, 4, 5, 6, 10]), match_scale(Rules(), rng.choice([1, 10, 40]), True)
+        table = [Rating(rng.gauss(25, 7), rng.choice([0.2, 1, 3, INITIAL_SIGMA])) for _ in range(size)]
+        table = table if case else [any_system.initial()] * 4
+        crashed = any_system.update(table, [9] * len(table), 0, scale)[0]
+        for _ in range(6):
+            last = any_system.update(table, [0, *(rng.uniform(0.01, 3) for _ in table[1:])], scale=scale)[0]
+            assert crashed.mu <= last.mu + 1e-3
+            assert crashed.score <= last.score + 1e-3
 
 
 def test_a_new_version_keeps_mu_and_gets_a_fresh_sigma(system):
     assert system.initial(0.0) == Rating(0.0, INITIAL_SIGMA)
 
 
-def test_no_upset_draw_or_table_size_breaks_the_arithmetic(system):
+def test_no_upset_draw_or_table_size_breaks_the_arithmetic(any_system):
     rng = Random(1)
     for _ in range(300):
         spread = rng.choice([1, 30, 60, 500])
         before = [Rating(rng.uniform(0, spread), rng.choice([0.01, 1, 8])) for _ in range(rng.randint(2, 10))]
         points = rng.choice([[-r.mu for r in before], [rng.randrange(3) for _ in before], [0] * len(before)])
-        for old, new in zip(before, system.update(before, points), strict=True):
+        for old, new in zip(before, any_system.update(before, points), strict=True):
             assert math.isfinite(new.mu)
             assert 0 < new.sigma <= old.sigma * (1 + 1e-9)
 

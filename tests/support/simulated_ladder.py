@@ -4,20 +4,22 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import trueskill
 
-from arena.ranking.calibration import Calibration
-from arena.ranking.matchmaking import Contender, pick_table, recent_window
+from arena.ranking.calibration import calibration_for
+from arena.ranking.luck import USUAL_SCALE, MatchScale
+from arena.ranking.matchmaking import Contender, count_meetings, pick_table, recent_window
 from arena.ranking.rank_ranges import rank_ranges
-from arena.ranking.rating import Rating, RatingSystem, is_placed, rating_system
+from arena.ranking.rating import OrderSystem, Rating, RatingSystem, is_placed, rating_system
 
 TABLE = 4
 
 Policy = Callable[[Sequence[Contender], int, Random], list[Contender]]
 Play = Callable[[list[int]], Sequence[float]]
-"""Plays a match among these bots and gives their points."""
+"""Plays a match among these bots and gives their points a deal."""
 
 
 def random_opponents(contenders: Sequence[Contender], size: int, rng: Random) -> list[Contender]:
@@ -32,7 +34,7 @@ def halite(contenders: Sequence[Contender], size: int, rng: Random) -> list[Cont
     return [first, *rng.sample(nearest[: int(5 / (0.01 + rng.random()) ** 0.65)], size - 1)]
 
 
-class StockTrueSkill(RatingSystem):
+class StockTrueSkill(OrderSystem):
     """The `trueskill` package's own settings, with Halite III's tau."""
 
     def _rate(self, ratings: Sequence[Rating], places: list[int]) -> list[Rating]:
@@ -45,20 +47,30 @@ class SimulatedLadder:
     """Bots are numbered from 0."""
 
     def __init__(
-        self, bots: int, play: Play, rng: Random, policy: Policy = pick_table, system: RatingSystem | None = None
+        self,
+        bots: int,
+        play: Play,
+        rng: Random,
+        policy: Policy = pick_table,
+        system: RatingSystem | None = None,
+        scale: MatchScale = USUAL_SCALE,
     ) -> None:
-        self._play, self._rng, self._policy = play, rng, policy
+        self._play, self._rng, self._policy, self._scale = play, rng, policy, scale
         self._system = system or rating_system("trueskill")
         self._recent: deque[list[int]] = deque()
         self.contenders = [Contender(bot, None, self._system.initial(), placed=False) for bot in range(bots)]
         self.matches = 0
-        self.calibration = Calibration()
+        self._by_margins = not isinstance(self._system, OrderSystem)
+        self.calibration = calibration_for(0, 0, by_margins=self._by_margins)
 
     def play_match(self) -> list[int]:
-        table = [contender.key for contender in self._policy(self.contenders, TABLE, self._rng)]
+        policy = self._policy
+        if policy is pick_table and self._by_margins:
+            policy = partial(pick_table, meetings=count_meetings(self._recent))
+        table = [contender.key for contender in policy(self.contenders, TABLE, self._rng)]
         before, points = [self.contenders[bot].rating for bot in table], self._play(table)
-        self.calibration = self.calibration.after(before, points)
-        ratings = self._system.update(before, points)
+        self.calibration = self.calibration.after(before, points, self._scale)
+        ratings = self._system.update(before, points, scale=self._scale)
         for bot, rating in zip(table, ratings, strict=True):
             old = self.contenders[bot]
             placed = is_placed(rating, old.matches + 1)
@@ -103,15 +115,18 @@ class SimulatedLadder:
 
 
 def normal_field(bots: int, noise: float, rng: Random) -> tuple[list[float], Play]:
-    """Skills from N(0, 1), and matches in which each bot shows its skill plus noise."""
+    """Skills from N(0, 1), and matches in which each bot shows its skill plus noise.
+
+    A unit of skill is 0.6 points a deal, which is the spread of the real bots in benchmarks/ranking/varied_bots.py.
+    """
     skills = [rng.gauss(0, 1) for _ in range(bots)]
-    return skills, lambda table: [rng.gauss(skills[bot], noise) for bot in table]
+    return skills, lambda table: [0.6 * rng.gauss(skills[bot], noise) for bot in table]
 
 
 CONTESTANTS: dict[str, tuple[Policy, RatingSystem]] = {
-    "President Arena": (pick_table, rating_system("trueskill")),
-    "President Arena, OpenSkill": (pick_table, rating_system("openskill")),
+    "Margins": (pick_table, rating_system("margins")),
+    "Order alone": (pick_table, rating_system("trueskill")),
+    "OpenSkill": (pick_table, rating_system("openskill")),
     "Halite III": (halite, StockTrueSkill()),
-    "Halite III's tables, our ratings": (halite, rating_system("trueskill")),
-    "Random opponents": (random_opponents, rating_system("trueskill")),
+    "Order alone, random opponents": (random_opponents, rating_system("trueskill")),
 }

@@ -85,6 +85,7 @@ EXPECTED = {
     "POST /organiser/ladders/{name}/change": organiser(303, data={"move_ms": "50"}),
     "POST /organiser/ladders/{name}/rules": organiser(303, path={"name": "empty"}, data={"preset": "party"}),
     "POST /organiser/ladders/{name}/deadline": organiser(303, data={"deadline": "2999-01-01", "time_zone": "UTC"}),
+    "POST /organiser/ladders/{name}/ratings": organiser(303, data={"rating_system": "openskill"}),
     "POST /organiser/ladders/{name}/close": organiser(303),
     "GET /organiser/tournaments": staff(),
     "POST /organiser/tournaments": staff(303, data={"name": "new"}),

@@ -6,11 +6,11 @@ import typer
 
 from arena.cli.backends.backend import backend
 from arena.cli.commands.ladder_run import close, run
-from arena.cli.display.output import JsonFlag, print_json, print_table, say
+from arena.cli.display.output import JsonFlag, activity, print_json, print_table, say
 from arena.cli.options import LimitOption, changed_limits
 from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
+from arena.ranking.rating import SYSTEM_TITLES, RatingSystemName
 from arena.records.errors import ArenaError
-from arena.records.match import DEFAULT_DEALS
 from arena.records.text import counted
 from arena.service.access import ORGANISER
 from arena.service.accounts.extensions import list_extensions, set_extension
@@ -18,6 +18,7 @@ from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.ladders.deadlines import deadline_text
 from arena.service.reports.status import status as arena_status
+from arena.service.scheduling.ratings import switch_rating_system
 from arena.service.views import LadderView
 from arena_sdk.president import explain
 
@@ -28,6 +29,10 @@ Name = Annotated[str, typer.Argument(help="The ladder's name.")]
 Players = Annotated[int | None, typer.Option(help="Bots at a table, from 3 to 10.")]
 TimeZone = Annotated[
     str | None, typer.Option(metavar="ZONE", help="The deadline's time zone, such as Europe/Paris, UTC+2 or AoE.")
+]
+SystemOption = Annotated[
+    RatingSystemName | None,
+    typer.Option(help="Rate by the margins in points, or by the order alone with trueskill or openskill."),
 ]
 _MIRROR_HELP = "Play the same deals from every seat, or only once."
 
@@ -63,18 +68,22 @@ def create(
     rules: RulesOption = None,
     settings: SetOption = None,
     players: Players = None,
-    deals: Annotated[int, typer.Option(help="Deals in each leg.")] = DEFAULT_DEALS,
+    deals: Annotated[int | None, typer.Option(help="Deals in each leg. By default, the ladder chooses.")] = None,
     mirror: Annotated[bool, typer.Option(help=_MIRROR_HELP)] = True,
     limit: LimitOption = None,
     deadline: Annotated[
         str | None, typer.Option(metavar="TIME", help="The deadline, such as `2027-03-01 17:00`.")
     ] = None,
     time_zone: TimeZone = None,
+    rating_system: SystemOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Create a ladder with its own rules, limits and match length."""
     chosen, limits = resolve_rules(rules, settings, players), changed_limits(limit)
-    _report(ladders.create_ladder(Home.default(), name, chosen, limits, deals, mirror, deadline, time_zone), as_json)
+    home = Home.default()
+    _report(
+        ladders.create_ladder(home, name, chosen, limits, deals, mirror, deadline, time_zone, rating_system), as_json
+    )
 
 
 @app.command()
@@ -84,14 +93,22 @@ def change(
     settings: SetOption = None,
     players: Players = None,
     deals: Annotated[int | None, typer.Option(help="Deals in each leg.")] = None,
+    auto_deals: Annotated[bool, typer.Option("--auto-deals", help="Let the ladder choose the deals again.")] = False,
     mirror: Annotated[bool | None, typer.Option(help=_MIRROR_HELP)] = None,
     limit: LimitOption = None,
+    rating_system: SystemOption = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Change a ladder's limits or match length, or its rules until a bot has entered."""
+    """Change a ladder's limits, match length or rating system, or its rules until a bot has entered."""
+    if auto_deals and deals is not None:
+        raise ArenaError("Give either --deals or --auto-deals.")
     home = Home.default()
     chosen = resolve_rules(rules, settings, players, base=ladders.get_ladder(home, name).rules)
-    _report(ladders.change_ladder(home, name, chosen, changed_limits(limit), deals, mirror), as_json)
+    ladders.change_ladder(home, name, chosen, changed_limits(limit), "auto" if auto_deals else deals, mirror)
+    if rating_system:
+        with activity("Rating every match"):
+            switch_rating_system(home, name, rating_system)
+    _report(ladders.get_ladder(home, name), as_json)
 
 
 @app.command()
@@ -140,6 +157,8 @@ def status(as_json: JsonFlag = False) -> None:
     elif now.paused:
         say(f"Play is paused: {now.pause_reason}", "yellow")
     say(f"{len(now.running)} of {counted(now.capacity, 'worker')} busy, {now.queued:,} queued.")
+    for name in now.resting:
+        say(f"{name} is settled, so it rests until a bot or a rating changes.")
     if now.abandoned:
         say(f"{counted(now.abandoned, 'job')} had to be given up after repeated voids.", "yellow")
     if now.running:
@@ -156,9 +175,11 @@ def _report(ladder: LadderView, as_json: bool) -> None:
         print_json(ladder)
         return
     legs = counted(ladder.rules.players if ladder.mirror else 1, "leg")
-    say(f"{ladder.name} ({ladder.state})", "bold")
+    say(f"{ladder.name} ({ladder.state}{', resting' if ladder.resting else ''})", "bold")
     say(f"Rules:    {ladder.preset or 'custom'}, {ladder.rules.players} players")
-    say(f"A match:  {legs} of {counted(ladder.deals, 'deal')}")
+    chosen = ", which the ladder may change to suit its bots' speed" if ladder.auto_deals else ""
+    say(f"A match:  {legs} of {counted(ladder.rated_deals or ladder.deals, 'deal')}{chosen}")
+    say(f"Ratings:  {SYSTEM_TITLES.get(ladder.rating_system, ladder.rating_system)}")
     say(f"Limits:   {' '.join(f'{key}={value}' for key, value in ladder.limits)}")
     if ladder.deadline:
         say(f"Deadline: {_deadline(ladder)}")

@@ -25,6 +25,10 @@ def system_of(ladder: Ladder) -> RatingSystem:
     return rating_system(ladder.rating_system)
 
 
+def by_margins(ladder: Ladder) -> bool:
+    return ladder.rating_system == "margins"
+
+
 def rating_of(entry: Entry) -> Rating:
     return Rating(entry.mu, entry.sigma)
 

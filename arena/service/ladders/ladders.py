@@ -1,17 +1,19 @@
 """Creates, changes and closes ladders."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session, object_session
 
+from arena.ranking.rating import RatingSystemName
 from arena.records.errors import ArenaError, NotAllowedError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline
 from arena.service.ladders.entries import end_holds, owes_matches
+from arena.service.ladders.pace import chooses_deals, is_resting, rated_deals
 from arena.service.names import clean_name, name_key, no_such
 from arena.service.new_ladder import MAIN, checked_deals, checked_limits, new_ladder
 from arena.service.settings import Settings
@@ -68,13 +70,14 @@ def create_ladder(
     name: str,
     rules: Rules,
     limits: dict[str, Any] | None = None,
-    deals: int = DEFAULT_DEALS,
+    deals: int | None = None,
     mirror: bool = True,
     deadline: str | None = None,
     time_zone: str | None = None,
+    rating_system: RatingSystemName | None = None,
 ) -> LadderView:
-    """`limits` holds only those that differ from the arena's settings."""
-    ladder = new_ladder(home.settings, clean_name(name, "ladder"), rules, limits or {}, deals, mirror)
+    """`limits` holds only those that differ from the arena's settings. With no `deals`, the ladder chooses."""
+    ladder = new_ladder(home.settings, clean_name(name, "ladder"), rules, limits or {}, deals, mirror, rating_system)
     ladder.deadline, ladder.time_zone = read_deadline(deadline, time_zone)
     with home.db.write() as session:
         if session.scalar(select(exists().where(Ladder.key == ladder.key))):
@@ -89,7 +92,7 @@ def change_ladder(
     name: str,
     rules: Rules | None = None,
     limits: dict[str, Any] | None = None,
-    deals: int | None = None,
+    deals: int | Literal["auto"] | None = None,
     mirror: bool | None = None,
 ) -> LadderView:
     """Change what is given. Rules are fixed once a bot has entered, as its validation and rating rest on them."""
@@ -104,7 +107,9 @@ def change_ladder(
                 )
             ladder.rules = rules.to_dict()
         ladder.limits = checked_limits({**ladder.limits, **(limits or {})})
-        ladder.deals = ladder.deals if deals is None else checked_deals(deals)
+        if deals is not None:
+            ladder.auto_deals = deals == "auto"
+            ladder.deals = DEFAULT_DEALS if deals == "auto" else checked_deals(deals)
         ladder.mirror = ladder.mirror if mirror is None else mirror
         return _view(session, home.settings, ladder)
 
@@ -182,6 +187,9 @@ def _view(session: Session, settings: Settings, ladder: Ladder) -> LadderView:
         preset=preset_name(rules),
         limits=ladder_limits(settings, ladder),
         deals=ladder.deals,
+        auto_deals=chooses_deals(ladder),
+        rated_deals=rated_deals(ladder),
+        resting=is_resting(session, settings, ladder),
         mirror=ladder.mirror,
         validation_deals=settings.ladder.validation_deals,
         rating_system=ladder.rating_system,

@@ -3,12 +3,12 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
-from arena.ranking.calibration import Calibration
+from arena.ranking.calibration import calibration_for
 from arena.ranking.rank_ranges import rank_ranges
 from arena.ranking.rating import Rating, is_placed
 from arena.service.bots.versions import find_bot
 from arena.service.home import Home
-from arena.service.ladders.entries import rating_of
+from arena.service.ladders.entries import by_margins, rating_of
 from arena.service.ladders.ladders import find_ladder
 from arena.service.views import Page, Provisional, Standing
 from arena.store.bots import Entry, EntryState, Ladder
@@ -52,7 +52,8 @@ class _Board:
         holders = [entry.bot_id for entry in entries.values() if entry.state == EntryState.REPLACED]
         waiting = whole.where(Entry.bot_id.in_(holders), Entry.ladder_id == self._ladder.id)
         successors = {e.bot_id: e for e in self._session.scalars(waiting) if e.state == EntryState.ACTIVE}
-        ranges = rank_ranges(self._ratings, rows, Calibration(self._ladder.claimed, self._ladder.shown).doubt)
+        calibration = calibration_for(self._ladder.claimed, self._ladder.shown, by_margins=by_margins(self._ladder))
+        ranges = rank_ranges(self._ratings, rows, calibration.doubt)
         return [
             _standing(row + 1, ranks, entries[entry_id], successors.get(entries[entry_id].bot_id))
             for row, entry_id, ranks in zip(rows, wanted, ranges, strict=True)

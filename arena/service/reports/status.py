@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from arena.records.errors import NotFoundError
 from arena.service.access import STRANGER, Actor
 from arena.service.home import Home
+from arena.service.ladders.pace import is_resting
 from arena.service.scheduling.runners import live_runners
 from arena.service.views import JobView, Status
 from arena.service.visibility import visible_jobs, visible_matches
@@ -37,6 +38,7 @@ def status(home: Home, actor: Actor = STRANGER) -> Status:
             select(Job).where(Job.state == JobState.RUNNING, Job.runner_id.in_(alive), shown)
         ).all()
         reason = next((runner.paused_reason for runner in runners if runner.paused_reason), None)
+        ladders = session.scalars(select(Ladder).order_by(Ladder.id)).all()
         return Status(
             schedulers=len(runners),
             capacity=sum(runner.capacity for runner in runners),
@@ -45,6 +47,7 @@ def status(home: Home, actor: Actor = STRANGER) -> Status:
             pause_reason=reason if actor.organiser else None,
             queued=(session.scalar(select(func.count()).where(PENDING, shown)) or 0) - len(running),
             abandoned=session.scalar(select(func.count()).where(Job.state == JobState.ABANDONED, shown)) or 0,
+            resting=[each.name for each in ladders if is_resting(session, home.settings, each)],
             running=[_view(session, job, alive) for job in sorted(running, key=lambda job: job.id)],
         )
 

@@ -1,5 +1,6 @@
 """What a scheduler may be asked to get done. It asks its agendas for a job whenever a worker is free."""
 
+import logging
 import math
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -13,6 +14,7 @@ from sqlalchemy.orm import Session
 from arena.service.bots.jobs import first_queued
 from arena.service.home import Home
 from arena.service.ladders.ladders import freeze_if_played_out
+from arena.service.ladders.pace import is_resting
 from arena.service.scheduling.pairing import queue_ladder_match
 from arena.service.scheduling.shares import Shares, half_the_workers
 from arena.service.settings import Settings
@@ -23,6 +25,8 @@ from arena.store.matches import Match, Purpose
 
 # Users who have had about as much time as each other are served in the order in which they asked.
 _USERS_GRAIN_SECONDS = 30.0
+
+_log = logging.getLogger(__name__)
 
 
 class Agenda(ABC):
@@ -106,7 +110,10 @@ class Forever(Agenda):
 
 
 class LadderPlay(Agenda):
-    """Rated matches on one ladder, or on all in turn, until `matches` are played or nobody is left to play."""
+    """Rated matches on one ladder, or on all in turn, until `matches` are played or nobody is left to play.
+
+    A settled ladder rests, unless a number of matches was asked for.
+    """
 
     def __init__(self, settings: Settings, ladder: str | None = None, matches: int | None = None) -> None:
         super().__init__()
@@ -115,6 +122,7 @@ class LadderPlay(Agenda):
         self._chosen = [] if ladder is None else [Ladder.name == ladder]
         self._matches = matches
         self._unfinished: set[int] = set()
+        self._resting: set[int] = set()
         self._turn = 0
         self._rng = Random()
         self._since = now()
@@ -130,7 +138,7 @@ class LadderPlay(Agenda):
             self._turn += 1
             ladder = ladders[self._turn % len(ladders)]
             job = first_queued(session, Job.purpose == Purpose.LADDER, Job.ladder_id == ladder.id)
-            if job := job or queue_ladder_match(session, self._settings, ladder, self._rng, self._since):
+            if job := job or self._new_match(session, ladder):
                 self._unfinished.add(job.id)
                 return job
         return None
@@ -146,6 +154,16 @@ class LadderPlay(Agenda):
         running = exists().where(PENDING, Job.purpose == Purpose.LADDER, Job.ladder_id.in_(ladder_ids))
         coming = exists().where(Entry.state == EntryState.VALIDATING, Entry.ladder_id.in_(ladder_ids))
         return not session.scalar(select(running | coming))
+
+    def _new_match(self, session: Session, ladder: Ladder) -> Job | None:
+        rest = self._matches is None
+        if rest and is_resting(session, self._settings, ladder):
+            if ladder.id not in self._resting:
+                _log.warning("The ladder %s is settled, so it rests until a bot or a rating changes.", ladder.name)
+            self._resting.add(ladder.id)
+            return None
+        self._resting.discard(ladder.id)
+        return queue_ladder_match(session, self._settings, ladder, self._rng, self._since, rest=rest)
 
     def _ladders(self, session: Session) -> list[Ladder]:
         running = select(Ladder).where(Ladder.state != LadderState.CLOSED, *self._chosen).order_by(Ladder.id)

@@ -3,17 +3,22 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import groupby
+from operator import itemgetter
 from random import Random
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import Session
 
-from arena.ranking.matchmaking import Contender, neediest, pick_table, recent_window
+from arena.ranking.matchmaking import Contender, Meetings, count_meetings, neediest, pick_table, recent_window
 from arena.ranking.rating import Rating, is_placed
+from arena.records.limits import MAX_BANK_MS
+from arena.records.match import MatchSpec
 from arena.service.bots.house import house_entries
 from arena.service.bots.jobs import ladder_spec, queue_match
-from arena.service.ladders.entries import rating_of
+from arena.service.ladders.entries import by_margins, rating_of
+from arena.service.ladders.pace import may_rest, rated_deals, unsettled
 from arena.service.settings import Settings
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState, Version
@@ -25,15 +30,19 @@ _WHOLE_FIELD = 200
 _LEAST_PLAYED = 60
 _NEIGHBOURS_EACH_WAY = 60
 
-# An entry whose matches keep being given up rests for a while, or it would always be the neediest and stop the ladder.
-_REST = timedelta(minutes=10)
-_REST_AFTER = 2
+# An entry whose matches keep being given up sits out a while, or it would always be the neediest and stop the ladder.
+_SIT_OUT = timedelta(minutes=10)
+_SIT_OUT_AFTER = 2
 
 
 def queue_ladder_match(
-    session: Session, settings: Settings, ladder: Ladder, rng: Random, since: datetime
+    session: Session, settings: Settings, ladder: Ladder, rng: Random, since: datetime, *, rest: bool = False
 ) -> Job | None:
-    """None if nobody is waiting to play. Matches that were given up before `since` are not held against anyone."""
+    """None if nobody is waiting to play. Matches that were given up before `since` are not held against anyone.
+
+    With `rest`, tables are built only round the entries that are not settled, if the settings allow that.
+    """
+    rest = rest and may_rest(settings, ladder)
     size = ladder.rules["players"]
     field = _Field(session, ladder, since)
     closing = ladder.state == LadderState.CLOSING
@@ -41,19 +50,28 @@ def queue_ladder_match(
     whole = len(everyone) <= _WHOLE_FIELD
     contenders = field.contenders(everyone if whole else everyone[:_LEAST_PLAYED])
     due = [c for c in contenders if not closing or c.matches + c.playing < ladder.min_matches]
+    if rest:
+        due = field.contenders(field.least_played(_WHOLE_FIELD if whole else _LEAST_PLAYED, unsettled()))
     if not due:
         return None
-    first = neediest(due, size, rng) if closing or not whole else None
+    first = neediest(due, size, rng) if closing or rest or not whole else None
     if first and not whole:
         contenders = field.contenders(field.around(first.rating.mu))
     if len(contenders) < size:
         house = house_entries(session, ladder)
         contenders += [Contender(entry.id, None, rating_of(entry), entry.matches, house=True) for entry in house]
-    entries = [session.get_one(Entry, seated.key) for seated in pick_table(contenders, size, rng, first)]
+    meetings = field.meetings(recent_window(len(contenders))) if by_margins(ladder) else None
+    entries = [session.get_one(Entry, seated.key) for seated in pick_table(contenders, size, rng, first, meetings)]
     # A house bot may sit twice, but only one of its seats is rated.
     players: list[Entry | Version] = [e.version if e in entries[:seat] else e for seat, e in enumerate(entries)]
     spec = ladder_spec(settings, ladder, [entry.version for entry in entries])
-    return queue_match(session, Purpose.LADDER, spec, players, ladder_id=ladder.id)
+    return queue_match(session, Purpose.LADDER, _lengthened(spec, rated_deals(ladder)), players, ladder_id=ladder.id)
+
+
+def _lengthened(spec: MatchSpec, deals: int) -> MatchSpec:
+    """The bank is for a whole leg, so it grows too. A bot then has as much spare time for each deal as before."""
+    bank_ms = min(MAX_BANK_MS, spec.limits.bank_ms * deals // spec.deals)
+    return spec.model_copy(update={"deals": deals, "limits": spec.limits.model_copy(update={"bank_ms": bank_ms})})
 
 
 class _Field:
@@ -61,16 +79,16 @@ class _Field:
         self._session = session
         self._ladder = ladder
         self._playing = self._seatings(PENDING)
-        failing = self._seatings(Job.state == JobState.ABANDONED, Job.started_at > max(since, now() - _REST))
-        resting = [entry_id for entry_id, count in failing.items() if count >= _REST_AFTER]
+        failing = self._seatings(Job.state == JobState.ABANDONED, Job.started_at > max(since, now() - _SIT_OUT))
+        out = [entry_id for entry_id, count in failing.items() if count >= _SIT_OUT_AFTER]
         self._active = (
             select(Entry.id, Entry.bot_id, Entry.mu, Entry.sigma, Entry.matches, Entry.listed, Bot.owner)
             .join(Entry.bot)
-            .where(Entry.state == EntryState.ACTIVE, Entry.ladder_id == ladder.id, ~Bot.house, Entry.id.not_in(resting))
+            .where(Entry.state == EntryState.ACTIVE, Entry.ladder_id == ladder.id, ~Bot.house, Entry.id.not_in(out))
         )
 
-    def least_played(self, count: int) -> Sequence[Any]:
-        return self._session.execute(self._active.order_by(Entry.matches).limit(count)).all()
+    def least_played(self, count: int, *conditions: ColumnElement[bool]) -> Sequence[Any]:
+        return self._session.execute(self._active.where(*conditions).order_by(Entry.matches).limit(count)).all()
 
     def around(self, mu: float) -> Sequence[Any]:
         above = self._active.where(Entry.mu >= mu).order_by(Entry.mu).limit(_NEIGHBOURS_EACH_WAY)
@@ -92,13 +110,23 @@ class _Field:
             for entry_id, bot_id, mu, sigma, matches, listed, owner in rows
         ]
 
+    def meetings(self, window: int) -> Meetings:
+        seats = select(SeatResult.match_id, SeatResult.entry_id).where(SeatResult.match_id.in_(self._latest(window)))
+        played = groupby(self._session.execute(seats.order_by(SeatResult.match_id)), key=itemgetter(0))
+        return count_meetings([*([seat[1] for seat in table] for _, table in played), *self._tables(PENDING)])
+
     def _seatings(self, *conditions: ColumnElement[bool]) -> Counter[int]:
+        return Counter(entry_id for table in self._tables(*conditions) for entry_id in table)
+
+    def _tables(self, *conditions: ColumnElement[bool]) -> list[list[int]]:
         jobs = select(Job.seats).where(*conditions, Job.purpose == Purpose.LADDER, Job.ladder_id == self._ladder.id)
-        return Counter(entry_id for seats in self._session.scalars(jobs) for _, entry_id in seats if entry_id)
+        return [[entry_id for _, entry_id in seats if entry_id] for seats in self._session.scalars(jobs)]
+
+    def _latest(self, window: int) -> Select[Any]:
+        return select(Match.id).where(Match.ladder_id == self._ladder.id).order_by(Match.id.desc()).limit(window)
 
     def _recent_matches(self, window: int) -> dict[int, int]:
-        latest = select(Match.id).where(Match.ladder_id == self._ladder.id).order_by(Match.id.desc()).limit(window)
         counts = select(SeatResult.bot_id, func.count()).where(
-            SeatResult.match_id.in_(latest), SeatResult.entry_id.is_not(None)
+            SeatResult.match_id.in_(self._latest(window)), SeatResult.entry_id.is_not(None)
         )
         return dict(self._session.execute(counts.group_by(SeatResult.bot_id)).all())

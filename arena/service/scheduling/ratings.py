@@ -9,18 +9,20 @@ from typing import Any, Protocol
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from arena.ranking.calibration import Calibration
-from arena.ranking.rating import Rating, RatingSystem
-from arena.records.errors import ArenaError, NotFoundError
+from arena.ranking.calibration import calibration_for
+from arena.ranking.luck import match_scale
+from arena.ranking.rating import OrderSystem, Rating, RatingSystemName
+from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.service.bots.versions import find_bot
 from arena.service.home import Home
-from arena.service.ladders.entries import bench_if_due, system_of, take_place_if_due
+from arena.service.ladders.entries import bench_if_due, by_margins, system_of, take_place_if_due
 from arena.service.ladders.ladders import find_ladder
 from arena.service.settings import LadderSettings
 from arena.service.views import ApiModel
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Entry, Ladder, LadderState
 from arena.store.matches import Match, Purpose, SeatResult
+from arena_sdk.president import Rules
 
 
 class Rebuilt(ApiModel):
@@ -33,6 +35,13 @@ class Rebuilt(ApiModel):
 class Annulment(ApiModel):
     matches: int
     ladders: list[Rebuilt]
+
+
+class _Length(Protocol):
+    id: int
+    deals: int
+    leg_deals: int
+    mirror: bool
 
 
 class _Result(Protocol):
@@ -70,7 +79,7 @@ def rate_match(session: Session, match: Match, settings: LadderSettings) -> None
     ladder = session.get_one(Ladder, match.ladder_id)
     seats = [seat for seat in match.seats if seat.entry_id is not None]
     entries = [session.get_one(Entry, seat.entry_id) for seat in seats]
-    _apply(system_of(ladder), ladder, entries, seats, match.deals)
+    _Rater(ladder).apply(ladder, entries, seats, match)
     for seat, entry in zip(seats, entries, strict=True):
         seat.mu, seat.sigma = entry.mu, entry.sigma
         if seat.verdict:
@@ -91,11 +100,21 @@ def rebuild_ratings(home: Home, ladder: str | None = None, *, check: bool = Fals
 
 
 def adopt_rating_system(home: Home) -> None:
-    """Rate the running ladders again if the settings name another system than theirs."""
+    """Rate the running ladders again if the settings name another system, but for those that chose their own."""
     with home.db.write() as session:
         for ladder in session.scalars(select(Ladder)).all():
             if _adopt(ladder, home.settings.ladder):
                 _rebuild(session, ladder, store=True)
+
+
+def switch_rating_system(home: Home, name: str, system: RatingSystemName) -> Rebuilt:
+    """Give a ladder its own system, and rate all of its matches again."""
+    with home.db.write() as session:
+        ladder = find_ladder(session, name)
+        if ladder.state == LadderState.CLOSED:
+            raise NotAllowedError(f"The ladder {ladder.name!r} is closed, and can no longer be changed.")
+        ladder.rating_system, ladder.own_rating_system = system, True
+        return _rebuild(session, ladder, store=True)
 
 
 def annul(
@@ -123,37 +142,47 @@ def annul(
 
 
 def _adopt(ladder: Ladder, settings: LadderSettings) -> bool:
-    if ladder.state == LadderState.CLOSED or ladder.rating_system == settings.rating_system:
+    if ladder.state == LadderState.CLOSED or ladder.own_rating_system:
+        return False
+    if settings.rating_system is None or settings.rating_system == ladder.rating_system:
         return False
     ladder.rating_system = settings.rating_system
     return True
 
 
-def _apply(
-    system: RatingSystem,
-    totals: Ladder | _Totals,
-    tallies: Sequence[Entry | _Tally],
-    results: Sequence[_Result],
-    deals: int,
-) -> None:
-    faulted = next((index for index, result in enumerate(results) if result.verdict), None)
-    before = [Rating(tally.mu, tally.sigma) for tally in tallies]
-    points = [result.points for result in results]
-    after = system.update(before, points, faulted)
-    totals.matches += 1
-    if faulted is None:
-        calibration = Calibration(totals.claimed, totals.shown).after(before, points)
-        totals.claimed, totals.shown = calibration.claimed, calibration.shown
-    for tally, result, rating in zip(tallies, results, after, strict=True):
-        tally.mu, tally.sigma, tally.score = rating.mu, rating.sigma, rating.score
-        tally.matches += 1
-        tally.faults += result.verdict is not None
-        # A match that was cut short dealt the bots unequal cards.
+class _Rater:
+    def __init__(self, ladder: Ladder) -> None:
+        self.system = system_of(ladder)
+        self._by_margins = by_margins(ladder)
+        self._rules = Rules.from_stored(ladder.rules)
+        self._old_faults_until = ladder.old_faults_until
+
+    def apply(
+        self, totals: Ladder | _Totals, tallies: Sequence[Entry | _Tally], results: Sequence[_Result], match: _Length
+    ) -> None:
+        faulted = next((index for index, result in enumerate(results) if result.verdict), None)
+        before = [Rating(tally.mu, tally.sigma) for tally in tallies]
+        points = [result.points / max(1, match.deals) for result in results]
+        scale = match_scale(self._rules, match.leg_deals, match.mirror)
+        if faulted is not None and match.id <= self._old_faults_until and isinstance(self.system, OrderSystem):
+            after = self.system.lose_to_each(before, faulted)
+        else:
+            after = self.system.update(before, points, faulted, scale)
+        totals.matches += 1
         if faulted is None:
-            tally.deals += deals
-            tally.points += result.points
-            tally.presidents += result.presidents
-            tally.scums += result.scums
+            calibration = calibration_for(totals.claimed, totals.shown, by_margins=self._by_margins)
+            calibration = calibration.after(before, points, scale)
+            totals.claimed, totals.shown = calibration.claimed, calibration.shown
+        for tally, result, rating in zip(tallies, results, after, strict=True):
+            tally.mu, tally.sigma, tally.score = rating.mu, rating.sigma, rating.score
+            tally.matches += 1
+            tally.faults += result.verdict is not None
+            # A match that was cut short dealt the bots unequal cards.
+            if faulted is None:
+                tally.deals += match.deals
+                tally.points += result.points
+                tally.presidents += result.presidents
+                tally.scums += result.scums
 
 
 def _rebuild(session: Session, ladder: Ladder, store: bool) -> Rebuilt:
@@ -176,16 +205,16 @@ def _replay_results(
     session: Session, ladder: Ladder, joining: deque[Entry]
 ) -> tuple[dict[int, _Tally], _Totals, list[dict[str, Any]]]:
     """Each entry's figures, the ladder's, and the seats whose stored rating is not the one found."""
-    system, tallies, totals, corrections = system_of(ladder), dict[int, _Tally](), _Totals(), []
+    rater, tallies, totals, corrections = _Rater(ladder), dict[int, _Tally](), _Totals(), []
 
     def admit_until(match_id: int) -> None:
         while joining and (joining[0].joined_after or 0) < match_id:
             entry = joining.popleft()
-            rating = system.initial(tallies[entry.predecessor_id].mu if entry.predecessor_id else None)
+            rating = rater.system.initial(tallies[entry.predecessor_id].mu if entry.predecessor_id else None)
             tallies[entry.id] = _Tally(rating.mu, rating.sigma, rating.score)
 
     rows = session.execute(
-        select(*SeatResult.__table__.columns, Match.deals, Match.annulled)
+        select(*SeatResult.__table__.columns, Match.id, Match.deals, Match.leg_deals, Match.mirror, Match.annulled)
         .join_from(Match, SeatResult)
         .where(Match.ladder_id == ladder.id, Match.purpose == Purpose.LADDER, SeatResult.entry_id.is_not(None))
         .order_by(Match.id, SeatResult.position)
@@ -195,7 +224,7 @@ def _replay_results(
         seats: list[Any] = list(group)
         admit_until(match_id)
         if not seats[0].annulled:
-            _apply(system, totals, [tallies[seat.entry_id] for seat in seats], seats, seats[0].deals)
+            rater.apply(totals, [tallies[seat.entry_id] for seat in seats], seats, seats[0])
         for seat in seats:
             mu, sigma = (None, None) if seat.annulled else (tallies[seat.entry_id].mu, tallies[seat.entry_id].sigma)
             if (mu, sigma) != (seat.mu, seat.sigma):

@@ -6,6 +6,7 @@ import zlib
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from arena.ranking.match_length import deal_ms_after
 from arena.records import replay_file
 from arena.records.jobs import BuildFailed, BuildOutcome, MatchOutcome, Outcome, Voided
 from arena.records.match import MatchRecord
@@ -101,6 +102,8 @@ def _record_match(session: Session, settings: Settings, job: Job, record: MatchR
     match = _store(session, job, record)
     if job.purpose == Purpose.LADDER:
         rate_match(session, match, settings.ladder)
+        ladder = session.get_one(Ladder, job.ladder_id)
+        ladder.deal_ms = deal_ms_after(ladder.deal_ms, record.replay)
     elif job.purpose == Purpose.VALIDATION:
         entry = session.get_one(Entry, job.entry_id)
         if entry.state != EntryState.VALIDATING:

@@ -3,16 +3,17 @@
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Form, Request, Response
 
+from arena.ranking.rating import DEFAULT_SYSTEM, SYSTEM_TITLES, RatingSystemName
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
-from arena.records.match import DEFAULT_DEALS
 from arena.service.accounts.extensions import list_extensions, set_extension
 from arena.service.bots import participation
 from arena.service.ladders import ladders
 from arena.service.ladders.time_zones import zone_choices, zone_label
 from arena.service.reports.status import status
+from arena.service.scheduling.ratings import switch_rating_system
 from arena.web.dependencies import CurrentHome, Organiser, require_organiser
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, OptionalNumber, OptionalText, Text
@@ -56,7 +57,8 @@ def ladders_page(request: Request, home: CurrentHome, organiser: Organiser) -> R
         ladders=ladders.list_ladders(home),
         status=status(home, organiser),
         presets=_PRESETS,
-        deals=DEFAULT_DEALS,
+        systems=SYSTEM_TITLES,
+        usual_system=home.settings.ladder.rating_system or DEFAULT_SYSTEM,
         limits=home.settings.limits,
         limit_fields=Limits.model_fields,
         zones=zone_choices(),
@@ -70,12 +72,13 @@ def create_ladder(
     limits: FormLimits,
     rules: FormRules,
     name: Text = "",
-    deals: Number = DEFAULT_DEALS,
+    deals: OptionalNumber = None,
+    rating_system: Annotated[RatingSystemName | None, Form()] = None,
     mirror: Checkbox = False,
     deadline: OptionalText = None,
     time_zone: OptionalText = None,
 ) -> Response:
-    ladder = ladders.create_ladder(home, name, rules, limits, deals, mirror, deadline, time_zone)
+    ladder = ladders.create_ladder(home, name, rules, limits, deals, mirror, deadline, time_zone, rating_system)
     return redirect(request, link("organiser", "ladders", ladder.name), f"The ladder {ladder.name} is open.")
 
 
@@ -88,6 +91,7 @@ def ladder_page(request: Request, home: CurrentHome, name: str) -> Response:
         "organiser/ladder.html",
         ladder=ladder,
         presets=_PRESETS,
+        systems=SYSTEM_TITLES,
         local_deadline=f"{local:%Y-%m-%dT%H:%M}" if local else "",
         extensions=list_extensions(home, ladder.name),
         min_matches=ladder.min_matches if ladder.state == "closing" else ladders.DEFAULT_MIN_MATCHES,
@@ -106,8 +110,16 @@ def change_ladder(
     deals: OptionalNumber = None,
     mirror: Checkbox = False,
 ) -> Response:
-    ladder = ladders.change_ladder(home, name, None, limits, deals, mirror)
+    ladder = ladders.change_ladder(home, name, None, limits, "auto" if deals is None else deals, mirror)
     return redirect(request, link("organiser", "ladders", ladder.name), "The changes hold from the next match.")
+
+
+@router.post("/ladders/{name}/ratings")
+def change_ratings(
+    request: Request, home: CurrentHome, name: str, rating_system: Annotated[RatingSystemName, Form()]
+) -> Response:
+    rebuilt = switch_rating_system(home, name, rating_system)
+    return redirect(request, link("ladders", rebuilt.ladder), "Every match has been rated again.")
 
 
 @router.post("/ladders/{name}/rules")

@@ -6,11 +6,13 @@ from sqlalchemy import update
 from arena.records.errors import ArenaError, NotFoundError
 from arena.service.access import ORGANISER
 from arena.service.bots import participation
+from arena.service.ladders.ladders import get_ladder, list_ladders
 from arena.service.reports.history import head_to_head, rating_history
 from arena.service.reports.leaderboard import leaderboard, standing
-from arena.service.scheduling.ratings import annul, rebuild_ratings
+from arena.service.scheduling.ratings import annul, rebuild_ratings, switch_rating_system
 from arena.service.settings import LadderSettings
 from arena.store.bots import Entry, Ladder
+from tests.support.cli import arena, arena_json
 
 
 def test_the_better_bot_rises_and_the_figures_add_up(contest):
@@ -117,3 +119,20 @@ def test_a_ladder_with_an_unknown_rating_system_is_refused_and_keeps_its_ratings
     with pytest.raises(ArenaError, match="no rating system 'glicko'"):
         annul(local_contest.home, "bot0")
     assert [row.mu for row in local_contest.board().values()] == [row.mu for row in before.values()]
+
+
+def test_a_ladder_that_chose_its_system_keeps_it_whatever_the_settings_say(local_contest):
+    home = local_contest.home
+    assert get_ladder(home).rating_system == "margins"
+    local_contest.fill(style="random")
+    local_contest.play(3)
+    by_margins = local_contest.board()
+    assert arena_json("ladder", "change", "main", "--rating-system", "trueskill")["rating_system"] == "trueskill"
+    assert local_contest.board() != by_margins
+    switch_rating_system(home, "main", "margins")
+    arena("ladder", "create", "own", "--rating-system", "trueskill")
+    arena("ladder", "create", "usual")
+    home.settings = home.settings.model_copy(update={"ladder": LadderSettings(rating_system="openskill")})
+    local_contest.run()
+    assert [ladder.rating_system for ladder in list_ladders(home)] == ["margins", "trueskill", "openskill"]
+    assert local_contest.board() == by_margins
