@@ -20,6 +20,7 @@ from arena.service.tournaments.schedule import (
     results_of,
     schedule_matches,
     take_in_results,
+    whole_field,
 )
 from arena.service.tournaments.views import TournamentView
 from arena.store.base import now
@@ -138,7 +139,7 @@ def _start_validation(session: Session, tournament: Tournament) -> None:
     opponents, planned_matches = [None] * (plan_of(tournament).rules.players - 1), []
     earlier = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round == VALIDATION_ROUND)
     validated = {lineup[0] for lineup in session.scalars(select(ScheduledMatch.lineup).where(*earlier))}
-    for entry in tournament.entries:
+    for entry in whole_field(session, tournament):
         if entry.version is None or entry.version.bot.house or entry.problem or entry.position in validated:
             continue
         if entry.version.program is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from arena.ranking.marks import split_scheme
 from arena.records.errors import ArenaError
@@ -70,8 +70,13 @@ def start_tournament(
         references = packed(list(map(plain_file, reference_files)), scratch / "references", settings)
         if broken := next((each for each in references if each.problem), None):
             raise ArenaError(f"The reference bot {broken.delivery.whole} cannot be used: {broken.problem}")
+        # Looking up a large field takes seconds, so it is done before the write lock is taken.
+        with home.db.read() as session:
+            ladder = find_ladder(session, request.ladder) if request.ladder is not None or whole_ladder else None
+            stored = _stored_entries(session, request, ladder, whole_ladder)
         session = stack.enter_context(home.db.write())
-        ladder = find_ladder(session, request.ladder) if request.ladder is not None or whole_ladder else None
+        ladder = session.get_one(Ladder, ladder.id) if ladder else None
+        _move_to(session, stored)
         name = _free_name(session, request.name, plain_file(download.resolve()).name if download else request.format)
         plan = _plan(home.settings, request, ladder).model_dump(mode="json")
         tournament = Tournament(
@@ -81,7 +86,6 @@ def start_tournament(
         session.flush()
         find_senders(session, handed_in)
         give_names([*handed_in, *references], set())
-        stored = _stored_entries(session, request, ladder, whole_ladder)
         from_files = [file_entry(session, tournament, each) for each in handed_in]
         entries = stored + from_files + _stored_references(session, request, ladder, by_default=not reference_files)
         entries += [file_entry(session, tournament, each, reference=True) for each in references]
@@ -105,6 +109,17 @@ def start_tournament(
             if each.bundle:
                 home.blobs.keep(each.file, each.bundle.digest)
         return view, found
+
+
+def _move_to(session: Session, entries: Sequence[TournamentEntry]) -> None:
+    """Give entries that were made in another session this one's versions."""
+    wanted = select(Version).where(Version.id.in_([entry.version.id for entry in entries if entry.version]))
+    versions = {version.id: version for version in session.scalars(wanted.options(joinedload(Version.bot)))}
+    for entry in entries:
+        if entry.version:
+            if entry.version.id not in versions:
+                raise ArenaError(f"{entry.name} has just been erased. Start the tournament again.")
+            entry.version = versions[entry.version.id]
 
 
 def stored_entry(session: Session, version: Version, ladder: Ladder | None) -> TournamentEntry:

@@ -12,13 +12,13 @@ from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
 from arena.records.errors import NotFoundError
 from arena.records.text import spreadsheet_csv
-from arena.service.access import ORGANISER, Actor
+from arena.service.access import ORGANISER, STRANGER, Actor
 from arena.service.home import Home
 from arena.service.ladders.ladders import preset_name
 from arena.service.names import name_key, no_such
 from arena.service.tournaments.fingerprint import fingerprint
 from arena.service.tournaments.plan import format_of, plan_of
-from arena.service.tournaments.schedule import VALIDATION_ROUND, results_of
+from arena.service.tournaments.schedule import VALIDATION_ROUND, results_of, whole_field
 from arena.service.tournaments.standings import bracket_of, public_row, standings_of
 from arena.service.tournaments.views import (
     TournamentReport,
@@ -79,8 +79,10 @@ def tournament_progress(home: Home, name: str) -> TournamentView:
 
 
 def tournament_report(home: Home, name: str, actor: Actor = ORGANISER) -> TournamentReport:
-    with home.db.read() as session:
-        tournament = find_tournament(session, name, actor)
+    # All who ask for a public tournament share one look at the database.
+    if (tournament := home.shared(_public_tournament, name)) is None:
+        with home.db.read() as session:
+            tournament = find_tournament(session, name, actor)
     return _shown_to(_whole_report(home, tournament), tournament, actor)
 
 
@@ -122,6 +124,11 @@ def summary(session: Session, tournament: Tournament) -> TournamentView:
     )
 
 
+def _public_tournament(home: Home, name: str) -> Tournament | None:
+    with home.db.read() as session:
+        return session.scalar(select(Tournament).where(Tournament.key == name_key(name), visible_tournaments(STRANGER)))
+
+
 def _whole_report(home: Home, tournament: Tournament) -> WholeReport:
     return home.shared(_latest_report, tournament.id, tournament.created_at)
 
@@ -148,14 +155,15 @@ def _same_tournament(session: Session, tournament_id: int, created_at: datetime)
 
 
 def _new_report(session: Session, tournament: Tournament) -> WholeReport:
+    entries = whole_field(session, tournament)
     layout, results = format_of(tournament), results_of(session, tournament)
     report = TournamentReport(
         **dict(summary(session, tournament)),
         standings=standings_of(session, tournament, layout, results),
-        references=[entry.name for entry in tournament.entries if entry.reference],
+        references=[entry.name for entry in entries if entry.reference],
         bracket=bracket_of(session, tournament, layout, results) if isinstance(layout, Swiss | Knockout) else [],
     )
-    return WholeReport(report, [public_row(row, tournament.entries[row.seed - 1]) for row in report.standings])
+    return WholeReport(report, [public_row(row, entries[row.seed - 1]) for row in report.standings])
 
 
 def _shown_to(whole: WholeReport, tournament: Tournament, actor: Actor) -> TournamentReport:
@@ -163,11 +171,12 @@ def _shown_to(whole: WholeReport, tournament: Tournament, actor: Actor) -> Tourn
     if actor.staff:
         return report
     changes: dict[str, object] = {"reason": _public_reason(report)}
+    owners = actor.owners
     if sees_whole_field(tournament, actor):
         pairs = zip(report.standings, whole.public_rows, strict=True)
-        changes["standings"] = [row if actor.may_read(row.account) else public for row, public in pairs]
+        changes["standings"] = [row if row.account in owners else public for row, public in pairs]
     else:
-        own = [row for row in report.standings if actor.may_read(row.account)]
+        own = [row for row in report.standings if row.account in owners]
         played = sum(row.matches for row in own)
         changes |= {"standings": own, "entries": len(own), "broken": sum(row.problem is not None for row in own)}
         changes |= {"matches_played": played, "matches_planned": played, "bracket": [], "rounds": None}

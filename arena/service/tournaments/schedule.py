@@ -7,7 +7,7 @@ from functools import lru_cache
 from hashlib import sha256
 
 from sqlalchemy import ColumnElement, exists, insert, select, true
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from arena.ranking.formats.base import PlannedMatch, Result, Showing
 from arena.records.match import MatchSpec
@@ -37,6 +37,13 @@ def schedule_matches(session: Session, tournament: Tournament, planned_matches: 
     ]
     if rows:
         session.connection().execute(insert(ScheduledMatch).values(tournament_id=tournament.id, forfeits=[]), rows)
+
+
+def whole_field(session: Session, tournament: Tournament) -> Sequence[TournamentEntry]:
+    """Its entries, with their versions and bots read in one query where each would otherwise take its own."""
+    entries = select(TournamentEntry).where(TournamentEntry.tournament_id == tournament.id)
+    with_bots = joinedload(TournamentEntry.version).joinedload(Version.bot)
+    return session.scalars(entries.options(with_bots).order_by(TournamentEntry.position)).all()
 
 
 def slot(scheduled: ScheduledMatch) -> str:
