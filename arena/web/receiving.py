@@ -5,10 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Annotated, TypeVar
 from weakref import WeakValueDictionary
 
-from fastapi import HTTPException, Request
+from fastapi import Depends, HTTPException, Request
 
 from arena.sandbox.settings import MB
 from arena.service.access import Actor
@@ -24,6 +24,14 @@ _SILENCE_SECONDS = 60
 # Packing is slow, so it has threads of its own, and never holds up an upload that is still arriving.
 _PACKERS = ThreadPoolExecutor(2, "packing")
 _turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+
+async def _asked_at(request: Request) -> datetime:
+    return last_byte_at(request)
+
+
+AskedAt = Annotated[datetime, Depends(_asked_at)]
+"""For a route that takes a form or JSON, which is read before its dependencies run."""
 
 
 def most_upload_bytes(home: Home, actor: Actor, *, image: bool) -> int:

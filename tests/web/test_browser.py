@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from arena.service.ladders import ladders
-from arena.service.scheduling.agendas import Requests
+from arena.service.scheduling.agendas import Challenges, Requests
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.web.filters import link
 from tests.support.browser import PHONE, overflows
@@ -131,7 +131,7 @@ def test_a_challenge_opens_its_replay_when_it_is_over(world, open_page):
     page.get_by_label("Opponent 2").fill("bee")
     page.get_by_role("button", name="Play the match").click()
     expect(page.get_by_role("heading", name="Waiting for a free worker")).to_be_visible()
-    world.contest.run(Requests())
+    world.contest.run(Challenges())
     expect(page.locator(".seat-name", has_text=HOSTILE)).to_be_visible()
 
 

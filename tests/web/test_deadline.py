@@ -14,6 +14,7 @@ from arena.service.ladders import ladders
 from arena.store.base import now
 from tests.web.serving import wait_until
 from tests.web.test_uploads import MB, SOURCE, incoming, started_upload, zip_of
+from tests.web.world import OWNER
 
 
 def sent(site, token, content=SOURCE):
@@ -102,3 +103,18 @@ def test_an_upload_is_read_while_the_write_lock_and_every_request_thread_are_tak
             time.sleep(0.05)
             ladders.find_ladder(session, "main").deadline = now()
         assert upload.getresponse().status == 202
+
+
+@pytest.mark.parametrize("action", ["leave", "retire", "enter"])
+def test_a_change_of_entry_that_waits_for_the_write_lock_is_in_time(world, action):
+    ladder = "empty" if action == "enter" else "main"
+    client, asked = world.site.client(OWNER), threading.Event()
+    with ThreadPoolExecutor() as threads, pytest.MonkeyPatch.context() as patch:
+        with world.home.db.write() as session:
+            found, write = ladders.find_ladder(session, ladder), world.home.db.write
+            patch.setattr(world.home.db, "write", lambda wait=True: (wait and asked.set(), write(wait=wait))[1])
+            choice = {} if action == "retire" else {"ladder": ladder}
+            answer = threads.submit(client.post, f"/api/v1/bots/ace/{action}", json=choice)
+            assert asked.wait(60)
+            found.deadline = now()
+        assert answer.result().is_success

@@ -2,6 +2,7 @@
 
 import gc
 import socket
+import sys
 from contextlib import closing, suppress
 from ipaddress import ip_address
 from typing import Annotated
@@ -37,6 +38,8 @@ def serve(
             # What is loaded by now stays for good, and looking through it would stall a request now and then.
             gc.collect()
             gc.freeze()
+            # While a thread computes a page, each read of an upload waits this long for its turn. The default is 5 ms.
+            sys.setswitchinterval(0.001)
             with suppress(KeyboardInterrupt), scheduling(home, workers), upkeep(home):
                 server.run(sockets=[listener])
 

@@ -1,6 +1,10 @@
-"""Changes which version plays where: entering, leaving, rolling back, retiring and disabling."""
+"""Changes which version plays where: entering, leaving, rolling back, retiring and disabling.
+
+A deadline is compared with `asked_at`, as a request may wait for the write lock until after it.
+"""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
@@ -20,24 +24,42 @@ from arena.store.matches import Purpose
 _CURRENT = (*SEATED, EntryState.VALIDATING)
 
 
-def enter(home: Home, actor: Actor, name: str, ladder: str | None = None, number: int | None = None) -> Receipt:
+def enter(
+    home: Home,
+    actor: Actor,
+    name: str,
+    ladder: str | None = None,
+    number: int | None = None,
+    *,
+    asked_at: datetime | None = None,
+) -> Receipt:
     """Enter a stored version on a ladder: the one numbered, or the newest that plays. It is validated there first."""
+    asked_at = asked_at or now()
     with home.db.write() as session:
         bot = _own_bot(session, actor, name)
         version = playable_version(session, bot.name) if number is None else find_version(session, bot, number)
-        return _enter(session, home, version, [find_ladder(session, ladder)])
+        return _enter(session, home, version, [find_ladder(session, ladder)], asked_at)
 
 
-def roll_back(home: Home, actor: Actor, name: str, number: int | None = None, ladder: str | None = None) -> Receipt:
+def roll_back(
+    home: Home,
+    actor: Actor,
+    name: str,
+    number: int | None = None,
+    ladder: str | None = None,
+    *,
+    asked_at: datetime | None = None,
+) -> Receipt:
     """Go back to a version, by default the one before the current. It is validated and placed afresh."""
+    asked_at = asked_at or now()
     with home.db.write() as session:
         bot = _own_bot(session, actor, name)
         current = [entry for entry in _current_entries(session, bot) if entry.state in SEATED]
-        ladders = [entry.ladder for entry in current if accepts_entries(entry.ladder, now(), bot.owner)]
+        ladders = [entry.ladder for entry in current if accepts_entries(entry.ladder, asked_at, bot.owner)]
         if ladder is not None or not ladders:
             ladders = [find_ladder(session, ladder)]
         if number is not None:
-            return _enter(session, home, find_version(session, bot, number), ladders)
+            return _enter(session, home, find_version(session, bot, number), ladders, asked_at)
         playing = max((entry.version.number for entry in current if entry.ladder in ladders), default=None)
         passed = exists().where(Entry.version_id == Version.id, Entry.joined_after.is_not(None))
         earlier = select(Version).where(Version.bot_id == bot.id, passed, Version.retired_at.is_(None))
@@ -45,30 +67,32 @@ def roll_back(home: Home, actor: Actor, name: str, number: int | None = None, la
             earlier = earlier.where(Version.number < playing)
         if (version := session.scalar(earlier.order_by(Version.number.desc()).limit(1))) is None:
             raise ArenaError(f"{bot.name} has no earlier version that passed its validation and is not retired.")
-        return _enter(session, home, version, ladders)
+        return _enter(session, home, version, ladders, asked_at)
 
 
-def leave(home: Home, actor: Actor, name: str, ladder: str | None = None) -> None:
+def leave(home: Home, actor: Actor, name: str, ladder: str | None = None, *, asked_at: datetime | None = None) -> None:
+    asked_at = asked_at or now()
     with home.db.write() as session:
         bot, found = _own_bot(session, actor, name), find_ladder(session, ladder)
         entries = [entry for entry in _current_entries(session, bot) if entry.ladder is found]
         if found.state == LadderState.CLOSED or not actor.organiser:
-            require_open(found, now(), bot.owner)
+            require_open(found, asked_at, bot.owner)
         if not entries:
             raise ArenaError(f"{bot.name} is not on the ladder {found.name!r}.")
         for entry in entries:
             _withdraw(session, entry)
 
 
-def retire(home: Home, actor: Actor, name: str, number: int | None = None) -> None:
+def retire(home: Home, actor: Actor, name: str, number: int | None = None, *, asked_at: datetime | None = None) -> None:
     """Take one version, or all, out of play. Their results stay, and retention may then remove their files."""
+    asked_at = asked_at or now()
     with home.db.write() as session:
         bot = _own_bot(session, actor, name)
         versions = bot.versions if number is None else [find_version(session, bot, number)]
         for entry in _current_entries(session, bot):
             if entry.version in versions:
                 if not actor.organiser:
-                    require_open(entry.ladder, now(), bot.owner)
+                    require_open(entry.ladder, asked_at, bot.owner)
                 _withdraw(session, entry)
         for version in versions:
             version.retired_at = version.retired_at or now()
@@ -121,13 +145,13 @@ def _current_entries(session: Session, bot: Bot) -> Sequence[Entry]:
     return session.scalars(select(Entry).join(Entry.ladder).where(*running).order_by(Entry.id)).all()
 
 
-def _enter(session: Session, home: Home, version: Version, ladders: Sequence[Ladder]) -> Receipt:
+def _enter(session: Session, home: Home, version: Version, ladders: Sequence[Ladder], asked_at: datetime) -> Receipt:
     require_playable(version)
     require_public(session, version.bot)
     if version.retired_at is not None:
         raise ArenaError(f"Version {version.number} of {version.bot.name} is retired. Submit it again.")
     for ladder in ladders:
-        require_open(ladder, now(), version.bot.owner)
+        require_open(ladder, asked_at, version.bot.owner)
     current = _current_entries(session, version.bot)
     already = {entry.ladder for entry in current if entry.version is version and entry.state != EntryState.BENCHED}
     if already.issuperset(ladders):

@@ -1,18 +1,20 @@
 """Reports on bots and their versions."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from arena.records.build_log import warnings_in, without_warnings
+from arena.records.text import counted
 from arena.service.access import STRANGER, Actor
 from arena.service.bots.versions import find_bot, find_version
 from arena.service.home import Home
 from arena.service.reports.matches import fault_of, private_log
 from arena.service.scheduling.runners import live_runners
+from arena.service.scheduling.shares import half_the_workers
 from arena.service.views import BotView, EntryView, Page, SubmissionView, Validation, VersionView
 from arena.service.visibility import visible_bots
 from arena.store.accounts import User
@@ -20,6 +22,8 @@ from arena.store.base import LARGEST_ID
 from arena.store.bots import Bot, Entry, EntryState, Version
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult
+
+_STAGES: dict[str | None, str] = {"installing": "Making its image", "playing": "Playing its validation match"}
 
 
 def list_bots(
@@ -67,12 +71,18 @@ def _waiting_for(home: Home, session: Session, job: Job) -> str:
     if not runners:
         return "Waiting: no scheduler is running"
     if job.state == JobState.RUNNING:
-        return "Building" if job.purpose == Purpose.BUILD else "Playing its validation match"
+        return "Building" if job.purpose == Purpose.BUILD else _STAGES.get(home.live.stage(job.id), "Being validated")
     if all(runner.paused_reason for runner in runners):
         return "Waiting: play is paused"
-    urgent = Job.purpose.in_((Purpose.BUILD, Purpose.VALIDATION))
-    ahead = session.scalar(select(func.count()).where(Job.state == JobState.QUEUED, urgent, Job.id < job.id))
-    return f"Waiting for a free worker, with {ahead} ahead" if ahead else "Waiting for a free worker"
+    owner = session.get_one(Version, job.version_id).bot.owner
+    uploads = (Job.purpose.in_((Purpose.BUILD, Purpose.VALIDATION)), Job.tournament_id.is_(None))
+    others = select(Job.state, Bot.owner).join(Version, Version.id == Job.version_id).join(Version.bot)
+    found = Counter(map(tuple, session.execute(others.where(PENDING, *uploads, Job.id != job.id))))
+    if owner is not None and found[JobState.RUNNING, owner] >= half_the_workers(session):
+        return "Waiting for an earlier upload of yours"
+    # Users take turns, so the order of the queue is not known beforehand.
+    waiting = sum(count for (state, _), count in found.items() if state == JobState.QUEUED)
+    return "Waiting for a free worker" + (f", along with {counted(waiting, 'other upload')}" if waiting else "")
 
 
 def _validations(session: Session, version: Version, actor: Actor) -> list[Validation]:

@@ -13,7 +13,7 @@ from arena.service.reports import bots
 from arena.service.views import BotView, SubmissionView
 from arena.web.api.conventions import NEEDS_TOKEN
 from arena.web.dependencies import CurrentHome, SignedIn
-from arena.web.receiving import in_turn, receive_upload
+from arena.web.receiving import AskedAt, in_turn, receive_upload
 from arena.web.throttle import throttles
 from arena.web.throttled_actions import validation_turn
 
@@ -83,32 +83,34 @@ async def submit(
 
 
 @router.post("/bots/{name}/enter", status_code=202)
-def enter(request: Request, home: CurrentHome, member: SignedIn, name: str, choice: VersionOnLadder) -> SubmissionView:
+def enter(
+    request: Request, home: CurrentHome, member: SignedIn, asked_at: AskedAt, name: str, choice: VersionOnLadder
+) -> SubmissionView:
     """Enter a stored version on a ladder: by default, the newest that plays."""
     with validation_turn(request, member):
-        receipt = participation.enter(home, member, name, choice.ladder, choice.version)
+        receipt = participation.enter(home, member, name, choice.ladder, choice.version, asked_at=asked_at)
     return bots.get_submission(home, receipt.bot, receipt.version, member)
 
 
 @router.post("/bots/{name}/rollback", status_code=202)
 def roll_back(
-    request: Request, home: CurrentHome, member: SignedIn, name: str, choice: VersionOnLadder
+    request: Request, home: CurrentHome, member: SignedIn, asked_at: AskedAt, name: str, choice: VersionOnLadder
 ) -> SubmissionView:
     """Go back to a version: by default the one before the current, on all the bot's ladders."""
     with validation_turn(request, member):
-        receipt = participation.roll_back(home, member, name, choice.version, choice.ladder)
+        receipt = participation.roll_back(home, member, name, choice.version, choice.ladder, asked_at=asked_at)
     return bots.get_submission(home, receipt.bot, receipt.version, member)
 
 
 @router.post("/bots/{name}/leave")
-def leave(home: CurrentHome, member: SignedIn, name: str, choice: OnLadder) -> BotView:
+def leave(home: CurrentHome, member: SignedIn, asked_at: AskedAt, name: str, choice: OnLadder) -> BotView:
     """Take your bot off a ladder."""
-    participation.leave(home, member, name, choice.ladder)
+    participation.leave(home, member, name, choice.ladder, asked_at=asked_at)
     return bots.get_bot(home, name, member)
 
 
 @router.post("/bots/{name}/retire")
-def retire(home: CurrentHome, member: SignedIn, name: str, choice: OneVersion) -> BotView:
+def retire(home: CurrentHome, member: SignedIn, asked_at: AskedAt, name: str, choice: OneVersion) -> BotView:
     """Take a version out of play, or with no `version` the whole bot. Its results stay."""
-    participation.retire(home, member, name, choice.version)
+    participation.retire(home, member, name, choice.version, asked_at=asked_at)
     return bots.get_bot(home, name, member)

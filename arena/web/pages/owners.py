@@ -15,7 +15,7 @@ from arena.service.reports.status import status
 from arena.web.dependencies import CurrentHome, SignedIn
 from arena.web.filters import link
 from arena.web.pages.fields import OptionalNumber, OptionalText
-from arena.web.receiving import most_upload_bytes
+from arena.web.receiving import AskedAt, most_upload_bytes
 from arena.web.rendering import redirect, render
 from arena.web.throttled_actions import queue_challenge, validation_turn
 
@@ -81,26 +81,29 @@ def enter(
     request: Request,
     home: CurrentHome,
     member: SignedIn,
+    asked_at: AskedAt,
     name: str,
     ladder: OptionalText = None,
     version: OptionalNumber = None,
 ) -> Response:
     with validation_turn(request, member):
-        receipt = participation.enter(home, member, name, ladder, version)
+        receipt = participation.enter(home, member, name, ladder, version, asked_at=asked_at)
     return redirect(request, link("bots", receipt.bot, "versions", receipt.version))
 
 
 @router.post("/bots/{name}/leave")
-def leave(request: Request, home: CurrentHome, member: SignedIn, name: str, ladder: OptionalText = None) -> Response:
-    participation.leave(home, member, name, ladder)
+def leave(
+    request: Request, home: CurrentHome, member: SignedIn, asked_at: AskedAt, name: str, ladder: OptionalText = None
+) -> Response:
+    participation.leave(home, member, name, ladder, asked_at=asked_at)
     return redirect(request, link("bots", name), f"{name} has left the ladder.")
 
 
 @router.post("/bots/{name}/retire")
 def retire(
-    request: Request, home: CurrentHome, member: SignedIn, name: str, version: OptionalNumber = None
+    request: Request, home: CurrentHome, member: SignedIn, asked_at: AskedAt, name: str, version: OptionalNumber = None
 ) -> Response:
-    participation.retire(home, member, name, version)
+    participation.retire(home, member, name, version, asked_at=asked_at)
     return redirect(request, link("bots", name), f"{name}{f' v{version}' if version else ''} is retired.")
 
 
