@@ -2,7 +2,9 @@
 
 import json
 import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -35,10 +37,24 @@ def encode(replay: Replay) -> bytes:
     header = replay.model_dump(mode="json", exclude={"legs"})
     header["legs"] = [{"seeds": leg.seeds, "deals": len(leg.deals)} for leg in replay.legs]
     deals = [replay_columns.to_lines(deal) for leg in replay.legs for deal in leg.deals]
+    return _pack(header, zip(*deals, strict=True))
+
+
+def with_names(data: bytes, names: Mapping[int, str]) -> bytes:
+    """A stored replay with some bots renamed, by their indexes. If they have those names, it is `data` itself."""
+    _, first, *lines, _ = _unpack(data).decode("ascii").split("\n")
+    header = json.loads(first)
+    if (bots := [names.get(index, name) for index, name in enumerate(header["bots"])]) == header["bots"]:
+        return data
+    count = len(lines) // replay_columns.COLUMNS
+    return _pack(header | {"bots": bots}, (lines[start : start + count] for start in range(0, len(lines), count or 1)))
+
+
+def _pack(header: dict[str, Any], columns: Iterable[Sequence[str]]) -> bytes:
     title = f"{_TITLE.decode()}{FORMAT}"
     packer = zlib.compressobj(wbits=_GZIP)
     parts = []
-    for lines in [(title, json.dumps(header, separators=(",", ":"))), *zip(*deals, strict=True)]:
+    for lines in [(title, json.dumps(header, separators=(",", ":"))), *columns]:
         # Each column gets a block, and so a code, of its own.
         parts += [packer.compress("\n".join([*lines, ""]).encode("ascii")), packer.flush(zlib.Z_BLOCK)]
     return b"".join([*parts, packer.flush()])

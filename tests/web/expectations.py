@@ -109,6 +109,18 @@ EXPECTED = {
     "POST /organiser/ladders/{name}/extension": organiser(400, data={"who": OWNER, "clear": "true"}),
     "POST /organiser/invitations": organiser(),
     "POST /organiser/invitations/{invitation_id}/revoke": organiser(303),
+    # Grading, renaming and erasing
+    "POST /organiser/tournaments/{name}/delete": organiser(303),
+    "POST /organiser/users/{name}/erase": organiser(303, path=_OTHER),
+    "POST /bots/{name}/rename": owner(303, data={"new_name": "deuce"}),
+    "POST /api/v1/bots/{name}/rename": owner(json={"name": "deuce"}),
+    "POST /organiser/downloads": staff(files={"file": ("<img src=x>.py", _SOURCE)}),
+    "POST /organiser/tournaments/{name}/marks": organiser(303),
+    "POST /organiser/tournaments/{name}/late": organiser(303, data={"entry": "ace", "late": "true"}),
+    "POST /organiser/tournaments/{name}/entries": organiser(400, data={"bot": "ace"}),
+    "POST /organiser/tournaments/{name}/sheet": staff(400, files={"file": ("sheet.csv", "Name\nada\n")}),
+    "GET /organiser/tournaments/{name}/reports.zip": staff(),
+    "GET /tournaments/{name}/report.txt": ((401, 200, 200, 404, 404), {}),
     # The API
     "GET /api/v1/openapi.json": anyone(),
     "GET /api/v1/about": anyone(),

@@ -14,12 +14,10 @@ from arena.service.tournaments.reports import tournament_report
 from arena.store.jobs import Job
 from arena.store.matches import Match
 from tests.support.contest import write_bot
-from tests.web import expectations
+from tests.web.expectations import EXPECTED
 from tests.web.forms import csrf_of
-from tests.web.grading_expectations import GRADING
 from tests.web.world import ASSISTANT, HOSTILE, ORGANISER, OTHER, OWNER, PRIVATE_NOTE, PRIVATE_OUTPUT
 
-EXPECTED = expectations.EXPECTED | GRADING
 ROLES = (None, OTHER, OWNER, ORGANISER, ASSISTANT)
 CHANGING = [route for route in EXPECTED if not route.startswith("GET ")]
 # Bob's own bot is in the same matches, but it writes no notes and no route is asked for its output.

@@ -12,6 +12,7 @@ from arena.records.match import Note
 from arena.records.program import SandboxKind
 from arena.service.access import ORGANISER
 from arena.service.bots import participation, submissions
+from arena.service.bots.renaming import rename_bot
 from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.reports import bots, logs, matches
@@ -86,6 +87,9 @@ class LocalBackend:
 
     def retire(self, bot: str, version: int | None) -> None:
         participation.retire(self._home, ORGANISER, bot, version)
+
+    def rename(self, bot: str, new_name: str) -> BotView:
+        return self.bot(rename_bot(self._home, ORGANISER, bot, new_name))
 
     def _validated(self, queue: Callable[[], submissions.Receipt], wait: bool) -> SubmissionView:
         from arena.service.scheduling.agendas import Requests

@@ -9,6 +9,7 @@ from arena.cli.commands.submit import WaitFlag
 from arena.cli.display.output import JsonFlag, command, print_json, print_table, say
 from arena.cli.display.reports import report_submission
 from arena.cli.options import LadderOption, SandboxOption
+from arena.cli.questions import YesFlag, ask_first
 from arena.records.program import DEFAULT_SANDBOX
 from arena.service.access import ORGANISER
 from arena.service.home import Home
@@ -89,6 +90,20 @@ def retire(
     arena = backend()
     arena.retire(name, version)
     _report(arena.bot(name), as_json)
+
+
+@app.command()
+def rename(
+    name: Name,
+    new_name: Annotated[str, typer.Argument(help="Its new name.")],
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Give a bot another name, in its past results and replays too."""
+    arena = backend()
+    name = arena.bot(name).name
+    ask_first(f"Rename {name} to {new_name}, in all its results and replays? Links to the old name will break.", yes)
+    _report(arena.rename(name, new_name), as_json)
 
 
 @app.command()

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.commands.tournament_play import entries_pool, play_out, show_report
-from arena.cli.commands.tournament_results import TournamentName, export, marks, publish, release
+from arena.cli.commands.tournament_results import TournamentName, delete, export, marks, publish, release
 from arena.cli.display.course import print_found, tell_found
 from arena.cli.display.output import JsonFlag, activity, command, print_json, say
 from arena.cli.display.tournament_report import print_tournaments
@@ -204,6 +204,7 @@ def cancel(name: TournamentName, as_json: JsonFlag = False) -> None:
 app.command()(marks)
 app.command()(publish)
 app.command()(release)
+app.command()(delete)
 
 
 def _play_or_leave(

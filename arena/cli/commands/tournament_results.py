@@ -15,6 +15,7 @@ from arena.records.errors import ArenaError
 from arena.records.text import counted
 from arena.service.access import ORGANISER
 from arena.service.home import Home
+from arena.service.operations.removal import delete_tournament
 from arena.service.tournaments.feedback import entrants_reports
 from arena.service.tournaments.gradebook import fill_sheet
 from arena.service.tournaments.marking import marking_scheme, set_late, set_marks
@@ -111,3 +112,16 @@ def release(name: TournamentName, yes: YesFlag = False, as_json: JsonFlag = Fals
         print_json(tournament)
     else:
         say(f"The deals of {tournament.name} are released.")
+
+
+def delete(name: TournamentName, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
+    """Remove a tournament for good, with its matches, its marks and the files that were handed in to it."""
+    home = Home.default()
+    tournament = tournament_progress(home, name)
+    entries = counted(tournament.entries, "entry", "entries")
+    ask_first(f"Delete {tournament.name}, with its {entries} and all of its matches? This cannot be undone.", yes)
+    delete_tournament(home, name)
+    if as_json:
+        print_json(tournament)
+    else:
+        say(f"{tournament.name} is deleted.")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.display.course import print_links, print_roster
-from arena.cli.display.output import JsonFlag, command, print_filled_columns, print_json, print_table, say
+from arena.cli.display.output import JsonFlag, command, print_filled_columns, print_json, print_table, say, tell
 from arena.cli.options import require_writable
 from arena.cli.questions import YesFlag, ask_first
 from arena.records.errors import ArenaError
@@ -18,6 +18,7 @@ from arena.service.accounts.teams import set_team
 from arena.service.accounts.views import UserView
 from arena.service.course.roster import import_roster, links_csv
 from arena.service.home import Home
+from arena.service.operations import erasure
 
 app = typer.Typer(help="Manage the accounts of the site on this machine.")
 
@@ -151,6 +152,32 @@ def import_(
             print_links(result, links)
     if as_json:
         print_json(result)
+
+
+@app.command()
+def erase(
+    name: Annotated[str, typer.Argument(help="The user, or with no account, the owner or entry that they appear as.")],
+    yes: YesFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Remove a person's account, source, output and names for good. Their results stay, under no name."""
+    home = Home.default()
+    plan = erasure.plan_erasure(home, name)
+    for heading, names in (
+        ("Account", [plan.account] if plan.account else []),
+        ("Bots", plan.bots),
+        ("Entries", plan.entries),
+    ):
+        if names:
+            tell(f"{heading}: {', '.join(names)}")
+    if plan.team:
+        tell(f"The team {plan.team} has other members, and keeps its bots.")
+    ask_first(f"Erase {name}? This cannot be undone.", yes)
+    erased = erasure.erase(home, name)
+    if as_json:
+        print_json(erased)
+    else:
+        say(f"{name} is erased. Earlier backups, the server's log and workers' caches may still hold their data.")
 
 
 @app.command()

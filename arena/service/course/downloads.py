@@ -143,7 +143,7 @@ def _restore_names(delivery: Delivery) -> None:
     """Canvas calls a file that was sent again bot-1.py. A numbered file that the code names, or one of a set, stays."""
     code = "".join(_start_of(path) for name, path in delivery.sent.items() if name.lower().endswith((".py", ".toml")))
     first_names = {name: _RESENT.sub(r"\1\2", name) if _RESENT.fullmatch(name) else name for name in delivery.sent}
-    shared, restored, sent_as = Counter(first_names.values()), {}, {}
+    shared, restored, sent_as = Counter(first_names.values()), dict[str, Path](), dict[str, str]()
     for name, first in first_names.items():
         is_one_of_a_set = shared[first] > 1 and not first.lower().endswith((".py", *ARCHIVES, *REPORTS))
         own = name if name in code or is_one_of_a_set else first

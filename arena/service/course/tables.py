@@ -82,7 +82,7 @@ def _workbook(data: bytes) -> list[Grid]:
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             grids = []
             for sheet in book.worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 rows = zip(sheet.iter_rows(values_only=True), range(_MOST_ROWS), strict=False)
                 grids.append(Grid([[_text(value) for value in row[:_MOST_COLUMNS]] for row, _ in rows]))
             return grids

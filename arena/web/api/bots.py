@@ -1,15 +1,18 @@
-"""Reports on bots."""
+"""Reports on bots, and their names."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import FileResponse
 
+from arena.records.base import Record
+from arena.service.bots.renaming import rename_bot
 from arena.service.bots.source_code import source_file
 from arena.service.reports import bots, history, logs
 from arena.service.views import BotLogs, BotView, HeadToHead, Page, RatingPoint, SubmissionView
 from arena.web.api.conventions import DEFAULT_LIMIT, NEEDS_TOKEN, Cursor, LadderName, Limit, page_of
 from arena.web.dependencies import CurrentActor, CurrentHome, SignedIn
+from arena.web.throttled_actions import validation_turn
 
 router = APIRouter(prefix="/bots", tags=["Bots"])
 
@@ -87,3 +90,14 @@ def get_source(home: CurrentHome, member: SignedIn, name: str, number: int) -> F
     """The files of a version of your bot: a zip, or a tar for an image."""
     path, file_name = source_file(home, member, name, number)
     return FileResponse(path, filename=file_name, media_type="application/octet-stream")
+
+
+class NewName(Record):
+    name: str
+
+
+@router.post("/{name}/rename", dependencies=NEEDS_TOKEN)
+def rename(request: Request, home: CurrentHome, member: SignedIn, name: str, new: NewName) -> BotView:
+    """Give your bot another name, in its past results and replays too. It counts as an upload."""
+    with validation_turn(request, member):
+        return bots.get_bot(home, rename_bot(home, member, name, new.name), member)

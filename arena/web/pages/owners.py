@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 from arena.service.accounts.extensions import own_ladders
 from arena.service.bots import participation
 from arena.service.bots.house import HOUSE_BOTS
+from arena.service.bots.renaming import rename_bot
 from arena.service.ladders import ladders
 from arena.service.reports import bots
 from arena.service.reports.leaderboard import leaderboard
@@ -14,7 +15,7 @@ from arena.service.reports.logs import bot_logs
 from arena.service.reports.status import status
 from arena.web.dependencies import CurrentHome, SignedIn
 from arena.web.filters import link
-from arena.web.pages.fields import OptionalNumber, OptionalText
+from arena.web.pages.fields import OptionalNumber, OptionalText, Text
 from arena.web.receiving import AskedAt, most_upload_bytes
 from arena.web.rendering import redirect, render
 from arena.web.throttled_actions import queue_challenge, validation_turn
@@ -105,6 +106,12 @@ def retire(
 ) -> Response:
     participation.retire(home, member, name, version, asked_at=asked_at)
     return redirect(request, link("bots", name), f"{name}{f' v{version}' if version else ''} is retired.")
+
+
+@router.post("/bots/{name}/rename")
+def rename(request: Request, home: CurrentHome, member: SignedIn, name: str, new_name: Text = "") -> Response:
+    with validation_turn(request, member):
+        return redirect(request, link("bots", rename_bot(home, member, name, new_name)), "It has its new name.")
 
 
 @router.get("/challenge")

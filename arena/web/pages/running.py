@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from arena.service.ladders import ladders
+from arena.service.operations.removal import delete_tournament
 from arena.service.reports.bots import list_bots
 from arena.service.settings import checked
 from arena.service.tournaments import agenda
@@ -79,6 +80,12 @@ def publish(request: Request, home: CurrentHome, name: str, undo: Checkbox = Fal
 def release(request: Request, home: CurrentHome, name: str) -> Response:
     tournament = release_deals(home, name)
     return redirect(request, link("organiser", "tournaments", tournament.name), "Its deals are released.")
+
+
+@router.post("/tournaments/{name}/delete", dependencies=_ORGANISER_ONLY)
+def delete(request: Request, home: CurrentHome, name: str) -> Response:
+    delete_tournament(home, name)
+    return redirect(request, "/organiser/tournaments", f"{name} is deleted.")
 
 
 def _lines(text: str) -> list[str]:

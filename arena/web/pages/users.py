@@ -8,6 +8,7 @@ from arena.service.accounts import invitations, users
 from arena.service.accounts.teams import set_team
 from arena.service.course.roster import import_roster, links_csv
 from arena.service.names import name_key
+from arena.service.operations.erasure import erase
 from arena.service.reports.bots import list_bots
 from arena.web.dependencies import CurrentHome, Member, Organiser, require_organiser
 from arena.web.filters import link
@@ -76,6 +77,12 @@ def set_role(
 def change_team(request: Request, home: CurrentHome, name: str, team: Text = "") -> Response:
     set_team(home, name, team.strip() or None)
     return redirect(request, link("organiser", "users", name), f"{name} is in {team.strip() or 'no team'}.")
+
+
+@router.post("/users/{name}/erase")
+def erase_user(request: Request, home: CurrentHome, organiser: Organiser, name: str) -> Response:
+    erase(home, users.get_user(home, _another(organiser, name)).name)
+    return redirect(request, "/organiser/users", "They are erased. Earlier backups may still hold their data.")
 
 
 @router.post("/roster")

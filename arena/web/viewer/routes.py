@@ -55,15 +55,15 @@ def live_outline(
 ) -> Response:
     """`since` is the number of deals that the spectator does not need again."""
     # In this order, so that a job that reads as finished comes with all of its events.
-    job, timeline = _match_job(home, job_id, actor), _timeline(request, job_id)
+    job = _match_job(home, job_id, actor)
+    timeline = _timeline(request, job)
     replay = f"/matches/{job.match}" if job.match else None
     return JSONResponse({"state": job.state, "replay": replay, "match": timeline.outline(since) if timeline else None})
 
 
 @router.get("/live/{job_id}/viewer/{index}")
 def live_deal(job_id: int, index: int, request: Request, home: CurrentHome, actor: CurrentActor) -> Response:
-    _match_job(home, job_id, actor)
-    if (timeline := _timeline(request, job_id)) is None:
+    if (timeline := _timeline(request, _match_job(home, job_id, actor))) is None:
         raise NotFoundError("This match cannot be watched now.")
     return JSONResponse(timeline.deal(index))
 
@@ -79,6 +79,8 @@ def _match_job(home: Home, job_id: int, actor: Actor) -> JobView:
     return job
 
 
-def _timeline(request: Request, job_id: int) -> LiveTimeline | None:
+def _timeline(request: Request, job: JobView) -> LiveTimeline | None:
     watched: WatchedMatches = request.app.state.watched
-    return watched.timeline(job_id)
+    timeline = watched.timeline(job.id)
+    # A match stays in memory for a while after it ends, under names that may since have been erased.
+    return None if timeline and job.match and sorted(timeline.match.start["bots"]) != sorted(job.bots) else timeline

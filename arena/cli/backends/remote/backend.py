@@ -101,6 +101,9 @@ class RemoteBackend:
     def retire(self, bot: str, version: int | None) -> None:
         self._client.post(BotView, path("bots", bot, "retire"), version=version)
 
+    def rename(self, bot: str, new_name: str) -> BotView:
+        return self._client.post(BotView, path("bots", bot, "rename"), name=new_name)
+
     def _followed(self, submission: SubmissionView, wait: bool) -> SubmissionView:
         if not wait or submission.done:
             return submission
