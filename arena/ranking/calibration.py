@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from statistics import fmean
+from statistics import fmean, median
 
 from arena.ranking.luck import USUAL_SCALE, MatchScale
 from arena.ranking.rating import BETA, Rating
@@ -25,6 +25,9 @@ _MARGINS_TAKEN_ON_TRUST = 6.0
 _LEAST_MARGIN_DOUBT = 0.6
 # So that one thrown match does not widen everyone's range.
 _GREATEST_MISFIT = 16.0
+_LEAST_REAL_SHARE = 0.15
+# Some of each error is shared by the whole field, and whole ranks make a range hold more than it was asked to.
+_FOR_RANKS = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,10 @@ class Calibration:
         trust = (self.shown + _BENEFIT_OF_THE_DOUBT) / (self.claimed + _BENEFIT_OF_THE_DOUBT)
         return math.pow(max(least, min(most, trust)), _DOUBT_POWER)
 
+    def doubt_among(self, ratings: Sequence[Rating]) -> float:
+        """The doubt for the ranges of rank on this leaderboard."""
+        return self.doubt
+
 
 class MarginCalibration(Calibration):
     """Weighted sums of the squared surprise that the ratings claimed there would be, and of the one that showed."""
@@ -72,6 +79,14 @@ class MarginCalibration(Calibration):
     def doubt(self) -> float:
         misfit = (self.shown + _MARGINS_TAKEN_ON_TRUST) / (self.claimed + _MARGINS_TAKEN_ON_TRUST)
         return max(_LEAST_MARGIN_DOUBT, math.sqrt(misfit))
+
+    def doubt_among(self, ratings: Sequence[Rating]) -> float:
+        """Among bots that are much alike, most of the spread of the ratings is itself luck, and ranks are less sure."""
+        level = fmean(rating.mu for rating in ratings)
+        spread = fmean((rating.mu - level) ** 2 for rating in ratings)
+        error = (self.doubt * median(rating.sigma for rating in ratings)) ** 2
+        real = max(_LEAST_REAL_SHARE, 1 - error / spread) if spread else 1
+        return _FOR_RANKS * self.doubt / math.sqrt(real)
 
 
 def calibration_for(claimed: float, shown: float, *, by_margins: bool) -> Calibration:

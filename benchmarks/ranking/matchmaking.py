@@ -19,17 +19,17 @@ def matches_needed(contestant: str, seed: int) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=100)
-    seeds = parser.parse_args().seeds
+    parser.add_argument("--all", action="store_true", help="also the other rating systems, and random opponents")
+    options = parser.parse_args()
+    seeds = options.seeds
     print(f"Matches until Kendall's tau reaches {TAU}: median (quartiles) of {seeds} seeds")
     medians = {}
-    for contestant in CONTESTANTS:
+    for contestant in CONTESTANTS if options.all else ("Margins", "Halite III"):
         low, medians[contestant], high = quantiles([matches_needed(contestant, seed) for seed in range(seeds)])
         print(f"  {contestant:34}{medians[contestant]:5.0f} ({low:.0f} to {high:.0f})", flush=True)
-    to_random, to_halite = (
-        medians["Margins"] / medians[name] for name in ("Order alone, random opponents", "Halite III")
-    )
-    print(f"{to_random:.2f} times random (target: at most 0.7), {to_halite:.2f} times Halite III (target: under 1)")
-    sys.exit(to_random > 0.7 or to_halite >= 1)
+    ratio = medians["Margins"] / medians["Halite III"]
+    print(f"Margins need {ratio:.3f} of Halite III's matches (target: at most 0.55)")
+    sys.exit(ratio > 0.55)
 
 
 if __name__ == "__main__":

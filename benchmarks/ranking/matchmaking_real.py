@@ -1,84 +1,69 @@
-"""How soon does the leaderboard find the order of 16 real bots? The true order is that of a full round robin.
+"""How soon does the leaderboard find the order of real bots, and how often do its ranges hold?
 
-Real matches are slow, so the ladders share them, with each other and with the round robin.
-Within one ladder no match is used twice.
+The true order is that of a full round robin. The constants were tuned on the field `varied` and on simulated bots, and
+never on `unseen`. The first run plays some thousands of matches, which later runs read from the cache.
 """
 
 import argparse
-from collections import Counter, defaultdict
-from itertools import combinations
+import sys
 from random import Random
-from statistics import fmean, median
+from statistics import fmean, quantiles
 
-from arena_sdk.matches import play_matches
-from benchmarks.ranking.varied_bots import FIELD
-from tests.support.simulated_ladder import CONTESTANTS, TABLE, Play, SimulatedLadder
+from arena.ranking.luck import match_scale
+from arena_sdk import Rules
+from benchmarks.ranking import unseen_bots, varied_bots
+from benchmarks.ranking.match_bank import MatchBank
+from tests.support.simulated_ladder import CONTESTANTS, TABLE, SimulatedLadder
 
-TAUS = (0.85, 0.9, 0.93)
-STAGES = (16, 40, 100, 200)
-BOTS = list(FIELD.values())
-
-
-class MatchBank:
-    """Mirrored matches of 10 deals a leg, played when they are first asked for."""
-
-    def __init__(self) -> None:
-        self.played = defaultdict[tuple[int, ...], list[dict[int, float]]](list)
-
-    def points(self, table: tuple[int, ...], number: int) -> dict[int, float]:
-        results = self.played[table]
-        while len(results) <= number:
-            seed = f"{table}/{len(results)}"
-            scores = play_matches([BOTS[bot] for bot in table], matches=1, seed=seed, move_ms=None)
-            results.append({bot: score.mean for bot, score in zip(table, scores, strict=True)})
-        return results[number]
-
-    def for_one_ladder(self) -> Play:
-        used = Counter[tuple[int, ...]]()
-
-        def play(seated: list[int]) -> list[float]:
-            table = tuple(sorted(seated))
-            used[table] += 1
-            return [self.points(table, used[table] - 1)[bot] for bot in seated]
-
-        return play
-
-    def round_robin(self) -> list[float]:
-        """Each bot's points a deal at every possible table."""
-        results = [self.points(table, 0) for table in combinations(range(len(BOTS)), TABLE)]
-        return [fmean(result[bot] for result in results if bot in result) for bot in range(len(BOTS))]
+TAU, LIMIT = 0.93, 200
+MATCHES_EACH = (4, 10, 25)
+FIELDS = {"varied": varied_bots.FIELD, "unseen": unseen_bots.FIELD}
 
 
-def report(bank: MatchBank, skills: list[float], contestant: str, seeds: int) -> None:
-    seasons, held = [], defaultdict[int, list[bool]](list)
-    for seed in range(seeds):
-        ladder, taus = SimulatedLadder(len(BOTS), bank.for_one_ladder(), Random(seed), *CONTESTANTS[contestant]), []
-        while ladder.matches < STAGES[-1]:
-            ladder.play_match()
-            taus.append(ladder.kendall_tau(skills))
-            if ladder.matches in STAGES:
-                held[ladder.matches] += [holds for holds, _ in ladder.ranges_hold(skills)]
-        seasons.append(taus)
-    print(contestant)
-    for goal in TAUS:
-        needed = median(next((n for n, tau in enumerate(taus, 1) if tau >= goal), float("inf")) for taus in seasons)
-        print(f"  median matches to tau {goal}: {needed if needed <= STAGES[-1] else f'over {STAGES[-1]}'}")
-    for stage in STAGES:
-        tau = fmean(taus[stage - 1] for taus in seasons)
-        print(f"  after {stage:3} matches: mean tau {tau:.3f}, ranges hold {fmean(held[stage]):.1%}", flush=True)
+def season(bank: MatchBank, preset: str, skills: list[float], contestant: str, seed: int) -> tuple[int, list[float]]:
+    """The matches that it needed, and the share of ranges that held at each stage."""
+    scale = match_scale(Rules.preset(preset), 10, mirror=True)
+    ladder = SimulatedLadder(len(skills), bank.for_one_season(), Random(seed), *CONTESTANTS[contestant], scale)
+    stages = [each * len(skills) // TABLE for each in MATCHES_EACH]
+    needed, held = None, []
+    while ladder.matches < (stages[-1] if needed else LIMIT):
+        ladder.play_match()
+        if not needed and ladder.kendall_tau(skills) >= TAU:
+            needed = ladder.matches
+        if ladder.matches in stages:
+            held.append(fmean(holds for holds, _ in ladder.ranges_hold(skills)))
+    return needed or LIMIT, held
 
 
-def main(bank: MatchBank) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=30)
-    seeds = parser.parse_args().seeds
+def report(field: str, preset: str, seeds: int) -> bool:
+    """Whether margins met the targets."""
+    bank = MatchBank(field, FIELDS[field], preset)
     skills = bank.round_robin()
-    for skill, name in sorted(zip(skills, FIELD, strict=True), reverse=True):
-        print(f"{skill:.3f}  {name}", flush=True)
+    print(f"{len(skills)} {field} bots, {preset}: {' '.join(f'{skill:.2f}' for skill in sorted(skills))} points a deal")
+    medians, held = {}, {}
     for contestant in ("Margins", "Order alone"):
-        report(bank, skills, contestant, seeds)
-    print(f"{sum(map(len, bank.played.values())):,} real matches were played.")
+        seasons = [season(bank, preset, skills, contestant, seed) for seed in range(seeds)]
+        low, medians[contestant], high = quantiles(needed for needed, _ in seasons)
+        held[contestant] = [fmean(stage) for stage in zip(*(shares for _, shares in seasons), strict=True)]
+        shares = ", ".join(f"{share:.1%}" for share in held[contestant])
+        print(
+            f"  {contestant:12}{medians[contestant]:5.0f} ({low:.0f} to {high:.0f}); ranges hold {shares}", flush=True
+        )
+    ratio = medians["Margins"] / medians["Order alone"]
+    print(f"  ratio {ratio:.2f} (target: at most 0.75, and ranges from 85% to 97%)")
+    return ratio <= 0.75 and all(0.85 <= share <= 0.97 for share in held["Margins"])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--field", choices=FIELDS, default="unseen")
+    parser.add_argument("--presets", nargs="+", default=["revolution", "party"], help="presets for four players")
+    parser.add_argument("--seeds", type=int, default=60)
+    options = parser.parse_args()
+    print(f"Matches to tau {TAU}: median (quartiles) of {options.seeds} seasons. Ranges after {MATCHES_EACH} each")
+    met = [report(options.field, preset, options.seeds) for preset in options.presets]
+    sys.exit(not all(met))
 
 
 if __name__ == "__main__":
-    main(MatchBank())
+    main()

@@ -11,7 +11,7 @@ from tests.support.simulated_ladder import TABLE, SimulatedLadder, normal_field
 BOTS = 64
 MATCHES_EACH = (4, 10, 30, 100)
 # The first is the field that the target is set for. In the others luck counts for two and four times as much.
-FIELDS = (("trueskill", 0.25), ("trueskill", 0.5), ("trueskill", 1.0), ("openskill", 0.25), ("openskill", 0.5))
+FIELDS = (("margins", 0.25), ("margins", 0.5), ("margins", 1.0), ("trueskill", 0.25), ("openskill", 0.25))
 
 
 def coverage(system: str, noise: float, seeds: int) -> list[tuple[float, float]]:
@@ -31,11 +31,13 @@ def coverage(system: str, noise: float, seeds: int) -> list[tuple[float, float]]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=12)
-    seeds = parser.parse_args().seeds
+    parser.add_argument("--all", action="store_true", help="also the systems that count only the order")
+    options = parser.parse_args()
+    seeds = options.seeds
     print(f"Ranges that hold (mean span in ranks) in {seeds} seasons, by matches played by each bot")
     print(" " * 22 + "".join(f"{each:>14}" for each in MATCHES_EACH))
     rows = []
-    for system, noise in FIELDS:
+    for system, noise in FIELDS if options.all else FIELDS[:3]:
         rows.append(coverage(system, noise, seeds))
         cells = "".join(f"{held:8.1%} ({span:3.0f})" for held, span in rows[-1])
         print(f"{system}, noise {noise:<5}{cells}", flush=True)

@@ -55,7 +55,7 @@ class SimulatedLadder:
         system: RatingSystem | None = None,
         scale: MatchScale = USUAL_SCALE,
     ) -> None:
-        self._play, self._rng, self._policy, self._scale = play, rng, policy, scale
+        self.play, self._rng, self._policy, self.scale = play, rng, policy, scale
         self._system = system or rating_system("trueskill")
         self._recent: deque[list[int]] = deque()
         self.contenders = [Contender(bot, None, self._system.initial(), placed=False) for bot in range(bots)]
@@ -68,9 +68,9 @@ class SimulatedLadder:
         if policy is pick_table and self._by_margins:
             policy = partial(pick_table, meetings=count_meetings(self._recent))
         table = [contender.key for contender in policy(self.contenders, TABLE, self._rng)]
-        before, points = [self.contenders[bot].rating for bot in table], self._play(table)
-        self.calibration = self.calibration.after(before, points, self._scale)
-        ratings = self._system.update(before, points, scale=self._scale)
+        before, points = [self.contenders[bot].rating for bot in table], self.play(table)
+        self.calibration = self.calibration.after(before, points, self.scale)
+        ratings = self._system.update(before, points, scale=self.scale)
         for bot, rating in zip(table, ratings, strict=True):
             old = self.contenders[bot]
             placed = is_placed(rating, old.matches + 1)
@@ -100,7 +100,8 @@ class SimulatedLadder:
     def ranges_hold(self, skills: Sequence[float]) -> list[tuple[bool, int]]:
         """For each bot, whether its range holds its true rank, and how many ranks the range spans."""
         board = self.leaderboard()
-        ranges = rank_ranges([contender.rating for contender in board], doubt=self.calibration.doubt)
+        ratings = [contender.rating for contender in board]
+        ranges = rank_ranges(ratings, doubt=self.calibration.doubt_among(ratings))
         true_ranks = (1 + sum(skill > skills[contender.key] for skill in skills) for contender in board)
         return [
             (best <= rank <= worst, worst - best + 1) for (best, worst), rank in zip(ranges, true_ranks, strict=True)

@@ -53,7 +53,7 @@ class _Board:
         waiting = whole.where(Entry.bot_id.in_(holders), Entry.ladder_id == self._ladder.id)
         successors = {e.bot_id: e for e in self._session.scalars(waiting) if e.state == EntryState.ACTIVE}
         calibration = calibration_for(self._ladder.claimed, self._ladder.shown, by_margins=by_margins(self._ladder))
-        ranges = rank_ranges(self._ratings, rows, calibration.doubt)
+        ranges = rank_ranges(self._ratings, rows, calibration.doubt_among(self._ratings))
         return [
             _standing(row + 1, ranks, entries[entry_id], successors.get(entries[entry_id].bot_id))
             for row, entry_id, ranks in zip(rows, wanted, ranges, strict=True)

@@ -6,14 +6,23 @@ from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 from typing import cast
 
+from arena_sdk._deferred import deferring
+
 # gRPC reads this as it loads. Its remarks would only clutter the bot's output.
 os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
-import grpc
+# gRPC and protobuf import these for features that a bot does not use, at a quarter of the cost of its start.
+_UNUSED = (
+    *("asyncio", "calendar", "pkgutil", "socket", "grpc.aio"),
+    *("google.protobuf.internal.python_message", "google.protobuf.text_format"),
+)
 
-from arena_sdk.generated import president_v1_pb2 as pb
-from arena_sdk.generated.president_v1_pb2_grpc import RefereeStub
-from arena_sdk.wire import PROTOCOL
+with deferring(*_UNUSED):
+    import grpc
+
+    from arena_sdk.generated import president_v1_pb2 as pb
+    from arena_sdk.generated.president_v1_pb2_grpc import RefereeStub
+    from arena_sdk.wire import PROTOCOL
 
 _OPTIONS = (
     ("grpc.default_authority", "localhost"),
