@@ -13,7 +13,7 @@ from arena.service.bots import submissions
 from arena.service.ladders import ladders
 from arena.store.base import now
 from tests.web.serving import wait_until
-from tests.web.test_uploads import MB, SOURCE, incoming, started_upload, zip_of
+from tests.web.test_uploads import MB, SOURCE, incoming, started_upload, upload, zip_of
 from tests.web.world import OWNER
 
 
@@ -82,7 +82,19 @@ def test_uploads_that_wait_to_be_packed_are_in_time_and_keep_their_order(start_s
             wait_until(lambda: len(arrived(site)) == len(uploads))
         let_the_deadline_pass(site)
         slow_packing.set()
-        assert [json.load(upload.getresponse())["version"] for upload in uploads] == [1, 2, 3, 4]
+        assert [json.load(each.getresponse())["version"] for each in uploads] == [1, 2, 3, 4]
+
+
+def test_an_upload_that_arrived_before_the_season_was_closed_is_in_it(world, slow_packing):
+    with ThreadPoolExecutor() as threads:
+        punctual = threads.submit(upload, world.site.client(OWNER), ladder="main")
+        wait_until(lambda: arrived(world.site))
+        time.sleep(0.05)
+        assert ladders.close_ladder(world.home, "main", 100).state == "closing"
+        slow_packing.set()
+        time.sleep(0.05)
+        assert punctual.result().status_code == 202
+    assert upload(world.site.client(OWNER), ladder="main").status_code == 403
 
 
 def test_an_upload_is_read_while_the_write_lock_and_every_request_thread_are_taken(start_site):
@@ -98,11 +110,11 @@ def test_an_upload_is_read_while_the_write_lock_and_every_request_thread_are_tak
             threads.submit(client.get, "/busy")
         wait_until(lambda: len(busy) == 40)
         with site.home.db.write() as session:
-            upload = stack.enter_context(sent(site, token, large))
+            connection = stack.enter_context(sent(site, token, large))
             wait_until(lambda: [file.stat().st_size for file in arrived(site)] == [len(large)])
             time.sleep(0.05)
             ladders.find_ladder(session, "main").deadline = now()
-        assert upload.getresponse().status == 202
+        assert connection.getresponse().status == 202
 
 
 @pytest.mark.parametrize("action", ["leave", "retire", "enter"])

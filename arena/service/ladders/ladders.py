@@ -131,6 +131,7 @@ def close_ladder(home: Home, name: str, min_matches: int = DEFAULT_MIN_MATCHES) 
         if ladder.state == LadderState.CLOSED:
             raise NotAllowedError(f"The ladder {ladder.name!r} is already closed.")
         ladder.state, ladder.min_matches = LadderState.CLOSING, min_matches
+        ladder.locked_at = ladder.locked_at or now()
         freeze_if_played_out(session, ladder)
         return _view(session, home.settings, ladder)
 
@@ -153,12 +154,19 @@ def deadline_for(ladder: Ladder, owner: str | None) -> datetime | None:
     )
 
 
+def _was_open(ladder: Ladder, moment: datetime) -> bool:
+    """An upload that arrived just before the organiser began to close the ladder may be stored only afterwards."""
+    if ladder.state == LadderState.CLOSING and ladder.locked_at is not None:
+        return moment < ladder.locked_at
+    return ladder.state == LadderState.OPEN
+
+
 def accepts_entries(ladder: Ladder, moment: datetime, owner: str | None = None) -> bool:
-    return ladder.state == LadderState.OPEN and moment <= (deadline_for(ladder, owner) or moment)
+    return _was_open(ladder, moment) and moment <= (deadline_for(ladder, owner) or moment)
 
 
 def require_open(ladder: Ladder, moment: datetime, owner: str | None = None) -> None:
-    if ladder.state != LadderState.OPEN:
+    if not _was_open(ladder, moment):
         raise NotAllowedError(f"The ladder {ladder.name!r} is {ladder.state}, so its entries are locked.")
     if (deadline := deadline_for(ladder, owner)) is not None and moment > deadline:
         passed = deadline_text(deadline, ladder.time_zone)
