@@ -17,6 +17,7 @@ from arena.service.ladders.ladders import freeze_if_played_out
 from arena.service.ladders.pace import is_resting
 from arena.service.scheduling.pairing import queue_ladder_match
 from arena.service.scheduling.shares import Shares, half_the_workers
+from arena.service.scheduling.slow_bots import SlowBots
 from arena.service.settings import Settings
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState, Version
@@ -80,6 +81,7 @@ class UsersJobs(Agenda):
         return not session.scalar(select(exists().where(*self._pending)))
 
     def _ready(self, session: Session, job_id: int) -> Job | None:
+        """A user's first job, unless it has to wait."""
         return session.get_one(Job, job_id)
 
 
@@ -98,6 +100,11 @@ class Challenges(UsersJobs):
     def __init__(self) -> None:
         super().__init__((Purpose.CHALLENGE,), Job.requested_by)
 
+    def _ready(self, session: Session, job_id: int) -> Job | None:
+        job = session.get_one(Job, job_id)
+        slow = SlowBots(session, session.get_one(Ladder, job.ladder_id))
+        return None if slow.are_in(job) and slow.must_wait() else job
+
 
 class Forever(Agenda):
     """Keeps a scheduler waiting for work that is yet to come."""
@@ -110,9 +117,10 @@ class Forever(Agenda):
 
 
 class LadderPlay(Agenda):
-    """Rated matches on one ladder, or on all in turn, until `matches` are played or nobody is left to play.
+    """Rated matches on one ladder, or on all, until `matches` are played or nobody is left to play.
 
-    A settled ladder rests, unless a number of matches was asked for.
+    A settled ladder rests, unless a number of matches was asked for. Ladders share the time equally, and in each
+    the matches of its slow bots have a share of their own.
     """
 
     def __init__(self, settings: Settings, ladder: str | None = None, matches: int | None = None) -> None:
@@ -123,7 +131,6 @@ class LadderPlay(Agenda):
         self._matches = matches
         self._unfinished: set[int] = set()
         self._resting: set[int] = set()
-        self._turn = 0
         self._rng = Random()
         self._since = now()
 
@@ -133,15 +140,20 @@ class LadderPlay(Agenda):
             return job
         if self._matches is not None and self.played + len(self._unfinished) >= self._matches:
             return None
-        ladders = self._ladders(session)
-        for _ in ladders:
-            self._turn += 1
-            ladder = ladders[self._turn % len(ladders)]
-            job = first_queued(session, Job.purpose == Purpose.LADDER, Job.ladder_id == ladder.id)
-            if job := job or self._new_match(session, ladder):
-                self._unfinished.add(job.id)
-                return job
-        return None
+        ladders = {ladder.id: ladder for ladder in self._ladders(session)}
+        slow = {ladder_id: SlowBots(session, ladder) for ladder_id, ladder in ladders.items()}
+        # Each party is a ladder's id, and whether its tables are the slow ones.
+        weights = {(each, False): 1 - slow[each].share for each in ladders}
+        weights |= {(each, True): slow[each].share for each in ladders if slow[each].share}
+
+        def job_of(party: tuple[int, bool]) -> Job | None:
+            ladder_id, with_slow = party
+            left = first_queued(session, Job.purpose == Purpose.LADDER, Job.ladder_id == ladder_id)
+            return left or self._new_match(session, ladders[ladder_id], slow[ladder_id], with_slow)
+
+        if job := self.shares.next_job(weights, job_of):
+            self._unfinished.add(job.id)
+        return job
 
     def finished(self, session: Session) -> bool:
         self._count_played(session)
@@ -155,7 +167,7 @@ class LadderPlay(Agenda):
         coming = exists().where(Entry.state == EntryState.VALIDATING, Entry.ladder_id.in_(ladder_ids))
         return not session.scalar(select(running | coming))
 
-    def _new_match(self, session: Session, ladder: Ladder) -> Job | None:
+    def _new_match(self, session: Session, ladder: Ladder, slow: SlowBots, with_slow: bool) -> Job | None:
         rest = self._matches is None
         if rest and is_resting(session, self._settings, ladder):
             if ladder.id not in self._resting:
@@ -163,7 +175,12 @@ class LadderPlay(Agenda):
             self._resting.add(ladder.id)
             return None
         self._resting.discard(ladder.id)
-        return queue_ladder_match(session, self._settings, ladder, self._rng, self._since, rest=rest)
+        if with_slow and slow.must_wait():
+            return None
+        among, without = (slow.entry_ids, []) if with_slow else ([], slow.entry_ids)
+        return queue_ladder_match(
+            session, self._settings, ladder, self._rng, self._since, rest=rest, without=without, among=among
+        )
 
     def _ladders(self, session: Session) -> list[Ladder]:
         running = select(Ladder).where(Ladder.state != LadderState.CLOSED, *self._chosen).order_by(Ladder.id)

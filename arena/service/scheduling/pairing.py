@@ -1,7 +1,7 @@
 """Gathers a ladder's contenders for the matchmaker, and queues the table that it picks."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 from operator import itemgetter
@@ -36,25 +36,35 @@ _SIT_OUT_AFTER = 2
 
 
 def queue_ladder_match(
-    session: Session, settings: Settings, ladder: Ladder, rng: Random, since: datetime, *, rest: bool = False
+    session: Session,
+    settings: Settings,
+    ladder: Ladder,
+    rng: Random,
+    since: datetime,
+    *,
+    rest: bool = False,
+    without: Collection[int] = (),
+    among: Collection[int] = (),
 ) -> Job | None:
     """None if nobody is waiting to play. Matches that were given up before `since` are not held against anyone.
 
     With `rest`, tables are built only round the entries that are not settled, if the settings allow that.
+    The table seats none of the entries in `without`, and is built round one of those in `among`, if there are any.
     """
     rest = rest and may_rest(settings, ladder)
     size = ladder.rules["players"]
-    field = _Field(session, ladder, since)
+    field = _Field(session, ladder, since, without)
     closing = ladder.state == LadderState.CLOSING
     everyone = field.least_played(_WHOLE_FIELD + 1)
     whole = len(everyone) <= _WHOLE_FIELD
     contenders = field.contenders(everyone if whole else everyone[:_LEAST_PLAYED])
-    due = [c for c in contenders if not closing or c.matches + c.playing < ladder.min_matches]
-    if rest:
-        due = field.contenders(field.least_played(_WHOLE_FIELD if whole else _LEAST_PLAYED, unsettled()))
+    due = contenders
+    if wanted := [*([unsettled()] if rest else []), *([Entry.id.in_(among)] if among else [])]:
+        due = field.contenders(field.least_played(_WHOLE_FIELD if whole else _LEAST_PLAYED, *wanted))
+    due = [c for c in due if not closing or c.matches + c.playing < ladder.min_matches]
     if not due:
         return None
-    first = neediest(due, size, rng) if closing or rest or not whole else None
+    first = neediest(due, size, rng) if closing or wanted or not whole else None
     if first and not whole:
         contenders = field.contenders(field.around(first.rating.mu))
     if len(contenders) < size:
@@ -75,12 +85,12 @@ def _lengthened(spec: MatchSpec, deals: int) -> MatchSpec:
 
 
 class _Field:
-    def __init__(self, session: Session, ladder: Ladder, since: datetime) -> None:
+    def __init__(self, session: Session, ladder: Ladder, since: datetime, without: Collection[int]) -> None:
         self._session = session
         self._ladder = ladder
         self._playing = self._seatings(PENDING)
         failing = self._seatings(Job.state == JobState.ABANDONED, Job.started_at > max(since, now() - _SIT_OUT))
-        out = [entry_id for entry_id, count in failing.items() if count >= _SIT_OUT_AFTER]
+        out = [*without, *(entry_id for entry_id, count in failing.items() if count >= _SIT_OUT_AFTER)]
         self._active = (
             select(Entry.id, Entry.bot_id, Entry.mu, Entry.sigma, Entry.matches, Entry.listed, Bot.owner)
             .join(Entry.bot)

@@ -16,6 +16,7 @@ from arena.service.home import Home
 from arena.service.ladders.entries import activate, set_state
 from arena.service.ladders.ladders import freeze_if_played_out
 from arena.service.scheduling.ratings import rate_match
+from arena.service.scheduling.slow_bots import note_speeds
 from arena.service.settings import Settings
 from arena.store.bots import Entry, EntryState, Ladder, LadderState, Version
 from arena.store.jobs import Job, JobState
@@ -100,6 +101,7 @@ def _record_build(session: Session, settings: Settings, job: Job, outcome: Build
 
 def _record_match(session: Session, settings: Settings, job: Job, record: MatchRecord) -> None:
     match = _store(session, job, record)
+    note_speeds(session, job, record.replay)
     if job.purpose == Purpose.LADDER:
         rate_match(session, match, settings.ladder)
         ladder = session.get_one(Ladder, job.ladder_id)

@@ -3,13 +3,13 @@ from sqlalchemy import update
 from arena.service.access import ORGANISER
 from arena.service.bots import submissions
 from arena.service.bots.challenges import challenge
-from arena.service.scheduling.agendas import Requests
+from arena.service.scheduling.agendas import Challenges, Requests
 from arena.shipped import example_bots
 from arena.store.bots import Version
 
 
 def last_table(contest):
-    _, task = contest.run(Requests()).started[-1]
+    _, task = contest.run(Requests(), Challenges()).started[-1]
     return [(entrant.house, entrant.program is not None) for entrant in task.spec.entrants]
 
 
