@@ -117,7 +117,9 @@ def _record_match(session: Session, settings: Settings, job: Job, record: MatchR
 
 
 def _store(session: Session, job: Job, record: MatchRecord) -> Match:
-    replay = record.replay
+    # A bot may have been renamed since its job was queued.
+    names = tuple(session.get_one(Version, version_id).bot.name for version_id, _ in job.seats)
+    replay = record.replay.model_copy(update={"bots": names})
     places = replay.finishes
     faults = {fault.bot: fault for fault in replay.faults}
     match = Match(

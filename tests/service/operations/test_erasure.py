@@ -16,6 +16,7 @@ from arena.service.operations.erasure import erase, plan_erasure
 from arena.service.operations.removal import delete_tournament
 from arena.service.reports.bots import list_bots
 from arena.service.reports.matches import replay_data
+from arena.service.scheduling.agendas import Challenges
 from arena.service.scheduling.ratings import rebuild_ratings
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
@@ -122,10 +123,12 @@ def test_a_renamed_bot_has_its_new_name_everywhere(local_contest):
     contest.fill(1)
     contest.play(2)
     run(contest)
+    challenge(home, ada, ["rudename"])
     for actor, name in ((Actor("bob"), "mine"), (ada, "BOT0")):
         with pytest.raises(NotAllowedError):
             rename_bot(home, actor, "rudename", name)
     rename_bot(home, ada, "rudename", "Zoë")
+    contest.run(Challenges())
     assert {row.bot for row in tournament_report(home, "hw").standings} == set(contest.board()) == {"Zoë", "bot0"}
     for match, replay in zip(contest.matches(), replays(contest), strict=True):
         assert (list(replay.bots), verify(replay)) == (match.bots, None)
