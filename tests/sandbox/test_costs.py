@@ -10,6 +10,8 @@ import zlib
 import pytest
 
 from arena.records.errors import SubmissionError
+from arena.sandbox.bundles import python_code
+from arena.sandbox.bundles.python_outline import Outline
 from arena.sandbox.containers import dockerfile
 from arena.sandbox.settings import MB
 from arena_sdk._toml import read_toml
@@ -44,6 +46,14 @@ def test_toml_is_refused_before_it_is_parsed(packer, text):
 def test_strings_and_comments_may_hold_anything():
     wild = "[{." * 9000 + "9" * 300
     assert read_toml(f'a = \'{wild}\' # {wild}\nb.c = """\\"\n{wild}"""') == {"a": wild, "b": {"c": f'"\n{wild}'}}
+
+
+def test_only_so_much_python_is_read(packer, monkeypatch):
+    read = []
+    monkeypatch.setattr(python_code, "Outline", lambda source: read.append(source) or Outline(""))
+    packer.pack({"bot.py": BOT} | {f"m{number}.py": "a\n" * 100_000 for number in range(20)})
+    assert packer.command() == ["python", "bot.py"]
+    assert 0 < sum(map(len, read)) < MB
 
 
 def test_an_xz_stream_may_not_ask_for_much_memory(packer, tmp_path):

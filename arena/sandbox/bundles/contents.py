@@ -3,6 +3,7 @@
 import unicodedata
 import zipfile
 from collections.abc import Sequence
+from itertools import accumulate
 
 from arena.sandbox.bundles.executables import HEAD_SIZE, Platform, built_for
 from arena.sandbox.bundles.writing import is_executable
@@ -41,5 +42,4 @@ def listed(names: Sequence[str]) -> str:
 
 def folders_above(path: str) -> list[str]:
     """`a/b/`, `a/` and the empty string, for `a/b/c`."""
-    parts = path.split("/")[:-1]
-    return ["".join(f"{part}/" for part in parts[:count]) for count in range(len(parts), -1, -1)]
+    return list(accumulate((f"{part}/" for part in path.split("/")[:-1]), initial=""))[::-1]

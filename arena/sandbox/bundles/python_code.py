@@ -1,5 +1,6 @@
 """Follows a bundle's Python code from a script, without running it: does it call `run`, and what does it import?"""
 
+import bisect
 import re
 import sys
 from collections.abc import Iterator
@@ -51,19 +52,21 @@ class PythonCode:
     def __init__(self, files: Contents, folder_name: str = "") -> None:
         """`folder_name` is that of the folder which the files were in, since they may import each other by it."""
         self._files, self._folder_name = files, folder_name
-        self._folders = {folder for path in files.paths if path.endswith(".py") for folder in folders_above(path)}
+        self._python = sorted(path for path in files.paths if path.endswith(".py"))
         self._stems = {path.rpartition("/")[2].partition(".")[0] for path in files.paths if _MODULE.search(path)}
-        self._stems |= {folder.split("/")[-2] for folder in self._folders if folder}
+        self._stems |= {folder for path in self._python for folder in path.split("/")[:-1]}
         self._outlines: dict[str, Outline | None] = {}
         self._traces: dict[str, Trace] = {}
         self._bytes = self._steps = 0
 
     def outline(self, path: str) -> Outline | None:
         if path not in self._outlines:
-            size = self._files.size(path)
-            fits = size <= LONGEST_TEXT and self._bytes + size <= _MOST_BYTES
-            self._bytes += size * fits
-            self._outlines[path] = Outline(self._files.read(path).decode("utf-8-sig", "replace")) if fits else None
+            self._outlines[path] = None
+            if (size := self._files.size(path)) <= min(LONGEST_TEXT, _MOST_BYTES - self._bytes):
+                source = self._files.read(path)
+                # A statement or an imported name takes as long to read as several bytes.
+                self._bytes += size + 8 * sum(map(source.count, b"\n\r;,"))
+                self._outlines[path] = Outline(source.decode("utf-8-sig", "replace"))
         return self._outlines[path]
 
     def trace(self, script: str) -> Trace:
@@ -81,7 +84,7 @@ class PythonCode:
     def outside_imports(self, script: str) -> set[str]:
         """The modules that `script` cannot start without, and that neither Python nor the bundle has."""
         outside, seen, ahead = set(), {script}, [script]
-        while ahead and self._steps < 2 * _MOST_STEPS:
+        while ahead:
             path = ahead.pop()
             for name in outline.required if (outline := self.outline(path)) else ():
                 if found := self._find(name, path, script):
@@ -89,6 +92,8 @@ class PythonCode:
                     seen.update(found[0])
                 else:
                     outside.add(name.partition(".")[0])
+        if self._is_spent():
+            return set()
         return outside - self._stems - sys.stdlib_module_names - {"", SDK}
 
     def package_root(self, script: str) -> str | None:
@@ -115,6 +120,10 @@ class PythonCode:
         if not max(levels):
             return None
         return holders[min(max(*levels, len(above) if marked is None else marked), len(holders)) - 1]
+
+    def _is_spent(self) -> bool:
+        """Traces stop sooner, which leaves steps for the questions about the script that is chosen."""
+        return self._steps >= 2 * _MOST_STEPS
 
     def _own(self, name: str, script: str) -> bool:
         """Whether an import names a package around `script`, and not a library that the folder is named after."""
@@ -162,6 +171,8 @@ class PythonCode:
 
     def _find(self, name: str, path: str, script: str) -> tuple[list[str], list[str]] | None:
         """The bundle's files that `name` loads in the module `path`, and what is left of the name."""
+        if self._is_spent():
+            return None
         parts, above = name.lstrip(".").split("."), folders_above(path)
         self._steps += len(above)
         if level := len(name) - len(name.lstrip(".")):
@@ -186,4 +197,7 @@ class PythonCode:
         module, package = f"{folder}{parts[0]}.py", f"{folder}{parts[0]}/"
         if module in self._files.paths and f"{package}__init__.py" not in self._files.paths:
             return [module], parts[1:]
-        return (self._enter(package, parts[1:]) or ([], parts[1:])) if package in self._folders else None
+        first = bisect.bisect_left(self._python, package)
+        if first == len(self._python) or not self._python[first].startswith(package):
+            return None
+        return self._enter(package, parts[1:]) or ([], parts[1:])

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from arena.ranking.match_length import deal_ms_after
 from arena.records import replay_file
+from arena.records.build_log import warnings_in, with_warnings
 from arena.records.jobs import BuildFailed, BuildOutcome, MatchOutcome, Outcome, Voided
 from arena.records.match import MatchRecord
 from arena.records.replay import Fault
@@ -86,7 +87,7 @@ def _void(session: Session, settings: Settings, job: Job, reason: str, count_att
 
 def _record_build(session: Session, settings: Settings, job: Job, outcome: BuildOutcome | BuildFailed) -> None:
     version = session.get_one(Version, job.version_id)
-    version.build_log = outcome.log
+    version.build_log = with_warnings(warnings_in(version.build_log), outcome.log)
     if isinstance(outcome, BuildOutcome):
         version.program = outcome.program.model_dump(mode="json")
     else:
