@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 from typing import Any
 
 from arena.records.base import Record
@@ -47,8 +48,16 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", plain)
 
 
+@lru_cache(maxsize=2**14)
 def squashed(text: str) -> str:
     return "".join(words(text))
+
+
+def called(name: str, names: Collection[str]) -> str | None:
+    """The one of `names` that this is, though a course site has changed its case and punctuation."""
+    alike = [each for each in names if squashed(each) == squashed(name)]
+    alike = [each for each in alike if words(each) == words(name)] or alike
+    return name if name in alike else alike[0] if len(alike) == 1 and squashed(name) else None
 
 
 def identify(wanted: Sequence[Person], known: Sequence[Person]) -> list[list[int]]:

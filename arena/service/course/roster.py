@@ -68,7 +68,7 @@ def import_roster(home: Home, data: bytes, site: str, *, apply: bool) -> RosterI
             person = Person(**user.person or {}).updated(student.person)
             details = [] if is_new else _news(user, person)
             user.person = person.known()
-            team = usable_name(student.team) if student.team else None
+            team = accounts.team(student.team) if student.team else None
             if student.team is not None and name_key(team or "") != name_key(user.team or ""):
                 moves[user] = team
                 details += _team_news(session, user, team, is_new)
@@ -102,7 +102,12 @@ class _Accounts:
         self._session = session
         self._users = {user.key: user for user in session.scalars(select(User))}
         teams = [*(user.team for user in self._users.values()), *(student.team for student in students)]
-        self._teams = {name_key(usable_name(team)) for team in teams if team}
+        self._spellings = {_team_key(team): usable_name(team) for team in reversed(teams) if team}
+        self._teams = set(map(name_key, self._spellings.values()))
+
+    def team(self, name: str) -> str:
+        """As it was first spelled."""
+        return self._spellings[_team_key(name)]
 
     def for_student(self, person: Person) -> tuple[User, bool]:
         """A new account, or the one of that name if no roster has claimed it. Also whether it is new."""
@@ -112,6 +117,10 @@ class _Accounts:
         user = create_user(self._session, numbered(wanted, {*self._users, *self._teams}), organiser=False)
         self._users[user.key] = user
         return user, True
+
+
+def _team_key(name: str) -> str:
+    return name_key(name).rstrip(".")
 
 
 def _account_name(person: Person) -> str:

@@ -70,6 +70,7 @@ def read_sheet(data: bytes) -> Sheet:
     grid, header, columns = max(candidates, key=lambda each: len(each[2]), default=(Grid([]), 0, {}))
     if not columns.keys() - _NOT_FACTS:
         raise ArenaError("No column names the students. The file needs a heading such as Name, Email or Student ID.")
+    headings = dict(columns)
     kind = _kind(grid, header, columns)
     students, skipped = [], []
     for index in range(header + 1, len(grid.rows)):
@@ -78,7 +79,9 @@ def read_sheet(data: bytes) -> Sheet:
             raise ArenaError(f"Row {index + 1} has more cells than there are headings. Put quotes round its text.")
         facts = {fact: _clean(row[column]) if column < len(row) else "" for fact, column in columns.items()}
         person = _person(facts, index)
-        if not person.known() or squashed(person.name) in _NO_STUDENT or _columns(row) == _columns(grid.rows[header]):
+        # Canvas has rows about its assignments, such as Points Possible, and they have no id.
+        about_columns = (kind == "canvas" and person.known().keys() <= {"name"}) or _columns(row) == headings
+        if about_columns or not squashed(person.label) or squashed(person.name) in _NO_STUDENT:
             continue
         if squashed(facts.get("role", "")) not in ("", "student", "studentenrollment", "learner"):
             skipped.append(f"{person.label} ({facts['role']})")

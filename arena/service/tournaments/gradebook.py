@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
-from arena.service.course.people import Person, identify, squashed
+from arena.service.course.people import Person, called, identify, squashed
 from arena.service.course.roster import enrolled, person_of
 from arena.service.course.sheets import Sheet, Student, read_sheet
 from arena.service.home import Home
@@ -84,11 +84,11 @@ def _entries_by_student(
         _completed([student.person for student in students], roster),
         _completed([person for _, person in senders], roster),
     )
-    teams = {squashed(entry.owner or entry.name): entry for entry in field}
+    teams = {entry.owner or entry.name: entry for entry in sorted(field, key=_upload_order)}
     found = []
     for student, indexes in zip(students, matches, strict=True):
-        team = teams.get(squashed(student.team)) if student.team else None
-        found.append([team] if team else list(dict.fromkeys(senders[at][0] for at in indexes)))
+        team = called(student.team, teams) if student.team and not indexes else None
+        found.append([teams[team]] if team else list(dict.fromkeys(senders[at][0] for at in indexes)))
     return found
 
 
@@ -108,7 +108,7 @@ def _column(sheet: Sheet, tournament: str, wanted: str | None) -> int:
     headings = sheet.headings
     assignments = {at: title[1] for at, each in enumerate(headings) if (title := _CANVAS_ASSIGNMENT.fullmatch(each))}
 
-    def called(name: str) -> list[int]:
+    def titled(name: str) -> list[int]:
         return [
             at
             for at, each in enumerate(headings)
@@ -116,11 +116,11 @@ def _column(sheet: Sheet, tournament: str, wanted: str | None) -> int:
         ]
 
     if wanted is not None:
-        found = called(wanted) if squashed(wanted) else []
+        found = titled(wanted) if squashed(wanted) else []
     elif sheet.kind == "canvas":
-        found = called(tournament) or list(assignments)
+        found = titled(tournament) or list(assignments)
     else:
-        found = called(tournament) or [at for name in _GRADE_HEADINGS for at in called(name)][:1]
+        found = titled(tournament) or [at for name in _GRADE_HEADINGS for at in titled(name)][:1]
         if not found and sheet.kind == "other":
             return len(headings)
     if len(found) != 1:

@@ -15,7 +15,7 @@ from arena.sandbox.settings import SandboxSettings
 from arena.service.bots.jobs import queue_build
 from arena.service.bots.versions import add_version, bot_named
 from arena.service.course.downloads import Delivery
-from arena.service.course.people import Person, identify, squashed
+from arena.service.course.people import Person, called, identify
 from arena.service.course.roster import enrolled, person_of
 from arena.service.course.unpacking import Gathered, contents, gather, has_loose_code, is_archive
 from arena.service.ladders.ladders import deadline_for
@@ -51,8 +51,8 @@ def packed(deliveries: Sequence[Delivery], scratch: Path, settings: SandboxSetti
 def find_senders(session: Session, handed_in: Sequence[HandedIn]) -> None:
     """Give each the roster's account or team that sent it, and what the roster knows of those people."""
     users = enrolled(session)
-    teams = {squashed(team): team for team in session.scalars(select(User.team).distinct()) if team}
-    alone = [each for each in handed_in if squashed(each.delivery.name) not in teams]
+    teams = [team for team in session.scalars(select(User.team).distinct()) if team]
+    alone = [each for each in handed_in if not called(each.delivery.name, teams)]
     matches = iter(identify([person for each in alone for person in each.delivery.people], list(map(person_of, users))))
     senders: dict[int, list[User]] = {}
     for each in alone:
@@ -63,7 +63,7 @@ def find_senders(session: Session, handed_in: Sequence[HandedIn]) -> None:
         ]
         each.account = next((user.team or user.name for user in senders[id(each)]), None)
     for each in handed_in:
-        each.account = each.account or teams.get(squashed(each.delivery.name))
+        each.account = each.account or called(each.delivery.name, teams)
     claims = Counter(each.account for each in handed_in)
     for each in handed_in:
         sent_by = senders.get(id(each), [])

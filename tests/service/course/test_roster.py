@@ -30,9 +30,10 @@ def workbook(text):
         PLAIN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
         PLAIN.replace(",", "\t").encode("utf-16"),
         f"Games 101,,\n\n{PLAIN},,,,\n".replace("00417", '="00417"').replace("418", "418.0").encode("utf-8-sig"),
+        f"```csv\n{PLAIN}```\n".encode(),
         workbook(PLAIN),
     ],
-    ids=["plain", "excel", "unicode text", "untidy", "workbook"],
+    ids=["plain", "excel", "unicode text", "untidy", "pasted", "workbook"],
 )
 def test_a_roster_reads_alike_however_it_was_saved(data):
     assert [(each.person.known(), each.team) for each in read_sheet(data).students] == [

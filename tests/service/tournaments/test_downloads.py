@@ -198,3 +198,10 @@ def test_a_dry_run_or_a_damaged_download_leaves_nothing(home, tmp_path):
     with pytest.raises(ArenaError, match=r"sent\.zip cannot be opened"):
         start_tournament(home, TournamentRequest(), download=path)
     assert (list_tournaments(home), len(stored)) == ([], 8)
+
+
+def test_teams_whose_names_differ_only_in_punctuation_are_not_confused(home, tmp_path):
+    enrol(home, "Name,Team\nAda Abara,Team 1.1\nBob Birch,TEAM 1.1.\nCai Chen,Team 11\n")
+    sent = {f"hw-submissions/hw-{team}/bot.py": CODE for team in ("team-1-1", "team-11", "team11")}
+    found, _, _ = take(home, save(tmp_path / "sent", sent))
+    assert ([each.account for each in found.entries], found.sent_nothing) == (["Team 1.1", "Team 11", None], [])

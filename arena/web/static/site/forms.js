@@ -46,7 +46,8 @@ document.addEventListener("change", ({ target }) => target.form?.querySelector("
 
 export async function onSubmit(event) {
   const form = event.target;
-  if (event.defaultPrevented || !form.matches("[data-inline]")) return;
+  // Not form.matches(), which a field called "matches" would hide.
+  if (event.defaultPrevented || !form.hasAttribute("data-inline")) return;
   event.preventDefault();
   const question = event.submitter?.dataset.confirm;
   if (form.ariaBusy === "true" || (question && !confirm(question))) return;
