@@ -1,4 +1,4 @@
-"""One assignment in Chromium, from the roster to the filled sheet."""
+"""A course on the site."""
 
 import csv
 from datetime import timedelta
@@ -6,11 +6,14 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
+from arena.service.accounts import users
+from arena.service.ladders.ladders import get_ladder
 from arena.service.scheduling.agendas import Requests
 from arena.service.tournaments.agenda import TournamentPlay
+from arena.service.tournaments.reports import list_tournaments
 from arena.store.base import now
 from tests.support.contest import Contest
-from tests.support.course import BOT, save
+from tests.support.course import BOT, save, zipped
 from tests.web.forms import PASSWORD
 
 ROSTER = """\
@@ -137,3 +140,39 @@ def test_a_class_goes_from_the_roster_to_the_filled_sheet(start_site, open_page,
     contest.run(TournamentPlay())
     teacher.get_by_role("link", name="Manage").click()
     expect(teacher.locator("form.entry", has_text="eeng").locator("strong.number")).to_have_text("63")
+
+
+def test_an_assistant_checks_a_download_and_then_starts_it(start_site):
+    site = start_site()
+    users.add_user(site.home, "tess", assistant=True)
+    sent = {"abaraada_101_1_bot.py": BOT["lowest"], "abaraada_101_2_report.pdf": "x" * 300_000}
+    files, tess = {"file": ("hw 1.zip", zipped(sent))}, site.client("tess")
+    assert site.client("ada").post("/organiser/downloads", files={"file": ("hw.zip", b"PK")}).status_code == 403
+    assert "set aside: report.pdf" in tess.post("/organiser/downloads", files=files).text
+    assert list_tournaments(site.home) == []
+    assert (
+        tess.post("/organiser/downloads", files=files, data={"apply": "true"}).headers["location"]
+        == "/tournaments/hw%201"
+    )
+    assert [(each.format, each.entries, each.published) for each in list_tournaments(site.home)] == [
+        ("gauntlet", 1, False)
+    ]
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "jokers=2\r\norder=ace-high\nexchange=2,1",
+        "--set jokers=2 --set order=ace-high --set exchange=2,1",
+        'jokers = 2\norder = "ace-high"\nexchange = [2, 1]',
+    ],
+)
+def test_a_course_gets_a_ladder_with_house_rules_and_the_upload_form_says_where_a_bot_goes(start_site, box):
+    site = start_site()
+    assert (
+        site.client("olga", organiser=True).post("/organiser/ladders", data={"name": "hw1", "options": box}).status_code
+        == 303
+    )
+    rules = get_ladder(site.home, "hw1").rules
+    assert (rules.jokers, rules.order, rules.exchange) == (2, "ace-high", (2, 1))
+    assert "A first upload goes to main" in site.client("ada").get("/upload").text

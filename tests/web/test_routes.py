@@ -7,6 +7,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from sqlalchemy import select
 
+from arena.service.accounts.teams import set_team
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
@@ -75,6 +76,17 @@ def test_each_role_gets_what_it_may_and_no_more(world, client, route):
         if "html" in response.headers.get("content-type", ""):
             assert "<img src=x" not in response.text
             assert "<script>alert" not in response.text
+
+
+def test_a_teammate_gets_what_the_owner_does_but_not_her_tokens(world, client):
+    for route, (statuses, request) in EXPECTED.items():
+        if statuses[1] != statuses[2] or request.get("shows_private"):
+            world.rewind()
+            for name in (OWNER, OTHER):
+                set_team(world.home, name, "Blue")
+            response = ask(world, client, route, in_a_browser(world, OTHER))
+            assert response.status_code == statuses[1 if "/tokens" in route else 2], route
+            assert any(secret in response.text for secret in PRIVATE) == request.get("shows_private", False), route
 
 
 @pytest.mark.parametrize("route", CHANGING)
@@ -192,6 +204,8 @@ def test_no_route_shows_a_private_name_or_score(world, client, tmp_path):
     for name, status in (("exam:zelda-40417", 404), ("exam:zelda-40418", 404)):
         refused = client.post("/api/v1/challenges", json={"bots": ["ace", name]}, headers=in_a_browser(world, OWNER))
         assert (refused.status_code, "Did you mean" in refused.text) == (status, False)
+        alike = {"new_name": name.replace(":", "\uff1a")}
+        assert client.post("/bots/ace/rename", data=alike, headers=in_a_browser(world, OWNER)).status_code == 400
 
     client.post("/organiser/tournaments/exam/publish", headers=in_a_browser(world, ORGANISER))
     rows = get(None, "/tournaments/exam").json()["standings"]

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from arena.records import replay_file
 from arena.records.errors import NotAllowedError
 from arena.service.access import Actor
-from arena.service.bots.versions import bot_named, find_bot
+from arena.service.bots.versions import bot_named, find_bot, holder_of
 from arena.service.home import Home
 from arena.service.names import clean_name, name_key
 from arena.store.bots import Bot, Version
@@ -31,7 +31,7 @@ def rename_bot(home: Home, actor: Actor, name: str, new_name: str) -> str:
         if not actor.organiser and (bot.tournament_id is not None or bot.disabled_reason is not None):
             raise NotAllowedError("Only the organiser may rename a bot that is disabled, or was handed in as a file.")
         stored = "".join(bot.name.rpartition(":")[:2]) + label
-        if bot_named(session, stored) not in (None, bot):
+        if (holder_of if stored == label else bot_named)(session, stored) not in (None, bot):
             raise NotAllowedError(f"The name {stored!r} belongs to another bot. Choose another.")
         set_name(session, bot, stored)
     rename_in_replays(home, {bot.id: stored})

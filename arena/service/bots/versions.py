@@ -23,6 +23,15 @@ def bot_named(session: Session, name: str) -> Bot | None:
     return session.scalar(select(Bot).where(Bot.key == name_key(name)))
 
 
+def holder_of(session: Session, name: str) -> Bot | None:
+    """The bot that has a name which someone has chosen, if any does."""
+    bot = bot_named(session, name)
+    # A full-width colon reads as the one in TOURNAMENT:NAME, and must not find out whether such a bot exists.
+    if ":" in name_key(name) and (bot is None or ":" in bot.name):
+        raise ArenaError("A bot's name cannot contain a colon of any kind.")
+    return bot
+
+
 def find_bot(session: Session, name: str, actor: Actor = ORGANISER) -> Bot:
     if (bot := session.scalar(select(Bot).where(Bot.key == name_key(name), visible_bots(actor)))) is None:
         raise no_such("bot", name, session.scalars(select(Bot.name).where(visible_bots(actor))))
