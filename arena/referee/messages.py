@@ -53,7 +53,8 @@ def _with_seat(kind: type[Passed | Cleared], seat: int) -> bytes:
 
 @lru_cache(maxsize=4096)
 def _with_play(seat: int, move: str, out_of_turn: bool) -> bytes:
-    return _encoded(Played(seat, Move.parse(move), out_of_turn))
+    # Not through the cache of events, to which `3C 3D` and `3D 3C` are one move. The rules decide the cards' order.
+    return _encoded.__wrapped__(Played(seat, Move.parse(move), out_of_turn))
 
 
 @lru_cache(maxsize=256)

@@ -10,10 +10,10 @@ import pytest
 
 from arena.referee import messages
 from arena.referee.playback import Playback, leg_start
-from arena.referee.seat import SeatFaultError
+from arena.referee.seat import Request, SeatFaultError
 from arena_sdk import Bot, Move, View, run, unfolding, wire
 from arena_sdk.generated import president_v1_pb2 as pb
-from arena_sdk.president import PRESETS, IllegalMoveError, Leg, Observer, Passed, RulesError
+from arena_sdk.president import PRESETS, IllegalMoveError, Leg, Observer, Passed, Played, RulesError
 from arena_sdk.seeds import shuffles
 from tests.support.sandboxed_matches import Lowest, Whimsical, play_here, spec_for
 
@@ -81,6 +81,12 @@ def test_under_a_rule_from_a_later_version_a_bot_can_still_pick_from_its_legal_m
         assert view.legal_moves[0].cards == view.hand
     with pytest.raises(RulesError, match="upgrade to read this"):
         _ = view.counts
+
+
+def test_a_play_is_sent_as_it_was_written_whatever_other_matches_have_sent():
+    for text in ("3C 3D", "3D 3C"):
+        request = Request("turn", [Played(0, Move.parse(text))], 1, (), [], None, (), 0, 0)
+        assert pb.RefereeMessage.FromString(messages.request_message(2, request)).events[0].played.move == text
 
 
 def test_an_event_from_a_later_version_is_ignored():
