@@ -26,6 +26,8 @@ DUELS = {
     "montecarlo": Duel("montecarlo", "thrifty", "classic", 1.7),
     "montecarlo-uecda": Duel("montecarlo", "thrifty", "uecda", None),
     "montecarlo-party": Duel("montecarlo", "thrifty", "party", None),
+    "thrifty-big-two": Duel("thrifty", "lowest", "big-two", 2.1),
+    "montecarlo-big-two": Duel("montecarlo", "thrifty", "big-two", None),
 }
 
 

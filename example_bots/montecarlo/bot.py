@@ -6,18 +6,21 @@ All candidates meet the same guesses, so luck cancels between them, and one that
 import gc
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from arena_sdk import PASS, Bot, Card, Deal, Move, View, run
+from arena_sdk.president import Effect
 
 MOST_PLAYOUTS = 700
 MOST_CANDIDATES = 12
+MOST_PLANS, MOST_FINALISTS = 60, 8  # In Big Two: the moves to plan after, and those of them to play out.
 GUESSES_PER_ROUND = 12
 CLEARLY = 1.6  # Standard errors behind the best at which a candidate is dropped.
 TIME_USED = 0.8  # The share of a move's own time to spend. The bank is left for accidents.
 TIME_KEPT = 0.015  # Seconds, for the last playout and the reply.
 
 HIGH = 10  # The strength of a king in the classic game. From here up, a set may be broken.
+JACK, TWO = 8, 12
 FEW_GROUPS = 4  # With this few ranks in hand, a seat plans its way out.
 
 
@@ -101,9 +104,6 @@ def quick_lead(deal: Deal, moves: Sequence[Move], held: bytes, groups: int) -> M
     return best
 
 
-# ---- The search ----
-
-
 def play_out(deal: Deal, move: Move) -> int:
     """The place that the seat to move comes to after `move`. At an offer, `PASS` stands for declining it."""
     seat = deal.to_move
@@ -119,18 +119,125 @@ def play_out(deal: Deal, move: Move) -> int:
         move = moves[0] if len(moves) == 1 and not deal.is_offer else quick_move(deal, moves)
 
 
-def candidates(view: View, moves: Sequence[Move], usual: Move) -> list[Move]:
-    """The moves worth trying, starting with the usual one. Those that spend wild cards or break sets come last."""
-    held = Counter(view.strength(card) for card in view.hand)
+class SetPlayouts:
+    def __init__(self, view: View) -> None:
+        self.view = view
 
-    def waste(move: Move) -> int:
-        if move in (usual, PASS) or len(move.cards) == len(view.hand):
-            return -2 if move == usual else -1
-        effect = view.effect(move)
-        breaks = not effect.is_sequence and held[effect.strength] > len(move.cards) - effect.wilds
-        return effect.wilds + breaks * (2 if effect.strength < HIGH else 1)
+    def candidates(self, moves: Sequence[Move]) -> list[Move]:
+        """The moves worth trying, starting with the usual one. Those that spend wild cards or break sets come last."""
+        view, usual = self.view, quick_move(self.view.sample(), moves)
+        held = Counter(view.strength(card) for card in view.hand)
 
-    return sorted(moves, key=waste)[:MOST_CANDIDATES]
+        def waste(move: Move) -> int:
+            if move in (usual, PASS) or len(move.cards) == len(view.hand):
+                return -2 if move == usual else -1
+            effect = view.effect(move)
+            breaks = not effect.is_sequence and held[effect.strength] > len(move.cards) - effect.wilds
+            return effect.wilds + breaks * (2 if effect.strength < HIGH else 1)
+
+        return sorted(moves, key=waste)[:MOST_CANDIDATES]
+
+    def on(self, guess: Deal) -> Callable[[Move], int]:
+        """Gives the place that each move leads to, if the hidden hands are as in `guess`."""
+        return lambda move: play_out(guess.copy(), move)
+
+
+# ---- In Big Two, each seat of a playout splits its hand into plays once, and then follows that plan. ----
+
+Plan = list[Effect]
+
+
+def plan_of(plays: Sequence[Effect]) -> Plan:
+    """From every play in a hand: five cards together while that saves plays, then whole sets. Fives come first."""
+    held = Counter(play.strength for play in plays if len(play.move.cards) == 1)
+    rank_of = {play.move.cards[0]: play.strength for play in plays if len(play.move.cards) == 1}
+
+    def saving(five: Effect) -> float:
+        taken = [rank_of[card] for card in five.move.cards]
+        # High cards win tricks by themselves, and a set that is broken still has to be played.
+        return sum((held[rank] == taken.count(rank)) * (rank < HIGH) - max(0, rank - HIGH) / 2 for rank in set(taken))
+
+    fives, plan, used = [play for play in plays if play.kind != "set"], [], set()
+    while fives and saving(best := max(fives, key=saving)) > 1:
+        plan.append(best)
+        used.update(best.move.cards)
+        held.subtract(rank_of[card] for card in best.move.cards)
+        fives = [five for five in fives if used.isdisjoint(five.move.cards)]
+    for play in reversed(plays):
+        if (
+            play.kind == "set"
+            and used.isdisjoint(play.move.cards)
+            and (len(play.move.cards) == 1 or play.strength < TWO)
+        ):
+            plan.append(play)
+            used.update(play.move.cards)
+    return sorted(plan, key=lambda play: (play.kind == "set", play.key))
+
+
+def planned_move(deal: Deal, plan: Plan) -> Effect | None:
+    """The lowest planned play that is allowed; but with one loser left, the winners first. None is a pass."""
+    allowed = plan
+    if top := deal.table_effect:
+        key, size = top.key, len(top.move.cards)
+        allowed = [play for play in plan if play.key > key and len(play.move.cards) == size]
+        if not allowed:
+            return part_of_a_set(deal, plan, key, size) if size < 3 else None
+    if len(allowed) > 1 and len(plan) <= FEW_GROUPS:
+        unseen = deal.unseen_counts(deal.to_move)
+        winners = [play for play in plan if is_safe(len(play.move.cards), sum(unseen[play.strength + 1 :]))]
+        if len(plan) - len(winners) <= 1:
+            return next((play for play in winners if play in allowed), allowed[0])
+    return allowed[0]
+
+
+def part_of_a_set(deal: Deal, plan: Plan, key: tuple[int, ...], size: int) -> Effect | None:
+    """An answer from the highest larger set, if that is high or a seat is about to go out."""
+    for play in reversed(plan):
+        if play.kind != "set" or play.key < key:
+            break
+        if len(play.move.cards) > size and (play.strength >= JACK or min(filter(None, deal.counts)) <= 3):
+            return deal.effect(Move(play.move.cards[-size:]))
+    return None
+
+
+class BigTwoPlayouts:
+    def __init__(self, view: View) -> None:
+        self.view, self.plan = view, plan_of(view.leads)
+
+    def plan_after(self, move: Move) -> Plan:
+        spent = set(move.cards)
+        return plan_of([play for play in self.view.leads if spent.isdisjoint(play.move.cards)])
+
+    def candidates(self, moves: Sequence[Move]) -> list[Move]:
+        """The planned move first, and then those that leave the fewest plays to make."""
+        planned = planned_move(self.view.sample(), self.plan)
+        usual = planned.move if planned else PASS
+        # A large hand has hundreds of five-card plays, and there is no time to plan after each of them.
+        few = [*moves[:MOST_PLANS], *[move for move in moves[MOST_PLANS:] if move in (usual, PASS)]]
+        self.plans = {move: self.plan_after(move) for move in few}
+        return sorted(few, key=lambda move: (move != usual, move != PASS, len(self.plans[move])))[:MOST_FINALISTS]
+
+    def on(self, guess: Deal) -> Callable[[Move], int]:
+        seat = guess.to_move
+        others = [[] if other == seat else plan_of(guess.leads(other)) for other in range(guess.rules.players)]
+
+        def place_after(move: Move) -> int:
+            deal, plans = guess.copy(), others[:]
+            plans[seat] = self.plans[move]
+            deal.play(move)
+            while plans[seat] and not deal.is_over:
+                mover = deal.to_move
+                play = planned_move(deal, plans[mover])
+                deal.play(play.move if play else PASS)
+                if play:
+                    rest = [other for other in plans[mover] if other.move is not play.move]
+                    plans[mover] = rest if len(rest) < len(plans[mover]) else plan_of(deal.leads(mover))
+            return deal.places[seat]
+
+        return place_after
+
+
+# ---- The search ----
 
 
 def is_behind(places: Sequence[int], best: Sequence[int]) -> bool:
@@ -152,16 +259,20 @@ class MonteCarlo(Bot):
     def give_back(self, view: View, count: int) -> Sequence[Card]:
         """Low cards, but rather a lone one than part of a set."""
         held = Counter(view.strength(card) for card in view.hand)
-        return sorted(view.hand, key=lambda card: view.strength(card) + 5 * (held[view.strength(card)] > count))[:count]
+        kept = {card for card in view.hand if held[view.strength(card)] > count}
+        if view.rules.plays == "big-two":
+            kept = {card for play in plan_of(view.leads) if len(play.move.cards) > count for card in play.move.cards}
+        return sorted(view.hand, key=lambda card: view.strength(card) + 5 * (card in kept))[:count]
 
     def search(self, view: View, moves: Sequence[Move]) -> Move:
         stop_at = 0 if math.isinf(view.time_left) else max(TIME_KEPT, (1 - TIME_USED) * view.time_left)
-        usual = quick_move(view.sample(), moves)
-        places: dict[Move, list[int]] = {move: [] for move in candidates(view, moves, usual)}
+        judge = BigTwoPlayouts(view) if view.rules.plays == "big-two" else SetPlayouts(view)
+        places: dict[Move, list[int]] = {move: [] for move in judge.candidates(moves)}
+        usual = next(iter(places))
         playouts = guesses = 0
         while len(places) > 1 and playouts < MOST_PLAYOUTS:
-            guess = view.sample()
-            outcomes = [play_out(guess.copy(), move) for move in places if view.time_left > stop_at]
+            place_after = judge.on(view.sample())
+            outcomes = [place_after(move) for move in places if view.time_left > stop_at]
             if len(outcomes) < len(places):
                 break
             for results, place in zip(places.values(), outcomes, strict=True):

@@ -11,6 +11,7 @@ from functools import cache
 from itertools import combinations
 
 from arena_sdk import PASS, Bot, Card, Move, View, run
+from arena_sdk.president import Effect
 
 # A group that is sure to be beaten is a burden of 1. Most of the other weights were tuned by self-play.
 UNBEATABLE = {1: 2.75, 2: 1.6, 3: 0.9}  # What comes off that if nobody can beat it, by its size.
@@ -27,6 +28,10 @@ SEQUENCE_SAFETY = 0.8
 WAY_OUT = 5.0
 LATE_BOMB = 4.0  # Holding a bomb that may not be the last play, shared among the other groups in hand.
 DEMOTION = 20.0
+
+# For Big Two. The number of better five-card plays that a hand of 13 is expected to hold, by the kind to beat.
+FIVE_THREAT = {"straight": 0.5, "flush": 0.3, "full house": 0.12, "four of a kind": 0.02, "straight flush": 0.0}
+MOST_FIVES = 30  # A large hand holds hundreds, and a plan needs only those that go well with the rest.
 
 
 @cache
@@ -128,8 +133,75 @@ class Outlook:
         )
 
 
+class BigTwoPlan:
+    """In Big Two a card can belong to many plays, so the burden of a hand is that of the best way to split it up."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.outlook = view, Outlook(view, reversed=False)
+        self.hand = frozenset(view.hand)
+        self.unseen = [(view.strength(card), view.rules.suits.index(card.suit)) for card in view.unseen]
+        self.plays: dict[Card, list[tuple[frozenset[Card], float, bool]]] = {card: [] for card in view.hand}
+        self.splits: dict[frozenset[Card], tuple[float, int]] = {}
+        self.consider([play for play in view.leads if play.kind == "set"])
+        fives = [play for play in view.leads if play.kind != "set"]
+        fives.sort(key=lambda play: self.play_burden(play) + self.split(self.hand.difference(play.move.cards))[0])
+        self.consider(fives[:MOST_FIVES])
+
+    def consider(self, plays: Sequence[Effect]) -> None:
+        self.splits = {frozenset(): (0.0, 0)}
+        for play in plays:
+            cards = frozenset(play.move.cards)
+            self.plays[min(cards)].append((cards, self.play_burden(play), self.safety(play) < SAFE))
+
+    def safety(self, play: Effect) -> float:
+        if play.kind != "set":
+            room = sum((max(0, count - 4) / 9) ** 2 for count in self.outlook.opponents)
+            return math.exp(-1.9 * FIVE_THREAT[play.kind] * room)
+        if len(play.move.cards) == 1:
+            return math.exp(-1.9 * sum(key > play.key for key in self.unseen))
+        return self.outlook.safety(play.strength, len(play.move.cards))
+
+    def play_burden(self, play: Effect) -> float:
+        size = len(play.move.cards)
+        return 1 - UNBEATABLE[min(size, 3)] * self.safety(play) - PER_STRENGTH * play.strength * (size < 5)
+
+    def split(self, cards: frozenset[Card]) -> tuple[float, int]:
+        """The least burden of these cards, and how many of the plays that give it are likely to be beaten."""
+        if cards not in self.splits:
+            ways = []
+            for part, burden, is_loser in self.plays[min(cards)]:
+                if part <= cards:
+                    rest, losers = self.split(cards - part)
+                    ways.append((burden + rest, is_loser + losers))
+            self.splits[cards] = min(ways)
+        return self.splits[cards]
+
+    def burden(self, cards: Sequence[Card]) -> float:
+        return self.split(frozenset(cards))[0]
+
+    def cost(self, move: Move) -> float:
+        view, opponents = self.view, self.outlook.opponents
+        cost, losers = self.split(self.hand.difference(move.cards))
+        if move.is_pass:
+            return cost + (-WINNING_THE_LEAD if view.last_player == view.seat else PASSING + HURRY / min(opponents))
+        if len(move.cards) == len(self.hand):
+            return -math.inf
+        play = view.effect(move)
+        safety = self.safety(play)
+        if safety >= SAFE and losers <= 1:
+            return cost - WAY_OUT * (1 + safety)
+        if view.table is None:
+            cost += LEADING_HIGH * play.strength * (play.kind == "set")
+            cost += FEEDING * (1 - safety) * (len(move.cards) in opponents)
+        else:
+            cost += TOO_EARLY * safety * max(-1, min(cost, 3))
+        return cost - WINNING_THE_LEAD * safety
+
+
 class Thrifty(Bot):
     def play(self, view: View) -> Move:
+        if view.rules.plays == "big-two":
+            return min(view.legal_moves, key=BigTwoPlan(view).cost)
         return self.cheapest(view, view.legal_moves)
 
     def interject(self, view: View) -> Move | None:
@@ -137,12 +209,13 @@ class Thrifty(Bot):
         return None if move.is_pass else move
 
     def give_back(self, view: View, count: int) -> Sequence[Card]:
-        outlook, hand = Outlook(view, reversed=False), list(view.hand)
+        outlook = BigTwoPlan(view) if view.rules.plays == "big-two" else Outlook(view, reversed=False)
+        hand = list(view.hand)
         for _ in range(count // 2):
             hand = self.lightest(outlook, hand, 2)
         return without(view.hand, self.lightest(outlook, hand, count % 2))
 
-    def lightest(self, outlook: Outlook, hand: Sequence[Card], count: int) -> list[Card]:
+    def lightest(self, outlook: Outlook | BigTwoPlan, hand: Sequence[Card], count: int) -> list[Card]:
         """The best hand that is left without `count` of its low cards."""
         return min((without(hand, gift) for gift in combinations(hand[:7], count)), key=outlook.burden)
 

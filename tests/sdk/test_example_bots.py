@@ -69,6 +69,18 @@ def test_a_lone_card_is_given_back_rather_than_half_a_pair(bot):
     assert format_cards(bot().give_back(view, 1)) == "5H"
 
 
+@THINKERS
+def test_in_big_two_five_cards_are_kept_together(bot):
+    view = view_after(["4D 5C 6H 7S 8D 2S", "9D 9S", "KH QC"], rules="big-two")
+    assert str(bot().play(view)) in ("4D 5C 6H 7S 8D", "2S")
+    view = view_of("3C 4D 5H 6S 7C 7D QS AS 2C", rules="big-two", kind="exchange")
+    assert format_cards(bot().give_back(view, 1)) in ("7C", "7D")
+
+
+def test_in_big_two_thrifty_answers_with_a_card_that_its_straight_does_not_need():
+    assert str(Thrifty().play(view_of("4D 5C 6H 7S 8D TS KD", "3S", rules="big-two"))) == "TS"
+
+
 @pytest.mark.parametrize("preset", PRESETS)
 def test_thrifty_beats_lowest_under_every_preset(preset):
     others = PRESETS[preset].players - 1

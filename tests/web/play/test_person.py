@@ -103,3 +103,17 @@ def test_a_bots_fault_is_shown_to_the_person(question):
     state = game_state(table, 0)
     assert len(state["match"]["deals"]) == len(state["deals"]) == 1
     assert [fault["bot"] for fault in state["deals"][0]["steps"][-1]["faults"]] == [2]
+
+
+def test_five_cards_come_with_their_kind():
+    named = set()
+
+    def answer(state, table):
+        question = state["question"]
+        fives = {move for move in (*question["plays"], question["table"] or "") if len(move.split()) == 5}
+        assert set(question.get("kinds", {})) == fives
+        named.update(question.get("kinds", {}).values())
+        return [*question["plays"], "pass"][0]
+
+    asyncio.run(sit(PRESETS["big-two"].replace(exchange=()), answer))
+    assert "straight" in named

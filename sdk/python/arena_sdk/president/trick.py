@@ -1,6 +1,7 @@
 """The part of a deal that everyone can see, and how the turn goes round. Sets of seats are held as bits."""
 
 from arena_sdk.president import events
+from arena_sdk.president.effects import Effect
 from arena_sdk.president.moves import Move
 from arena_sdk.president.rulebook import Rulebook, Step
 from arena_sdk.president.rules import lead_card
@@ -48,6 +49,11 @@ class Trick:
     def table(self) -> Move | None:
         """The play to beat; None on a lead."""
         return self._top.move if self._top else None
+
+    @property
+    def table_effect(self) -> Effect | None:
+        """What the play to beat is, and what it did; None on a lead."""
+        return self._top.effect if self._top else None
 
     @property
     def last_player(self) -> int | None:

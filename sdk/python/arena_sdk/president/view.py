@@ -87,6 +87,11 @@ class View:
         return self._trick.table
 
     @property
+    def table_effect(self) -> Effect | None:
+        """What the play to beat is, and what it did; None on a lead."""
+        return self._trick.table_effect
+
+    @property
     def last_player(self) -> int | None:
         """The seat that made the play to beat; None on a lead."""
         return self._trick.last_player
