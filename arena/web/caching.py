@@ -7,6 +7,8 @@ to the database. So whatever decides who may see a page also decides who gets it
 import asyncio
 import hashlib
 import itertools
+import math
+import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, field
@@ -22,6 +24,10 @@ _MOST_ANSWERS = 4_096
 _MOST_BYTES = 64 * 2**20
 # More would be no quicker, as they share one interpreter, and would take the threads that other requests need.
 _COMPUTED_AT_ONCE = 4
+# While working out answers takes more than this share of the time, pages that refresh themselves skip some updates.
+_SHARE_OF_TIME = 1 / 3
+_BURST_SECONDS = 3.0
+_MOST_BEHIND_SECONDS = 20.0
 _KEY_HEADERS = ("host", "cookie", "authorization", "accept", "x-refresh")
 
 _Handler = Callable[[Request], Awaitable[Response]]
@@ -45,6 +51,7 @@ class _Answer:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     checked: int = -1
     version: object = None
+    made_at: float = -math.inf
     headers: dict[str, str] = field(default_factory=dict)
     body: bytes = b""
 
@@ -58,6 +65,7 @@ class Answers:
         self._bytes = 0
         self._ticks = itertools.count()
         self._turns = asyncio.Semaphore(_COMPUTED_AT_ONCE)
+        self._paid_for_at = 0.0
 
     async def to(self, request: Request, handler: _Handler) -> Response:
         key, asked = _key(request), next(self._ticks)
@@ -69,8 +77,9 @@ class Answers:
             if answer.checked < asked:
                 checked, version = next(self._ticks), await on_reserved_thread(self._home.version)
                 if version != answer.version:
-                    async with self._turns:
-                        response = await handler(request)
+                    if self._may_skip(request, answer):
+                        return Response(status_code=304, headers={"etag": request.headers["if-none-match"]})
+                    response = await self._compute(request, handler)
                     if response.status_code != 200 or "set-cookie" in response.headers or not hasattr(response, "body"):
                         return response
                     self._keep(key, answer, response, version)
@@ -81,10 +90,25 @@ class Answers:
             return Response(status_code=304, headers={"etag": tag})
         return Response(answer.body, headers=answer.headers)
 
+    def _may_skip(self, request: Request, answer: _Answer) -> bool:
+        """The page is only told to keep what it has. Nothing that is out of date is ever sent."""
+        now, refreshing = time.monotonic(), "x-refresh" in request.headers and "if-none-match" in request.headers
+        return refreshing and self._paid_for_at > now + _BURST_SECONDS and now - answer.made_at < _MOST_BEHIND_SECONDS
+
+    async def _compute(self, request: Request, handler: _Handler) -> Response:
+        async with self._turns:
+            started = time.monotonic()
+            try:
+                return await handler(request)
+            finally:
+                now = time.monotonic()
+                paid_for_at = max(self._paid_for_at, started) + (now - started) / _SHARE_OF_TIME
+                self._paid_for_at = min(paid_for_at, now + _MOST_BEHIND_SECONDS)
+
     def _keep(self, key: bytes, answer: _Answer, response: Response, version: object) -> None:
         if self._kept.get(key) is answer:
             self._bytes += len(response.body) - len(answer.body)
-        answer.version, answer.body = version, bytes(response.body)
+        answer.version, answer.body, answer.made_at = version, bytes(response.body), time.monotonic()
         # From the content, so that a change elsewhere in the arena still gives a 304.
         answer.headers = {**response.headers, "etag": f'"{hashlib.sha256(answer.body).hexdigest()[:32]}"'}
         self._make_room()

@@ -1,5 +1,6 @@
 """A repeated view is computed once, and reaches only those who may see it."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from random import Random
@@ -111,6 +112,19 @@ def test_a_deadline_is_seen_to_pass_with_no_commit(world, clock, monkeypatch):
     clock.now += 0.002
     monkeypatch.setattr(ladders, "now", lambda: deadline.replace(microsecond=1_000))
     assert not client.get("/api/v1/ladders/main").json()["accepts_entries"]
+
+
+def test_on_a_strained_server_only_a_page_that_refreshes_itself_skips_an_update(world, monkeypatch):
+    client = world.site.client()
+    tag = client.get("/", headers={"X-Refresh": "1"}).headers["etag"]
+    poll = {"X-Refresh": "1", "If-None-Match": tag}
+    ladders.set_deadline(world.home, "main", "2999-01-01", "UTC")
+    monkeypatch.setattr(caching, "_BURST_SECONDS", -math.inf)
+    monkeypatch.setattr(caching, "_MOST_BEHIND_SECONDS", math.inf)
+    assert client.get("/", headers=poll).status_code == 304
+    assert "2999" in client.get("/", headers={"If-None-Match": tag}).text
+    monkeypatch.setattr(caching, "_MOST_BEHIND_SECONDS", 0)
+    assert "2999" in client.get("/", headers=poll).text
 
 
 def test_a_notice_is_cleared_each_time_that_it_is_shown(world):

@@ -1,5 +1,6 @@
 """The house's own bots: they fill short tables and are the opponents in validation."""
 
+from pathlib import Path
 from typing import get_args
 
 from sqlalchemy import select
@@ -16,14 +17,20 @@ from arena.shipped import example_bots
 from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
 
 HOUSE_BOTS: tuple[str, ...] = get_args(HouseBot)
+# Packing them again would be most of what a small upload costs.
+_digests: dict[Path, str] = {}
 
 
 def ensure_house_bots(home: Home) -> None:
     """Store this release's house bots, if they are not stored yet. They are our own code, so no sandbox is needed."""
     folders = example_bots()
+    with home.db.read() as session:
+        if all(_is_stored(session, name, _digests.get(folders[name], "")) for name in HOUSE_BOTS):
+            return
     for name in HOUSE_BOTS:
         with home.blobs.scratch() as scratch:
             bundle = pack(folders[name], scratch / "bundle", home.settings.sandbox)
+            _digests[folders[name]] = bundle.digest
             with home.db.read() as session:
                 if _is_stored(session, name, bundle.digest):
                     continue
