@@ -36,8 +36,9 @@ def list_fives(rules: Rules, cards: Sequence[Card]) -> Iterator[tuple[Card, ...]
         by_suit.setdefault(card.suit, []).append(card)
     yield from _straights(rules, by_rank)
     yield from _flushes(by_suit)
-    yield from _full_houses(by_rank)
-    yield from _fours(by_rank, cards)
+    if max(map(len, by_rank.values()), default=0) >= 3:
+        yield from _full_houses(by_rank)
+        yield from _fours(by_rank, cards)
 
 
 def _straights(rules: Rules, by_rank: _Groups) -> Iterator[tuple[Card, ...]]:

@@ -33,7 +33,11 @@ def suit_that_matters(rules: Rules, card: Card) -> str:
     return card.suit if every_suit or (rules.spade_three and card == SPADE_THREE) else ""
 
 
+def card_likeness(rules: Rules, card: Card) -> tuple[int, str]:
+    return rules.strength(card), suit_that_matters(rules, card)
+
+
 def likeness(rules: Rules, move: Move) -> list[tuple[int, str, str]]:
     """What the rules see of a settled move. Of the moves that agree in this, only one is listed as legal."""
     cards = zip(move.cards, move.stands_for, strict=True)
-    return sorted((rules.strength(card), suit_that_matters(rules, card), meaning) for card, meaning in cards)
+    return sorted((*card_likeness(rules, card), meaning) for card, meaning in cards)

@@ -10,7 +10,7 @@ from arena_sdk.president.moves import Move
 from arena_sdk.president.plays import answers
 from arena_sdk.president.plays.answers import Pile
 from arena_sdk.president.plays.five_cards import KINDS
-from arena_sdk.president.plays.play import Play, likeness
+from arena_sdk.president.plays.play import Play, card_likeness
 from arena_sdk.president.plays.readings import readings
 from arena_sdk.president.rulebook.listing import Catalogue, SetLister
 from arena_sdk.president.rules import Rules, ranking_of
@@ -82,10 +82,11 @@ class Target:
         """The move with `card` in it, if need be in place of one that plays alike."""
         if card in move.cards:
             return move
+        rules = self._book.rules
+        wanted = card_likeness(rules, card)
         for index in reversed(range(len(move.cards))):
-            swapped = Move([*move.cards[:index], card, *move.cards[index + 1 :]], move.stands_for)
-            if likeness(self._book.rules, swapped) == likeness(self._book.rules, move):
-                return self.step(swapped).move
+            if card_likeness(rules, move.cards[index]) == wanted:
+                return self.step(Move([*move.cards[:index], card, *move.cards[index + 1 :]], move.stands_for)).move
         return None
 
     def _president_plays(self, hand: int) -> list[Move]:
