@@ -22,6 +22,7 @@ from arena.service.settings import Settings
 from arena.store.bots import Entry, EntryState, Ladder, LadderState, Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
+from arena.workers.retries import Retries
 
 _log = logging.getLogger(__name__)
 
@@ -72,7 +73,7 @@ def _judged(session: Session, job: Job, outcome: Outcome) -> Outcome:
 def _void(session: Session, settings: Settings, job: Job, reason: str, count_attempt: bool) -> None:
     job.state, job.runner_id, job.error = JobState.QUEUED, None, reason
     job.voids += count_attempt
-    if job.voids < settings.scheduler.attempts:
+    if Retries(settings.scheduler.attempts).allow_another(job.voids):
         return
     job.state = JobState.ABANDONED
     _log.error("Gave up job %d (%s) after %d attempts: %s", job.id, job.purpose, job.voids, reason)
