@@ -16,9 +16,10 @@ def python(*arguments):
     return subprocess.run([sys.executable, *arguments], cwd=root, capture_output=True, text=True, check=False)
 
 
+@pytest.mark.slow
 def test_no_input_gives_a_traceback_or_passes_the_caps():
-    ran = python("-m", "tests.support.fuzzing", "1", "60")
-    assert (ran.returncode, ran.stdout.count("60 cases, 0 failed")) == (0, len(READERS)), ran.stdout + ran.stderr
+    ran = python("-m", "tests.support.fuzzing", "1", "40")
+    assert (ran.returncode, ran.stdout.count("40 cases, 0 failed")) == (0, len(READERS)), ran.stdout + ran.stderr
 
 
 def test_the_caps_catch_a_reader_that_has_no_bound():

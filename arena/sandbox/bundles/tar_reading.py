@@ -86,6 +86,9 @@ class _ReadAgain:
 class _XzReader(io.RawIOBase):
     """As `lzma.LZMAFile`, which takes no limit on memory."""
 
+    _xz: lzma.LZMADecompressor
+    _position: int
+
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._rewind()
@@ -122,5 +125,5 @@ class _XzReader(io.RawIOBase):
 
     def _rewind(self) -> None:
         self._file.seek(0)
-        self._xz: lzma.LZMADecompressor = lzma.LZMADecompressor(memlimit=_XZ_MEMORY)
-        self._position: int = 0
+        self._xz = lzma.LZMADecompressor(memlimit=_XZ_MEMORY)
+        self._position = 0
