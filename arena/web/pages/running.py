@@ -66,7 +66,9 @@ def cancel_tournament(request: Request, home: CurrentHome, name: str) -> Respons
 
 @router.post("/tournaments/{name}/retry")
 def retry_tournament(request: Request, home: CurrentHome, name: str) -> Response:
-    return redirect(request, link("tournaments", agenda.retry_tournament(home, name).name), "It is being tried again.")
+    tournament = agenda.retry_tournament(home, name)
+    notice = "Its entries have played all the matches that they may." if tournament.ended_at else "It plays on."
+    return redirect(request, link("tournaments", tournament.name), notice)
 
 
 @router.post("/tournaments/{name}/publish", dependencies=_ORGANISER_ONLY)
