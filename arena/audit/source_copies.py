@@ -1,0 +1,151 @@
+"""Finds bots that share code which is neither public nor common in their field."""
+
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.audit.public_code import public_shapes
+from arena.audit.shapes import Lines, is_source, shapes_of
+
+# A line has about ten shapes. The less two bots have in common, the more of the smaller one it must be.
+_SHAPES_AND_SHARES = ((75, 0.8), (300, 0.4), (1_000, 0))
+_SLIGHT = 75
+_LEAST_IN_SAME_UPLOAD = 40
+_LARGEST_FILE = 150_000
+_MOST_SOURCE = 400_000
+_LARGE_DATA = 10_000
+_LIBRARIES = (".whl", ".pdf", ".lock", ".md", ".proto")
+_PASSAGES = 8
+_LONGEST_PASSAGE = 60
+_LONGEST_LINE = 200
+
+
+@dataclass
+class Code:
+    """What an upload holds that is its author's own."""
+
+    bundle: Path
+    shapes: dict[int, tuple[str, Lines]] = field(default_factory=dict)
+    data: dict[Hashable, str] = field(default_factory=dict)
+    """A program, a model or an image that makes up most of the upload, by its checksum."""
+    opaque: bool = False
+    """Some of it could not be read as source."""
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether it is public code with at most a few lines changed."""
+        return not self.opaque and len(self.shapes) < _SLIGHT
+
+
+class Excerpt(NamedTuple):
+    file: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class SharedCode:
+    first: int
+    second: int
+    share: float
+    """Of the smaller one's own code."""
+    same_upload: bool = False
+    same_file: str | None = None
+    shapes: frozenset[int] = frozenset()
+
+
+class CodeReader:
+    """A file that many uploads carry is read once."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, dict[int, Lines]] = {}
+
+    def read(self, bundle: Path) -> Code:
+        """Raises `OSError` or `zipfile.BadZipFile`."""
+        with bundle.open("rb") as opened:
+            if opened.read(2) != b"PK":
+                return Code(bundle, data={bundle.name: "the image"}, opaque=True)
+        code, room = Code(bundle), _MOST_SOURCE
+        with zipfile.ZipFile(bundle) as files:
+            members = [each for each in files.infolist() if not each.filename.lower().endswith(_LIBRARIES)]
+            total = sum(member.file_size for member in members)
+            # Libraries lie deeper than the author's own files.
+            for member in sorted(members, key=lambda member: member.filename.count("/")):
+                path, size = member.filename, member.file_size
+                if is_source(path) and size <= min(room, _LARGEST_FILE):
+                    room -= size
+                    code.shapes = {s: (path, lines) for s, lines in self._shapes(files, member).items()} | code.shapes
+                elif size >= _LARGE_DATA:
+                    code.opaque = True
+                    code.data |= {(member.CRC, size): path} if 2 * size >= total else {}
+        code.opaque |= room == _MOST_SOURCE
+        return code
+
+    def _shapes(self, files: zipfile.ZipFile, member: zipfile.ZipInfo) -> dict[int, Lines]:
+        key = member.CRC, member.file_size, Path(member.filename).suffix
+        if key not in self._known:
+            found, public = shapes_of(member.filename, _text(files, member.filename)), public_shapes()
+            self._known[key] = {shape: lines for shape, lines in found.items() if shape not in public}
+        return self._known[key]
+
+
+def most_owners(owners: int) -> int:
+    """What more owners than this have in common is taken for a handout or an idiom."""
+    return max(5, min(owners // 3, 20))
+
+
+def shared_code(codes: Mapping[int, Code], owners: Mapping[int, Hashable]) -> Iterator[SharedCode]:
+    """Both mappings have the same keys, such as versions' ids."""
+    holders = defaultdict[Hashable, list[int]](list)
+    for key, code in sorted(codes.items()):
+        for mark in (*code.shapes, *code.data):
+            holders[mark].append(key)
+    most = most_owners(len(set(owners.values())))
+    rare = {mark: keys for mark, keys in holders.items() if len({owners[key] for key in keys}) <= most}
+    own = {key: frozenset(shape for shape in code.shapes if shape in rare) for key, code in codes.items()}
+    counts = Counter[tuple[int, int]]()
+    for keys, marks in Counter(map(tuple, rare.values())).items():
+        counts.update(dict.fromkeys(combinations(keys, 2), marks))
+    for (first, second), count in sorted(counts.items()):
+        one, other = codes[first], codes[second]
+        if owners[first] == owners[second] or not (count >= _LEAST_IN_SAME_UPLOAD or one.data):
+            continue
+        shapes, same_upload = own[first] & own[second], one.bundle == other.bundle
+        share = len(shapes) / max(1, min(len(own[first]), len(own[second])))
+        file = next((name for mark, name in one.data.items() if mark in other.data and mark in rare), None)
+        if file or same_upload or any(len(shapes) >= least and share >= part for least, part in _SHAPES_AND_SHARES):
+            yield SharedCode(first, second, 1.0 if file else share, same_upload, file, shapes)
+
+
+def passages(one: Code, other: Code, shapes: frozenset[int]) -> list[tuple[Excerpt, Excerpt]]:
+    """The longest stretches that the two have in common, side by side."""
+    runs: list[list[tuple[tuple[str, Lines], tuple[str, Lines]]]] = []
+    for pair in sorted((one.shapes[shape], other.shapes[shape]) for shape in shapes):
+        if near := next((run for run in runs[-3:] if all(map(_is_near, run[-1], pair))), None):
+            near.append(pair)
+        else:
+            runs.append([pair])
+    longest = [run for run in sorted(runs, key=len, reverse=True)[:_PASSAGES] if 20 * len(run) >= max(map(len, runs))]
+    return [
+        (_excerpt(one, [left for left, _ in run]), _excerpt(other, [right for _, right in run]))
+        for run in sorted(longest)
+    ]
+
+
+def _is_near(last: tuple[str, Lines], place: tuple[str, Lines]) -> bool:
+    return last[0] == place[0] and last[1][0] - 6 <= place[1][0] <= last[1][1] + 6
+
+
+def _excerpt(code: Code, places: Sequence[tuple[str, Lines]]) -> Excerpt:
+    path, first, last = places[0][0], min(span[0] for _, span in places), max(span[1] for _, span in places)
+    with zipfile.ZipFile(code.bundle) as files:
+        lines = _text(files, path).split("\n")[first - 1 : min(last, first - 1 + _LONGEST_PASSAGE)]
+    return Excerpt(path, first, "\n".join(line[:_LONGEST_LINE].rstrip() for line in lines))
+
+
+def _text(files: zipfile.ZipFile, path: str) -> str:
+    return files.read(path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
