@@ -40,6 +40,7 @@ _PANELS = {
         "ladder": ("ladder:app", "Create, run and close ladders."),
         "tournament": ("tournament:app", "Run, resume and export tournaments."),
         "ratings": ("ratings:app", "Rebuild ratings and annul matches."),
+        "audit": ("audit:audit", "Look for copied bots and collusion."),
         "users": ("users:app", "Manage the site's accounts."),
     },
     "Operate": {

@@ -25,6 +25,11 @@ class Page(ApiModel, Generic[_Item]):
     next: int | None = Field(default=None, description="The cursor of the next page, if there is one")
 
 
+class Disqualified(ApiModel):
+    bot: str
+    reason: str
+
+
 class LadderView(ApiModel):
     name: str
     rules: RulesField
@@ -44,6 +49,7 @@ class LadderView(ApiModel):
     auto_deals: bool = Field(default=False, description="It chooses the length of its rated matches")
     rated_deals: int | None = Field(default=None, description="Deals in each leg of its next rated match")
     resting: bool = Field(default=False, description="Its ratings are settled, so it plays only after a change")
+    disqualified: list[Disqualified] = Field(default=[], description="They have no rank, and `bots` leaves them out")
 
 
 class Provisional(ApiModel):
@@ -110,6 +116,7 @@ class EntryView(ApiModel):
     sigma: float | None
     matches: int
     late_by: str | None = Field(default=None, description="Who entered it after the deadline; for its owner alone")
+    disqualified: str | None = Field(default=None, description="Why the bot has no rank there, and does not play")
 
 
 class VersionView(ApiModel):

@@ -10,6 +10,7 @@ from arena.cli.display.output import JsonFlag, command, print_json, print_table,
 from arena.cli.display.reports import report_submission
 from arena.cli.options import LadderOption, SandboxOption
 from arena.cli.questions import YesFlag, ask_first
+from arena.records.errors import ArenaError
 from arena.records.program import DEFAULT_SANDBOX
 from arena.service.access import ORGANISER
 from arena.service.home import Home
@@ -132,6 +133,37 @@ def enable(name: Name, as_json: JsonFlag = False) -> None:
     _report(bots.get_bot(home, name, ORGANISER), as_json)
 
 
+@app.command()
+def disqualify(
+    name: Name,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="The reason, which is shown with the standings.")] = "",
+    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="Only from this ladder.")] = None,
+    tournament: Annotated[str | None, typer.Option(metavar="NAME", help="Only from this tournament.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Give the bot its rank back.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Take a bot of the arena on this machine out of the ranks of every ladder and tournament, or of one."""
+    from arena.service.cheating import disqualification
+
+    if undo:
+        ruling = disqualification.reinstate(Home.default(), name, ladder, tournament)
+    elif reason:
+        ruling = disqualification.disqualify(Home.default(), name, reason, ladder, tournament)
+    else:
+        raise ArenaError("Say why, with --reason TEXT. The reason is shown with the standings.")
+    if as_json:
+        print_json(ruling)
+        return
+    places = [
+        *(f"the ladder {each}" for each in ruling.ladders),
+        *(f"the tournament {each}" for each in ruling.tournaments),
+    ]
+    say(f"{ruling.bot} is {'no longer ' if undo else ''}disqualified from {', '.join(places)}.")
+    if ruling.ladders and not undo:
+        annul = command("ratings", "annul", ruling.bot, *(("--ladder", ladder) if ladder else ()))
+        say(f"Its matches still count for the others. To take them out of the ratings too: {annul}", "dim")
+
+
 def _report(bot: BotView, as_json: bool) -> None:
     if as_json:
         print_json(bot)
@@ -140,6 +172,9 @@ def _report(bot: BotView, as_json: bool) -> None:
     print_table([">Version", "Received", "Hash", "State", "Ladders"], map(_version_cells, bot.versions), title)
     if bot.disabled is not None:
         say(f"It is disabled: {bot.disabled}", "yellow")
+    rulings = {entry.ladder: entry.disqualified for version in bot.versions for entry in version.entries}
+    for ladder in filter(rulings.get, rulings):
+        say(f"It is disqualified from {ladder}: {rulings[ladder]}", "yellow")
     for version in bot.versions:
         reasons = [f"on {entry.ladder}: {entry.reason}" for entry in version.entries if entry.reason]
         for reason in [f"could not be built: {version.failure}"] if version.failure else reasons:
@@ -151,7 +186,7 @@ def _bot_cells(bot: BotView) -> list[object]:
         f"{entry.ladder} (v{version.version}{', benched' if entry.state == 'benched' else ''})"
         for version in bot.versions
         for entry in version.entries
-        if entry.state in ("active", "benched")
+        if entry.state in ("active", "benched") and not entry.disqualified
     ]
     latest = "disabled" if bot.disabled is not None else bot.versions[-1].state
     return [bot.name, bot.owner, len(bot.versions), latest, ", ".join(playing)]

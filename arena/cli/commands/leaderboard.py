@@ -34,6 +34,8 @@ def leaderboard(
         print_standings(standings, ladder_title(found))
     else:
         say(f"No bot is on {found.name} yet. Add one with: {command('submit', 'BOT', '--ladder', found.name)}")
+    for each in [] if as_json or as_csv else found.disqualified:
+        say(f"{each.bot} is disqualified: {each.reason}", "yellow")
 
 
 def ladder_title(ladder: LadderView) -> str:

@@ -43,12 +43,16 @@ def print_report(report: TournamentReport) -> None:
         say(f"On the site it is private, until: {command('tournament', 'publish', report.name)}", "dim")
     if report.reason:
         say(report.reason, "yellow")
+    for row in report.standings:
+        if row.disqualified:
+            say(f"{row.bot}{f' (mark {row.mark})' if row.mark else ''} is disqualified: {row.disqualified}", "yellow")
     if report.broken:
         say(f"Left out: {counted(report.broken, 'broken entry', 'broken entries')}", "bold yellow")
     for row in report.standings:
-        if row.problem:
+        if row.problem and not row.disqualified:
             say(f"  {row.bot}{f' (mark {row.mark})' if row.mark else ''}: {row.problem}")
-    if troubled := next((row for row in report.standings if row.stored_as and (row.problem or row.faults)), None):
+    stored = (row for row in report.standings if row.stored_as and not row.disqualified)
+    if troubled := next((row for row in stored if row.problem or row.faults), None):
         say(f"See a bot's output and faults with: {command('logs', troubled.stored_as)}", "dim")
 
 

@@ -20,7 +20,7 @@ from arena.service.bots.owners import owner_for
 from arena.service.bots.validation import OPPONENT, validation_spec
 from arena.service.bots.versions import add_version, bot_named, entrant_of
 from arena.service.home import Home
-from arena.service.ladders.entries import SEATED
+from arena.service.ladders.entries import SEATED, disqualification
 from arena.service.ladders.ladders import accepts_entries, deadline_for, find_ladder, ladder_limits, require_open
 from arena.service.names import clean_name, name_key, usable_name
 from arena.service.settings import Settings
@@ -100,6 +100,8 @@ def submit(
 
 
 def enter_version(session: Session, settings: Settings, version: Version, ladder: Ladder) -> Entry:
+    if reason := disqualification(session, version.bot, ladder):
+        raise NotAllowedError(f"{version.bot.name} is disqualified from the ladder {ladder.name!r}: {reason}")
     entry = Entry(ladder=ladder, bot=version.bot, version=version, state=EntryState.VALIDATING)
     session.add(entry)
     session.flush()
@@ -149,6 +151,7 @@ def _target_ladders(session: Session, bot: Bot, names: Sequence[str], moment: da
         current = [entry for entry in entries if entry.state in (*SEATED, EntryState.VALIDATING)]
         entered = dict.fromkeys(entry.ladder for entry in current or entries[-1:])
         ladders = [ladder for ladder in entered if accepts_entries(ladder, moment, bot.owner)]
+        ladders = [ladder for ladder in ladders if not disqualification(session, bot, ladder)] or ladders
     ladders = ladders or [find_ladder(session, None)]
     for ladder in ladders:
         require_open(ladder, moment, bot.owner)

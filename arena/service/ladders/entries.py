@@ -15,6 +15,11 @@ from arena.store.matches import Match, SeatResult
 SEATED = (EntryState.ACTIVE, EntryState.BENCHED, EntryState.DISABLED)
 """The states of a bot's current entry. It has at most one such on each ladder."""
 
+PLAYING = (Entry.state == EntryState.ACTIVE) & Entry.disqualified.is_(None)
+RANKED = Entry.listed.is_(True) & Entry.disqualified.is_(None)
+RANK_ORDER = (Entry.matches == 0, (Entry.matches == 0) & Entry.annulled, Entry.score.desc(), Entry.id)
+"""A weak bot's score is below that of one with no rated match, which has still shown less."""
+
 # Without this, an owner could keep a lucky rank for ever by uploading again before each version is placed.
 _LONGEST_HOLD = 2 * SUCCESSOR_PLACED_AFTER
 
@@ -48,11 +53,17 @@ def last_match_id(session: Session) -> int:
 def owes_matches(ladder: Ladder) -> ColumnElement[bool]:
     """The entries that a closing ladder still has to play."""
     return (
-        (Entry.state == EntryState.ACTIVE)
+        PLAYING
         & (Entry.ladder_id == ladder.id)
         & (Entry.matches < ladder.min_matches)
         & ~exists().where(Bot.id == Entry.bot_id, Bot.house)
     )
+
+
+def disqualification(session: Session, bot: Bot, ladder: Ladder) -> str | None:
+    """The reason, if the bot is disqualified there."""
+    theirs = (Entry.bot_id == bot.id, Entry.ladder_id == ladder.id, Entry.disqualified.is_not(None))
+    return session.scalar(select(Entry.disqualified).where(*theirs).limit(1))
 
 
 def activate(session: Session, entry: Entry) -> None:

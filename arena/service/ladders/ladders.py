@@ -12,15 +12,15 @@ from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline
-from arena.service.ladders.entries import end_holds, owes_matches
+from arena.service.ladders.entries import RANKED, end_holds, owes_matches
 from arena.service.ladders.pace import chooses_deals, is_resting, rated_deals
 from arena.service.names import clean_name, name_key, no_such
 from arena.service.new_ladder import MAIN, checked_deals, checked_limits, new_ladder
 from arena.service.settings import Settings
-from arena.service.views import LadderView
+from arena.service.views import Disqualified, LadderView
 from arena.store.accounts import User
 from arena.store.base import now
-from arena.store.bots import Entry, EntryState, Extension, Ladder, LadderState
+from arena.store.bots import Bot, Entry, EntryState, Extension, Ladder, LadderState
 from arena.store.jobs import PENDING, Job
 from arena.store.matches import Purpose
 from arena_sdk.president import PRESETS, Rules, RulesError
@@ -189,6 +189,13 @@ def preset_name(rules: Rules) -> str | None:
 
 def _view(session: Session, settings: Settings, ladder: Ladder) -> LadderView:
     rules = Rules.from_stored(ladder.rules)
+    ruled_out = (
+        select(Bot.name, Entry.disqualified)
+        .join(Entry.bot)
+        .where(Entry.ladder_id == ladder.id, Entry.disqualified.is_not(None))
+        .distinct()
+        .order_by(Bot.name)
+    )
     return LadderView(
         name=ladder.name,
         rules=rules,
@@ -206,6 +213,7 @@ def _view(session: Session, settings: Settings, ladder: Ladder) -> LadderView:
         deadline=ladder.deadline,
         time_zone=ladder.time_zone,
         min_matches=ladder.min_matches,
-        bots=session.scalar(select(func.count()).where(Entry.ladder_id == ladder.id, Entry.listed.is_(True))) or 0,
+        bots=session.scalar(select(func.count()).where(Entry.ladder_id == ladder.id, RANKED)) or 0,
         matches=ladder.matches,
+        disqualified=[Disqualified(bot=bot, reason=reason) for bot, reason in session.execute(ruled_out)],
     )

@@ -5,9 +5,9 @@ from sqlalchemy.orm import Session
 
 from arena.ranking.match_length import best_deals
 from arena.ranking.rating import SETTLED_AFTER, SETTLED_SIGMA
-from arena.service.ladders.entries import by_margins
+from arena.service.ladders.entries import PLAYING, by_margins
 from arena.service.settings import Settings
-from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState
+from arena.store.bots import Bot, Entry, Ladder, LadderState
 from arena_sdk.president import Rules
 
 # A ladder's first matches stay short, so that there is soon something to see, and its bots' speed is known.
@@ -36,7 +36,5 @@ def may_rest(settings: Settings, ladder: Ladder) -> bool:
 
 
 def is_resting(session: Session, settings: Settings, ladder: Ladder) -> bool:
-    playing = exists().where(
-        Entry.state == EntryState.ACTIVE, Entry.ladder_id == ladder.id, Entry.bot_id == Bot.id, ~Bot.house
-    )
+    playing = exists().where(PLAYING, Entry.ladder_id == ladder.id, Entry.bot_id == Bot.id, ~Bot.house)
     return may_rest(settings, ladder) and bool(session.scalar(select(playing & ~playing.where(unsettled()))))

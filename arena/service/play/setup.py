@@ -9,8 +9,9 @@ from arena.records.match import Entrant, MatchSpec
 from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots
 from arena.service.bots.versions import entrant_of, playable_version
 from arena.service.home import Home
+from arena.service.ladders.entries import PLAYING
 from arena.service.ladders.ladders import find_ladder, ladder_limits
-from arena.store.bots import Bot, Entry, EntryState
+from arena.store.bots import Bot, Entry
 from arena_sdk.president import Rules
 
 MOST_DEALS = 20
@@ -21,7 +22,7 @@ HOUSE_OPPONENTS = tuple(f"house:{name}" for name in reversed(HOUSE_BOTS))
 def ladder_opponents(home: Home, ladder: str | None) -> list[str]:
     """The names of the bots that play on a ladder, best first."""
     with home.db.read() as session:
-        playing = (Entry.ladder_id == find_ladder(session, ladder).id, Entry.state == EntryState.ACTIVE)
+        playing = (Entry.ladder_id == find_ladder(session, ladder).id, PLAYING)
         query = select(Bot.name).join(Entry, Entry.bot_id == Bot.id).where(*playing, Bot.house.is_(False))
         return list(dict.fromkeys(session.scalars(query.order_by(Entry.score.desc(), Bot.key))))
 

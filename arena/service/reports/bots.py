@@ -167,4 +167,5 @@ def _entry_view(entry: Entry, own: bool) -> EntryView:
         sigma=entry.sigma if rated else None,
         matches=entry.matches,
         late_by=entry.late_by if own else None,
+        disqualified=entry.disqualified,
     )

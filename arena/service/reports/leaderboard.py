@@ -8,7 +8,7 @@ from arena.ranking.rank_ranges import rank_ranges
 from arena.ranking.rating import Rating, is_placed
 from arena.service.bots.versions import find_bot
 from arena.service.home import Home
-from arena.service.ladders.entries import by_margins, rating_of
+from arena.service.ladders.entries import RANK_ORDER, RANKED, by_margins, rating_of
 from arena.service.ladders.ladders import find_ladder
 from arena.service.views import Page, Provisional, Standing
 from arena.store.bots import Entry, EntryState, Ladder
@@ -26,7 +26,7 @@ def standing(home: Home, bot: str, ladder: str | None = None) -> Standing | None
     """One bot's row, if it is on the leaderboard."""
     with home.db.read() as session:
         found = find_ladder(session, ladder)
-        listed = (Entry.bot_id == find_bot(session, bot).id, Entry.ladder_id == found.id, Entry.listed.is_(True))
+        listed = (Entry.bot_id == find_bot(session, bot).id, Entry.ladder_id == found.id, RANKED)
         if (entry_id := session.scalar(select(Entry.id).where(*listed))) is None:
             return None
         board = _Board(session, found)
@@ -38,8 +38,8 @@ class _Board:
     def __init__(self, session: Session, ladder: Ladder) -> None:
         self._session = session
         self._ladder = ladder
-        listed = select(Entry.id, Entry.mu, Entry.sigma).where(Entry.ladder_id == ladder.id, Entry.listed.is_(True))
-        rows = session.connection().execute(listed.order_by(Entry.score.desc(), Entry.id)).all()
+        listed = select(Entry.id, Entry.mu, Entry.sigma).where(Entry.ladder_id == ladder.id, RANKED)
+        rows = session.connection().execute(listed.order_by(*RANK_ORDER)).all()
         self.entry_ids: list[int] = [row[0] for row in rows]
         self._ratings = [Rating(mu, sigma) for _, mu, sigma in rows]
 

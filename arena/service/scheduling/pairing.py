@@ -17,11 +17,11 @@ from arena.records.limits import MAX_BANK_MS
 from arena.records.match import MatchSpec
 from arena.service.bots.house import house_entries
 from arena.service.bots.jobs import ladder_spec, queue_match
-from arena.service.ladders.entries import by_margins, rating_of
+from arena.service.ladders.entries import PLAYING, by_margins, rating_of
 from arena.service.ladders.pace import may_rest, rated_deals, unsettled
 from arena.service.settings import Settings
 from arena.store.base import now
-from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState, Version
+from arena.store.bots import Bot, Entry, Ladder, LadderState, Version
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult
 
@@ -94,7 +94,7 @@ class _Field:
         self._active = (
             select(Entry.id, Entry.bot_id, Entry.mu, Entry.sigma, Entry.matches, Entry.listed, Bot.owner)
             .join(Entry.bot)
-            .where(Entry.state == EntryState.ACTIVE, Entry.ladder_id == ladder.id, ~Bot.house, Entry.id.not_in(out))
+            .where(PLAYING, Entry.ladder_id == ladder.id, ~Bot.house, Entry.id.not_in(out))
         )
 
     def least_played(self, count: int, *conditions: ColumnElement[bool]) -> Sequence[Any]:

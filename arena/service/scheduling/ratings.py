@@ -128,9 +128,10 @@ def annul(
         if ladder is not None:
             chosen.append(Match.ladder_id == find_ladder(session, ladder).id)
         if bot is not None:
-            chosen.append(
-                Match.id.in_(select(SeatResult.match_id).where(SeatResult.bot_id == find_bot(session, bot).id))
-            )
+            bot_id = find_bot(session, bot).id
+            chosen.append(Match.id.in_(select(SeatResult.match_id).where(SeatResult.bot_id == bot_id)))
+            here = [] if ladder is None else [Entry.ladder_id == find_ladder(session, ladder).id]
+            session.execute(update(Entry).where(Entry.bot_id == bot_id, *here).values(annulled=not undo))
         else:
             chosen.append(Match.id.in_([match_id for match_id in match_ids if 0 < match_id <= LARGEST_ID]))
             if missing := set(match_ids) - set(session.scalars(select(Match.id).where(*chosen))):

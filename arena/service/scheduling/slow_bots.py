@@ -7,10 +7,11 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from arena.records.replay import Replay
+from arena.service.ladders.entries import PLAYING
 from arena.service.ladders.pace import rated_deals
 from arena.service.scheduling.shares import half_the_workers
 from arena.store.base import now
-from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
+from arena.store.bots import Bot, Entry, Ladder, Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Purpose
 
@@ -52,7 +53,7 @@ class SlowBots:
         least = _LEAST_MATCH_SECONDS / (rated_deals(ladder) * (size if ladder.mirror else 1))
         if not session.scalar(select(exists().where(Version.deal_seconds > least))):
             return
-        playing = (Entry.ladder_id == ladder.id, Entry.state == EntryState.ACTIVE, ~Bot.house)
+        playing = (Entry.ladder_id == ladder.id, PLAYING, ~Bot.house)
         field = select(Entry.id).join(Entry.version).join(Entry.bot).where(*playing)
         count = session.scalar(field.with_only_columns(func.count(Entry.id))) or 0
         speeds = field.with_only_columns(Version.deal_seconds).order_by(Version.deal_seconds)

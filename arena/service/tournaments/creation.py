@@ -17,6 +17,7 @@ from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import bot_named, playable_version
 from arena.service.course.downloads import Download, plain_file, read_download
 from arena.service.home import Home
+from arena.service.ladders.entries import RANK_ORDER, RANKED
 from arena.service.ladders.ladders import find_ladder, ladder_limits
 from arena.service.names import clean_name, name_key, numbered, usable_name
 from arena.service.settings import Settings, checked
@@ -159,8 +160,8 @@ def _plan(settings: Settings, request: TournamentRequest, ladder: Ladder | None)
 
 
 def _leaderboard(session: Session, ladder: Ladder) -> Sequence[Bot]:
-    listed = select(Bot).join(Entry, Entry.bot_id == Bot.id).where(Entry.ladder_id == ladder.id, Entry.listed.is_(True))
-    return session.scalars(listed.order_by(Entry.score.desc(), Entry.id)).all()
+    listed = select(Bot).join(Entry, Entry.bot_id == Bot.id).where(Entry.ladder_id == ladder.id, RANKED)
+    return session.scalars(listed.order_by(*RANK_ORDER)).all()
 
 
 def _stored_entries(

@@ -63,7 +63,9 @@ def queue_next(session: Session, tournament: Tournament) -> Job | None:
     house = house_version(session, OPPONENT if validating else STAND_IN)
     due = [house if position is None else _version(session, tournament, position) for position in scheduled.lineup]
     disabled = (seat for seat, version in enumerate(due) if version.bot.disabled_reason and version is not house)
-    scheduled.forfeits = sorted({*scheduled.forfeits, *disabled})
+    # In a gauntlet a disqualified entry harms nobody, so it plays on and loses nothing if it is reinstated.
+    barred = () if validating or plan.format == "gauntlet" else _disqualified_seats(session, scheduled)
+    scheduled.forfeits = sorted({*scheduled.forfeits, *disabled, *barred})
     versions = [house if seat in scheduled.forfeits else version for seat, version in enumerate(due)]
     entrants = tuple(map(entrant_of, versions))
     # Only a gauntlet deals the same cards twice. Other tables get new ones after a fault, so their replays are public.
@@ -160,6 +162,14 @@ def _take_in(session: Session, scheduled: ScheduledMatch, match: Match) -> None:
     if faulted and scheduled.round == VALIDATION_ROUND:
         entry = session.get_one(TournamentEntry, (scheduled.tournament_id, scheduled.lineup[0]))
         entry.problem = f"{str(faulted[0].verdict).replace('_', ' ')}: {faulted[0].detail}"
+
+
+def _disqualified_seats(session: Session, scheduled: ScheduledMatch) -> list[int]:
+    return [
+        seat
+        for seat, position in enumerate(scheduled.lineup)
+        if position is not None and session.get_one(TournamentEntry, (scheduled.tournament_id, position)).disqualified
+    ]
 
 
 def _version(session: Session, tournament: Tournament, position: int) -> Version:

@@ -35,13 +35,14 @@ def standings_of(
     session: Session, tournament: Tournament, layout: Format, results: list[Result]
 ) -> list[TournamentStanding]:
     """As the staff see them."""
-    ranks, found = layout.ranks(results), tallies(results)
+    ranks, found = _without_disqualified(tournament, layout.ranks(results)), tallies(results)
     table_points = layout.table_points(results) if isinstance(layout, Swiss) else {}
     opponents_points = layout.opponents_points(results) if isinstance(layout, Swiss) else {}
     reached = layout.rounds_reached(results) if isinstance(layout, Knockout) else {}
-    broken = sorted((e for e in tournament.entries if e.problem and not e.reference), key=lambda e: name_key(e.name))
+    left_out = [e for e in tournament.entries if (e.problem or e.disqualified) and not e.reference]
+    left_out.sort(key=lambda entry: (not entry.disqualified, name_key(entry.name)))
     marks, rows = _marks(tournament, ranks, results), []
-    for entry in [*(tournament.entries[position] for position in ranks), *broken]:
+    for entry in [*(tournament.entries[position] for position in ranks), *left_out]:
         tally, version = found[entry.position], entry.version
         score = estimate([float(showing.points_per_deal) for showing in tally.showings]) if tally.showings else None
         rows.append(
@@ -61,7 +62,8 @@ def standings_of(
                 table_points=table_points.get(entry.position),
                 opponents_points=opponents_points.get(entry.position),
                 round_reached=reached.get(entry.position),
-                problem=_problem(session, entry),
+                problem=f"Disqualified: {entry.disqualified}" if entry.disqualified else _problem(session, entry),
+                disqualified=entry.disqualified,
                 account=entry.account,
                 student_id=student_ids(entry),
                 late=entry.late,
@@ -70,6 +72,20 @@ def standings_of(
             )
         )
     return rows
+
+
+def _without_disqualified(tournament: Tournament, ranks: dict[int, int]) -> dict[int, int]:
+    """The others move up, and those that were tied stay tied."""
+    gone = {
+        entry.position: ranks[entry.position]
+        for entry in tournament.entries
+        if entry.disqualified and entry.position in ranks
+    }
+    return {
+        player: rank - sum(other < rank for other in gone.values())
+        for player, rank in ranks.items()
+        if player not in gone
+    }
 
 
 def _marks(tournament: Tournament, ranked: Collection[int], results: list[Result]) -> dict[int, Grade]:
@@ -90,6 +106,7 @@ def _possible(score: float | None, layout: Format) -> float | None:
 def public_row(row: TournamentStanding, entry: TournamentEntry) -> TournamentStanding:
     """A fault is public, as in any match. A bot's output is not, nor why it could not be read or built."""
     problem = entry.problem if entry.problem is None or _was_built(entry) else "It could not be read or built."
+    problem = row.problem if entry.disqualified else problem
     return row.model_copy(update={**dict.fromkeys(PERSONAL_FIELDS), "problem": problem})
 
 

@@ -35,7 +35,7 @@ class TournamentView(ApiModel):
 
 
 class TournamentStanding(ApiModel):
-    rank: int | None = Field(description="Shared in a full tie; null for a broken entry")
+    rank: int | None = Field(description="Shared in a full tie; null for a broken or disqualified entry")
     bot: str
     owner: str | None
     stored_as: str | None = Field(description="The bot's name in the arena, for its page and its logs")
@@ -56,6 +56,7 @@ class TournamentStanding(ApiModel):
     late: bool | None = Field(default=None, description="For its account and the staff")
     mark: str | None = Field(default=None, description="Once it has finished; for its account and the staff")
     borderline: bool | None = Field(default=None, description="Its 95% interval reaches into another mark")
+    disqualified: str | None = Field(default=None, description="The organiser's reason, if that is its problem")
 
 
 PERSONAL_FIELDS = ("account", "student_id", "late", "mark", "borderline")

@@ -1,0 +1,1 @@
+"""Audits ladders and tournaments, and disqualifies bots from them."""

@@ -1,0 +1,99 @@
+"""Takes a bot out of the ranks of ladders and tournaments. No result or rating changes, so it can be undone."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from arena.records.errors import ArenaError, NotAllowedError
+from arena.service.bots.versions import bot_named, find_bot
+from arena.service.cheating.views import Ruling
+from arena.service.home import Home
+from arena.service.ladders.ladders import find_ladder, freeze_if_played_out
+from arena.service.names import name_key, no_such
+from arena.service.tournaments.reports import find_tournament
+from arena.store.bots import Bot, Entry, LadderState, Version
+from arena.store.jobs import Job, JobState
+from arena.store.matches import Purpose
+from arena.store.tournaments import Tournament, TournamentEntry
+
+LONGEST_REASON = 300
+
+
+def disqualify(home: Home, name: str, reason: str, ladder: str | None = None, tournament: str | None = None) -> Ruling:
+    """From one ladder or tournament, or else from all that the bot has entered."""
+    reason = " ".join(reason.split())
+    if not reason:
+        raise ArenaError("Give a reason. It is shown with the standings.")
+    if len(reason) > LONGEST_REASON:
+        raise ArenaError(f"A reason may have at most {LONGEST_REASON} characters; this one has {len(reason):,}.")
+    return _rule(home, name, reason.encode(errors="replace").decode().replace("\0", ""), ladder, tournament)
+
+
+def reinstate(home: Home, name: str, ladder: str | None = None, tournament: str | None = None) -> Ruling:
+    return _rule(home, name, None, ladder, tournament)
+
+
+def _rule(home: Home, name: str, reason: str | None, ladder: str | None, tournament: str | None) -> Ruling:
+    if ladder is not None and tournament is not None:
+        raise ArenaError("Name either a ladder or a tournament.")
+    with home.db.write() as session:
+        entries: Sequence[Entry] = []
+        if tournament is not None:
+            rows = _rows_named(session, find_tournament(session, tournament), name)
+            name = rows[0].name
+        else:
+            bot = find_bot(session, name)
+            name, (entries, rows) = bot.name, _places_of(session, bot, ladder)
+        if reason is None:
+            entries, rows = [e for e in entries if e.disqualified], [row for row in rows if row.disqualified]
+            if not (entries or rows):
+                where = ladder or tournament
+                raise ArenaError(f"{name} is not disqualified{f' from {where!r}' if where else ''}.")
+        for entry in entries:
+            entry.disqualified = reason
+        for row in rows:
+            row.disqualified = reason
+        if reason is not None:
+            _stop_play(session, entries)
+        tournaments = [session.get_one(Tournament, row.tournament_id).name for row in rows]
+        return Ruling(
+            bot=name,
+            reason=reason,
+            ladders=list(dict.fromkeys(entry.ladder.name for entry in entries)),
+            tournaments=list(dict.fromkeys(tournaments)),
+        )
+
+
+def _places_of(session: Session, bot: Bot, ladder: str | None) -> tuple[Sequence[Entry], Sequence[TournamentEntry]]:
+    if bot.house:
+        raise NotAllowedError(f"{bot.name} is a house bot, and has no rank.")
+    query = select(Entry).where(Entry.bot_id == bot.id).order_by(Entry.id)
+    if ladder is not None:
+        found = find_ladder(session, ladder)
+        if not (entries := session.scalars(query.where(Entry.ladder_id == found.id)).all()):
+            raise ArenaError(f"{bot.name} has never entered the ladder {found.name!r}.")
+        return entries, []
+    entered = select(TournamentEntry).join(Version).where(Version.bot_id == bot.id, ~TournamentEntry.reference)
+    entries, rows = session.scalars(query).all(), session.scalars(entered.order_by(TournamentEntry.tournament_id)).all()
+    if not (entries or rows):
+        raise ArenaError(f"{bot.name} has entered no ladder and no tournament.")
+    return entries, rows
+
+
+def _rows_named(session: Session, tournament: Tournament, name: str) -> list[TournamentEntry]:
+    """By the name in the standings, or else by the bot's name in the arena."""
+    field, bot = [row for row in tournament.entries if not row.reference], bot_named(session, name)
+    rows = [row for row in field if name_key(row.name) == name_key(name)]
+    if rows := rows or [row for row in field if row.version and row.version.bot is bot]:
+        return rows
+    raise no_such(f"entry of {tournament.name!r}", name, (row.name for row in field))
+
+
+def _stop_play(session: Session, entries: Sequence[Entry]) -> None:
+    entry_ids = {entry.id for entry in entries}
+    for job in session.scalars(select(Job).where(Job.state == JobState.QUEUED, Job.purpose == Purpose.LADDER)).all():
+        if entry_ids.intersection(entry_id for _, entry_id in job.seats):
+            session.delete(job)
+    for ladder in {entry.ladder for entry in entries if entry.ladder.state == LadderState.CLOSING}:
+        freeze_if_played_out(session, ladder)

@@ -1,0 +1,103 @@
+"""Gathers what an audit looks at: the bots of a ladder or a tournament, their uploads and their matches."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session, joinedload
+
+from arena.audit.decisions import Player
+from arena.service.ladders.ladders import find_ladder
+from arena.service.names import name_key
+from arena.service.tournaments.reports import find_tournament
+from arena.store.accounts import User
+from arena.store.bots import Bot, Entry, Version
+from arena.store.matches import Match, Purpose, SeatResult, StoredReplay
+
+_VERSIONS = 3
+
+
+class Upload(NamedTuple):
+    version_id: int
+    number: int
+    digest: str
+    received_at: datetime
+
+
+@dataclass
+class Member:
+    name: str
+    owner: str | None
+    side: str | int
+    """What it shares with the other bots of its owner and its owner's team."""
+    disqualified: bool
+    uploads: list[Upload] = field(default_factory=list)
+    """Its newest that are still stored."""
+
+
+class PlayedMatch(NamedTuple):
+    job_id: int
+    seat_deals: int
+    players: list[Player]
+    points: list[int]
+
+
+@dataclass
+class AuditedField:
+    ladder: str | None
+    tournament: str | None
+    members: dict[int, Member]
+    """By their bots' ids."""
+    matches: dict[int, PlayedMatch]
+    """By their ids, newest first."""
+
+
+def field_of(session: Session, ladder: str | None, tournament: str | None) -> AuditedField:
+    if tournament is not None:
+        cup = find_tournament(session, tournament)
+        rows = [row for row in reversed(cup.entries) if not row.reference]
+        entered = ((row.version, row.name, row.account or row.owner, row.disqualified) for row in rows if row.version)
+        played = (Match.tournament_id == cup.id) & (Match.purpose == Purpose.TOURNAMENT)
+        return AuditedField(None, cup.name, _members(session, entered), _matches(session, played))
+    found = find_ladder(session, ladder)
+    joined = select(Entry).where(Entry.ladder_id == found.id, Entry.joined_after.is_not(None))
+    whole = joined.options(joinedload(Entry.bot), joinedload(Entry.version))
+    entries = session.scalars(whole.order_by(Entry.listed.desc(), Entry.id.desc()))
+    entered = ((entry.version, entry.bot.name, entry.bot.owner, entry.disqualified) for entry in entries)
+    played = (Match.ladder_id == found.id) & (Match.purpose == Purpose.LADDER)
+    return AuditedField(found.name, None, _members(session, entered), _matches(session, played))
+
+
+def _members(session: Session, entered: Iterable[tuple[Version, str, str | None, str | None]]) -> dict[int, Member]:
+    teams = dict(session.execute(select(User.key, User.team).where(User.team.is_not(None))).all())
+    members: dict[int, Member] = {}
+    for version, name, owner, disqualified in entered:
+        if version.bot.house:
+            continue
+        member = members.setdefault(
+            version.bot_id, Member(name, owner, _side(version.bot, owner, teams), disqualified is not None)
+        )
+        upload = Upload(version.id, version.number, version.digest, version.received_at)
+        if version.removed_at is None and len(member.uploads) < _VERSIONS and upload not in member.uploads:
+            member.uploads.append(upload)
+    return members
+
+
+def _side(bot: Bot, owner: str | None, teams: Mapping[str, str | None]) -> str | int:
+    """Bots with no owner may be anyone's, so each is on a side of its own."""
+    return bot.id if owner is None else name_key(teams.get(name_key(owner)) or owner)
+
+
+def _matches(session: Session, played: ColumnElement[bool]) -> dict[int, PlayedMatch]:
+    columns = Match.id, Match.job_id, Match.deals, SeatResult.bot_id, SeatResult.version_id, SeatResult.points
+    stored = select(*columns).join_from(Match, StoredReplay).join(SeatResult).where(played, Match.deals > 0)
+    rows, matches = session.connection().execute(stored.order_by(Match.id.desc(), SeatResult.position)), {}
+    for (number, job, deals), group in groupby(rows, key=itemgetter(0, 1, 2)):
+        seats = list(group)
+        players, points = [Player(seat[3], seat[4]) for seat in seats], [seat[5] for seat in seats]
+        matches[number] = PlayedMatch(job, deals * len(seats), players, points)
+    return matches
