@@ -18,7 +18,7 @@ from arena.sandbox.bundles.plan import PYTHON, read_plan
 from arena.sandbox.checks import Report
 from arena.sandbox.containers.bot import ContainerBot
 from arena.sandbox.containers.bot_images import BotImages
-from arena.sandbox.containers.confinement import SeatMount, bot_container, bound_seat, volume_seat
+from arena.sandbox.containers.confinement import SEAT_VOLUME, SeatMount, bot_container, bound_seat
 from arena.sandbox.containers.engine import Engine
 from arena.sandbox.containers.image_builder import ImageBuilder
 from arena.sandbox.containers.image_maker import ImageMaker
@@ -183,7 +183,7 @@ class DockerSandbox(Sandbox):
 
     def _start_and_stop(self, image: str) -> None:
         """Raises `PlatformError` unless the engine can set up a container from `image`, with a seat of either sort."""
-        mounts = volume_seat("").mounts  # A volume with no name goes with its container.
+        mounts: tuple[dict[str, Any], ...] = ({"Type": "tmpfs", "Target": SEAT_VOLUME},)  # It stands for a volume.
         with tempfile.NamedTemporaryFile(dir=self.socket_folder()) as file:
             if self.placement.place() == Place.ARENA:
                 mounts += bound_seat(file.name).mounts

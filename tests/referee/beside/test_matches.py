@@ -13,6 +13,7 @@ from arena.sandbox.containers.referee_image import MOST_SEATS
 from arena_sdk import Rules
 from arena_sdk.president import Move, RulesError
 from tests.sandbox.running import PATIENT, engine
+from tests.sandbox.uploads import BOT
 from tests.support.sandboxed_matches import TEST_BOTS, Whimsical, play_here, seats_for, spec_for
 
 ABUSER = str(TEST_BOTS.parents[1] / "sandbox/bots/unruly.py")
@@ -64,6 +65,14 @@ def test_a_bot_finds_only_its_own_socket_and_can_leave_nothing_beside_it(contain
     record = containers.play(spy, writer, **PATIENT)
     seen, wrote = (json.loads(log.output[0]) for log in record.logs[:2])
     assert (len(seen["sockets"]), seen["found"], seen["processes"], wrote) == (1, ["seat.sock"], 2, False)
+
+
+@pytest.mark.docker
+def test_a_bot_with_an_image_of_its_own_is_built_and_plays(containers, tmp_path):
+    (tmp_path / "bot.py").write_text(BOT)
+    (tmp_path / "Dockerfile").write_text('FROM arena-python\nCOPY bot.py /own.py\nCMD ["python3", "/own.py"]\n')
+    entrant = containers.entrant(str(tmp_path))
+    assert (entrant.program.kind, containers.play(entrant, **PATIENT).replay.faults) == ("image", ())
 
 
 @pytest.mark.docker
