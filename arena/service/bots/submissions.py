@@ -18,7 +18,7 @@ from arena.service.bots.house import ensure_house_bots, house_version
 from arena.service.bots.jobs import queue_build, queue_match
 from arena.service.bots.owners import owner_for
 from arena.service.bots.validation import OPPONENT, validation_spec
-from arena.service.bots.versions import add_version, bot_named, entrant_of
+from arena.service.bots.versions import add_version, entrant_of, holder_of
 from arena.service.home import Home
 from arena.service.ladders.entries import SEATED, disqualification
 from arena.service.ladders.ladders import accepts_entries, deadline_for, find_ladder, ladder_limits, require_open
@@ -133,7 +133,7 @@ def require_room(home: Home) -> None:
 def _bot_for_upload(session: Session, name: str, actor: Actor, owner: str | None) -> Bot:
     if not actor.organiser and (actor.name is None or owner not in (None, *actor.owners)):
         raise NotAllowedError("A bot can only be submitted in its owner's name.")
-    bot = bot_named(session, name)
+    bot = holder_of(session, name)
     if bot is None:
         return Bot(name=name, key=name_key(name), owner=owner or actor.owner)
     # An organiser who is signed in must name the owner, so as not to replace a namesake by accident.

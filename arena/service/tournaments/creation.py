@@ -78,7 +78,9 @@ def start_tournament(
         session = stack.enter_context(home.db.write())
         ladder = session.get_one(Ladder, ladder.id) if ladder else None
         _move_to(session, stored)
-        name = _free_name(session, request.name, plain_file(download.resolve()).name if download else request.format)
+        is_a_class = download and (download.is_dir() or read.site or len(read.deliveries) > 1)
+        suggested = plain_file(download.resolve()).name if download and is_a_class else request.format
+        name = _free_name(session, request.name, suggested)
         plan = _plan(home.settings, request, ladder).model_dump(mode="json")
         tournament = Tournament(
             name=name, key=name_key(name), plan=plan, seed=request.seed or new_seed(), ladder=ladder
