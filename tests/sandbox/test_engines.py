@@ -35,6 +35,15 @@ def test_an_image_that_the_containerd_store_cannot_unpack(proxy, in_docker, tmp_
 
 
 @pytest.mark.docker
+@pytest.mark.parametrize(("cause", "error"), [(FULL, PlatformError), ("no such file or directory", SubmissionError)])
+def test_an_image_that_podman_cannot_unpack(proxy, in_docker, tmp_path, cause, error):
+    tried = f"* docker-archive: unpacking failed (error: exit status 1; output: {cause})\n * dir: not a directory"
+    proxy.answer("POST /images/load", 500, f"payload does not match any of the supported image formats:\n {tried}")
+    with pytest.raises(error, match=r"no space left|cannot unpack the image"):
+        build(in_docker, tar_of(tmp_path / "image", saved()))
+
+
+@pytest.mark.docker
 @pytest.mark.parametrize("failure", [{"error": FULL}, {"errorDetail": {"message": FULL}}])
 def test_an_error_in_a_stream_is_heard_under_either_key(proxy, tmp_path, failure):
     proxy.reply("POST /images/(load|create)", {"status": "Working"}, failure)

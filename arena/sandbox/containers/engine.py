@@ -25,6 +25,7 @@ _CALL_SECONDS = 120
 _SLOW_CALL_SECONDS = 1800
 _REMOVAL_POLLS, _REMOVAL_POLL_SECONDS = 600, 0.05
 _CONFLICT = 409
+_PODMAN_NOT_UNPACKED = re.compile(r"unpacking failed \((.*)\)")
 _LOADED = re.compile(r"^Loaded image(?: ID)?: (\S+)$", re.MULTILINE)
 _NOT_UNPACKED = re.compile(r"^Error unpacking image \S+ (.*)", re.MULTILINE)
 _LOST: tuple[type[Exception], ...] = (
@@ -99,7 +100,14 @@ class Engine:
     def load(self, archive: Path) -> str:
         """Load a normalised image archive, and give the image's id."""
         with archive.open("rb") as file, self.calling("load an image", slow=True) as api:
-            messages = list(api.load_image(file, quiet=True))
+            try:
+                messages = list(api.load_image(file, quiet=True))
+            except APIError as refusal:
+                messages = [{"message": str(refusal.explanation)}]  # As docker-py gives a long refusal.
+        if refused := "".join(message.get("message", "") for message in messages):
+            if cause := _PODMAN_NOT_UNPACKED.search(refused):
+                raise ImageRefusedError(f"Docker could not load an image: {cause[1]}")
+            raise PlatformError(f"Docker could not load an image: {refused}")
         if error := next(filter(None, map(error_in, messages)), None):
             raise ImageRefusedError(f"Docker could not load an image: {error}")
         text = "".join(message.get("stream", "") for message in messages)

@@ -1,11 +1,10 @@
-"""Runs inside a bot's confinement and meets each limit but memory, on a small scale. It prints what it found, as JSON.
+"""Runs inside a bot's confinement and meets the limits that cannot kill it. It prints what it found, as JSON.
 
 Its argument is JSON too: the limits that should hold. It needs only the standard library.
 """
 
 import json
 import os
-import signal
 import socket
 import sys
 import time
@@ -54,23 +53,6 @@ def _open_files(most: int) -> int:
     return count
 
 
-def _processes(most: int) -> int:
-    children: list[int] = []
-
-    def fork() -> None:
-        if child := os.fork():
-            children.append(child)
-        else:
-            time.sleep(60)
-            os._exit(0)
-
-    count = _how_many(most, fork)
-    for child in children:
-        os.kill(child, signal.SIGKILL)
-        os.waitpid(child, 0)
-    return count
-
-
 def _cpu_share() -> float:
     start, used = time.monotonic(), time.process_time()
     while time.monotonic() - start < 0.4:
@@ -109,7 +91,6 @@ if __name__ == "__main__":
         "read_only": bool(os.statvfs("/").f_flag & os.ST_RDONLY),
         "tmp_mb": _tmp_mb(limits["tmp_mb"] * 2),
         "open_files": _open_files(limits["open_files"] * 2),
-        "processes": _processes(limits["processes"] * 2),
         "swap_is_off": _swap_is_off(),
         "cpu_share": _cpu_share(),
         "cpu_rationed": _cpu_is_rationed(),

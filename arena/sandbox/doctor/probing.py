@@ -1,6 +1,7 @@
 """Runs the probe script in a container, and judges what it found."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,15 @@ _LIMITS = Limits(memory_mb=48, cpus=0.4, processes=24, open_files=64, tmp_mb=2)
 # gVisor's own kernel counts against a container's memory and processes.
 _ROOMY_LIMITS = _LIMITS.model_copy(update={"memory_mb": 192, "processes": 128})
 # Not zeros: those are not stored until they are written.
-_TAKE_MEMORY = "import sys; print('started', flush=True); b'x' * (int(sys.argv[1]) << 20)"
+_TAKE_MEMORY = "import sys; print('got 0'); b'x' * (int(sys.argv[1]) << 20); print('got', sys.argv[1])"
+_START_PROCESSES = """
+import os, sys, time
+for count in range(int(sys.argv[1]) + 1):
+    print("got", count)
+    if not os.fork():
+        time.sleep(600)
+        os._exit(0)
+"""
 _STEADY_FACTS = (
     *("ID", "ServerVersion", "KernelVersion", "CgroupVersion", "CgroupDriver", "SecurityOptions", "DefaultRuntime"),
     *("MemoryLimit", "SwapLimit", "CpuCfsQuota", "PidsLimit"),
@@ -43,7 +52,10 @@ def probe_docker(engine: Engine, settings: SandboxSettings, runtimes: Runtimes, 
         raise PlatformError(f"The engine has no container runtime {runtime}. It has: {', '.join(info['Runtimes'])}.")
     image = runtimes.ensure(None)
     limits = _ROOMY_LIMITS if "runsc" in runtime else _LIMITS
-    found = _run_probe(trial, image, limits) | {"over_memory": _survives_twice_its_memory(trial, image, limits)}
+    found = _run_probe(trial, image, limits) | {
+        "over_memory": _go_past(trial, image, limits, _TAKE_MEMORY, limits.memory_mb * 2) > 0,
+        "processes": _go_past(trial, image, limits, _START_PROCESSES, limits.processes * 2),
+    }
     rootless = "name=rootless" in (info["SecurityOptions"] or ())
     return Report(
         engine=info["ServerVersion"],
@@ -64,9 +76,9 @@ def _run_probe(trial: RunTrial, image: str, limits: Limits) -> dict[str, Any]:
     return {**json.loads(ran.output.splitlines()[-1]), "metered": ran.metered}
 
 
-def _survives_twice_its_memory(trial: RunTrial, image: str, limits: Limits) -> bool:
-    """This has a container of its own, since under gVisor the kernel kills the whole container."""
-    ran = trial(image, ["python3", "-I", "-c", _TAKE_MEMORY, str(limits.memory_mb * 2)], limits)
-    if "started" not in ran.output:
-        raise PlatformError(f"The sandbox's probe of memory did not start. {CHECK_RUNTIME}\n{ran.output}")
-    return ran.exit.status == 0
+def _go_past(trial: RunTrial, image: str, limits: Limits, script: str, amount: int) -> int:
+    """How much `script` got. It has a container of its own, since under gVisor a limit kills all of one."""
+    ran = trial(image, ["python3", "-I", "-S", "-u", "-c", script, str(amount)], limits)
+    if not (got := re.findall(r"^got (\d+)$", ran.output, re.MULTILINE)):
+        raise PlatformError(f"One of the sandbox's probes did not start. {CHECK_RUNTIME}\n{ran.output}")
+    return int(got[-1])
