@@ -8,7 +8,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no
 unexport PYTHONDONTWRITEBYTECODE
 export DENO_NO_UPDATE_CHECK := 1
 
-.PHONY: demo test quick cases lint format proto
+.PHONY: demo test test-hosts quick cases lint format proto
 
 demo: .venv/.has-arena
 	@$(BIN)/arena demo
@@ -22,6 +22,10 @@ quick: .venv/.has-test
 # Positions of the game that are kept outside the project: make cases CASES='some/*.jsonl'
 cases: .venv/.has-test
 	ARENA_RULE_CASES='$(wildcard $(CASES))' $(BIN)/python -m pytest -q tests/sdk/president/outside_cases.py
+
+# Choose some with `make test-hosts HOSTS="podman wine"`.
+test-hosts: .venv/.has-test
+	$(BIN)/python -m tests.guest.hosts $(HOSTS)
 
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
