@@ -36,6 +36,9 @@ def slim_base(name, add=lambda layer: None, environment=()):
         try:
             yield name
         finally:
+            for container in api.containers(all=True, quiet=True, filters={"label": label}):
+                with suppress(docker.errors.APIError):
+                    api.remove_container(container, force=True, v=True)
             for image in api.images(quiet=True, filters={"label": label}):
                 with suppress(docker.errors.NotFound):
                     api.remove_image(image, force=True)
