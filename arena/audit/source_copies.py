@@ -12,7 +12,7 @@ from arena.audit.public_code import public_shapes
 from arena.audit.shapes import Lines, is_source, shapes_of
 
 # A line has about ten shapes. The less two bots have in common, the more of the smaller one it must be.
-_SHAPES_AND_SHARES = ((75, 0.8), (300, 0.4), (1_000, 0))
+_SHAPES_AND_SHARES = ((50, 0.97), (75, 0.8), (300, 0.4), (1_000, 0))
 _SLIGHT = 75
 _LEAST_IN_SAME_UPLOAD = 40
 _LARGEST_FILE = 150_000
@@ -98,14 +98,29 @@ def most_owners(owners: int) -> int:
     return max(5, min(owners // 3, 20))
 
 
-def shared_code(codes: Mapping[int, Code], owners: Mapping[int, Hashable]) -> Iterator[SharedCode]:
-    """Both mappings have the same keys, such as versions' ids."""
+def mostly_common(codes: Mapping[int, Code], owners: Mapping[int, Hashable]) -> list[int]:
+    """Those whose code is nearly all a handout, or else was copied by so many that it passes for one."""
+    rare = _rare_marks(codes, owners)
+    return [
+        key
+        for key, code in codes.items()
+        if len(code.shapes) >= _SLIGHT and 10 * sum(shape in rare for shape in code.shapes) <= len(code.shapes)
+    ]
+
+
+def _rare_marks(codes: Mapping[int, Code], owners: Mapping[int, Hashable]) -> dict[Hashable, list[int]]:
+    """Each shape or file that few owners have, and who has it."""
     holders = defaultdict[Hashable, list[int]](list)
     for key, code in sorted(codes.items()):
         for mark in (*code.shapes, *code.data):
             holders[mark].append(key)
     most = most_owners(len(set(owners.values())))
-    rare = {mark: keys for mark, keys in holders.items() if len({owners[key] for key in keys}) <= most}
+    return {mark: keys for mark, keys in holders.items() if len({owners[key] for key in keys}) <= most}
+
+
+def shared_code(codes: Mapping[int, Code], owners: Mapping[int, Hashable]) -> Iterator[SharedCode]:
+    """Both mappings have the same keys, such as versions' ids."""
+    rare = _rare_marks(codes, owners)
     own = {key: frozenset(shape for shape in code.shapes if shape in rare) for key, code in codes.items()}
     counts = Counter[tuple[int, int]]()
     for keys, marks in Counter(map(tuple, rare.values())).items():

@@ -65,6 +65,6 @@ def _print_suspect(suspect: Suspect) -> None:
     say()
 
 
-def _numbered(excerpt: CodeExcerpt) -> list[tuple[int | None, str | None]]:
+def _numbered(excerpt: CodeExcerpt) -> list[tuple[int, str]]:
     lines = enumerate(excerpt.text.expandtabs(4).split("\n"), excerpt.line)
     return [(number, line) for number, line in lines if line][:_LINES]

@@ -12,7 +12,7 @@ from arena.audit.collusion import Favour, favours_by, tests_among
 from arena.audit.decisions import Decisions, read_match
 from arena.audit.habits import LEAST_TURNS, shared_habits
 from arena.audit.sampling import Sampler
-from arena.audit.source_copies import Code, CodeReader, shared_code
+from arena.audit.source_copies import Code, CodeReader, mostly_common, shared_code
 from arena.records import replay_file
 from arena.records.errors import ArenaError
 from arena.records.replay import Replay
@@ -47,8 +47,11 @@ def audit(
     progress("Comparing sources")
     codes = _read_code(home, field, findings.gaps)
     bots = {upload.version_id: bot for bot, member in field.members.items() for upload in member.uploads}
-    for shared in shared_code(codes, {version: field.members[bots[version]].side for version in codes}):
+    owners = {version: field.members[bots[version]].side for version in codes}
+    for shared in shared_code(codes, owners):
         findings.add_code(shared, bots, codes)
+    if common := [field.members[bots[version]].name for version in mostly_common(codes, owners)]:
+        findings.gaps.append(f"So many owners have the code of these that it was taken for a handout: {_some(common)}.")
     written = [bot for bot in field.members if not _is_slight(field, bot, codes)]
     favours = replays.favours(everything, written)
     tests = tests_among(replays.sampler.pairs_read)

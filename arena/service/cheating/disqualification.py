@@ -39,6 +39,7 @@ def _rule(home: Home, name: str, reason: str | None, ladder: str | None, tournam
         raise ArenaError("Name either a ladder or a tournament.")
     with home.db.write() as session:
         entries: Sequence[Entry] = []
+        rows: Sequence[TournamentEntry]
         if tournament is not None:
             rows = _rows_named(session, find_tournament(session, tournament), name)
             name = rows[0].name
