@@ -97,6 +97,8 @@ EXPECTED = {
     "GET /organiser/bots": staff(),
     "POST /organiser/bots/{name}/disable": organiser(303),
     "POST /organiser/bots/{name}/enable": organiser(303),
+    "GET /organiser/audit": staff(params={"run": "true"}),
+    "POST /organiser/audit/disqualify": organiser(303, data={"bot": "ace", "reason": _QUOTED}),
     "GET /organiser/users": organiser(),
     "POST /organiser/users": organiser(data={"name": "newcomer"}),
     "GET /organiser/users/{name}": organiser(path={"name": OWNER}),

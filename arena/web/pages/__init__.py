@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from arena.web.pages import (
     account,
+    auditing,
     bots,
     grading,
     guides,
@@ -31,5 +32,6 @@ for _part in (
     running,
     grading,
     users,
+    auditing,
 ):
     router.include_router(_part.router)
