@@ -222,7 +222,7 @@ class Placement:
 
 def is_our_kernel(info: Mapping[str, Any]) -> bool:
     """Whether the engine that says this of itself may be on this machine. Only a trial can be sure."""
-    return sys.platform == "linux" and info["KernelVersion"] == platform.release()
+    return sys.platform == "linux" and str(info["KernelVersion"]) == platform.release()
 
 
 def _last_line(ran: Trial) -> str:
