@@ -86,7 +86,8 @@ class MarginCalibration(Calibration):
         spread = fmean((rating.mu - level) ** 2 for rating in ratings)
         error = (self.doubt * median(rating.sigma for rating in ratings)) ** 2
         real = max(_LEAST_REAL_SHARE, 1 - error / spread) if spread else 1
-        return _FOR_RANKS * self.doubt / math.sqrt(real)
+        # Ratings that expect too little luck also chase it, so their errors grow faster than the luck does.
+        return _FOR_RANKS * self.doubt * math.sqrt(max(1, self.doubt) / real)
 
 
 def calibration_for(claimed: float, shown: float, *, by_margins: bool) -> Calibration:

@@ -13,10 +13,10 @@ from arena_sdk.president import Rules
 # These are in standard deviations of the points of one deal.
 _MU_PER_DEVIATION = 18.0
 # How a bot's style suits this very table. No length of match averages it out.
-_STYLE = 0.06
+_STYLE = 0.115
 
 # The share of the luck that is left when every bot has had every hand.
-_LEFT_BY_MIRROR = 0.8
+_LEFT_BY_MIRROR = 0.75
 # Each card that the President is given leaves this much of the next deal to be decided afresh.
 _FRESH_PER_CARD = 0.65
 

@@ -8,12 +8,12 @@ from arena.records.match import DEFAULT_DEALS
 from arena.records.replay import Replay
 from arena_sdk.president import Rules
 
-# Legs that are longer still would gain little, and keep people waiting for each result.
-LENGTHS = tuple(DEFAULT_DEALS * times for times in (1, 2, 3, 4))
+# Beyond 20 deals, most of what is unsure in a result is how the bots' styles suit this table. New tables cure that.
+LENGTHS = (DEFAULT_DEALS, 15, 20)
 
 # The CPU time of a Python bot's container from start to removal, and of a move apart from the bot's own thought.
 _START_MS = 500.0
-_MOVE_MS = 0.5
+_MOVE_MS = 1.0
 # Once play costs this many times the starts there is little left to save, and a slow match should get no slower.
 _MOST_PLAY = 4
 # The latest match's share in a ladder's running mean.

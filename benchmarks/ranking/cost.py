@@ -1,6 +1,6 @@
 """What does it cost in CPU time, with Docker's, to rank 16 real bots, beside the first release? And a gauntlet's match?
 
-python -m benchmarks.ranking.cost RELEASED_CHECKOUT [--seeds 20] [--rounds 3]
+python -m benchmarks.ranking.cost RELEASED_CHECKOUT [--seeds 15] [--rounds 3]
 
 The matches that a ranking needs are counted in seasons of real matches that are played in this process, at the lengths
 that a ladder would choose. Each is then priced by legs of the example bots in Docker, run by each release's own code.
@@ -55,20 +55,20 @@ def leg_costs(checkout: Path, *options: object) -> dict[str, dict[str, float]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("released", type=Path, help="a checkout of the first release")
-    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--seeds", type=int, default=15)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
+    legs = {
+        "released": leg_costs(options.released, "--rounds", options.rounds, "--deals", 1, SHORT),
+        "today": leg_costs(Path(__file__).parents[2], "--rounds", options.rounds, "--house", "--deals", 1, SHORT, LONG),
+    }
     seasons = {
         "released": matches_needed("Order alone", SHORT, options.seeds),
         "today": matches_needed("Margins", LONG, options.seeds),
     }
-    legs = {
-        "released": leg_costs(options.released, "--rounds", options.rounds, "--deals", SHORT),
-        "today": leg_costs(Path(__file__).parents[2], "--rounds", options.rounds, "--house", "--deals", SHORT, LONG),
-    }
     # The daemons do the same for both releases. Others' work can only add to that, so the lower figure is the truer.
-    released, today = legs["released"][str(SHORT)], legs["today"][str(SHORT)]
-    released["daemons"] = min(released["daemons"], today["daemons"])
+    for released in legs["released"].values():
+        released["daemons"] = min(released["daemons"], legs["today"][str(SHORT)]["daemons"])
     seconds = {}
     for name, played in seasons.items():
         for kind, parts in legs[name].items():

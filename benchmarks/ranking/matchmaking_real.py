@@ -58,7 +58,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--field", choices=FIELDS, default="unseen")
     parser.add_argument("--presets", nargs="+", default=["revolution", "party"], help="presets for four players")
-    parser.add_argument("--seeds", type=int, default=60)
+    parser.add_argument("--seeds", type=int, default=100)
     options = parser.parse_args()
     print(f"Matches to tau {TAU}: median (quartiles) of {options.seeds} seasons. Ranges after {MATCHES_EACH} each")
     met = [report(options.field, preset, options.seeds) for preset in options.presets]

@@ -30,7 +30,7 @@ def coverage(system: str, noise: float, seeds: int) -> list[tuple[float, float]]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=12)
+    parser.add_argument("--seeds", type=int, default=6)
     parser.add_argument("--all", action="store_true", help="also the systems that count only the order")
     options = parser.parse_args()
     seeds = options.seeds

@@ -56,7 +56,7 @@ def test_a_point_is_worth_less_at_a_large_table_and_where_titles_multiply_it():
     assert worth(Rules(exchange=(2, 1))) < worth(Rules()) < worth(Rules(exchange=())) < worth(Rules.preset("communism"))
 
 
-@pytest.mark.parametrize(("deal_ms", "deals"), [(40, 40), (350, 20), (7_000, 10)])
+@pytest.mark.parametrize(("deal_ms", "deals"), [(80, 20), (450, 15), (7_000, 10)])
 def test_quick_bots_get_long_legs_and_slow_ones_short(deal_ms, deals):
     assert best_deals(Rules(), True, deal_ms) == deals
 
@@ -70,6 +70,12 @@ def test_doubt_follows_the_luck_that_shows():
         return calibration.doubt
 
     assert doubt(2) / doubt(1) == pytest.approx(2, rel=0.1)
+
+
+def test_ranks_are_less_sure_among_bots_that_are_much_alike():
+    alike, unlike = ([Rating(25 + step * bot, 1) for bot in range(10)] for step in (0.4, 4))
+    assert MarginCalibration().doubt_among(alike) > 1.5 * MarginCalibration().doubt_among(unlike)
+    assert MarginCalibration().doubt_among([Rating(25, 8)]) > 0
 
 
 def test_bots_meet_everyone_before_they_meet_again():

@@ -76,9 +76,9 @@ def test_a_ladder_of_quick_bots_lengthens_its_rated_matches_and_their_bank(local
         ((_, task),) = local_contest.run(LadderPlay(home.settings, matches=1)).started
         return task.spec.deals, task.spec.limits.bank_ms
 
-    assert [next_length(), next_length()] == [(10, 2_000), (40, 8_000)]
+    assert [next_length(), next_length()] == [(10, 2_000), (20, 4_000)]
     assert rebuild_ratings(home, check=True)[0].changed == []
-    assert "1 leg of 40 deals, which the ladder may change" in arena("ladder", "show").stdout
+    assert "1 leg of 20 deals, which the ladder may change" in arena("ladder", "show").stdout
     with home.db.write() as session:
         session.execute(update(Ladder).values(deal_ms=60_000))
     assert ladders.get_ladder(home).rated_deals == 10
