@@ -36,15 +36,15 @@ class Connections:
 
     def __init__(self, most: int) -> None:
         self._most = most
-        self._open: set[Connection] = set()
+        self._open: set[TimedConnection] = set()
         # By address, the longest wait first.
-        self._waiting: dict[str, dict[Connection, None]] = {}
+        self._waiting: dict[str, dict[TimedConnection, None]] = {}
         self._warn_at = 0.0
 
-    def __call__(self, **options: Any) -> "Connection":
-        return Connection(self, **options)
+    def __call__(self, **options: Any) -> "TimedConnection":
+        return TimedConnection(self, **options)
 
-    def add(self, connection: "Connection") -> None:
+    def add(self, connection: "TimedConnection") -> None:
         self._open.add(connection)
         if len(self._open) > self._most:
             # From the address that holds the most, so that one sender cannot push the others out.
@@ -54,10 +54,10 @@ class Connections:
                 self._warn_at = time.monotonic() + _WARN_EVERY_SECONDS
                 _log.warning("The site has its most connections, %d, so idle ones are being dropped.", self._most)
 
-    def remove(self, connection: "Connection") -> None:
+    def remove(self, connection: "TimedConnection") -> None:
         self._open.discard(connection)
 
-    def set_waiting(self, connection: "Connection", waiting: bool) -> None:
+    def set_waiting(self, connection: "TimedConnection", waiting: bool) -> None:
         theirs = self._waiting.setdefault(connection.address, {})
         theirs.pop(connection, None)
         if waiting:
@@ -66,7 +66,7 @@ class Connections:
             del self._waiting[connection.address]
 
 
-class Connection(H11Protocol):
+class TimedConnection(H11Protocol):
     """The clock runs only while it is the client's turn: to send a request or its body, or to read an answer."""
 
     def __init__(self, connections: Connections, *, app_state: dict[str, Any], **options: Any) -> None:
@@ -181,7 +181,7 @@ def with_connections(app: ASGIApp) -> ASGIApp:
 
 def last_byte_at(request: Request) -> datetime:
     """When the request had arrived in full. Ask once its body has been read."""
-    connection: Connection | None = getattr(request.state, "connection", None)
+    connection: TimedConnection | None = getattr(request.state, "connection", None)
     if connection is None:
         return now()
     silence = timedelta(seconds=connection.silent_seconds())

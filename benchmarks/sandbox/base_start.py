@@ -18,7 +18,7 @@ from arena.records.limits import Limits
 from arena.records.program import Program
 from arena.sandbox import Sandbox, SandboxSettings, open_sandbox
 from arena.sandbox.bundles import pack
-from tests.support.slim_base import slim_base
+from tests.support.engines.slim_base import slim_base
 
 BOT = """\
 import os, time

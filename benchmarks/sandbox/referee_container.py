@@ -14,14 +14,14 @@ from arena.records.limits import Limits
 from arena.records.match import Entrant, MatchSpec
 from arena.referee.match import play_match
 from arena.sandbox.containers.bot import ContainerBot
-from arena.sandbox.containers.placement import Place
+from arena.sandbox.containers.placement import RefereePlace
 from arena.sandbox.containers.sandbox import DockerSandbox
 from arena.sandbox.meters import container_meter
 from arena.shipped import example_bots
 from arena_sdk import Rules
 from benchmarks.sandbox.docker_sandbox import docker_sandbox
 from tests.sandbox.running import owner_of
-from tests.support.hidden_files import is_referee, owned_by
+from tests.support.engines.hidden_files import is_referee, owned_by
 
 
 def referee_seconds(sandbox: DockerSandbox) -> float:
@@ -35,7 +35,7 @@ def referee_seconds(sandbox: DockerSandbox) -> float:
     return 0.0
 
 
-async def measure(sandbox: DockerSandbox, spec: MatchSpec, place: Place, live: bool) -> tuple[float, float]:
+async def measure(sandbox: DockerSandbox, spec: MatchSpec, place: RefereePlace, live: bool) -> tuple[float, float]:
     """The wall time and the CPU time of one match."""
     bots: list[ContainerBot] = []
     start = sandbox._run
@@ -55,7 +55,7 @@ async def compare(sandbox: DockerSandbox, entrant: Entrant, rounds: int, live: b
             rules=Rules(), entrants=(entrant,) * 4, seed=str(seed), limits=Limits(start_ms=120_000), **options
         )
 
-    places, costs = [Place.ARENA, Place.CONTAINER], defaultdict(list)
+    places, costs = [RefereePlace.ARENA, RefereePlace.CONTAINER], defaultdict(list)
     for place in places:
         await measure(sandbox, spec(0, deals=1, mirror=False), place, live)
     print(f"The referee's container took {referee_seconds(sandbox):.2f} s of CPU to start and to play one deal.")

@@ -21,7 +21,7 @@ from arena.service.ladders import ladders
 from arena.service.operations.backup import back_up
 from arena.workers.remote.broker import Broker
 from arena.workers.remote.messages import Claim, Delivery, Heartbeat
-from arena.workers.remote.server import LeaseOverError, Server
+from arena.workers.remote.server import LeaseRefusedError, Server
 from tests.support.cluster import Cluster, wait_for
 from tests.support.contest import Contest, InProcessPool
 from tests.support.servers.postgres import Postgres
@@ -85,7 +85,7 @@ def stand_in(cluster, stack):
     server.beat(worker, Heartbeat(host="here", slots=1, sandbox="none", state="ready", problem=None, leases=()))
 
     def take(job_id):
-        with suppress(LeaseOverError):
+        with suppress(LeaseRefusedError):
             task = server.claim(lease := secrets.token_hex(16), Claim(worker=worker, job=job_id)).task
             server.deliver(lease, Delivery(outcome=pool.outcome(task)))
         return True

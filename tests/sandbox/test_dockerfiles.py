@@ -5,8 +5,8 @@ import socket
 import pytest
 
 from arena.records.errors import SubmissionError
-from arena.sandbox.containers.dockerfile import rewrite
 from arena.sandbox.containers.engine import OWNER_LABEL
+from arena.sandbox.containers.own_images.dockerfile import rewrite
 from tests.sandbox.running import build, containers_of, engine, match, owner_of
 from tests.sandbox.uploads import BOT
 

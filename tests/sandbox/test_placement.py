@@ -9,13 +9,13 @@ import pytest
 from arena.records.errors import PlatformError
 from arena.sandbox import SandboxSettings, open_sandbox
 from arena.sandbox.containers.confinement import SOCKET, referee_container
-from arena.sandbox.containers.placement import Place
+from arena.sandbox.containers.placement import RefereePlace
 from arena.sandbox.doctor import probe
 from arena.sandbox.doctor.advice import unusable
 from tests.sandbox.running import build, eventually, match
 from tests.sandbox.uploads import BOT
 from tests.support.cli import ARENA, arena
-from tests.support.hidden_files import is_referee, owned_by, short_folder, unshared
+from tests.support.engines.hidden_files import is_referee, owned_by, short_folder, unshared
 
 INFO = {"DockerRootDir": "/var/lib/docker", "DefaultRuntime": "runc", "Runtimes": {"runc": {}}, "SecurityOptions": []}
 SELINUX = INFO | {"SecurityOptions": ["name=seccomp,profile=default", "name=selinux"]}
@@ -39,12 +39,12 @@ def dead_socket():
 @pytest.mark.docker
 def test_a_socket_that_goes_dead_voids_one_match_and_moves_the_referee(proxy, in_docker, dead_socket):
     program = build(in_docker, {"bot.py": BOT}).program
-    assert in_docker.placement.place() == Place.ARENA and in_docker.other_machine() is None
+    assert in_docker.placement.place() == RefereePlace.ARENA and in_docker.other_machine() is None
     proxy.edit("POST /containers/create", dead_socket)
     with pytest.raises(PlatformError, match=r"cannot dial its socket .*No bot is to blame"):
         match(in_docker, [program])
     replay = match(in_docker, [program]).replay
-    assert (in_docker.placement.place(), replay.faults, replay.clock) == (Place.CONTAINER, (), "cpu")
+    assert (in_docker.placement.place(), replay.faults, replay.clock) == (RefereePlace.CONTAINER, (), "cpu")
 
 
 @pytest.mark.docker
@@ -56,7 +56,7 @@ def test_an_engine_that_keeps_its_processes_from_a_container_plays_by_the_wall_c
 
     proxy.edit("POST /containers/create", refuse)
     report = probe(in_docker)
-    assert (report.referee, report.failures) == (Place.BLIND_CONTAINER, [])
+    assert (report.referee, report.failures) == (RefereePlace.BLIND_CONTAINER, [])
     assert not next(check for check in report.checks if check.name == "clock").holds
 
 

@@ -6,8 +6,8 @@ from arena.records.errors import PlatformError
 from arena.sandbox import SandboxSettings, open_sandbox
 from tests.sandbox.running import build, engine, match
 from tests.sandbox.uploads import BOT
+from tests.support.engines.slim_base import slim_base
 from tests.support.servers.registry import registry
-from tests.support.slim_base import slim_base
 
 pytestmark = [pytest.mark.docker, pytest.mark.slow]
 

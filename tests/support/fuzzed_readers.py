@@ -18,7 +18,7 @@ from arena.records.replay_export import export
 from arena.referee.verify import verify
 from arena.sandbox import SandboxSettings
 from arena.sandbox.bundles import pack
-from arena.sandbox.containers import dockerfile
+from arena.sandbox.containers.own_images import dockerfile
 from arena.sandbox.text_files import LONGEST_TEXT, decode_text
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline

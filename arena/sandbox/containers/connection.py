@@ -22,7 +22,7 @@ else:
 _BEHIND_SSH = "http://engine:2375"
 
 
-class Connection:
+class EngineConnection:
     """The address is settled once, so a later `docker context use` cannot split a match between two engines."""
 
     def __init__(self) -> None:

@@ -16,7 +16,7 @@ from docker.errors import APIError, DockerException, NotFound
 
 from arena.records.errors import DockerUnavailableError, PlatformError
 from arena.sandbox.bundles.executables import Platform
-from arena.sandbox.containers.connection import PIPE_ERRORS, Connection
+from arena.sandbox.containers.connection import PIPE_ERRORS, EngineConnection
 
 OWNER_LABEL = "president-arena.owner"
 
@@ -51,7 +51,7 @@ class Engine:
 
     def __init__(self) -> None:
         try:
-            self._connection = Connection()
+            self._connection = EngineConnection()
             with self._connection.client(MINIMUM_DOCKER_API_VERSION, _CALL_SECONDS) as api:
                 # Only this need be quick. Podman asks the system's package manager for its versions.
                 api.get(f"{api.base_url}/_ping", timeout=_ANSWER_SECONDS)

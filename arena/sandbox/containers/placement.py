@@ -51,7 +51,7 @@ call.recv(1)
 """
 
 
-class Place(StrEnum):
+class RefereePlace(StrEnum):
     ARENA = "in the arena's own process"
     CONTAINER = "in a container beside the bots"
     # For an engine that refuses a container the host's namespaces.
@@ -70,11 +70,11 @@ class Placement:
     ) -> None:
         self._engine, self._owner, self._maker, self._runtimes = engine, owner, maker, runtimes
         self._settings, self._launch = settings, launch
-        self.known: Place | None = None
+        self.known: RefereePlace | None = None
         self._deciding, self._guard = threading.Lock(), threading.Lock()
-        self._idle: list[tuple[Place, RefereeContainer]] = []
+        self._idle: list[tuple[RefereePlace, RefereeContainer]] = []
 
-    def place(self) -> Place:
+    def place(self) -> RefereePlace:
         """Blocks the first time. Raises `DockerUnavailableError`, with advice, if no place works."""
         with self._deciding:
             if self.known is None:
@@ -118,21 +118,21 @@ class Placement:
         if "not permitted" in said.lower():
             raise self._unusable([f"A container cannot start: {said.strip()}"])
 
-    def trial(self, image: str, command: Sequence[str], limits: Limits, place: Place | None = None) -> Trial:
+    def trial(self, image: str, command: Sequence[str], limits: Limits, place: RefereePlace | None = None) -> Trial:
         """Run a command of ours to its end, confined as a bot is, with a socket that listens. Blocks."""
 
         def start(seat: SeatMount) -> Awaitable[ContainerBot]:
             return self._launch(image, command, limits, seat, {})
 
         place = place or self.place()
-        if place == Place.ARENA:
+        if place == RefereePlace.ARENA:
             path = self._owner.folder() / f"probe-{secrets.token_hex(4)}"
             return run_apart(run_trial(path, lambda address: start(bound_seat(address))))
         found = run_apart(self.call("trial", {}, 1, start, {}, place))
         return Trial(Exit(**found["exit"]), found["output"], found["metered"])
 
     async def call(
-        self, name: str, arguments: dict[str, Any], seats: int, start: StartBot, handlers: Handlers, place: Place
+        self, name: str, arguments: dict[str, Any], seats: int, start: StartBot, handlers: Handlers, place: RefereePlace
     ) -> Any:
         """Have a referee in a container do one thing, with up to `seats` bots at a time."""
         taking = in_thread(lambda: self._take(place, seats))
@@ -153,7 +153,7 @@ class Placement:
         for _, referee in idle:
             referee.remove()
 
-    def _take(self, place: Place, seats: int) -> RefereeContainer:
+    def _take(self, place: RefereePlace, seats: int) -> RefereeContainer:
         with self._guard:
             kept = self._idle.pop() if self._idle else None
         if kept:
@@ -163,19 +163,19 @@ class Placement:
         self._owner.folder()
         image = ensure_referee_image(self._runtimes, self._maker, self._settings)
         seats = max(seats, _FEWEST_SEATS)
-        return RefereeContainer(self._engine, image, self._owner.id, seats, reads_cpu=place == Place.CONTAINER)
+        return RefereeContainer(self._engine, image, self._owner.id, seats, reads_cpu=place == RefereePlace.CONTAINER)
 
-    def _decide(self) -> Place:
+    def _decide(self) -> RefereePlace:
         self._runtimes.ensure(None)
-        places = list(Place)
+        places = list(RefereePlace)
         if not hasattr(socket, "AF_UNIX"):
-            places.remove(Place.ARENA)
+            places.remove(RefereePlace.ARENA)
         elif not is_our_kernel(self._engine.info()):
-            places = [Place.CONTAINER, Place.ARENA, Place.BLIND_CONTAINER]
-        unmetered: list[Place] = []
+            places = [RefereePlace.CONTAINER, RefereePlace.ARENA, RefereePlace.BLIND_CONTAINER]
+        unmetered: list[RefereePlace] = []
         problems: list[str] = []
         for place in places:
-            if unmetered and place == Place.BLIND_CONTAINER:
+            if unmetered and place == RefereePlace.BLIND_CONTAINER:
                 break
             try:
                 ran = self._dial(place)
@@ -192,23 +192,23 @@ class Placement:
                 unmetered.append(place)
         if not unmetered:
             raise self._unusable(problems[:2])
-        return self._remember(min(unmetered, key=list(Place).index))
+        return self._remember(min(unmetered, key=list(RefereePlace).index))
 
     def _unusable(self, problems: Sequence[str]) -> DockerUnavailableError:
         return DockerUnavailableError(unusable(problems, self._engine.info(), self._settings.container_runtime))
 
-    def _dial(self, place: Place) -> Trial:
+    def _dial(self, place: RefereePlace) -> Trial:
         return self.trial(self._runtimes.expected(None), ["python3", "-I", "-S", "-c", _DIAL], Limits(), place)
 
-    def _recall(self) -> Place | None:
+    def _recall(self) -> RefereePlace | None:
         note = self._note()
         with suppress(OSError, KeyError):
             if 0 <= time.time() - note.stat().st_mtime < _REMEMBERED_SECONDS:
-                return Place[note.read_text(encoding="utf-8")]
+                return RefereePlace[note.read_text(encoding="utf-8")]
         return None
 
-    def _remember(self, place: Place) -> Place:
-        if place == Place.ARENA:
+    def _remember(self, place: RefereePlace) -> RefereePlace:
+        if place == RefereePlace.ARENA:
             self.close()
         self._note().write_text(place.name, encoding="utf-8")
         return place

@@ -20,9 +20,9 @@ from arena.sandbox.containers.bot import ContainerBot
 from arena.sandbox.containers.bot_images import BotImages
 from arena.sandbox.containers.confinement import SEAT_VOLUME, SeatMount, bot_container, bound_seat
 from arena.sandbox.containers.engine import Engine
-from arena.sandbox.containers.image_builder import ImageBuilder
 from arena.sandbox.containers.image_maker import ImageMaker
-from arena.sandbox.containers.placement import Place, Placement, is_our_kernel
+from arena.sandbox.containers.own_images.image_builder import ImageBuilder
+from arena.sandbox.containers.placement import Placement, RefereePlace, is_our_kernel
 from arena.sandbox.containers.runtimes import Runtimes
 from arena.sandbox.doctor.probing import engine_identity, probe_docker
 from arena.sandbox.host_failures import host_failures
@@ -116,7 +116,7 @@ class DockerSandbox(Sandbox):
         return await self._start_program(bound_seat(address), program, limits, environment)
 
     async def needs_referee_beside(self) -> bool:
-        return await self._place() != Place.ARENA
+        return await self._place() != RefereePlace.ARENA
 
     async def call_referee(self, name: str, arguments: dict[str, Any], seats: int, handlers: Handlers) -> Any:
         def start(seat: SeatMount, program: Any, limits: Any, environment: dict[str, str]) -> Awaitable[ContainerBot]:
@@ -137,7 +137,7 @@ class DockerSandbox(Sandbox):
         self._owner.close()
         self.engine.close()
 
-    async def _place(self) -> Place:
+    async def _place(self) -> RefereePlace:
         if place := self.placement.known:
             return place
         return await finish(in_thread(self.placement.place))
@@ -185,6 +185,6 @@ class DockerSandbox(Sandbox):
         """Raises `PlatformError` unless the engine can set up a container from `image`, with a seat of either sort."""
         mounts: tuple[dict[str, Any], ...] = ({"Type": "tmpfs", "Target": SEAT_VOLUME},)  # It stands for a volume.
         with tempfile.NamedTemporaryFile(dir=self.socket_folder()) as file:
-            if self.placement.place() == Place.ARENA:
+            if self.placement.place() == RefereePlace.ARENA:
                 mounts += bound_seat(file.name).mounts
             self._run(image, ["/no-such-program"], Limits(), SeatMount(mounts), {}).remove().result()

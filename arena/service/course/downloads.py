@@ -36,7 +36,7 @@ _MOST_TEXT = MB
 
 
 @dataclass
-class Delivery:
+class HandIn:
     """What one student or team sent. `sent` has its files by their own names, unless `whole` is the bot as it lies."""
 
     name: str
@@ -54,7 +54,7 @@ class Delivery:
 class Download:
     site: str | None
     """None for plain files, which are each one entry."""
-    deliveries: list[Delivery]
+    deliveries: list[HandIn]
     ignored: list[str] = field(default_factory=list)
 
 
@@ -80,12 +80,12 @@ def read_download(path: Path, scratch: Path, settings: SandboxSettings) -> Downl
     return Download(None, [plain_file(path)])
 
 
-def plain_file(source: Path) -> Delivery:
+def plain_file(source: Path) -> HandIn:
     """It is named after its file."""
     name = source.resolve().name if source.name in ("", "..") else source.name
     if source.is_file():
         name = next((name[: -len(suffix)] for suffix in (".py", *ARCHIVES) if name.lower().endswith(suffix)), name)
-    return Delivery(name, [Person(name=name)], whole=source, plain=True)
+    return HandIn(name, [Person(name=name)], whole=source, plain=True)
 
 
 def is_one_bot(folder: Path) -> bool:
@@ -118,17 +118,17 @@ def _from_a_site(root: Path, items: Sequence[Path]) -> Download | None:
     return None
 
 
-def _canvas(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, Delivery]]:
+def _canvas(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn]]:
     read = {item: next(filter(None, (form.fullmatch(item.name) for form in _CANVAS)), None) for item in items}
     named = {item: parts for item, parts in read.items() if parts and (parts["name"] or "anon" in parts["id"])}
     file_ids = [parts["file"] for parts in named.values() if parts["file"]]
     # Names such as hw_1_2_ada.py only look like Canvas's, where every file has a number of its own.
     if len(file_ids) > 1 and len(set(file_ids)) == 1 and len({parts["id"] for parts in named.values()}) == 1:
         return
-    students: dict[str, Delivery] = {}
+    students: dict[str, HandIn] = {}
     for item, parts in sorted(named.items(), key=lambda each: int(each[1]["file"] or 0)):
         person = Person(name=parts["name"] or "", canvas=parts["id"])
-        delivery = students.setdefault(parts["id"], Delivery(person.name or person.canvas, [person]))
+        delivery = students.setdefault(parts["id"], HandIn(person.name or person.canvas, [person]))
         delivery.late |= bool(parts["late"])
         if parts["own"] and parts["own"].strip("."):
             delivery.sent[parts["own"]] = item
@@ -139,7 +139,7 @@ def _canvas(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, Delivery]]:
         _restore_names(delivery)
 
 
-def _restore_names(delivery: Delivery) -> None:
+def _restore_names(delivery: HandIn) -> None:
     """Canvas calls a file that was sent again bot-1.py. A numbered file that the code names, or one of a set, stays."""
     code = "".join(_start_of(path) for name, path in delivery.sent.items() if name.lower().endswith((".py", ".toml")))
     first_names = {name: _RESENT.sub(r"\1\2", name) if _RESENT.fullmatch(name) else name for name in delivery.sent}
@@ -153,14 +153,14 @@ def _restore_names(delivery: Delivery) -> None:
     delivery.sent = restored
 
 
-def _moodle(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, Delivery]]:
-    students: dict[tuple[str, str], Delivery] = {}
+def _moodle(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn]]:
+    students: dict[tuple[str, str], HandIn] = {}
     for item in items:
         if parts := _MOODLE.fullmatch(item.name):
             anonymous = squashed(parts["name"]) in _ANONYMOUS
             person = Person(name="" if anonymous else parts["name"], moodle=parts["id"] or "")
             name = f"{parts['name']} {person.moodle}" if anonymous else person.name
-            delivery = students.setdefault((name, person.moodle), Delivery(name, [person]))
+            delivery = students.setdefault((name, person.moodle), HandIn(name, [person]))
             if parts["plugin"] != "file":
                 delivery.set_aside.append(parts["plugin"])
             elif is_folder(item) and not parts["own"]:
@@ -170,7 +170,7 @@ def _moodle(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, Delivery]]:
             yield item, delivery
 
 
-def _gradescope(root: Path, items: Sequence[Path]) -> Iterator[tuple[Path, Delivery]]:
+def _gradescope(root: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn]]:
     folders = [item for item in items if item.name.startswith("submission_") and is_folder(item)]
     if not folders or not (root / _METADATA).is_file():
         return
@@ -185,12 +185,12 @@ def _gradescope(root: Path, items: Sequence[Path]) -> Iterator[tuple[Path, Deliv
                 for each in facts.get(":submitters") or ()
             ]
             name = " & ".join(person.label for person in people) or folder.name
-            yield folder, Delivery(name, people, _files_in(folder), sent_at=_moment(facts.get(":created_at", "")))
+            yield folder, HandIn(name, people, _files_in(folder), sent_at=_moment(facts.get(":created_at", "")))
     except (yaml.YAMLError, AttributeError, ValueError, TypeError) as error:
         raise ArenaError(f"{_METADATA} is not as Gradescope writes it. Export the submissions again.") from error
 
 
-def _classroom(root: Path, items: Sequence[Path]) -> Iterator[tuple[Path, Delivery]]:
+def _classroom(root: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn]]:
     folders = [item for item in items if is_folder(item)]
     prefix = re.sub(r"[-_]submissions$", "-", root.resolve().name)
     if not prefix.endswith("-") or not any(folder.name.startswith(prefix) for folder in folders):
@@ -198,7 +198,7 @@ def _classroom(root: Path, items: Sequence[Path]) -> Iterator[tuple[Path, Delive
         prefix = os.path.commonprefix(checkouts).rpartition("-")[0] + "-" if len(checkouts) > 1 else "-"  # noqa: RUF071
     for folder in folders if prefix != "-" else ():
         if folder.name.startswith(prefix) and (login := folder.name.removeprefix(prefix)):
-            yield folder, Delivery(login, [Person(github=login)], whole=folder)
+            yield folder, HandIn(login, [Person(github=login)], whole=folder)
 
 
 def _files_in(folder: Path) -> dict[str, Path]:

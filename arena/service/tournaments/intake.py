@@ -14,7 +14,7 @@ from arena.sandbox.bundles import Bundle, pack
 from arena.sandbox.settings import SandboxSettings
 from arena.service.bots.jobs import queue_build
 from arena.service.bots.versions import add_version, bot_named
-from arena.service.course.downloads import Delivery
+from arena.service.course.downloads import HandIn
 from arena.service.course.people import Person, called, identify
 from arena.service.course.roster import enrolled, person_of
 from arena.service.course.unpacking import Gathered, contents, gather, has_loose_code, is_archive
@@ -31,7 +31,7 @@ from arena.store.tournaments import Tournament, TournamentEntry
 class HandedIn:
     """A delivery on its way to being an entry. It has either a `bundle`, which lies in `file`, or a `problem`."""
 
-    delivery: Delivery
+    delivery: HandIn
     file: Path
     files: list[str] = field(default_factory=list)
     set_aside: list[str] = field(default_factory=list)
@@ -43,7 +43,7 @@ class HandedIn:
     note: str | None = None
 
 
-def packed(deliveries: Sequence[Delivery], scratch: Path, settings: SandboxSettings) -> list[HandedIn]:
+def packed(deliveries: Sequence[HandIn], scratch: Path, settings: SandboxSettings) -> list[HandedIn]:
     """What cannot be packed gets a problem, and is never dropped."""
     return [_pack(delivery, scratch / str(index), settings) for index, delivery in enumerate(deliveries)]
 
@@ -156,7 +156,7 @@ def _ids(person: Person) -> Person:
     return Person(canvas=person.canvas, moodle=person.moodle, github=person.github)
 
 
-def _pack(delivery: Delivery, file: Path, settings: SandboxSettings) -> HandedIn:
+def _pack(delivery: HandIn, file: Path, settings: SandboxSettings) -> HandedIn:
     handed = HandedIn(delivery, file, list(delivery.sent), list(delivery.set_aside))
     file.parent.mkdir(parents=True, exist_ok=True)
     folder = file.with_suffix(".files") / "bot"
@@ -172,7 +172,7 @@ def _pack(delivery: Delivery, file: Path, settings: SandboxSettings) -> HandedIn
     return handed
 
 
-def _gathered(delivery: Delivery, folder: Path, settings: SandboxSettings) -> Gathered:
+def _gathered(delivery: HandIn, folder: Path, settings: SandboxSettings) -> Gathered:
     whole = delivery.whole
     if whole is None:
         return gather(delivery.sent, folder, settings)

@@ -49,7 +49,7 @@ class DismissedError(ArenaError):
     """The server will not have this worker: its token is revoked, or its release is not the server's."""
 
 
-class LeaseOverError(PlatformError):
+class LeaseRefusedError(PlatformError):
     """The job is settled, or is another worker's."""
 
 
@@ -139,7 +139,7 @@ class Server:
             raise ServerAwayError(f"The server at {self.url} cannot serve just now: {detail}")
         if answer.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.CONFLICT):
             raise DismissedError(f"The server at {self.url} refuses this worker: {detail}")
-        kind = LeaseOverError if answer.status_code == HTTPStatus.GONE else PlatformError
+        kind = LeaseRefusedError if answer.status_code == HTTPStatus.GONE else PlatformError
         raise kind(f"The server at {self.url} refused a request: {detail}")
 
     def _once(self, call: Callable[[], _Answer]) -> _Answer:

@@ -14,7 +14,7 @@ from arena.records.jobs import BuildOutcome, MatchOutcome, Outcome, Voided
 from arena.workers.remote.broker import Broker
 from arena.workers.remote.host import Host
 from arena.workers.remote.messages import Claim, Delivery, Heartbeat, HeartbeatReply, WorkerState
-from arena.workers.remote.server import DismissedError, LeaseOverError, Server
+from arena.workers.remote.server import DismissedError, LeaseRefusedError, Server
 from arena.workers.remote.slot import Slot
 from arena.workers.retries import Retries
 
@@ -95,7 +95,7 @@ class Worker:
             self._leases[lease] = grant.task.files
             _log.info("Took job %d, a %s.", job_id, grant.task.kind, extra={"job": job_id})
             self._deliver(job_id, lease, slot.carry_out(lease, grant))
-        except LeaseOverError:
+        except LeaseRefusedError:
             _log.debug("Job %d is settled, or is another worker's.", job_id)
         except DismissedError as error:
             self._dismiss(error)

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from tests.sandbox.running import owner_of
-from tests.support.hidden_files import hidden_sandbox, is_referee, owned_by
+from tests.support.engines.hidden_files import hidden_sandbox, is_referee, owned_by
 from tests.support.sandboxed_matches import SandboxedMatches
 from tests.support.services import docker_problem, missing
 

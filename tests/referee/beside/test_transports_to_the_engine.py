@@ -10,7 +10,7 @@ from arena.records.errors import DockerUnavailableError
 from arena.sandbox import SandboxSettings, open_sandbox
 from arena.sandbox.containers.ssh import ssh_command
 from tests.sandbox.running import PATIENT, eventually, match, owner_of
-from tests.support.hidden_files import hidden_sandbox, owned_by
+from tests.support.engines.hidden_files import hidden_sandbox, owned_by
 from tests.support.sandboxed_matches import SandboxedMatches
 from tests.support.servers.remote_engines import over_ssh, over_tcp, over_tls
 

@@ -21,7 +21,7 @@ from arena.store.base import now
 from arena.store.cluster import KnownWorker, Lease
 from arena.store.jobs import Job, JobState
 from arena.workers.remote.messages import PREFIX, Claim, Delivery, Events, Heartbeat
-from arena.workers.remote.server import DismissedError, LeaseOverError, Server
+from arena.workers.remote.server import DismissedError, LeaseRefusedError, Server
 from tests.support.contest import InProcessPool
 from tests.support.site import running_site
 
@@ -88,10 +88,10 @@ def test_a_job_has_one_worker_and_its_result_counts_once(contest, east, west, tm
     task = east.claim(job_id)
     assert east.claim(job_id, again=True) == task
     for job in (job_id, job_id + 1):
-        with pytest.raises(LeaseOverError):
+        with pytest.raises(LeaseRefusedError):
             west.claim(job)
     outcome, west.lease = InProcessPool(contest.home).outcome(task), east.lease
-    with pytest.raises(LeaseOverError):
+    with pytest.raises(LeaseRefusedError):
         west.deliver(outcome)
 
     needed = min(task.files)
@@ -105,9 +105,9 @@ def test_a_job_has_one_worker_and_its_result_counts_once(contest, east, west, tm
     assert contest.home.live.running() == [job_id]
 
     assert east.deliver(outcome) is None
-    with pytest.raises(LeaseOverError):
+    with pytest.raises(LeaseRefusedError):
         east.deliver(outcome)
-    with pytest.raises(LeaseOverError):
+    with pytest.raises(LeaseRefusedError):
         east.server.download(east.lease, needed, tmp_path / "file")
     assert contest.board()["bot0"].matches == 1
     assert contest.home.live.running() == []
@@ -146,7 +146,7 @@ def test_a_result_that_is_not_the_jobs_is_refused_until_the_attempts_run_out(con
     east.deliver(Voided(reason="Its disk is full."), hand_back=True)
     east.claim(start(home))
     east.deliver(Voided(reason="The ninth."))
-    with pytest.raises(LeaseOverError):
+    with pytest.raises(LeaseRefusedError):
         east.deliver(Voided(reason="The ninth."))
     assert (job_of(home, job_id).state, job_of(home, job_id).voids) == (JobState.ABANDONED, 9)
     assert contest.board()["bot0"].matches == 0
@@ -187,7 +187,7 @@ def test_a_revoked_worker_is_shut_out_and_what_it_saw_is_dealt_afresh(contest, e
     for call in (east.beat, lambda: east.claim(first), lambda: east.deliver(Voided(reason=""))):
         with pytest.raises(DismissedError, match="wrong or revoked"):
             call()
-    with pytest.raises(LeaseOverError):
+    with pytest.raises(LeaseRefusedError):
         west.deliver(InProcessPool(home).outcome(passed_on))
     for job_id, known in ((first, passed_on), (second, held)):
         assert start(home) == job_id

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from arena.service.home import Home
 from tests.support.contest import Contest
-from tests.support.hidden_files import is_referee, owned_by, short_folder, unshared
+from tests.support.engines.hidden_files import is_referee, owned_by, short_folder, unshared
 from tests.support.site import Site
 from tests.web.play.test_play_page import button, next_question
 from tests.web.serving import arena_serve, wait_until

@@ -18,10 +18,10 @@ from arena.sandbox.bundles import file_digest, image_archive
 from arena.sandbox.bundles.executables import docker_architecture
 from arena.sandbox.bundles.plan import DOCKERFILE, BuildPlan
 from arena.sandbox.bundles.sources import TarSource, open_source
-from arena.sandbox.containers import dockerfile
-from arena.sandbox.containers.confined_build import ConfinedBuild
 from arena.sandbox.containers.engine import Engine, ImageRefusedError
 from arena.sandbox.containers.layers import Layer
+from arena.sandbox.containers.own_images import dockerfile
+from arena.sandbox.containers.own_images.confined_build import ConfinedBuild
 from arena.sandbox.containers.runtimes import REPOSITORY, Runtimes, is_offline
 from arena.sandbox.host_failures import tells_of_full_disk
 from arena.sandbox.interface import Built

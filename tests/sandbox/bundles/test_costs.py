@@ -12,7 +12,7 @@ import pytest
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles import python_code
 from arena.sandbox.bundles.python_outline import Outline
-from arena.sandbox.containers import dockerfile
+from arena.sandbox.containers.own_images import dockerfile
 from arena.sandbox.settings import MB
 from arena_sdk._toml import read_toml
 from tests.sandbox.uploads import BOT, tar_bytes, zip_of

@@ -1,0 +1,1 @@
+"""Builds and checks the image of a bot that brings its own, as a Dockerfile or an archive."""
