@@ -1,5 +1,7 @@
 """What other engines answer, given by a proxy before this machine's. `make test-hosts` asks the real ones."""
 
+import hashlib
+
 import pytest
 
 from arena.records.errors import PlatformError, SubmissionError
@@ -7,7 +9,7 @@ from arena.sandbox.containers.engine import Engine
 from arena.sandbox.containers.memory_kills import MemoryKills
 from arena.sandbox.doctor import probe
 from tests.sandbox.running import build, engine, run_alone
-from tests.sandbox.test_images import saved
+from tests.sandbox.test_images import LAYER, saved
 from tests.sandbox.uploads import tar_of
 
 IMAGE = "sha256:" + "ab" * 32
@@ -41,6 +43,20 @@ def test_an_image_that_podman_cannot_unpack(proxy, in_docker, tmp_path, cause, e
     proxy.answer("POST /images/load", 500, f"payload does not match any of the supported image formats:\n {tried}")
     with pytest.raises(error, match=r"no space left|cannot unpack the image"):
         build(in_docker, tar_of(tmp_path / "image", saved()))
+
+
+@pytest.mark.docker
+def test_an_image_that_is_kept_without_a_word_goes_and_a_full_disk_is_ours(proxy, in_docker, tmp_path):
+    other = "sha256:" + "cd" * 32
+    proxy.reply("POST /images/load", {"errorDetail": {"message": f"failed to unpack loaded image: {FULL}: unknown"}})
+    proxy.reply("GET /images/json.*dangling", [{"Id": IMAGE}, {"Id": other}])
+    for image, layer in ((IMAGE, f"sha256:{hashlib.sha256(LAYER).hexdigest()}"), (other, other)):
+        proxy.reply(f"GET /images/{image}", {"Id": image, "RootFS": {"Layers": [layer]}})
+    with pytest.raises(PlatformError, match="no space left"):
+        build(in_docker, tar_of(tmp_path / "image", saved()))
+    assert [request.partition("?")[0] for request in proxy.requests if "DELETE" in request] == [
+        f"DELETE /images/{IMAGE}"
+    ]
 
 
 @pytest.mark.docker

@@ -3,6 +3,7 @@
 import errno
 import http.client
 import re
+import tarfile
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -109,15 +110,27 @@ class Engine:
                 raise ImageRefusedError(f"Docker could not load an image: {cause[1]}")
             raise PlatformError(f"Docker could not load an image: {refused}")
         if error := next(filter(None, map(error_in, messages)), None):
-            raise ImageRefusedError(f"Docker could not load an image: {error}")
+            self._remove_unnamed(archive)
+            raise ImageRefusedError(f"Docker could not load an image: {error.removesuffix(': unknown')}")
         text = "".join(message.get("stream", "") for message in messages)
         if not (loaded := _LOADED.search(text)):
             raise PlatformError(f"Docker did not say which image it loaded: {text.strip()[:200]!r}")
-        # The containerd store keeps an image that it could not unpack, and says so only in passing.
+        # Later versions of the containerd store name the image that they keep, and mention the failure in passing.
         if failure := _NOT_UNPACKED.search(text):
             self.remove_image(loaded[1])
-            raise ImageRefusedError(f"Docker could not load an image: {failure[1]}")
+            raise ImageRefusedError(f"Docker could not load an image: {failure[1].removesuffix(': unknown')}")
         return loaded[1]
+
+    def _remove_unnamed(self, archive: Path) -> None:
+        """Docker 26's containerd store keeps an image that it could not unpack, so it is found by its layers."""
+        with suppress(PlatformError, tarfile.TarError):
+            with tarfile.open(archive) as files:
+                layers = {f"sha256:{name.removesuffix('.tar')}" for name in files.getnames() if name.endswith(".tar")}
+            with self.calling("list images") as api:
+                untagged = api.images(quiet=True, filters={"dangling": True})
+            for image in filter(None, map(self.find_image, untagged)):
+                if set(image["RootFS"].get("Layers") or ()) == layers:
+                    self.remove_image(image["Id"])
 
     def remove_image(self, name: str) -> None:
         """Remove a tag, or an untagged image. One that a container or another image uses stays."""
