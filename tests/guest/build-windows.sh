@@ -16,5 +16,7 @@ printf 'Z:%s\nZ:%s/sdk/python\n' "$checkout" "$checkout" >"$windows/Lib/site-pac
 rm "$windows/DLLs/_wmi.pyd"
 printf 'LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$folder/random.def"
 ld -m i386pep --shared --entry 0 -o "$windows/bcryptprimitives.dll" "$folder/random.def"
+# It also lacks this call, which pip would copy files with.
+echo 'import _winapi; vars(_winapi).pop("CopyFile2", None)' >"$windows/Lib/site-packages/wine.pth"
 
 WINEPREFIX=$folder/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' wine wineboot --init
