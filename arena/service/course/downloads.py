@@ -54,7 +54,7 @@ class HandIn:
 class Download:
     site: str | None
     """None for plain files, which are each one entry."""
-    deliveries: list[HandIn]
+    hand_ins: list[HandIn]
     ignored: list[str] = field(default_factory=list)
 
 
@@ -112,9 +112,9 @@ def _from_a_site(root: Path, items: Sequence[Path]) -> Download | None:
         others = [item for item in items if item not in found and item.name != _METADATA]
         bots = [item for item in others if _looks_like_a_bot(item)]
         if found and len(found) >= len(bots):
-            deliveries = list({id(delivery): delivery for delivery in found.values()}.values())
+            hand_ins = list({id(hand_in): hand_in for hand_in in found.values()}.values())
             ignored = [item.name for item in others if item not in bots]
-            return Download(site, deliveries + [plain_file(item) for item in bots], ignored)
+            return Download(site, hand_ins + [plain_file(item) for item in bots], ignored)
     return None
 
 
@@ -128,29 +128,29 @@ def _canvas(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn]]:
     students: dict[str, HandIn] = {}
     for item, parts in sorted(named.items(), key=lambda each: int(each[1]["file"] or 0)):
         person = Person(name=parts["name"] or "", canvas=parts["id"])
-        delivery = students.setdefault(parts["id"], HandIn(person.name or person.canvas, [person]))
-        delivery.late |= bool(parts["late"])
+        hand_in = students.setdefault(parts["id"], HandIn(person.name or person.canvas, [person]))
+        hand_in.late |= bool(parts["late"])
         if parts["own"] and parts["own"].strip("."):
-            delivery.sent[parts["own"]] = item
+            hand_in.sent[parts["own"]] = item
         else:
-            delivery.set_aside.append(item.name.rpartition("_")[2])
-        yield item, delivery
-    for delivery in students.values():
-        _restore_names(delivery)
+            hand_in.set_aside.append(item.name.rpartition("_")[2])
+        yield item, hand_in
+    for hand_in in students.values():
+        _restore_names(hand_in)
 
 
-def _restore_names(delivery: HandIn) -> None:
+def _restore_names(hand_in: HandIn) -> None:
     """Canvas calls a file that was sent again bot-1.py. A numbered file that the code names, or one of a set, stays."""
-    code = "".join(_start_of(path) for name, path in delivery.sent.items() if name.lower().endswith((".py", ".toml")))
-    first_names = {name: _RESENT.sub(r"\1\2", name) if _RESENT.fullmatch(name) else name for name in delivery.sent}
+    code = "".join(_start_of(path) for name, path in hand_in.sent.items() if name.lower().endswith((".py", ".toml")))
+    first_names = {name: _RESENT.sub(r"\1\2", name) if _RESENT.fullmatch(name) else name for name in hand_in.sent}
     shared, restored, sent_as = Counter(first_names.values()), dict[str, Path](), dict[str, str]()
     for name, first in first_names.items():
         is_one_of_a_set = shared[first] > 1 and not first.lower().endswith((".py", *ARCHIVES, *REPORTS))
         own = name if name in code or is_one_of_a_set else first
         if own in sent_as:
-            delivery.set_aside.append(f"{sent_as[own]} (an earlier copy)")
-        restored[own], sent_as[own] = delivery.sent[name], name
-    delivery.sent = restored
+            hand_in.set_aside.append(f"{sent_as[own]} (an earlier copy)")
+        restored[own], sent_as[own] = hand_in.sent[name], name
+    hand_in.sent = restored
 
 
 def _moodle(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn]]:
@@ -160,14 +160,14 @@ def _moodle(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn]]:
             anonymous = squashed(parts["name"]) in _ANONYMOUS
             person = Person(name="" if anonymous else parts["name"], moodle=parts["id"] or "")
             name = f"{parts['name']} {person.moodle}" if anonymous else person.name
-            delivery = students.setdefault((name, person.moodle), HandIn(name, [person]))
+            hand_in = students.setdefault((name, person.moodle), HandIn(name, [person]))
             if parts["plugin"] != "file":
-                delivery.set_aside.append(parts["plugin"])
+                hand_in.set_aside.append(parts["plugin"])
             elif is_folder(item) and not parts["own"]:
-                delivery.sent |= _files_in(item)
+                hand_in.sent |= _files_in(item)
             elif parts["own"].strip("."):
-                delivery.sent[parts["own"]] = item
-            yield item, delivery
+                hand_in.sent[parts["own"]] = item
+            yield item, hand_in
 
 
 def _gradescope(root: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn]]:

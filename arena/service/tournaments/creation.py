@@ -67,10 +67,10 @@ def start_tournament(
     with ExitStack() as stack:
         scratch, settings = stack.enter_context(home.blobs.scratch()), home.settings.sandbox
         read = read_download(download, scratch, settings) if download else Download(None, [])
-        handed_in = packed([*read.deliveries, *map(plain_file, files)], scratch / "entries", settings)
+        handed_in = packed([*read.hand_ins, *map(plain_file, files)], scratch / "entries", settings)
         references = packed(list(map(plain_file, reference_files)), scratch / "references", settings)
         if broken := next((each for each in references if each.problem), None):
-            raise ArenaError(f"The reference bot {broken.delivery.whole} cannot be used: {broken.problem}")
+            raise ArenaError(f"The reference bot {broken.hand_in.whole} cannot be used: {broken.problem}")
         # Looking up a large field takes seconds, so it is done before the write lock is taken.
         with home.db.read() as session:
             ladder = find_ladder(session, request.ladder) if request.ladder is not None or whole_ladder else None
@@ -78,7 +78,7 @@ def start_tournament(
         session = stack.enter_context(home.db.write())
         ladder = session.get_one(Ladder, ladder.id) if ladder else None
         _move_to(session, stored)
-        is_a_class = download and (download.is_dir() or read.site or len(read.deliveries) > 1)
+        is_a_class = download and (download.is_dir() or read.site or len(read.hand_ins) > 1)
         suggested = plain_file(download.resolve()).name if download and is_a_class else request.format
         name = _free_name(session, request.name, suggested)
         plan = _plan(home.settings, request, ladder).model_dump(mode="json")

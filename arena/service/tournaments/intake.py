@@ -29,9 +29,9 @@ from arena.store.tournaments import Tournament, TournamentEntry
 
 @dataclass
 class HandedIn:
-    """A delivery on its way to being an entry. It has either a `bundle`, which lies in `file`, or a `problem`."""
+    """A hand-in on its way to being an entry. It has either a `bundle`, which lies in `file`, or a `problem`."""
 
-    delivery: HandIn
+    hand_in: HandIn
     file: Path
     files: list[str] = field(default_factory=list)
     set_aside: list[str] = field(default_factory=list)
@@ -43,27 +43,27 @@ class HandedIn:
     note: str | None = None
 
 
-def packed(deliveries: Sequence[HandIn], scratch: Path, settings: SandboxSettings) -> list[HandedIn]:
+def packed(hand_ins: Sequence[HandIn], scratch: Path, settings: SandboxSettings) -> list[HandedIn]:
     """What cannot be packed gets a problem, and is never dropped."""
-    return [_pack(delivery, scratch / str(index), settings) for index, delivery in enumerate(deliveries)]
+    return [_pack(hand_in, scratch / str(index), settings) for index, hand_in in enumerate(hand_ins)]
 
 
 def find_senders(session: Session, handed_in: Sequence[HandedIn]) -> None:
     """Give each the roster's account or team that sent it, and what the roster knows of those people."""
     users = enrolled(session)
     teams = [team for team in session.scalars(select(User.team).distinct()) if team]
-    alone = [each for each in handed_in if not called(each.delivery.name, teams)]
-    matches = iter(identify([person for each in alone for person in each.delivery.people], list(map(person_of, users))))
+    alone = [each for each in handed_in if not called(each.hand_in.name, teams)]
+    matches = iter(identify([person for each in alone for person in each.hand_in.people], list(map(person_of, users))))
     senders: dict[int, list[User]] = {}
     for each in alone:
-        found = [(person, next(matches)) for person in each.delivery.people]
+        found = [(person, next(matches)) for person in each.hand_in.people]
         senders[id(each)] = [users[at[0]] for _, at in found if len(at) == 1]
         each.people = [
             person_of(users[at[0]]).updated(_ids(person)) if len(at) == 1 else person for person, at in found
         ]
         each.account = next((user.team or user.name for user in senders[id(each)]), None)
     for each in handed_in:
-        each.account = each.account or called(each.delivery.name, teams)
+        each.account = each.account or called(each.hand_in.name, teams)
     claims = Counter(each.account for each in handed_in)
     for each in handed_in:
         sent_by = senders.get(id(each), [])
@@ -86,13 +86,13 @@ def members_of(session: Session, owner: str | None) -> list[Person]:
 
 def give_names(handed_in: Sequence[HandedIn], taken: set[str]) -> None:
     """A plain file keeps its own name. Of `ada.py` and `ada.zip`, both are Ada's, and each keeps its suffix."""
-    stems = Counter(name_key(usable_name(each.delivery.name)) for each in handed_in)
+    stems = Counter(name_key(usable_name(each.hand_in.name)) for each in handed_in)
     for each in handed_in:
-        name = usable_name(each.delivery.name)
-        if not each.delivery.plain:
+        name = usable_name(each.hand_in.name)
+        if not each.hand_in.plain:
             name = each.account or name
-        elif stems[name_key(name)] > 1 and each.delivery.whole:
-            name = usable_name(each.delivery.whole.name)
+        elif stems[name_key(name)] > 1 and each.hand_in.whole:
+            name = usable_name(each.hand_in.whole.name)
         each.name = numbered(name, taken)
         taken.add(name_key(each.name))
 
@@ -100,7 +100,7 @@ def give_names(handed_in: Sequence[HandedIn], taken: set[str]) -> None:
 def file_entry(session: Session, tournament: Tournament, handed: HandedIn, reference: bool = False) -> TournamentEntry:
     return TournamentEntry(
         name=handed.name,
-        owner=handed.account or usable_name(handed.delivery.name),
+        owner=handed.account or usable_name(handed.hand_in.name),
         account=handed.account,
         people=None if reference else [person.known() for person in handed.people],
         late=is_late(handed, tournament.ladder),
@@ -127,10 +127,10 @@ def is_late(handed: HandedIn, ladder: Ladder | None) -> bool:
     """The course site says so, unless a ladder's deadline or extension shows otherwise."""
     deadline: datetime | None = deadline_for(ladder, handed.account) if ladder else None
     if ladder is None or deadline is None:
-        return handed.delivery.late
-    if handed.delivery.sent_at is not None:
-        return handed.delivery.sent_at > deadline
-    return handed.delivery.late and not (deadline != ladder.deadline and now() <= deadline)
+        return handed.hand_in.late
+    if handed.hand_in.sent_at is not None:
+        return handed.hand_in.sent_at > deadline
+    return handed.hand_in.late and not (deadline != ladder.deadline and now() <= deadline)
 
 
 def found_entry(entry: TournamentEntry, handed: HandedIn | None, action: str = "add") -> FoundEntry:
@@ -156,26 +156,26 @@ def _ids(person: Person) -> Person:
     return Person(canvas=person.canvas, moodle=person.moodle, github=person.github)
 
 
-def _pack(delivery: HandIn, file: Path, settings: SandboxSettings) -> HandedIn:
-    handed = HandedIn(delivery, file, list(delivery.sent), list(delivery.set_aside))
+def _pack(hand_in: HandIn, file: Path, settings: SandboxSettings) -> HandedIn:
+    handed = HandedIn(hand_in, file, list(hand_in.sent), list(hand_in.set_aside))
     file.parent.mkdir(parents=True, exist_ok=True)
     folder = file.with_suffix(".files") / "bot"
     try:
-        gathered = _gathered(delivery, folder, settings)
-        handed.files, handed.set_aside = gathered.files, delivery.set_aside + gathered.set_aside
+        gathered = _gathered(hand_in, folder, settings)
+        handed.files, handed.set_aside = gathered.files, hand_in.set_aside + gathered.set_aside
         handed.bundle = pack(gathered.source, file, settings)
     except (SubmissionError, PermissionError) as error:
         # Other people will read this, and where the files lie is the organiser's business.
         handed.problem = str(error).replace(f"{folder}/", "")
-        for path in filter(None, [delivery.whole, *delivery.sent.values()]):
+        for path in filter(None, [hand_in.whole, *hand_in.sent.values()]):
             handed.problem = handed.problem.replace(str(path), path.name)
     return handed
 
 
-def _gathered(delivery: HandIn, folder: Path, settings: SandboxSettings) -> Gathered:
-    whole = delivery.whole
+def _gathered(hand_in: HandIn, folder: Path, settings: SandboxSettings) -> Gathered:
+    whole = hand_in.whole
     if whole is None:
-        return gather(delivery.sent, folder, settings)
+        return gather(hand_in.sent, folder, settings)
     if not whole.is_dir():
         return Gathered(whole, [whole.name], [])
     inside = {path.name: path for path in contents(whole)}

@@ -42,7 +42,7 @@ def add_entries(
     require_room(home)
     with home.blobs.scratch() as scratch:
         download = _download(source, who, scratch, home) if isinstance(source, Path) else Download(None, [])
-        handed_in = packed(download.deliveries, scratch / "packed", home.settings.sandbox)
+        handed_in = packed(download.hand_ins, scratch / "packed", home.settings.sandbox)
         if len(handed_in) == 1 and download.site is None and handed_in[0].problem:
             raise ArenaError(
                 f"{source.name if isinstance(source, Path) else source} is not a bot. {handed_in[0].problem}"
@@ -124,7 +124,7 @@ def _earlier_entries(tournament: Tournament, handed_in: Sequence[HandedIn]) -> l
         theirs = [known[at][0] for at in indexes] or [
             each for each in field if each.account and each.account == handed.account
         ]
-        if handed.delivery.plain:
+        if handed.hand_in.plain:
             theirs = [each for each in field if name_key(each.name) == name_key(handed.name)] or theirs
         theirs = [each for each in dict.fromkeys(theirs) if each not in found]
         found.append(_only([each for each in theirs if each.name == handed.name] or theirs, handed.name))
