@@ -13,7 +13,7 @@ import asyncio
 import json
 import time
 from collections import Counter
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -80,7 +80,12 @@ class CostMeter:
 
 
 def _serving(mount: str | None) -> list[psutil.Process]:
-    return [each for each in named("fuse-overlayfs") if mount in (each.as_dict(["cmdline"])["cmdline"] or ())]
+    serving = []
+    for process in named("fuse-overlayfs"):
+        with suppress(psutil.NoSuchProcess):  # That of another container may have just ended.
+            if mount in process.cmdline():
+                serving.append(process)
+    return serving
 
 
 def measure(deals: list[int], house: bool, rounds: int) -> dict[str, dict[str, float]]:
