@@ -52,6 +52,8 @@ class CgroupMeter:
 
 def container_meter(pid: int, container_id: str) -> CgroupMeter | None:
     """The meter of the container whose first process is `pid`, or None if the engine is not on this kernel."""
+    if sys.platform != "linux":
+        return None
     for version, folder in cgroup_folders(_PROC / str(pid), _PROC / "self/mountinfo"):
         if container_id in str(folder):
             with suppress(OSError):
