@@ -6,6 +6,7 @@ were chosen on seasons whose seeds start with `tune`. Matches are played once, a
 
 import argparse
 import hashlib
+import os
 import sys
 import tempfile
 import time
@@ -30,10 +31,11 @@ def season_of(options: argparse.Namespace, kind: str, number: int) -> tuple[Seas
     season = (honest_season if kind == "honest" else planted_season)(f"{options.seed}/{kind}/{number}", rules.players)
     file = options.cache / f"{hashlib.sha256(repr((season, options.preset)).encode()).hexdigest()[:16]}.zip"
     if not file.exists():
-        with zipfile.ZipFile(file.with_suffix(".part"), "w") as played:
+        draft = file.with_suffix(f".{os.getpid()}")
+        with zipfile.ZipFile(draft, "w") as played:
             for match in range(len(season.tables)):
                 played.writestr(str(match), season.replay(match, rules))
-        file.with_suffix(".part").rename(file)
+        draft.replace(file)
     with zipfile.ZipFile(file) as played:
         return season, [played.read(str(match)) for match in range(len(season.tables))]
 
