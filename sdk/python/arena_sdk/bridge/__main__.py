@@ -1,8 +1,7 @@
-import os
 import sys
 
 from arena_sdk.bridge.child import Child
-from arena_sdk.bridge.failures import BridgeError
+from arena_sdk.bridge.command_line import exit_status
 from arena_sdk.client import serve
 
 _USAGE = """\
@@ -18,20 +17,10 @@ and run
     arena play FOLDER lowest greedy thrifty --sandbox none"""
 
 
-def main(command: list[str]) -> int:
-    if command in (["-h"], ["--help"]):
-        print(_USAGE)
-        return 0
-    if not command or not os.environ.get("ARENA_ADDRESS"):
-        print(_USAGE, file=sys.stderr)
-        return 2
-    try:
-        with Child(command) as child:
-            serve(child.answer)
-    except BridgeError as error:
-        return error.status
-    return 0
+def _play(command: list[str]) -> None:
+    with Child(command) as child:
+        serve(child.answer)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(exit_status(sys.argv[1:], _USAGE, _play))

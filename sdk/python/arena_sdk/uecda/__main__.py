@@ -1,7 +1,6 @@
-import os
 import sys
 
-from arena_sdk.bridge.failures import BridgeError
+from arena_sdk.bridge.command_line import exit_status
 from arena_sdk.client import serve
 from arena_sdk.uecda.connection import DEFAULT_PORT, Connection
 from arena_sdk.uecda.server import CompetitionServer
@@ -20,20 +19,10 @@ and run
     arena play FOLDER thrifty thrifty thrifty thrifty --rules uecda --sandbox none"""
 
 
-def main(command: list[str]) -> int:
-    if command in (["-h"], ["--help"]):
-        print(_USAGE)
-        return 0
-    if not command or not os.environ.get("ARENA_ADDRESS"):
-        print(_USAGE, file=sys.stderr)
-        return 2
-    try:
-        with Connection(command) as connection:
-            serve(CompetitionServer(connection).answer)
-    except BridgeError as error:
-        return error.status
-    return 0
+def _play(command: list[str]) -> None:
+    with Connection(command) as connection:
+        serve(CompetitionServer(connection).answer)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(exit_status(sys.argv[1:], _USAGE, _play))
