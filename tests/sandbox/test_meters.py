@@ -9,6 +9,7 @@ import pytest
 
 from arena.records.limits import Limits
 from arena.sandbox import meters, output
+from arena.sandbox.containers.confinement import bound_seat
 from arena.sandbox.meters import CgroupMeter, cgroup_folders, container_meter
 from tests.sandbox.running import engine, eventually, seat_socket
 
@@ -57,7 +58,8 @@ def test_each_version_that_this_kernel_keeps_for_a_real_container(in_docker):
     """A hybrid host keeps both."""
     script = "import time\nwhile time.process_time() < 0.2: pass\nprint('rested', flush=True); time.sleep(600)"
     with seat_socket(in_docker) as address, engine() as api:
-        bot = in_docker.run(in_docker.runtimes.ensure(None), ["python3", "-c", script], Limits(), address, {})
+        image, seat = in_docker.runtimes.ensure(None), bound_seat(address)
+        bot = in_docker._run(image, ["python3", "-c", script], Limits(), seat, {})
         process = Path("/proc", str(api.inspect_container(bot.id)["State"]["Pid"]))
     folders = [
         (v, folder) for v, folder in cgroup_folders(process, Path("/proc/self/mountinfo")) if bot.id in str(folder)

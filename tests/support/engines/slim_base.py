@@ -39,9 +39,15 @@ def slim_base(name, add=lambda layer: None, environment=()):
             for container in api.containers(all=True, quiet=True, filters={"label": label}):
                 with suppress(docker.errors.APIError):
                     api.remove_container(container, force=True, v=True)
-            for image in api.images(quiet=True, filters={"label": label}):
-                with suppress(docker.errors.NotFound):
-                    api.remove_image(image, force=True)
+            _remove_images(api, label)
+
+
+def _remove_images(api, label):
+    """Children go before their parents. The engine lists by age in whole seconds, which does not give that order."""
+    while images := api.images(all=True, filters={"label": label}):
+        for image in {image["Id"] for image in images} - {image["ParentId"] for image in images}:
+            with suppress(docker.errors.NotFound):
+                api.remove_image(image, force=True)
 
 
 def _with_ordinary_modes(source, destination):
