@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 from random import Random
@@ -39,6 +40,12 @@ def same_luck_every_run(request, monkeypatch):
         "arena.records.match.secrets", SimpleNamespace(token_hex=lambda size: luck.randbytes(size).hex())
     )
     monkeypatch.setattr("arena.service.scheduling.agendas.Random", lambda: Random(luck.random()))
+
+
+@pytest.fixture(autouse=True)
+def no_log_handler_stays(monkeypatch):
+    """A command that a test runs in this process adds one, which would print in every later test."""
+    monkeypatch.setattr(logging.getLogger("arena"), "handlers", [])
 
 
 @pytest.fixture

@@ -90,6 +90,8 @@ def test_the_users_commands(start_site):
     assert (works(added), works(reset)) == (False, True)
     arena("users", "disable", "[b]olga", "--reason", "Away\x1b[2J")
     assert not works(reset)
+    assert "last organiser" in arena("users", "demote", "[b]olga", status=1).stderr
+    arena("users", "add", "deputy", "--organiser")
     assert not arena_json("users", "demote", "[b]olga")["organiser"]
     listed = arena("users", "list").stdout
     assert ("[b]Olga" in listed, r"disabled: Away\x1b[2J" in listed) == (True, True)
