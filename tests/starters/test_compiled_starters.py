@@ -53,6 +53,7 @@ def test_the_rust_bot_is_static_and_passes_the_check(rust_bot):
 def test_the_rust_bot_and_its_sdk_pass_their_tests(rust_bot, cargo_cache):
     command = ["cargo", "test", "--release", "--workspace"]
     with cargo_cache() as environment:
+        (rust_bot / "src/main.rs").touch()  # Another test may have built another main.rs since.
         done = subprocess.run(command, cwd=rust_bot, env=os.environ | environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "keeps_a_pair_together ... ok" in done.stdout
@@ -107,9 +108,10 @@ def test_the_docs_shell_script_plays_as_lowest_does(tmp_path):
 def test_rust_sees_what_python_sees_even_over_tcp(tmp_path, cargo_cache, monkeypatch):
     monkeypatch.setattr(grpc_server, "UNIX_SOCKETS", False)
     write_starter(tmp_path / "rust", Language.RUST)
-    shutil.copy(NARRATORS / "main.rs", tmp_path / "rust/src")
     shutil.copy(NARRATORS / "bot.py", tmp_path)
     with cargo_cache() as environment:
+        # Cargo goes by a file's age, so it must be newer than whatever another test built while this one waited.
+        shutil.copy(NARRATORS / "main.rs", tmp_path / "rust/src")
         subprocess.run(["cargo", "bot"], cwd=tmp_path / "rust", env=os.environ | environment, check=True)
     rules = Rules.preset("uecda", suit_lock=False, decks=3, bomb_out_of_turn=True)
     with open_sandbox("none", SandboxSettings(), tmp_path / "state") as sandbox:

@@ -15,7 +15,7 @@ from arena.service.ladders import ladders
 from arena.service.reports import bots
 from arena.service.reports.leaderboard import leaderboard
 from arena.service.reports.matches import list_matches
-from arena.service.scheduling.agendas import LadderPlay, Requests
+from arena.service.scheduling.agendas import Challenges, LadderPlay, Requests
 from arena.service.scheduling.scheduler import Scheduler
 from arena.service.views import MatchFilter
 from arena.workers.execute import Executor
@@ -62,6 +62,8 @@ def _bot_class(bundle):
 
 class InProcessPool:
     """It finishes one task each time that it is asked, the oldest first."""
+
+    spare = 0
 
     def __init__(self, home, capacity=2):
         self.home = home
@@ -122,7 +124,7 @@ class Contest:
 
     def play(self, matches, ladder=None):
         play = LadderPlay(self.home.settings, ladder, matches)
-        self.run(Requests())
+        self.run(Requests(), Challenges())
         self.run(play)
         return play.played
 

@@ -22,9 +22,15 @@ def _shared_world(tmp_path_factory):
     with running_site(home) as site, closing(saved), closing(live):
         live.execute("PRAGMA synchronous = OFF")
         live.backup(saved)
+        files = {path: path.read_bytes() for path in (home.path / "files").glob("??/*")}
 
         def rewind():
             saved.backup(live)
+            # Erasing a person removes their files.
+            for path, content in files.items():
+                if not path.exists():
+                    path.parent.mkdir(exist_ok=True)
+                    path.write_bytes(content)
             site.app.state.throttles = Throttles(home.settings.site)
 
         world.site, world.rewind = site, rewind
@@ -34,7 +40,7 @@ def _shared_world(tmp_path_factory):
 
 @pytest.fixture
 def world(_shared_world):
-    """One server for many tests. Its database is put back as it was for each, and by `world.rewind()`."""
+    """One server for many tests. Its database and files are put back for each, and by `world.rewind()`."""
     _shared_world.rewind()
     return _shared_world
 
