@@ -22,6 +22,7 @@ def test_no_input_gives_a_traceback_or_passes_the_caps():
     assert (ran.returncode, ran.stdout.count("40 cases, 0 failed")) == (0, len(READERS)), ran.stdout + ran.stderr
 
 
+@pytest.mark.slow
 def test_the_caps_catch_a_reader_that_has_no_bound():
     script = """
 import re, tomllib

@@ -11,6 +11,7 @@ from tests.support.contest import Contest
 from tests.support.servers.engine_proxy import EngineProxy
 
 
+@pytest.mark.slow
 def test_without_docker_the_demo_says_so_and_goes_on(arena_home, tmp_path):
     with closing(Home(arena_home)) as home:
         contest = Contest(home, tmp_path)
@@ -23,6 +24,7 @@ def test_without_docker_the_demo_says_so_and_goes_on(arena_home, tmp_path):
         assert contest.states("thrifty") == ["active"]
 
 
+@pytest.mark.slow
 def test_the_demo_leaves_a_real_contest_alone(arena_home, tmp_path):
     with closing(Home(arena_home)) as home:
         contest = Contest(home, tmp_path)

@@ -2,6 +2,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 
+import pytest
 from typer.testing import CliRunner
 
 from arena.cli.main import _TARGETS, app
@@ -27,6 +28,7 @@ def test_the_version():
     assert arena("--version").stdout.strip() == version("president-arena")
 
 
+@pytest.mark.slow
 def test_a_home_that_is_a_file_is_named(tmp_path):
     (tmp_path / "file").touch()
     assert "is a file" in arena("leaderboard", env={"ARENA_HOME": str(tmp_path / "file")}, status=1).stderr

@@ -14,6 +14,8 @@ from tests.support.cli import ARENA, arena, arena_json
 from tests.support.contest import write_bot
 from tests.support.drills.kills import drill
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.docker
 def test_from_submission_to_leaderboard_in_docker(contest, tmp_path):

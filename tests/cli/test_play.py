@@ -4,6 +4,8 @@ from arena.cli.replay_source import load_replay
 from tests.support.cli import arena, arena_json
 from tests.support.contest import write_bot
 
+pytestmark = pytest.mark.slow
+
 QUICK = ("--deals", 2, "--no-mirror", "--sandbox", "none")
 NO_DOCKER = {"DOCKER_HOST": "unix:///nonexistent/docker.sock"}
 

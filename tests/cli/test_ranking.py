@@ -6,6 +6,8 @@ import pytest
 from tests.support.cli import arena, arena_json
 from tests.support.contest import write_bot
 
+pytestmark = pytest.mark.slow
+
 QUICK = ("--deals", 2, "--set", "players=3", "--limit", "move_ms=5000", "--limit", "start_ms=60000")
 
 

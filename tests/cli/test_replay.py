@@ -8,6 +8,8 @@ import urllib.request
 from itertools import pairwise
 from pathlib import Path
 
+import pytest
+
 from arena.cli.replay_source import save_replay
 from arena.records import replay_file
 from arena_sdk import Deal, Rules
@@ -27,6 +29,7 @@ def test_show_goes_to_the_fault():
     assert re.search(rf"{moves + 1}  Zoë (led|played) 3S 4S.*\(illegal move\)", shown)
 
 
+@pytest.mark.slow
 def test_show_prints_every_deal_with_notes_and_no_control_codes(tmp_path):
     class Chatty(Lowest):
         def play(self, view):
@@ -42,6 +45,7 @@ def test_show_prints_every_deal_with_notes_and_no_control_codes(tmp_path):
     assert {(note["leg"], note["deal"]) for note in as_json["notes"]} == {(0, 1)}
 
 
+@pytest.mark.slow
 def test_show_puts_a_skip_beside_its_play_though_an_offer_came_between(tmp_path):
     save_replay(tmp_path / "m.replay", play_here(spec_for(rules=Rules.preset("party"), deals=10), Lowest))
     plays = re.findall(
@@ -55,6 +59,7 @@ def test_show_names_a_deal_that_is_not_there():
     assert "There is no leg 3: the replay has 2 legs" in arena("replay", "show", SAMPLE, "--leg", 3, status=1).stderr
 
 
+@pytest.mark.slow
 def test_a_forged_replay_fails_verify_but_can_still_be_shown(tmp_path):
     assert arena_json("replay", "verify", SAMPLE)["ok"] is True
     forged = REPLAY.model_dump(mode="json")
@@ -65,6 +70,7 @@ def test_a_forged_replay_fails_verify_but_can_still_be_shown(tmp_path):
     assert "not legal by these rules" in arena("replay", "show", tmp_path / "forged", "--deal", 1).stdout
 
 
+@pytest.mark.slow
 def test_export_gives_deals_that_trace(tmp_path):
     copy, page = tmp_path / "copy.replay", tmp_path / "page.html"
     exported = arena_json("replay", "export", SAMPLE, "--replay", copy, "--html", page, "-o", tmp_path / "out.json")
@@ -85,6 +91,7 @@ def test_a_damaged_file_is_named(tmp_path):
     assert error.stdout == "" and "cut.replay: This replay is damaged: it is cut short." in error.stderr
 
 
+@pytest.mark.slow
 def test_watch_serves_until_ctrl_c():
     with subprocess.Popen([*ARENA, "replay", "watch", SAMPLE, "--no-open"], stdout=subprocess.PIPE, text=True) as watch:
         try:

@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.sandbox.uploads import BOT, folder_of
 from tests.support.cli import arena
 from tests.support.wheels import make_wheel
@@ -11,6 +13,7 @@ from tests.support.wheels import make_wheel
 SCRIPT = BOT.replace("run(Lowest())", 'if __name__ == "__main__":\n    run(Lowest())')
 
 
+@pytest.mark.slow
 def test_check_and_submit_say_what_runs_and_warn_once(arena_home, tmp_path):
     make_wheel(tmp_path / "wheels", "deck", "1.0")
     folder_of(arena_home, {"arena.toml": f"[sandbox]\npackage_folder = '{tmp_path / 'wheels'}'"})
@@ -25,6 +28,7 @@ def test_check_and_submit_say_what_runs_and_warn_once(arena_home, tmp_path):
         assert (said.count("my_bot.py also calls `run`"), said.count("pywin32==306")) == (1, 1)
 
 
+@pytest.mark.slow
 def test_a_package_can_be_checked_and_debugged(arena_home, tmp_path):
     files = {"__init__.py": "", "cards.py": "", "__main__.py": f"from . import cards\n{SCRIPT}"}
     bot = folder_of(tmp_path / "fox", files)

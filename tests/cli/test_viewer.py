@@ -52,6 +52,7 @@ def test_export_writes_the_page(open_page, replay_file, tmp_path):
     expect(open_page(page_file.as_uri()).locator(".seat-name")).to_have_text(list(replay.bots))
 
 
+@pytest.mark.slow
 def test_a_port_that_is_taken_is_named(replay_file):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

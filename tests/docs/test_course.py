@@ -3,6 +3,7 @@
 import csv
 import shlex
 
+import pytest
 from typer.testing import CliRunner
 
 from arena.cli.main import app
@@ -18,6 +19,7 @@ SENT = {
 }
 
 
+@pytest.mark.slow
 def test_every_step_works_in_order(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for module in ("arena.service.cluster.pool_choice", "arena.cli.commands.tournament_play"):

@@ -36,6 +36,7 @@ def run(line, folder):
     return arena(*words, *SHORTER.get(words[0], []), *sandbox, cwd=folder).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(900)
 def test_every_step_works_in_order(tmp_path, plain_pytest):
     _, steps = text_of(PAGE).split("## 1.")
@@ -51,6 +52,7 @@ def test_every_step_works_in_order(tmp_path, plain_pytest):
     assert float(score) - float(margin) > 1.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_finished_bot_plays_under_every_preset(preset, tmp_path, monkeypatch):
     write_starter(tmp_path / "mybot", Language.PYTHON)

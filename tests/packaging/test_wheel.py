@@ -8,11 +8,13 @@ import sysconfig
 import zipfile
 from pathlib import Path
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 PROJECT = Path(__file__).parents[2]
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_all_that_is_shipped_and_plays_outside_the_checkout(tmp_path):
     (wheel,) = WheelBuilder(str(PROJECT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as files:

@@ -32,6 +32,7 @@ def shares(tables):
     return {key: count / len(tables) for key, count in Counter(key for table in tables for key in table).items()}
 
 
+@pytest.mark.slow
 def test_it_finds_the_order_in_far_fewer_matches_than_random_opponents():
     def matches(seed, **policy):
         rng = Random(seed)

@@ -60,6 +60,7 @@ def test_a_fault_costs_its_bot_alone_whatever_the_points(any_system):
     assert after[1].mu < 27
 
 
+@pytest.mark.slow
 def test_a_fault_never_rates_better_than_last_place(any_system):
     rng = Random(4)
     for case in range(30):

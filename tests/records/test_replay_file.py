@@ -46,6 +46,7 @@ def test_a_deal_takes_at_most_300_bytes_even_with_think_times_that_do_not_compre
     assert len(encode(type(decode(DATA))(**replay))) <= 300 * 40
 
 
+@pytest.mark.slow
 def test_the_most_repetitive_match_is_not_taken_for_a_bomb():
     replay = play_here(spec_for(Rules(players=10, decks=3), deals=10, mirror=False)).replay
     leg = replay.legs[0].model_copy(update={"deals": replay.legs[0].deals * 3})
@@ -106,6 +107,7 @@ def test_a_bomb_is_refused_in_little_memory(filling):
     assert peak < 20_000_000
 
 
+@pytest.mark.slow
 def test_any_damage_is_refused_or_leaves_a_replay_that_can_be_verified():
     luck, outcomes = random.Random(0), set()
     for _ in range(600):

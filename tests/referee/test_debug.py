@@ -69,6 +69,7 @@ def test_the_messages_are_the_very_bytes_of_the_match(rules):
         assert rehearsal.requests[-1].bank_ms < 2_000
 
 
+@pytest.mark.slow
 def test_one_command_reproduces_a_fault_from_a_ladder_match(tmp_path):
     bot = fragile(tmp_path / "fragile", fails_past=9)
     arena("submit", bot, "--sandbox", "none")
@@ -86,6 +87,7 @@ def test_one_command_reproduces_a_fault_from_a_ladder_match(tmp_path):
     assert "The bot does not fail here" in arena("debug", match["id"], bot).stdout
 
 
+@pytest.mark.slow
 def test_each_leg_starts_the_bot_afresh(tmp_path):
     bot = fragile(tmp_path / "fragile", fails_past=99)
     arena("play", bot, "lowest", "greedy", "--deals", 1, "--sandbox", "none", "--replay", tmp_path / "m.replay")
@@ -100,6 +102,7 @@ def replay(tmp_path):
     return tmp_path / "m.replay"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [[], ["--own-process"]])
 def test_it_shows_where_the_bot_now_plays_differently(replay, how):
     report = arena_json("debug", replay, "greedy", "--as", "bot2", *how)
@@ -108,6 +111,7 @@ def test_it_shows_where_the_bot_now_plays_differently(replay, how):
     assert report["fault"] is None and report["questions"] > len(leads)
 
 
+@pytest.mark.slow
 def test_it_stops_at_a_chosen_move_and_steps_in(replay):
     error = arena("debug", replay, "lowest", "--as", 1, "--deal", 2, "--move", 999, status=1).stderr
     move = re.search(r"It chose at moves \d+, (\d+)", error)[1]
@@ -116,6 +120,7 @@ def test_it_stops_at_a_chosen_move_and_steps_in(replay):
     assert "(Pdb) 42" in done.stdout and f"The last question, at leg 1, deal 2, move {move}:" in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("way", "verdict", "says"),
     [
@@ -135,6 +140,7 @@ def test_other_faults_are_reproduced(processes, tmp_path, way, verdict, says):
     assert says in done.stderr
 
 
+@pytest.mark.slow
 def test_it_asks_whose_place_to_take_and_overwrites_no_file(replay):
     assert "Add --as with one of: bot0, bot1" in arena("debug", replay, "lowest", status=1).stderr
     assert "already exists" in arena("debug", replay, "lowest", "--write-test", replay, status=1).stderr

@@ -16,6 +16,7 @@ def moves(record):
     return [(deal.exchange, deal.moves) for leg in record.replay.legs for deal in leg.deals]
 
 
+@pytest.mark.slow
 def test_house_bots_need_no_sandbox_and_make_the_moves_that_they_would_in_one(processes):
     spec = spec_for("party", HOUSE, mirror=False, deals=4)
     seated = asyncio.run(play_match(spec, None))

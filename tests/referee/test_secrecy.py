@@ -80,6 +80,7 @@ def with_hidden_cards_swapped(shuffle, run, luck):
     return swapped
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", RULES, ids=[*PRESETS, "offers"])
 def test_swapping_cards_among_other_hands_changes_nothing(rules):
     compared = 0

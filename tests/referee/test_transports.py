@@ -102,6 +102,7 @@ def test_a_wrong_return_value_is_explained_to_the_owner(processes):
     assert "play must return a Move, such as view.legal_moves[0], not 7." in record.logs[0].output[0]
 
 
+@pytest.mark.slow
 def test_matches_leave_no_files_or_threads_open_even_to_the_collector(processes):
     def held_after(ways):
         for way in ways:
@@ -122,6 +123,7 @@ def test_matches_leave_no_files_or_threads_open_even_to_the_collector(processes)
         gc.enable()
 
 
+@pytest.mark.slow
 def test_matches_may_run_on_several_event_loops_at_once(processes, caplog):
     specs = [spec_for(entrants=[processes.entrant("raw", "behaves")] * 2, deals=deals) for deals in (1, 1, 2)]
     with ThreadPoolExecutor(3) as threads:

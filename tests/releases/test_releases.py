@@ -62,6 +62,7 @@ def test_its_replay_reads_the_same_and_verifies(release, arena_home):
     assert as_then(exported, then) == then and verified["ok"]
 
 
+@pytest.mark.slow
 def test_no_command_flag_route_key_setting_or_sdk_name_has_gone(release, arena_home):
     assert promised(release, json_of_commands=False) - public_names(arena_home) == set()
 

@@ -42,6 +42,7 @@ def test_each_name_opens_its_own_kind():
     assert [sandbox_class(kind).kind for kind in KINDS] == list(get_args(SandboxKind))
 
 
+@pytest.mark.slow
 def test_no_code_compares_a_sandbox_with_the_name_of_a_kind():
     def names_a_kind(node):
         return getattr(node, "value", None) in tuple(KINDS) or getattr(node, "id", None) == "NO_SANDBOX"

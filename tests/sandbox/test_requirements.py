@@ -88,6 +88,7 @@ def index(tmp_path):
         server.shutdown()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["none", pytest.param("docker", marks=pytest.mark.docker)])
 def test_versions_are_pinned_for_good(new_sandbox, wheels, kind):
     first = new_sandbox(kind, package_folder=str(wheels))
@@ -101,6 +102,7 @@ def test_versions_are_pinned_for_good(new_sandbox, wheels, kind):
     assert run_alone(later, built.program)[1] == "1.0\n"
 
 
+@pytest.mark.slow
 def test_no_package_runs_code_or_chooses_its_own_source(new_sandbox, index, tmp_path):
     ran = tmp_path / "ran"
     for folder in ("source", "elsewhere"):
@@ -117,6 +119,7 @@ def test_no_package_runs_code_or_chooses_its_own_source(new_sandbox, index, tmp_
     assert "hunter2" not in refusal.value.log and "127.0.0.1" not in refusal.value.log
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [503, 401])
 def test_an_index_that_fails_is_our_fault(new_sandbox, index, status):
     index.error = status
@@ -124,11 +127,13 @@ def test_an_index_that_fails_is_our_fault(new_sandbox, index, status):
         build(new_sandbox("none", package_index=index.url), {"bot.py": BOT, "requirements.txt": "deck"})
 
 
+@pytest.mark.slow
 def test_a_misspelt_name_is_the_bots_fault(new_sandbox, index):
     with pytest.raises(SubmissionError, match="no wheel of nunpy"):
         build(new_sandbox("none", package_index=index.url), {"bot.py": BOT, "requirements.txt": "nunpy"})
 
 
+@pytest.mark.slow
 def test_requirements_have_a_size_limit(new_sandbox, wheels):
     make_wheel(wheels, "heavy", "1.0", {"heavy.bin": bytes(2 * MB)})
     sandbox = new_sandbox("none", package_folder=str(wheels), max_requirements_mb=1)
@@ -136,6 +141,7 @@ def test_requirements_have_a_size_limit(new_sandbox, wheels):
         build(sandbox, {"bot.py": BOT, "requirements.txt": "heavy"})
 
 
+@pytest.mark.slow
 def test_wheels_and_markers_are_chosen_for_the_image_and_not_the_host(wheels, tmp_path):
     for tag in ("cp312-cp312-manylinux2014_aarch64", "cp312-cp312-manylinux_2_39_aarch64", "py3-none-linux_x86_64"):
         make_wheel(wheels, "fast", "1.0", {"fast.txt": tag}, ["deck; platform_machine == 'aarch64'"], tag)
@@ -145,6 +151,7 @@ def test_wheels_and_markers_are_chosen_for_the_image_and_not_the_host(wheels, tm
     assert (tmp_path / "out/fast.txt").read_text() == "cp312-cp312-manylinux2014_aarch64"
 
 
+@pytest.mark.slow
 def test_packages_for_another_python_are_not_run(new_sandbox, wheels, monkeypatch):
     make_wheel(wheels, "fast", "1.0", {"fast.so": "compiled"})
     sandbox = new_sandbox("none", package_folder=str(wheels))

@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from typer.testing import CliRunner
 
 from arena.cli.commands.rules import app
@@ -22,6 +23,7 @@ def blocks(page, language):
     return found
 
 
+@pytest.mark.slow
 def test_the_sdks_examples_run(capsys):
     exec("\n".join(blocks("sdk.md", "python")), {})
     assert "±" in capsys.readouterr().out

@@ -81,6 +81,7 @@ def test_in_big_two_thrifty_answers_with_a_card_that_its_straight_does_not_need(
     assert str(Thrifty().play(view_of("4D 5C 6H 7S 8D TS KD", "3S", rules="big-two"))) == "TS"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 def test_thrifty_beats_lowest_under_every_preset(preset):
     others = PRESETS[preset].players - 1
@@ -88,6 +89,7 @@ def test_thrifty_beats_lowest_under_every_preset(preset):
     assert thrifty.mean > others / 2
 
 
+@pytest.mark.slow
 def test_every_bot_plays_legally_under_any_rules():
     for rules, random in rule_sets(8):
         leg = new_leg(rules, random, deals=2)

@@ -82,6 +82,7 @@ def finish_of(deal):
     return deal.finish
 
 
+@pytest.mark.slow
 def test_a_sample_could_have_been_the_real_deal():
     for rules, random in rule_sets(60):
         for leg, view in views_of_second_deal(rules, random):

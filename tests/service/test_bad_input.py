@@ -78,6 +78,7 @@ backup.back_up(Home(pathlib.Path(sys.argv[1])), pathlib.Path(sys.argv[2]))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has files without a name")
 @pytest.mark.parametrize(("draft", "left"), [("nameless", 0), ("named", 1)])
 def test_a_killed_backup_leaves_nothing_for_long(home, tmp_path, draft, left):

@@ -87,6 +87,7 @@ def test_an_old_build_is_pointed_out(c_bot, tmp_path):
     assert "-o bot main.c" in warning
 
 
+@pytest.mark.slow
 def test_a_bridged_programs_garbage_reaches_its_author(tmp_path):
     (tmp_path / "bot.toml").write_text('command = ["python", "-m", "arena_sdk.bridge", "./bot"]')
     (tmp_path / "bot").write_text("#!/bin/sh\nread start\necho hello\necho '{ready}'\nread never\n")
@@ -95,6 +96,7 @@ def test_a_bridged_programs_garbage_reaches_its_author(tmp_path):
     assert "The program wrote: {ready}" in report["output"]
 
 
+@pytest.mark.slow
 def test_the_docs_shell_script_plays_as_lowest_does(tmp_path):
     folder = tmp_path / "shell"
     folder.mkdir()

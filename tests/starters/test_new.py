@@ -12,6 +12,7 @@ from arena.shipped import shipped
 from tests.support.cli import arena, arena_json
 
 
+@pytest.mark.slow
 def test_a_python_bot_passes_its_test_and_the_check_with_no_docker_make_or_git(tmp_path, plain_pytest):
     bare = {"PATH": str(tmp_path), "DOCKER_HOST": f"unix://{tmp_path}/no-engine"}
     assert "arena check 'Zoë bot'" in arena("new", "Zoë bot", cwd=tmp_path, env=bare).stdout
@@ -23,6 +24,7 @@ def test_a_python_bot_passes_its_test_and_the_check_with_no_docker_make_or_git(t
     assert report["unverified"]
 
 
+@pytest.mark.slow
 def test_with_no_compiler_the_bot_is_written_and_the_next_step_is_named(tmp_path):
     made = arena("new", "greedy", "--lang", "Rust", cwd=tmp_path, env={"PATH": str(tmp_path)})
     assert "cargo is not on the PATH" in made.stderr

@@ -48,6 +48,7 @@ def store_as_released(connection):
             add("seats", match_id=match, position=seat, points=own, verdict="crash" if seat == crashed else None, **ids)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
 def test_a_stored_ladder_keeps_its_method_and_numbers_until_it_is_switched(kind, request, tmp_path):
     server = request.getfixturevalue("postgres") if kind == "postgresql" else None

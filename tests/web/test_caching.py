@@ -141,6 +141,7 @@ def test_what_is_kept_is_bounded(world, monkeypatch):
     assert (len(answers._kept), answers._bytes) == (3, sum(len(each.body) for each in answers._kept.values()))
 
 
+@pytest.mark.slow
 def test_a_long_tournament_has_pages_but_its_json_and_csv_are_whole(start_site):
     site = start_site()
     fill_ladder(site.home, 72, 0, Random(1))

@@ -100,6 +100,7 @@ def test_when_there_are_too_many_the_address_with_the_most_loses_its_oldest(star
     assert patient.recv(12) == b"HTTP/1.1 200"
 
 
+@pytest.mark.slow
 def test_more_silent_connections_than_the_server_may_open_files_do_not_stop_it(tmp_path, connect, monkeypatch):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
     log = tmp_path / "log"

@@ -159,6 +159,7 @@ def test_an_assistant_checks_a_download_and_then_starts_it(start_site):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "box",
     [

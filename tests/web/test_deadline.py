@@ -97,6 +97,7 @@ def test_an_upload_that_arrived_before_the_season_was_closed_is_in_it(world, slo
     assert upload(world.site.client(OWNER), ladder="main").status_code == 403
 
 
+@pytest.mark.slow
 def test_an_upload_is_read_while_the_write_lock_and_every_request_thread_are_taken(start_site):
     site = start_site()
     token, busy, go_on = site.token("ada"), [], threading.Event()

@@ -1,10 +1,13 @@
 import re
 
+import pytest
+
 from tests.web.expectations import EXPECTED
 
 OPEN = {"/login", "/signup", "/reset", "/health", "/metrics", "/static", "/api/v1/about", "/api/v1/openapi.json"}
 
 
+@pytest.mark.slow
 def test_a_site_for_members_shows_a_stranger_only_the_way_in(start_site):
     site = start_site(site={"members_only": True})
     stranger = site.client()

@@ -41,6 +41,7 @@ def crawl(client):
     return seen
 
 
+@pytest.mark.slow
 def test_every_link_works_and_names_stay_text(world):
     pages = crawl(browser_client(world.site, ORGANISER))
     assert {link(*path, HOSTILE) for path in (["bots"], ["ladders"], ["tournaments"], ["organiser", "users"])} <= set(
@@ -51,6 +52,7 @@ def test_every_link_works_and_names_stay_text(world):
             assert not re.search(r"<img src=x|<script>|<style| style=|<[^>]* on[a-z]+=\"", response.text), path
 
 
+@pytest.mark.slow
 def test_an_empty_arena_has_no_broken_page(start_site):
     site = start_site(tables={"max_open": 0})
     site.account(ORGANISER, organiser=True)
@@ -109,6 +111,7 @@ def test_the_organiser_creates_a_ladder_whose_rules_are_explained(world):
     assert all(text in page for text in [*explain(ladder.rules), "50 ms", "2999-07-01 17:00 Europe/Paris"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("route", "form", "cause"),
     [
@@ -138,6 +141,7 @@ def test_a_season_that_is_closed_on_the_site_plays_out_and_freezes(world):
     assert min(row.matches for row in world.contest.board("main").values()) >= 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["round-robin", "swiss", "knockout", "gauntlet"])
 def test_a_tournament_from_the_site_shows_at_every_stage(world, kind):
     organiser = browser_client(world.site, ORGANISER)

@@ -55,6 +55,7 @@ def test_every_route_has_an_expectation(world):
     assert found == set(EXPECTED)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", EXPECTED)
 def test_each_role_gets_what_it_may_and_no_more(world, client, route):
     statuses, request = EXPECTED[route]

@@ -8,6 +8,8 @@ import subprocess
 import sys
 from importlib.metadata import requires
 
+import pytest
+
 _OWN_WHEEL = (
     "import sys, arena, arena_sdk; from arena.service.authoring.wheel import wheel_bytes;"
     "assert all(module.__file__.startswith(sys.argv[1]) for module in (arena, arena_sdk));"
@@ -15,6 +17,7 @@ _OWN_WHEEL = (
 )
 
 
+@pytest.mark.slow
 def test_the_pages_command_installs_an_arena_that_serves_the_same_wheel(world, tmp_path):
     client, target = world.site.client(), tmp_path / "installed"
     command = shlex.split(html.unescape(re.search("<code>(pip install [^<]+)", client.get("/start").text)[1]))

@@ -48,6 +48,7 @@ def workers():
     return [c for c in children if c.status() != psutil.STATUS_ZOMBIE and "arena.workers.process" in c.cmdline()]
 
 
+@pytest.mark.slow
 def test_a_worker_is_reused_and_cleans_up_after_itself(pool, match, events, tmp_path):
     (builder,) = workers()
     assert sum(outcome_of(pool, match(1)).record.replay.points) == 3
@@ -61,6 +62,7 @@ def test_a_worker_is_reused_and_cleans_up_after_itself(pool, match, events, tmp_
     assert (workers(), list(tmp_path.glob("owners/*/*"))) == ([], [])
 
 
+@pytest.mark.slow
 def test_a_killed_worker_voids_its_match_and_is_replaced(pool, match, events):
     pool.submit(1, match(1000))
     while len(events) < 10:
@@ -80,6 +82,7 @@ def test_the_pool_fits_the_memory():
     assert 1 <= fitting_capacity(match_memory_mb=1) <= psutil.cpu_count()
 
 
+@pytest.mark.slow
 def test_capacity_is_that_of_the_machine_that_runs_the_bots():
     assert fitting_capacity(2_048, Machine(cores=64, free_mb=7_000)) == 3
     assert fitting_capacity(1, Machine(cores=64, free_mb=64_000)) == 64

@@ -91,6 +91,7 @@ def test_an_import_that_only_the_authors_machine_has(new_sandbox):
     assert warning.startswith("The bot imports numpy, which is neither")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("version", "line", "warned"),
     [("1.28.0", "", True), ("1.29.0", "", False), ("1.28.0", "options.intra_op_num_threads = 1", False)],

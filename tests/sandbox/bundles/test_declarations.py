@@ -127,6 +127,7 @@ def install(new_sandbox, tmp_path):
     return install
 
 
+@pytest.mark.slow
 def test_packages_for_other_systems_are_skipped(install):
     pins, warnings = install(listing("colorama; sys_platform == 'win32'\ndeck\npywin32==306\ntray==1.0"))
     skipped = "requirements.txt: skipped what is for another system than Linux:"
@@ -134,6 +135,7 @@ def test_packages_for_other_systems_are_skipped(install):
     assert warnings == [f'{skipped} `colorama; sys_platform == "win32"`, `pywin32==306`.', f"{skipped} `tray==1.0`."]
 
 
+@pytest.mark.slow
 def test_a_line_for_another_python_is_named(install):
     pins, warnings = install(listing(f"deck==1.0; python_version > '{PYTHON}'"))
     assert pins == ()
@@ -142,6 +144,7 @@ def test_a_line_for_another_python_is_named(install):
     assert install(listing(both)) == (("deck==1.0",), [])
 
 
+@pytest.mark.slow
 def test_what_only_conda_has_is_skipped_unless_the_bot_imports_it(install):
     frozen = listing("deck @ file:///croot/deck/work\nshoe @ file:///croot/shoe/work")
     pins, warnings = install(frozen)
@@ -151,6 +154,7 @@ def test_what_only_conda_has_is_skipped_unless_the_bot_imports_it(install):
     assert "installed by name" in warnings_in(refusal.value.log)[0]
 
 
+@pytest.mark.slow
 def test_a_lock_file_chooses_the_versions_if_they_fit(install):
     lock = '[[package]]\nname = "pytest"\nversion = "8.0"\n\n[[package]]\nname = "deck"\nversion = "1.0"\n'
     assert install({"pyproject.toml": project("deck"), "uv.lock": lock}) == (("deck==1.0",), [])
@@ -158,6 +162,7 @@ def test_a_lock_file_chooses_the_versions_if_they_fit(install):
     assert pins == ("deck==2.0",) and "locked versions do not fit" in warning
 
 
+@pytest.mark.slow
 def test_a_bot_that_needs_none_of_its_projects_packages_plays_without_them(install):
     pins, [warning] = install({"pyproject.toml": project("nunpy")}, imports="json")
     assert pins == () and "nothing was installed" in warning

@@ -1,11 +1,14 @@
 """The engine and the plain reference play the same random deals, and must agree at every step."""
 
+import pytest
+
 from arena_sdk.president import PASS, Card, Deal, Move
 from arena_sdk.president.rules import every_option
 from tests.sdk.president.generators import close_hands, rule_sets
 from tests.sdk.president.reference import Reference, cards_of, is_set
 
 
+@pytest.mark.slow
 def test_the_engine_agrees_with_the_reference():
     for rules, random in rule_sets(150):
         for _ in range(2):

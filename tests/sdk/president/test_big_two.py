@@ -96,6 +96,7 @@ def test_no_other_run_counts(straights, runs):
     assert [run for run in ("JQKA2", "QKA23", "KA234", "A2345", "23456") if kind(run)] == runs.split()
 
 
+@pytest.mark.slow
 def test_a_deck_holds_as_many_of_each_kind_as_in_poker():
     rules = Rules(plays="big-two", straights="poker", players=3)
     deck = rules.deck()

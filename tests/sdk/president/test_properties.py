@@ -20,6 +20,8 @@ from arena_sdk.president import (
 from arena_sdk.president.tracing import play_listed_move
 from tests.sdk.president.generators import close_hands, decide_at_random, new_leg, rule_sets
 
+pytestmark = pytest.mark.slow
+
 PUBLIC = ("table", "last_player", "counts", "reversed", "locked_out", "locked_suits", "places")
 
 

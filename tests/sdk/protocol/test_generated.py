@@ -6,6 +6,8 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
+
 from arena.sandbox.packages.wheels import PROTOBUF_FLOOR
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import Rules
@@ -19,6 +21,7 @@ def generated_files(folder):
     return {file.name: file.read_text(encoding="utf-8") for file in folder.glob("*_pb2*")}
 
 
+@pytest.mark.slow
 def test_the_committed_code_is_up_to_date(tmp_path):
     subprocess.run([sys.executable, ROOT / "proto/generate.py", tmp_path], check=True)
     fresh = generated_files(tmp_path / "arena_sdk/generated")

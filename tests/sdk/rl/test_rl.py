@@ -43,6 +43,7 @@ def view_at_start(rules, shuffle):
     return observer.view()
 
 
+@pytest.mark.slow
 @every_rule_set
 def test_pettingzoos_api_and_seed_tests(rules):
     with warnings.catch_warnings():

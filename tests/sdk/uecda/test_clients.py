@@ -14,6 +14,7 @@ from tests.support.cli import arena_json
 CLIENT = Path(__file__).with_name("client")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sandbox", ["none", pytest.param("docker", marks=pytest.mark.docker)])
 def test_a_client_that_checks_its_tables_plays_a_leg(sandbox):
     bots = [CLIENT, CLIENT, "random", "random", "greedy"]

@@ -40,6 +40,7 @@ def outcome(*bots, **terms):
     return list(trial.follow(map(play, trial.specs())))[-1]
 
 
+@pytest.mark.slow
 def test_equal_bots_are_told_apart_in_under_one_run_in_twenty_however_long_it_looks():
     rng = Random(0)
     calls = [run(lambda: rng.gauss(0, 0.25), margin=0, limit=100)[0] for _ in range(600)]

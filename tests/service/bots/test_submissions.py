@@ -76,6 +76,7 @@ def test_names_keep_their_spelling_and_are_found_by_any(contest):
         bots.get_bot(contest.home, "nul\0and\udc80")
 
 
+@pytest.mark.slow
 def test_source_details_and_output_reach_only_the_owner_and_the_organiser(local_contest):
     local_contest.submit("one", "crash", actor=OWNER)
     for actor in (OWNER, ORGANISER):
@@ -123,6 +124,7 @@ def test_the_time_of_receipt_counts_for_a_deadline(contest):
         contest.queue("late", received_at=ladder.deadline + timedelta(seconds=1))
 
 
+@pytest.mark.slow
 def test_a_bot_is_validated_and_rated_for_each_ladder(contest):
     ladders.create_ladder(contest.home, "party", Rules.preset("party", players=5), {"move_ms": 50}, 1, mirror=False)
     passed = contest.submit("one", ladders=["main", "party"])
@@ -132,6 +134,7 @@ def test_a_bot_is_validated_and_rated_for_each_ladder(contest):
     assert {len(match.bots) for match in contest.matches()} == {5}
 
 
+@pytest.mark.slow
 def test_an_upload_goes_to_the_ladders_that_its_bot_is_on(local_contest):
     ladders.create_ladder(local_contest.home, "party", Rules.preset("party"))
     local_contest.submit("one", ladders=["party"])

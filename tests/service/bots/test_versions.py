@@ -11,6 +11,7 @@ from arena.service.reports.logs import bot_logs
 from arena.service.scheduling.ratings import rebuild_ratings
 
 
+@pytest.mark.slow
 def test_the_old_version_keeps_its_place_until_the_new_one_is_placed(contest):
     contest.fill()
     contest.play(12)
@@ -26,6 +27,7 @@ def test_the_old_version_keeps_its_place_until_the_new_one_is_placed(contest):
     assert (placed.version, placed.matches, placed.provisional) == (2, 27, None)
 
 
+@pytest.mark.slow
 def test_uploading_again_and_again_does_not_keep_a_rank_for_ever(local_contest, monkeypatch):
     monkeypatch.setattr(entries, "_LONGEST_HOLD", 4)
     local_contest.fill()
@@ -38,6 +40,7 @@ def test_uploading_again_and_again_does_not_keep_a_rank_for_ever(local_contest, 
     assert listed == [1, 1, 3]
 
 
+@pytest.mark.slow
 def test_a_rollback_is_placed_afresh(contest):
     contest.fill()
     contest.play(5)
@@ -57,6 +60,7 @@ def test_a_rollback_is_placed_afresh(contest):
     assert rebuild_ratings(contest.home, check=True)[0].changed == []
 
 
+@pytest.mark.slow
 def test_a_bot_that_keeps_faulting_is_benched_and_loses_its_old_place(contest):
     contest.fill()
     contest.play(6)
@@ -75,6 +79,7 @@ def test_a_bot_that_keeps_faulting_is_benched_and_loses_its_old_place(contest):
     assert (contest.board()["bot0"].benched, contest.board()["bot0"].faults) == (None, benched.faults + 1)
 
 
+@pytest.mark.slow
 def test_a_fault_is_a_loss_to_all_and_ranks_nobody_else(local_contest):
     local_contest.fill(3)
     local_contest.submit("faulty", "sly")
@@ -84,6 +89,7 @@ def test_a_fault_is_a_loss_to_all_and_ranks_nobody_else(local_contest):
     assert {(board[f"bot{n}"].mu, board[f"bot{n}"].points_per_deal) for n in range(3)} == {(25, None)}
 
 
+@pytest.mark.slow
 def test_leaving_and_entering_again(contest):
     contest.fill()
     contest.play(3)
@@ -107,6 +113,7 @@ def test_a_retired_version_cannot_come_back(local_contest):
     assert (local_contest.board(), local_contest.play(1)) == ({}, 0)
 
 
+@pytest.mark.slow
 def test_a_disabled_bot_neither_plays_nor_takes_uploads(contest):
     contest.fill()
     contest.play(1)

@@ -15,6 +15,8 @@ from arena.store.bots import Entry
 from tests.support.cli import arena, arena_json
 from tests.support.site import running_site
 
+pytestmark = pytest.mark.slow
+
 REASON = "It copied <b>bot1</b>."
 
 

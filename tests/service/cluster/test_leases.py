@@ -83,6 +83,7 @@ def job_of(home, job_id):
         return session.get(Job, job_id)
 
 
+@pytest.mark.slow
 def test_a_job_has_one_worker_and_its_result_counts_once(contest, east, west, tmp_path):
     job_id = start(contest.home)
     task = east.claim(job_id)
@@ -114,6 +115,7 @@ def test_a_job_has_one_worker_and_its_result_counts_once(contest, east, west, tm
     assert [(each.done, each.jobs) for each in list_workers(contest.home)] == [(1, []), (0, [])]
 
 
+@pytest.mark.slow
 def test_a_result_that_is_not_the_jobs_is_refused_until_the_attempts_run_out(contest, east):
     home, pool = contest.home, InProcessPool(contest.home)
     task = east.claim(job_id := start(home))
@@ -152,6 +154,7 @@ def test_a_result_that_is_not_the_jobs_is_refused_until_the_attempts_run_out(con
     assert contest.board()["bot0"].matches == 0
 
 
+@pytest.mark.slow
 def test_a_build_counts_only_with_its_artifact(contest, east, tmp_path):
     home = contest.home
     contest.queue("new")
@@ -175,6 +178,7 @@ def test_a_build_counts_only_with_its_artifact(contest, east, tmp_path):
         east.server.upload(east.lease, digest, artifact)
 
 
+@pytest.mark.slow
 def test_a_revoked_worker_is_shut_out_and_what_it_saw_is_dealt_afresh(contest, east, west, tmp_path):
     home = contest.home
     passed_on = east.claim(first := start(home))
@@ -197,6 +201,7 @@ def test_a_revoked_worker_is_shut_out_and_what_it_saw_is_dealt_afresh(contest, e
     assert [worker.token for worker in list_workers(home)] == ["west"]
 
 
+@pytest.mark.slow
 def test_a_silent_worker_loses_its_job_but_not_for_the_servers_own_absence(contest, east, west):
     home, clock = contest.home, [0]
     east.claim(lost := start(home))

@@ -14,6 +14,7 @@ from arena.service.scheduling.agendas import Challenges
 from arena_sdk.president import Rules
 
 
+@pytest.mark.slow
 def test_closing_locks_the_entries_plays_the_minimum_and_freezes(contest):
     contest.fill(6)
     contest.play(10)
@@ -31,6 +32,7 @@ def test_closing_locks_the_entries_plays_the_minimum_and_freezes(contest):
     assert (contest.play(3), contest.board()) == (0, final)
 
 
+@pytest.mark.slow
 def test_a_benched_bot_does_not_hold_up_the_close(local_contest):
     local_contest.fill(3)
     local_contest.submit("faulty", "sly")
@@ -40,6 +42,7 @@ def test_a_benched_bot_does_not_hold_up_the_close(local_contest):
     assert local_contest.board()["faulty"].matches < 8
 
 
+@pytest.mark.slow
 def test_the_next_season_becomes_the_default(local_contest):
     ladders.create_ladder(local_contest.home, "spring", Rules.preset("classic"))
     assert ladders.get_ladder(local_contest.home).name == "main"
@@ -55,6 +58,7 @@ def test_rules_are_fixed_once_a_bot_has_entered(local_contest):
     assert ladders.change_ladder(local_contest.home, "main", limits={"move_ms": 30}).limits.move_ms == 30
 
 
+@pytest.mark.slow
 def test_house_bots_fill_the_largest_table_and_are_never_listed(contest):
     ladders.create_ladder(contest.home, "big", Rules.preset("classic", players=10), deals=1, mirror=False)
     contest.submit("alone", ladders=["big"])
@@ -63,6 +67,7 @@ def test_house_bots_fill_the_largest_table_and_are_never_listed(contest):
     assert [(row.bot, row.matches) for row in contest.board("big").values()] == [("alone", 2)]
 
 
+@pytest.mark.slow
 def test_ladders_take_turns(local_contest):
     ladders.create_ladder(local_contest.home, "second", Rules.preset("classic"), deals=1, mirror=False)
     local_contest.submit("one", ladders=["main", "second"])
@@ -70,6 +75,7 @@ def test_ladders_take_turns(local_contest):
     assert sorted(match.ladder for match in local_contest.matches()) == ["main"] * 3 + ["second"] * 3
 
 
+@pytest.mark.slow
 def test_in_a_large_field_everyone_still_plays(contest, monkeypatch):
     for name, size in (("_WHOLE_FIELD", 5), ("_LEAST_PLAYED", 3), ("_NEIGHBOURS_EACH_WAY", 4)):
         monkeypatch.setattr(pairing, name, size)
@@ -79,6 +85,7 @@ def test_in_a_large_field_everyone_still_plays(contest, monkeypatch):
     assert all(len(set(match.bots)) == 4 for match in contest.matches())
 
 
+@pytest.mark.slow
 def test_a_challenge_is_unrated_and_limited(contest):
     owner = Actor("owner")
     contest.submit("mine", actor=owner)

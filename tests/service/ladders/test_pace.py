@@ -11,6 +11,8 @@ from arena.store.bots import Ladder
 from tests.support.cli import arena
 from tests.support.contest import InProcessPool
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def settle_soon(monkeypatch):

@@ -63,6 +63,7 @@ def rewritten(backup, change):
     return path
 
 
+@pytest.mark.slow
 def test_a_restored_arena_is_the_same_and_plays_on(contest, new_home, tmp_path, monkeypatch):
     contest.fill(3, "noting")
     contest.submit("Žofie 🂡 'x'", "crash")
@@ -87,6 +88,7 @@ def test_a_restored_arena_is_the_same_and_plays_on(contest, new_home, tmp_path, 
     assert [each.changed for each in rebuild_ratings(new_home, check=True)] == [[]]
 
 
+@pytest.mark.slow
 def test_a_version_that_waits_for_its_build_stays_null(local_contest, new_home, tmp_path):
     local_contest.queue("waiting")
     back_up(local_contest.home, tmp_path / "arena.zip")
@@ -98,6 +100,7 @@ def test_a_version_that_waits_for_its_build_stays_null(local_contest, new_home, 
     assert "waiting" in restored.board()
 
 
+@pytest.mark.slow
 def test_a_backup_during_play_shows_one_moment(contest, tmp_path, monkeypatch):
     contest.fill(2)
     player = threading.Thread(target=contest.play, args=(12,))
@@ -113,6 +116,7 @@ def test_a_backup_during_play_shows_one_moment(contest, tmp_path, monkeypatch):
             assert [each.changed for each in rebuild_ratings(home, check=True)] == [[]]
 
 
+@pytest.mark.slow
 def test_a_backup_of_an_older_schema_is_brought_up_to_date(saved, new_home, tmp_path):
     first = schema.revisions()[0]
     with closing(Home(tmp_path / "old").connect()) as db, db.write() as session:
@@ -135,6 +139,7 @@ def test_a_backup_of_an_older_schema_is_brought_up_to_date(saved, new_home, tmp_
         assert session.scalar(select(func.count()).select_from(Match)) == 2
 
 
+@pytest.mark.slow
 def test_damage_is_named_and_leaves_the_arena_empty(saved, tmp_path):
     def drop_row(members, _):
         members["tables/replays.jsonl"] = members["tables/replays.jsonl"].splitlines()[0]
@@ -159,6 +164,7 @@ def test_damage_is_named_and_leaves_the_arena_empty(saved, tmp_path):
         assert restore(home, saved).manifest.rows("matches") == 2
 
 
+@pytest.mark.slow
 def test_a_restore_never_overwrites(saved, local_contest, tmp_path):
     local_contest.play(1)
     before = every_row(local_contest.home)
@@ -167,6 +173,7 @@ def test_a_restore_never_overwrites(saved, local_contest, tmp_path):
     assert every_row(local_contest.home) == before
 
 
+@pytest.mark.slow
 def test_the_settings_come_along_without_the_addresses(saved, arena_home, tmp_path):
     (arena_home / "arena.toml").write_text(
         "# Ours\nlimits.move_ms = 77\n[cluster]\n'broker_url' = '''amqp://me:hunter2@host/'''\n", encoding="utf-16"
@@ -194,6 +201,7 @@ def test_the_commands_move_an_arena_to_postgresql_in_place(saved, arena_home, po
     assert arena_json("leaderboard") == board
 
 
+@pytest.mark.slow
 def test_a_lost_file_is_reported_and_the_rest_is_saved(saved, local_contest, tmp_path):
     damaged = local_contest.home.blobs.digests()[0]
     local_contest.home.blobs.path(damaged).write_bytes(b"rot")

@@ -50,6 +50,7 @@ def replays(contest):
     return [replay_file.decode(replay_data(contest.home, match.id, ORGANISER)) for match in contest.matches()]
 
 
+@pytest.mark.slow
 def test_an_erased_person_leaves_no_trace_and_others_results_stand(contest, tmp_path):
     home = contest.home
     enrol(home, ROSTER)
@@ -80,6 +81,7 @@ def test_an_erased_person_leaves_no_trace_and_others_results_stand(contest, tmp_
     back_up(home, tmp_path / "backup")
 
 
+@pytest.mark.slow
 def test_a_team_keeps_its_bots_until_its_last_member_is_erased(local_contest):
     contest, home = local_contest, local_contest.home
     enrol(home, ROSTER)
@@ -91,6 +93,7 @@ def test_a_team_keeps_its_bots_until_its_last_member_is_erased(local_contest):
     assert erase(home, "bob").bots == [row.bot]
 
 
+@pytest.mark.slow
 def test_one_of_a_group_with_no_accounts_can_be_erased(local_contest, tmp_path):
     metadata = "submission_1:\n  :submitters:\n  - :name: Quilla Xanthe\n    :sid: '7340417'\n  - :name: Bob Birch\n"
     path = tmp_path / "export.zip"
@@ -117,6 +120,7 @@ def test_nobody_and_the_last_organiser_cannot_be_erased(local_contest):
             erase(local_contest.home, name)
 
 
+@pytest.mark.slow
 def test_a_renamed_bot_has_its_new_name_everywhere(local_contest):
     contest, home, ada = local_contest, local_contest.home, Actor("ada")
     contest.queue("rudename", actor=ada)
@@ -135,6 +139,7 @@ def test_a_renamed_bot_has_its_new_name_everywhere(local_contest):
         assert replay_file.encode(replay) == replay_data(home, match.id, ORGANISER)
 
 
+@pytest.mark.slow
 def test_a_deleted_tournament_takes_its_own_with_it_and_the_ladder_still_rebuilds(contest, tmp_path):
     home = contest.home
     contest.fill(2)

@@ -39,6 +39,7 @@ def own_logging():
     logging.captureWarnings(False)
 
 
+@pytest.mark.slow
 def test_the_metrics_count_what_happened(contest):
     name = 'a "quoted" {ladder}'
     ladders.create_ladder(contest.home, name, Rules.preset("classic"))
@@ -110,6 +111,7 @@ def test_a_workers_cache_drops_the_idle_and_the_least_recently_used(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["held", "just used"]
 
 
+@pytest.mark.slow
 def test_one_machine_imports_nothing_of_the_cluster_extra(tmp_path):
     script = """
 import sys

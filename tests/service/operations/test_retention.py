@@ -47,6 +47,7 @@ def stored(home, table):
         return sorted(set(session.scalars(select(table.match_id))))
 
 
+@pytest.mark.slow
 def test_results_and_tournaments_outlast_the_tightest_limits(contest):
     home = contest.home
     contest.fill(4, "noting")
@@ -77,6 +78,7 @@ def test_results_and_tournaments_outlast_the_tightest_limits(contest):
     assert pruned(home, **KEEP_NOTHING) == NOTHING
 
 
+@pytest.mark.slow
 def test_the_oldest_go_first_by_age_and_by_size(contest):
     home = contest.home
     contest.fill(1, "noting")
@@ -91,6 +93,7 @@ def test_the_oldest_go_first_by_age_and_by_size(contest):
     assert stored(home, StoredReplay) == [4, 5]
 
 
+@pytest.mark.slow
 def test_a_file_stays_while_any_version_or_job_needs_it(contest, tmp_path):
     home, source = contest.home, write_bot(tmp_path, "same")
     for name in ("twin", "other twin"):
@@ -164,6 +167,7 @@ def test_a_version_that_no_longer_plays_is_uninstalled(local_contest, kind):
     assert home.blobs.path(old.artifact).exists()
 
 
+@pytest.mark.slow
 def test_the_command_reads_its_limits_from_the_settings(local_contest, arena_home):
     local_contest.fill(1)
     (arena_home / "arena.toml").write_text("[retention]\nreplay_days = 0\nlog_mb = 'unlimited'\n")

@@ -14,6 +14,8 @@ from arena.service.settings import LadderSettings
 from arena.store.bots import Entry, Ladder
 from tests.support.cli import arena, arena_json
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_better_bot_rises_and_the_figures_add_up(contest):
     for name in ("lowest", "random", "passer"):

@@ -31,6 +31,7 @@ class VoidingPool(InProcessPool):
         return Voided(reason="a hiccup") if self.voids(task) else super().outcome(task)
 
 
+@pytest.mark.slow
 def test_validation_goes_ahead_of_ladder_play(local_contest):
     local_contest.fill()
     local_contest.queue("new")
@@ -42,6 +43,7 @@ def test_validation_goes_ahead_of_ladder_play(local_contest):
     assert "new" in local_contest.matches()[0].bots
 
 
+@pytest.mark.slow
 def test_a_void_is_played_again_on_the_same_seed(contest):
     contest.fill()
     voids = iter([True, True, False])
@@ -61,6 +63,7 @@ def test_a_validation_that_is_always_void_fails_without_blaming_the_bot(contest)
     assert submission.entries[0].reason.startswith("The arena failed, not the bot")
 
 
+@pytest.mark.slow
 def test_a_bot_whose_matches_are_always_void_does_not_stop_the_ladder(local_contest):
     local_contest.fill(12)
     play = LadderPlay(local_contest.home.settings, matches=12)
@@ -70,6 +73,7 @@ def test_a_bot_whose_matches_are_always_void_does_not_stop_the_ladder(local_cont
     assert (local_contest.board()["bot0"].faults, local_contest.board()["bot0"].benched) == (0, None)
 
 
+@pytest.mark.slow
 def test_an_outcome_that_arrives_twice_counts_once(contest):
     class Twice(InProcessPool):
         def collect(self, timeout):
@@ -80,6 +84,7 @@ def test_an_outcome_that_arrives_twice_counts_once(contest):
     assert {row.matches for row in contest.board().values()} == {len(contest.matches())} == {3}
 
 
+@pytest.mark.slow
 def test_a_result_is_recorded_whole_or_not_at_all(contest, monkeypatch):
     contest.fill()
     before = contest.board()
@@ -96,6 +101,7 @@ def test_a_result_is_recorded_whole_or_not_at_all(contest, monkeypatch):
     assert (contest.play(1), status(contest.home).queued) == (1, 0)
 
 
+@pytest.mark.slow
 def test_while_the_engine_is_down_play_pauses_and_no_fault_counts(contest, caplog):
     contest.fill(3)
     contest.submit("faulty", "sly")
@@ -114,6 +120,7 @@ def test_while_the_engine_is_down_play_pauses_and_no_fault_counts(contest, caplo
     assert [record.getMessage().endswith("No Docker engine answers.") for record in caplog.records] == [True]
 
 
+@pytest.mark.slow
 def test_a_full_disk_pauses_play_until_there_is_room(local_contest, monkeypatch, caplog):
     local_contest.fill()
     free = iter([0] * 5)
@@ -125,6 +132,7 @@ def test_a_full_disk_pauses_play_until_there_is_room(local_contest, monkeypatch,
     assert resumed == "Play goes on."
 
 
+@pytest.mark.slow
 def test_two_schedulers_share_a_home(contest):
     contest.fill(6, "random")
     with ThreadPoolExecutor() as threads:
@@ -133,6 +141,7 @@ def test_two_schedulers_share_a_home(contest):
     assert rebuild_ratings(contest.home, check=True)[0].changed == []
 
 
+@pytest.mark.slow
 def test_the_status_tells_what_runs_and_what_waits(contest):
     contest.fill()
     stop, seen = threading.Event(), []

@@ -102,6 +102,7 @@ def enter(contest, quick, slow=True):
     contest.run(Requests(), pool=TimedPool(contest.home))
 
 
+@pytest.mark.slow
 def test_one_users_slow_challenges_stop_neither_the_ladder_nor_a_tournament(local_contest, serve):
     enter(local_contest, 5)
     create_tournament(local_contest.home, TournamentRequest(bots=[f"bot{n}" for n in range(4)], matches=50))
@@ -115,6 +116,7 @@ def test_one_users_slow_challenges_stop_neither_the_ladder_nor_a_tournament(loca
     assert pool.seconds(pool.of("tournament")) == pytest.approx(pool.seconds(pool.of("ladder")), abs=120)
 
 
+@pytest.mark.slow
 def test_a_slow_bot_on_a_ladder_of_eight_plays_on_but_holds_only_one_worker(local_contest, serve):
     enter(local_contest, 7)
     pool = serve(250)
@@ -127,6 +129,7 @@ def test_a_slow_bot_on_a_ladder_of_eight_plays_on_but_holds_only_one_worker(loca
         ]
 
 
+@pytest.mark.slow
 def test_a_validation_starts_at_once_while_slow_matches_hold_every_worker(local_contest, serve):
     enter(local_contest, 0)
 
@@ -139,6 +142,7 @@ def test_a_validation_starts_at_once_while_slow_matches_hold_every_worker(local_
     assert [(run.purpose, run.start) for run in list(pool.runs.values())[2:4]] == [("build", 0), ("validation", 10)]
 
 
+@pytest.mark.slow
 def test_a_rush_of_uploads_leaves_the_ladder_some_time_and_one_user_cannot_push_in_front(local_contest, serve):
     enter(local_contest, 4, slow=False)
     for number in range(6):
@@ -152,6 +156,7 @@ def test_a_rush_of_uploads_leaves_the_ladder_some_time_and_one_user_cannot_push_
     assert 0 < pool.seconds(pool.of("ladder")) < pool.seconds(pool.of("validation") + pool.of("build")) / 2
 
 
+@pytest.mark.slow
 def test_a_small_tournament_does_not_wait_for_an_older_large_one(local_contest, serve):
     enter(local_contest, 4, slow=False)
     for matches in (100, 1):

@@ -16,6 +16,8 @@ from arena.service.tournaments.reports import tournament_report
 from tests.support.contest import write_bot
 from tests.support.course import BOT, CANVAS_GRADEBOOK, MOODLE_WORKSHEET, enrol, save
 
+pytestmark = pytest.mark.slow
+
 CANVAS = {
     "abaraada_101_1_bot.py": BOT["lowest"],
     "brandtzoë_LATE_102_2_bot.py": BOT["lowest"],

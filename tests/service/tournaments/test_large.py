@@ -11,6 +11,8 @@ from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import find_tournament, tournament_report
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def during_the_draw(local_contest, monkeypatch):

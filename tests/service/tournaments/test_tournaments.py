@@ -50,6 +50,7 @@ def rows(report):
     return {row.bot: row for row in report.standings}
 
 
+@pytest.mark.slow
 def test_a_class_is_ranked_and_its_broken_entries_get_a_row(any_home, tmp_path, folder):
     contest = Contest(any_home, tmp_path)
     write_bot(folder, "=ada")
@@ -99,6 +100,7 @@ def test_a_broken_entrys_own_words_reach_the_organiser_alone(contest, folder):
     assert public["secret"].problem == "It could not be read or built."
 
 
+@pytest.mark.slow
 def test_a_faulted_table_is_played_again_with_a_house_bot_and_new_cards(contest, folder):
     fill(folder, "lowest", "random", "sly", "sly")
     tournament = create(contest, folder, matches=2)
@@ -115,6 +117,7 @@ def test_a_faulted_table_is_played_again_with_a_house_bot_and_new_cards(contest,
     assert len({task.spec.seed for _, task in pool.started if task.kind == "match"}) == 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["round-robin", "swiss", "knockout", "gauntlet"])
 def test_a_stopped_tournament_ends_as_one_that_never_stopped(contest, folder, layout):
     fill(folder, "lowest", "random", "random", "passer", "sly")
@@ -132,6 +135,7 @@ def test_a_stopped_tournament_ends_as_one_that_never_stopped(contest, folder, la
     ]
 
 
+@pytest.mark.slow
 def test_a_ladder_seeds_a_knockout_and_later_uploads_do_not_enter_it(any_home, tmp_path):
     contest = Contest(any_home, tmp_path)
     contest.fill(7)
@@ -153,6 +157,7 @@ def test_a_ladder_seeds_a_knockout_and_later_uploads_do_not_enter_it(any_home, t
     assert sum(row.matches for row in contest.board().values()) == 24
 
 
+@pytest.mark.slow
 def test_a_gauntlet_grades_equal_bots_equally_and_hides_its_deals_until_they_are_released(contest, folder):
     fill(folder, "random", "random", "lowest")
     tournament = create(contest, folder, format="gauntlet", matches=4)
@@ -179,6 +184,7 @@ def test_a_broken_reference_bot_cancels_the_gauntlet(contest, folder, tmp_path):
     assert report.reason.startswith("The reference bot teacher is broken. crash")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failing", ["build", "match"])
 def test_the_arenas_own_failure_stalls_a_tournament_and_costs_no_entry(contest, folder, monkeypatch, failing):
     monkeypatch.setattr("arena.workers.retries._PAUSE_SECONDS", (0, 0))
@@ -200,6 +206,7 @@ def test_the_arenas_own_failure_stalls_a_tournament_and_costs_no_entry(contest, 
     assert (report.state, report.broken, report.matches_played) == ("finished", 0, 1)
 
 
+@pytest.mark.slow
 def test_cancelling_keeps_the_results_and_the_deals_secret(contest, folder):
     fill(folder, "lowest", "random")
     tournament = create(contest, folder, format="gauntlet")
@@ -214,6 +221,7 @@ def test_cancelling_keeps_the_results_and_the_deals_secret(contest, folder):
             again(contest.home, "cup")
 
 
+@pytest.mark.slow
 def test_a_bot_that_is_disabled_plays_no_more_and_forfeits(contest):
     contest.fill(2)
     create(contest, matches=2)
@@ -223,6 +231,7 @@ def test_a_bot_that_is_disabled_plays_no_more_and_forfeits(contest):
     assert not any("bot1" in match.bots for match in contest.matches(purpose="tournament"))
 
 
+@pytest.mark.slow
 def test_a_file_never_becomes_a_version_of_its_namesake_on_the_ladder(contest, folder):
     contest.submit("ada", owner="ada")
     contest.submit("ada", "random", owner="ada")

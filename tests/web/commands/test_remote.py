@@ -39,6 +39,7 @@ def validating(world):
         thread.join()
 
 
+@pytest.mark.slow
 def test_a_competitors_day(world, arena_home, tmp_path):
     assert "password is wrong" in arena("login", world.site.url, "--name", OWNER, stdin="guess\n", status=1).stderr
     assert f"as {OWNER}" in arena("login", f"{world.site.url}/start", "--name", "ADA", stdin=f"{PASSWORD}\r\n").stdout
@@ -63,6 +64,7 @@ def test_a_competitors_day(world, arena_home, tmp_path):
     assert arena_json("leaderboard") == []
 
 
+@pytest.mark.slow
 def test_a_token_from_the_site_outlives_logging_out(world):
     assert arena_json("login", world.site.url, "--token", "-", stdin=f"{world.token.token}\n")["user"] == OWNER
     arena("logout")
@@ -86,6 +88,7 @@ def test_the_server_reports_what_the_arena_itself_would(world, call):
     assert call(remote(world, ORGANISER), world.match) == call(LocalBackend(world.home, "none"), world.match)
 
 
+@pytest.mark.slow
 def test_an_owner_moves_a_bot_and_others_cannot(world):
     ada, bob = remote(world, OWNER), remote(world, OTHER)
     assert {note.text for notes in ada.notes(world.match).values() for note in notes} == {PRIVATE_NOTE}

@@ -17,6 +17,7 @@ from tests.web.forms import PASSWORD
 from tests.web.serving import arena_serve, wait_until
 
 
+@pytest.mark.slow
 def test_without_docker_the_site_serves_and_says_why_nothing_plays(tmp_path):
     no_docker = f"unix://{tmp_path}/no-docker.sock"
     with (
@@ -42,6 +43,7 @@ def test_without_docker_the_site_serves_and_says_why_nothing_plays(tmp_path):
     assert (tmp_path / "log").read_text().count("Play is paused") == 1
 
 
+@pytest.mark.slow
 def test_play_starts_by_itself_once_the_trouble_is_over(arena_home, tmp_path, monkeypatch):
     home, troubles = Home(arena_home), [DockerUnavailableError("No Docker engine answers."), KeyError("a bug")]
     contest = Contest(home, tmp_path)
@@ -63,6 +65,7 @@ def test_play_starts_by_itself_once_the_trouble_is_over(arena_home, tmp_path, mo
     assert status(home).schedulers == 0
 
 
+@pytest.mark.slow
 def test_a_port_that_is_in_use_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -78,6 +81,7 @@ def test_a_wrong_setting_is_named(tmp_path, line):
         read_settings(tmp_path / "arena.toml")
 
 
+@pytest.mark.slow
 def test_the_users_commands(start_site):
     client = start_site().client()
 

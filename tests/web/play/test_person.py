@@ -45,6 +45,7 @@ def first_choice(state, table=None):
     return [*question["plays"], "pass"][0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_highlighted_card_leads_to_a_move_that_is_accepted(preset):
     chance = random.Random(preset)

@@ -116,6 +116,7 @@ def test_a_refused_move_a_reload_a_phone_other_users_and_leaving(start_site, ope
     expect(page.locator(".prompt")).to_contain_text("You left this game.")
 
 
+@pytest.mark.slow
 def test_the_page_says_when_play_is_off(start_site, monkeypatch, tmp_path):
     monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/absent")
     client = start_site().client("ann")

@@ -1,5 +1,6 @@
 """A five-card play is shown with its kind."""
 
+import pytest
 from playwright.sync_api import expect
 
 from arena.records import replay_file
@@ -32,6 +33,7 @@ def test_in_the_viewer(open_page, tmp_path):
     assert (collisions(page), overflows(page)) == ([], False)
 
 
+@pytest.mark.slow
 def test_in_a_terminal(tmp_path):
     replay = played("big-two", deals=1, mirror=False).replay
     _, step, kind = first_five(replay)

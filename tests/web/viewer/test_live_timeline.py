@@ -29,6 +29,7 @@ def timeline_of(events):
     return timeline
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("preset", "options"),
     [
@@ -69,6 +70,7 @@ def test_a_poll_gets_only_the_deals_that_are_new():
     assert timeline.outline(99)["deals"] == []
 
 
+@pytest.mark.slow
 def test_a_finished_deal_takes_under_two_kilobytes():
     events, _ = watched(mirror=False)
     starts = [index for index, event in enumerate(events) if event.kind == "deal_started"]
