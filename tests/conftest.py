@@ -66,6 +66,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         for fixture in _MARK_OF_FIXTURE.keys() & item.fixturenames:
             item.add_marker(_MARK_OF_FIXTURE[fixture])
+        if {"steady_network", "changes_the_network"} & set(item.fixturenames):
+            # Its time includes waiting for its turn.
+            item.add_marker(pytest.mark.timeout(1200))
 
 
 def pytest_runtest_setup(item):

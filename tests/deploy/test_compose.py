@@ -51,7 +51,7 @@ def compose_command():
 
 
 @pytest.fixture
-def compose():
+def compose(changes_the_network):
     """Runs Compose in deploy/, under a project name and a port of its own."""
     command, project, (port,) = compose_command(), f"arena-test-{secrets.token_hex(4)}", free_ports(1)
     with slim_base(f"{project}:slim", add_dependencies, NO_INDEX) as base:

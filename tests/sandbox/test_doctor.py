@@ -27,7 +27,7 @@ def test_the_command():
 
 
 @pytest.mark.docker
-def test_each_ignored_limit_is_found(proxy, in_docker):
+def test_each_ignored_limit_is_found(changes_the_network, proxy, in_docker):
     proxy.edit("POST /containers/create", ignore_every_limit)
     failed = {check.name for check in probe(in_docker).failures}
     assert failed == {

@@ -1,9 +1,13 @@
 """A real browser for tests. A console error fails the test that caused it."""
 
+import fcntl
 import os
 import shutil
+import time
+from contextlib import contextmanager
 
 import pytest
+from platformdirs import user_cache_path
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.services import missing
@@ -11,6 +15,8 @@ from tests.support.services import missing
 DESKTOP = {"width": 1280, "height": 800}
 PHONE = {"width": 390, "height": 844}
 PATIENCE_MS = 60_000
+# A new interface gets its IPv6 address a second or two after it comes up.
+_NETWORK_SETTLES_SECONDS = 3
 
 
 def chromium_path():
@@ -29,8 +35,30 @@ def browser():
         chromium.close()
 
 
+@contextmanager
+def _network_lock(kind):
+    """Chromium fails every request in flight, even on loopback, when a network interface of the machine changes."""
+    with (user_cache_path("president-arena", ensure_exists=True) / "test-network.lock").open("w") as file:
+        fcntl.flock(file, kind)
+        yield
+
+
 @pytest.fixture
-def open_page(browser):
+def steady_network():
+    with _network_lock(fcntl.LOCK_SH):
+        yield
+
+
+@pytest.fixture
+def changes_the_network():
+    """For a test that gives a container a network. No page is open in any test's browser meanwhile."""
+    with _network_lock(fcntl.LOCK_EX):
+        yield
+        time.sleep(_NETWORK_SETTLES_SECONDS)
+
+
+@pytest.fixture
+def open_page(browser, steady_network):
     """Opens pages, each with cookies of its own: `open_page(url, viewport=PHONE, color_scheme="dark")`.
 
     `page.problems` lists console errors, policy violations, uncaught exceptions and alerts. A test that provokes one
