@@ -57,7 +57,8 @@ def visible_matches(actor: Actor) -> ColumnElement[bool]:
 
 
 def _is_public(tournament_id: InstrumentedAttribute[int | None]) -> ColumnElement[bool]:
-    return tournament_id.is_(None) | tournament_id.in_(select(Tournament.id).where(Tournament.published))
+    # Adding 0 keeps SQLite off the column's index, through which it would fetch and sort every row to list the newest.
+    return tournament_id.is_(None) | (tournament_id + 0).in_(select(Tournament.id).where(Tournament.published))
 
 
 def _own_entries(actor: Actor) -> tuple[ColumnElement[bool], ...]:
