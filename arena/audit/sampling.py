@@ -9,7 +9,7 @@ _MOST_FOR_A_PAIR = 20
 _OFTEN = 3
 
 
-class Sampler:
+class ReadingOrder:
     """`tables` has the entrants of each match, and the matches that are most worth reading come first."""
 
     def __init__(self, tables: Mapping[int, Collection[int]]) -> None:

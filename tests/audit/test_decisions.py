@@ -1,7 +1,7 @@
 import pytest
 
 from arena.audit.decisions import Decisions, Player, read_match
-from arena.audit.sampling import Sampler
+from arena.audit.sampling import ReadingOrder
 from arena.audit.situations import each_row, like_situations, splits_of
 from arena.referee.playback import Playback
 from arena_sdk.president import PRESETS, Move
@@ -47,7 +47,7 @@ def test_a_tree_finds_the_rule_behind_a_choice():
 
 def test_a_sample_reaches_every_bot_early_and_in_the_end_every_match_once():
     tables = {match: [0, 1] for match in range(50)} | {50: [2, 3], 51: [4]}
-    order = list(Sampler(tables).broadly())
+    order = list(ReadingOrder(tables).broadly())
     assert sorted(order) == list(tables)
     assert {50, 51} <= set(order[:3])
-    assert len(list(Sampler(tables).closely([(1, 0)]))) == 20
+    assert len(list(ReadingOrder(tables).closely([(1, 0)]))) == 20

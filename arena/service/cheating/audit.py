@@ -11,7 +11,7 @@ from sqlalchemy import select
 from arena.audit.collusion import Favour, favours_by, tests_among
 from arena.audit.decisions import Decisions, read_match
 from arena.audit.habits import LEAST_TURNS, shared_habits
-from arena.audit.sampling import Sampler
+from arena.audit.sampling import ReadingOrder
 from arena.audit.source_copies import Code, CodeReader, mostly_common, shared_code
 from arena.records import replay_file
 from arena.records.errors import ArenaError
@@ -54,8 +54,10 @@ def audit(
         findings.gaps.append(f"So many owners have the code of these that it was taken for a handout: {_some(common)}.")
     written = [bot for bot in field.members if not _is_slight(field, bot, codes)]
     favours = replays.favours(everything, written)
-    tests = tests_among(replays.sampler.pairs_read)
-    findings.add_favours([favour for favour in favours if favour.is_suspect(tests)], tests, replays.sampler.pairs_read)
+    tests = tests_among(replays.reading_order.pairs_read)
+    findings.add_favours(
+        [favour for favour in favours if favour.is_suspect(tests)], tests, replays.reading_order.pairs_read
+    )
     progress("Comparing decisions")
     decisions = {bot: replays.decisions[bot] for bot in written}
     sides = {bot: member.side for bot, member in field.members.items()}
@@ -73,8 +75,8 @@ def audit(
         suspects=findings.suspects(),
         bots=len(field.members),
         matches=len(field.matches),
-        matches_read=len(replays.sampler.taken),
-        pairs=replays.sampler.pairs_read,
+        matches_read=len(replays.reading_order.taken),
+        pairs=replays.reading_order.pairs_read,
         gaps=findings.gaps,
     )
 
@@ -113,7 +115,7 @@ class _Replays:
         self._home, self._field, self._progress = home, field, progress
         self.decisions = {bot: Decisions() for bot in field.members}
         self.unreadable: list[str] = []
-        self.sampler = Sampler(
+        self.reading_order = ReadingOrder(
             {
                 number: [player.bot for player in match.players if player.bot in field.members]
                 for number, match in field.matches.items()
@@ -124,12 +126,12 @@ class _Replays:
         """Read the matches, and find the favours done between members."""
         total = sum(match.seat_deals for match in self._field.matches.values())
         whole = everything or total <= _BUDGET
-        self._read(self.sampler.broadly(), total if whole else _BUDGET * 3 // 4)
+        self._read(self.reading_order.broadly(), total if whole else _BUDGET * 3 // 4)
         found = {bot: self._favours_by(bot) for bot in self.decisions}
         if not whole:
             worst = sorted((each for own in found.values() for each in own), key=lambda each: -each.raw_z)
             pairs = list(dict.fromkeys((each.giver, each.receiver) for each in worst))[:_FOLLOWED_UP]
-            self._read(self.sampler.closely([*pairs, *self._scoring_alike(written)]), _BUDGET // 4)
+            self._read(self.reading_order.closely([*pairs, *self._scoring_alike(written)]), _BUDGET // 4)
             found |= {giver: self._favours_by(giver) for giver in dict(pairs)}
         return [each for own in found.values() for each in own]
 
@@ -158,7 +160,7 @@ class _Replays:
 
     def _read(self, numbers: Iterator[int], budget: int) -> None:
         while budget > 0 and (number := next(numbers, None)) is not None:
-            self._progress(f"Reading replays: {len(self.sampler.taken):,}")
+            self._progress(f"Reading replays: {len(self.reading_order.taken):,}")
             match = self._field.matches[number]
             budget -= match.seat_deals
             try:

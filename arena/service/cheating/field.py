@@ -29,7 +29,7 @@ class Upload(NamedTuple):
 
 
 @dataclass
-class Member:
+class AuditedBot:
     name: str
     owner: str | None
     side: str | int
@@ -50,7 +50,7 @@ class PlayedMatch(NamedTuple):
 class AuditedField:
     ladder: str | None
     tournament: str | None
-    members: dict[int, Member]
+    members: dict[int, AuditedBot]
     """By their bots' ids."""
     matches: dict[int, PlayedMatch]
     """By their ids, newest first."""
@@ -72,14 +72,14 @@ def field_of(session: Session, ladder: str | None, tournament: str | None) -> Au
     return AuditedField(found.name, None, _members(session, entered), _matches(session, played))
 
 
-def _members(session: Session, entered: Iterable[tuple[Version, str, str | None, str | None]]) -> dict[int, Member]:
+def _members(session: Session, entered: Iterable[tuple[Version, str, str | None, str | None]]) -> dict[int, AuditedBot]:
     teams = dict(session.execute(select(User.key, User.team).where(User.team.is_not(None))).all())
-    members: dict[int, Member] = {}
+    members: dict[int, AuditedBot] = {}
     for version, name, owner, disqualified in entered:
         if version.bot.house:
             continue
         member = members.setdefault(
-            version.bot_id, Member(name, owner, _side(version.bot, owner, teams), disqualified is not None)
+            version.bot_id, AuditedBot(name, owner, _side(version.bot, owner, teams), disqualified is not None)
         )
         upload = Upload(version.id, version.number, version.digest, version.received_at)
         if version.removed_at is None and len(member.uploads) < _VERSIONS and upload not in member.uploads:
