@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
+from arena_sdk import examples
+
 _PACKAGE = Path(__file__).resolve().parent
 _IN_WHEEL = _PACKAGE / "_shipped"
 
 
 def shipped(name: str) -> Path:
-    """The shipped folder `name`, such as `example_bots`, whether we run from a wheel or a checkout."""
+    """The shipped folder `name`, such as `starters`, whether we run from a wheel or a checkout."""
     return (_IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent) / name
 
 
 def example_bots() -> dict[str, Path]:
     """Each example bot's folder, by name."""
-    return {entry.parent.name: entry.parent for entry in sorted(shipped("example_bots").glob("*/bot.py"))}
+    return {entry.parent.name: entry.parent for entry in sorted(examples.FOLDER.glob("*/bot.py"))}

@@ -8,8 +8,8 @@ from typing import Any
 
 import arena_sdk
 from arena.audit.shapes import is_source, shapes_of
-from arena.shipped import example_bots, shipped
-from arena_sdk import Bot
+from arena.shipped import shipped
+from arena_sdk import Bot, examples
 
 _BLOCK = re.compile(r"^```(python|rust|c)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 _SUFFIXES = {"python": ".py", "rust": ".rs", "c": ".c"}
@@ -23,11 +23,11 @@ def public_shapes() -> frozenset[int]:
 @cache
 def public_bots() -> Mapping[str, type[Bot]]:
     """Those that are quick and use no chance. Their code is ours: no upload is ever run in an audit."""
-    sources = {name: (example_bots()[name] / "bot.py").read_text("utf-8") for name in ("lowest", "greedy", "thrifty")}
-    sources["the starter"] = (shipped("starters") / "python" / "bot.py").read_text("utf-8")
+    bots = {name: examples.bot_class(name) for name in ("lowest", "greedy", "thrifty")}
+    sources = {"the starter": (shipped("starters") / "python" / "bot.py").read_text("utf-8")}
     blocks = _blocks(shipped("docs") / "writing-a-bot.md")
     sources["the tutorial's bot"] = next(text for _, text in blocks if "class Saver(Bot)" in text)
-    return {name: _bot_class(source) for name, source in sources.items()}
+    return bots | {name: _bot_class(source) for name, source in sources.items()}
 
 
 def _bot_class(source: str) -> type[Bot]:
@@ -38,7 +38,8 @@ def _bot_class(source: str) -> type[Bot]:
 
 def _sources() -> Iterator[tuple[str, str]]:
     for folder in (
-        *map(shipped, ("starters", "example_bots", "examples", "sdk/rust")),
+        *map(shipped, ("starters", "examples", "sdk/rust")),
+        examples.FOLDER,
         Path(arena_sdk.__file__).parent,
     ):
         for file in sorted(folder.rglob("*")):

@@ -9,8 +9,8 @@ import sys
 from typing import NamedTuple
 
 from arena_sdk import Rules
+from arena_sdk.examples import bot_class
 from arena_sdk.matches import play_matches
-from tests.support.example_bots import example_bot
 
 
 class Duel(NamedTuple):
@@ -33,7 +33,7 @@ DUELS = {
 
 def meets_target(duel: Duel, matches: int, deals: int, seed: str) -> bool:
     others = Rules.preset(duel.preset).players - 1
-    bots = [example_bot(duel.bot), *[example_bot(duel.opponents)] * others]
+    bots = [bot_class(duel.bot), *[bot_class(duel.opponents)] * others]
     score = play_matches(bots, duel.preset, matches=matches, deals=deals, seed=seed)[0]
     par = others / 2
     print(

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from arena.shipped import shipped
 from arena_sdk import Bot
+from arena_sdk.examples import bot_class
 from arena_sdk.matches import play_matches
-from tests.support.example_bots import example_bot
 from tests.support.pages import ROOT, code_blocks
 
 
@@ -39,7 +39,7 @@ def contenders(scratch: Path) -> dict[str, type[Bot]]:
 def main(matches: int = 25) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bots = contenders(Path(scratch))
-        others = [example_bot("thrifty")] * 3
+        others = [bot_class("thrifty")] * 3
         for name, bot in bots.items():
             print(f"{name:8} {play_matches([bot, *others], matches=matches)[0]} points a deal", flush=True)
 

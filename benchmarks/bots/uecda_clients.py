@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any
 
 from arena_sdk import Bot, Card, Move, Rules, View, parse_cards, wire
+from arena_sdk.examples import bot_class
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.matches import play_matches
 from arena_sdk.uecda.connection import Connection
 from arena_sdk.uecda.server import CompetitionServer
-from tests.support.example_bots import example_bot
 
 RULES = Rules.preset("uecda")
 
@@ -52,7 +52,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
-    bots = {name: example_bot(name) for name in options.only or ("thrifty", "montecarlo")}
+    bots = {name: bot_class(name) for name in options.only or ("thrifty", "montecarlo")}
     os.chdir(options.folder)
     gc.disable()  # As montecarlo does in a process of its own.
     running: deque[ExitStack] = deque()

@@ -5,10 +5,8 @@ from functools import partial
 from random import Random
 
 from arena_sdk import PASS, Bot, Move, View
-from example_bots.greedy.bot import Greedy
-from example_bots.lowest.bot import Lowest
-from example_bots.random.bot import Random as AtRandom
-from example_bots.thrifty.bot import Thrifty
+from arena_sdk.examples import Greedy, Lowest, Thrifty
+from arena_sdk.examples import Random as AtRandom
 
 
 class Slipping(Bot):

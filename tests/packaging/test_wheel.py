@@ -19,7 +19,7 @@ def test_the_wheel_holds_all_that_is_shipped_and_plays_outside_the_checkout(tmp_
     (wheel,) = WheelBuilder(str(PROJECT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as files:
         files.extractall(tmp_path / "site")
-        shipped = {name.removeprefix("arena/_shipped/") for name in files.namelist()}
+        shipped = {name.removeprefix("arena/_shipped/").removeprefix("arena_sdk/_") for name in files.namelist()}
     for folder in ("arena/web", "arena/store", "example_bots", "starters", "proto", "sdk/rust/src"):
         sources = [path for path in (PROJECT / folder).rglob("*") if path.is_file() and path.suffix != ".pyc"]
         assert {path.relative_to(PROJECT).as_posix() for path in sources} <= shipped

@@ -5,14 +5,13 @@ from itertools import count
 import pytest
 
 from arena_sdk import Rules, format_cards
+from arena_sdk.examples import Greedy, Lowest, MonteCarlo, Random, Thrifty
 from arena_sdk.matches import play_matches
 from arena_sdk.president import PRESETS, Leg, Observer
 from arena_sdk.seeds import shuffles
 from arena_sdk.testing import view_after, view_of
 from tests.sdk.president.generators import new_leg, rule_sets
-from tests.support.example_bots import example_bot
 
-Random, Lowest, Greedy, Thrifty, MonteCarlo = map(example_bot, ["random", "lowest", "greedy", "thrifty", "montecarlo"])
 THINKERS = pytest.mark.parametrize("bot", [Thrifty, MonteCarlo])
 
 

@@ -8,10 +8,10 @@ from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
 from arena_sdk import PASS, Bot, IllegalMoveError, Rules
 from arena_sdk._student import radius
+from arena_sdk.examples import bot_class
 from arena_sdk.matches import play_matches
-from tests.support.example_bots import example_bot
 
-BOTS = [example_bot(name) for name in ("random", "lowest", "greedy", "thrifty")]
+BOTS = [bot_class(name) for name in ("random", "lowest", "greedy", "thrifty")]
 
 
 def test_a_match_scores_as_it_does_with_the_referee():
@@ -24,7 +24,7 @@ def test_a_match_scores_as_it_does_with_the_referee():
 
 
 def test_mirroring_leaves_equal_bots_exactly_level():
-    for score in play_matches([example_bot("greedy")] * 5, matches=2, deals=2):
+    for score in play_matches([bot_class("greedy")] * 5, matches=2, deals=2):
         assert (score.mean, score.margin, str(score)) == (2, 0, "2.00 ± 0.00")
 
 

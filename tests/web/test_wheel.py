@@ -34,6 +34,7 @@ def test_the_pages_command_installs_an_arena_that_serves_the_same_wheel(world, t
     assert re.findall("Requires-Dist: (.*)", metadata.read_text()) == requires("president-arena")
     run(target / "bin" / "arena", "new", "mybot")
     assert (tmp_path / "mybot" / "bot.py").is_file()
-    for shipped in ("example_bots/thrifty/bot.py", "starters/rust/.cargo/config.toml", "proto/president_v1.proto"):
+    assert str(target) in run("-c", "import arena_sdk.examples.thrifty as bot; print(bot.__file__)").decode()
+    for shipped in ("starters/rust/.cargo/config.toml", "proto/president_v1.proto"):
         assert (target / "arena" / "_shipped" / shipped).is_file()
     assert not [*target.rglob("Cargo.lock"), *target.rglob("CACHEDIR.TAG")]

@@ -14,13 +14,12 @@ from arena.sandbox.containers.libraries import ROOT, add_distributions
 from arena.sandbox.containers.runtimes import REPOSITORY, Runtimes
 from arena.sandbox.linked import SEATS
 from arena.sandbox.settings import SandboxSettings
-from arena.shipped import example_bots
 
 REFEREE = f"{ROOT}/referee"
 MOST_SEATS = 10
 
 # Nothing that knows a database, a server or an engine.
-_SOURCES = ("__init__.py", "shipped.py", "records/**/*.py", "referee/**/*.py", "sandbox/*.py")
+_SOURCES = ("__init__.py", "records/**/*.py", "referee/**/*.py", "sandbox/*.py")
 
 
 def ensure_referee_image(runtimes: Runtimes, maker: ImageMaker, settings: SandboxSettings) -> str:
@@ -52,8 +51,6 @@ def _sources() -> Iterator[tuple[str, Path]]:
     for pattern in _SOURCES:
         for file in sorted(package.glob(pattern)):
             yield file.relative_to(package).as_posix(), file
-    for name, folder in example_bots().items():
-        yield f"_shipped/example_bots/{name}/bot.py", folder / "bot.py"
 
 
 def _with_dependencies(name: str) -> set[str]:

@@ -24,6 +24,7 @@ from arena.sandbox.host_cache import host_cache
 from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.packages.wheels import sdk_pins
 from arena.sandbox.settings import Runtime, SandboxSettings
+from arena_sdk import examples
 
 REPOSITORY = "president-arena"
 
@@ -145,9 +146,12 @@ class Runtimes:
 
 def sdk_files() -> Iterator[tuple[str, Path]]:
     package = Path(str(resources.files("arena_sdk")))
-    for file in sorted(package.rglob("*")):
-        if file.is_file() and "__pycache__" not in file.parts and file.suffix != ".pyi":
-            yield file.relative_to(package.parent).as_posix(), file
+    files = {file.relative_to(package): file for file in package.rglob("*")}
+    # In a checkout the examples are not inside the package yet.
+    files |= {examples.INSTALLED.name / file.relative_to(examples.FOLDER): file for file in examples.FOLDER.rglob("*")}
+    for path, file in sorted(files.items()):
+        if file.is_file() and "__pycache__" not in path.parts and file.suffix != ".pyi":
+            yield f"arena_sdk/{path.as_posix()}", file
 
 
 def _key(*contents: object) -> str:

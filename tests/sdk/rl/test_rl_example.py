@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from arena.shipped import example_bots
+from arena_sdk.examples import Random
 from arena_sdk.matches import play_matches
 from tests.support.cli import arena_json
 from tests.support.pages import ROOT, code_blocks
@@ -20,9 +20,8 @@ def test_the_example_learns_and_is_accepted_by_the_ladder(tmp_path, arena_home):
     one_thread = os.environ | {"OMP_NUM_THREADS": "1"}
     subprocess.run([sys.executable, folder / "train.py", "--deals", "200"], env=one_thread, check=True)
     learner = runpy.run_path(folder / "bot.py")["Linear"]
-    random = runpy.run_path(example_bots()["random"] / "bot.py")["Random"]
     # Untrained, it passes whenever it may, and scores about 0.2.
-    assert play_matches([learner, random, random, random], matches=3)[0].mean > 2.2
+    assert play_matches([learner, Random, Random, Random], matches=3)[0].mean > 2.2
 
     wheels = repack_installed(tmp_path / "wheels", "numpy").parent
     (arena_home / "arena.toml").write_text(f"[sandbox]\npackage_folder = '{wheels}'\n")
