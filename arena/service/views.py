@@ -200,6 +200,21 @@ class HeadToHead(ApiModel):
     losses: int
 
 
+class TitleResult(ApiModel):
+    title: str = Field(description="What the bot was when these deals began")
+    deals: int
+    points_per_deal: float | None
+    others_points_per_deal: float | None = Field(description="What the others at its tables scored with this title")
+    lead: float | None = Field(description="Its own points a deal, less the others'")
+    radius: float | None = Field(description="Half of the width of the lead's 95% interval")
+
+
+class ResultsByTitle(ApiModel):
+    version: int | None = Field(description="The one that played last, whose results alone these are")
+    matches: int
+    titles: list[TitleResult] = Field(description="From President to Scum")
+
+
 class JobView(ApiModel):
     id: int
     purpose: Literal["build", "validation", "challenge", "tournament", "ladder"]

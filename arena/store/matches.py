@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -39,6 +40,8 @@ class Match(Base):
     annulled: Mapped[bool] = mapped_column(default=False)
     # Its shuffles will be dealt again, so nobody but the organiser may see the replay or the bots' output yet.
     secret: Mapped[bool] = mapped_column(default=False)
+    # For a rated match without a fault; see arena.ranking.by_title.
+    by_title: Mapped[list[Any] | None] = mapped_column(deferred=True)
 
     ladder: Mapped[Ladder | None] = relationship()
     seats: Mapped[list["SeatResult"]] = relationship(back_populates="match", order_by="SeatResult.position")

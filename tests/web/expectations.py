@@ -143,6 +143,7 @@ EXPECTED = {
     "GET /api/v1/bots/{name}": anyone(),
     "GET /api/v1/bots/{name}/ratings": anyone(),
     "GET /api/v1/bots/{name}/head-to-head": anyone(),
+    "GET /api/v1/bots/{name}/titles": anyone(),
     "GET /api/v1/bots/{name}/logs": owner_or_staff(shows_private=True),
     "GET /api/v1/bots/{name}/versions/{number}": owner_or_staff(shows_private=True),
     "GET /api/v1/bots/{name}/versions/{number}/source": owner_or_staff(),

@@ -1,17 +1,20 @@
-"""How a bot has been doing on a ladder. Both reports look at its latest matches, so their cost stays flat."""
+"""How a bot has been doing on a ladder. Each report looks at its latest matches, so its cost stays flat."""
 
 from collections import Counter, defaultdict
+from functools import cache
 
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, aliased
 
+from arena.ranking.by_title import Tally, added, points_per_deal, radius_of_lead
 from arena.service.access import STRANGER, Actor
 from arena.service.bots.versions import find_bot
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
-from arena.service.views import HeadToHead, RatingPoint
+from arena.service.views import HeadToHead, RatingPoint, ResultsByTitle, TitleResult
 from arena.store.bots import Bot, Entry, Version
 from arena.store.matches import Match, SeatResult
+from arena_sdk.president.titles import title
 
 LATEST_MATCHES = 500
 
@@ -47,6 +50,48 @@ def head_to_head(home: Home, name: str, ladder: str | None = None, actor: Actor 
                 records[opponent][(lead > 0) - (lead < 0)] += 1
     most_met = sorted(records.items(), key=lambda item: (-item[1].total(), item[0]))
     return [HeadToHead(opponent=rival, wins=tally[1], draws=tally[0], losses=tally[-1]) for rival, tally in most_met]
+
+
+def results_by_title(home: Home, name: str, ladder: str | None = None, actor: Actor = STRANGER) -> ResultsByTitle:
+    """How the version that played last did with each title, beside how its opponents did with the same."""
+    with home.db.read() as session:
+        seats = _rated_seats(session, name, ladder, actor).subquery()
+        rows = session.execute(
+            select(Version.number, seats.c.position, Match.by_title)
+            .select_from(seats)
+            .join(Version, Version.id == seats.c.version_id)
+            .join(Match, Match.id == seats.c.match_id)
+            .order_by(seats.c.match_id.desc())
+        ).all()
+    version = next((number for number, _, tallies in rows if tallies), None)
+    matches = [(position, tallies) for number, position, tallies in rows if tallies and number == version]
+    own, others = defaultdict[str, list[Tally]](list), defaultdict[str, list[Tally]](list)
+    for position, tallies in matches:
+        for held, places in _places_of_titles(len(tallies)).items():
+            own[held].append(added([tallies[position][place] for place in places]))
+            others[held].append(added([row[at] for bot, row in enumerate(tallies) if bot != position for at in places]))
+    titles = [_title_result(held, own[held], others[held]) for held in own]
+    # Legs of one deal have no titles.
+    return ResultsByTitle(version=version, matches=len(matches), titles=titles if any(t.deals for t in titles) else [])
+
+
+@cache
+def _places_of_titles(players: int) -> dict[str, list[int]]:
+    """A large table has several Citizens."""
+    names = [title(place, players) for place in range(players)]
+    return {name: [place for place in range(players) if names[place] == name] for name in names}
+
+
+def _title_result(held: str, own: list[Tally], others: list[Tally]) -> TitleResult:
+    mine, theirs = points_per_deal(own), points_per_deal(others)
+    return TitleResult(
+        title=held,
+        deals=added(own)[0],
+        points_per_deal=mine,
+        others_points_per_deal=theirs,
+        lead=None if mine is None or theirs is None else mine - theirs,
+        radius=radius_of_lead(own, others),
+    )
 
 
 def _rated_seats(session: Session, name: str, ladder: str | None, actor: Actor) -> Select[SeatResult]:

@@ -6,6 +6,7 @@ import zlib
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from arena.ranking.by_title import tallies_by_title
 from arena.ranking.match_length import deal_ms_after
 from arena.records import replay_file
 from arena.records.build_log import warnings_in, with_warnings
@@ -135,6 +136,7 @@ def _store(session: Session, job: Job, record: MatchRecord) -> Match:
         mirror=replay.mirror,
         faulted=bool(faults),
         secret=job.secret,
+        by_title=tallies_by_title(replay) if job.purpose == Purpose.LADDER and not faults else None,
     )
     for position, (version_id, entry_id) in enumerate(job.seats):
         fault = faults.get(position)

@@ -9,7 +9,7 @@ from arena.records.base import Record
 from arena.service.bots.renaming import rename_bot
 from arena.service.bots.source_code import source_file
 from arena.service.reports import bots, history, logs
-from arena.service.views import BotLogs, BotView, HeadToHead, Page, RatingPoint, SubmissionView
+from arena.service.views import BotLogs, BotView, HeadToHead, Page, RatingPoint, ResultsByTitle, SubmissionView
 from arena.web.api.conventions import DEFAULT_LIMIT, NEEDS_TOKEN, Cursor, LadderName, Limit, page_of
 from arena.web.dependencies import CurrentActor, CurrentHome, SignedIn
 from arena.web.throttled_actions import validation_turn
@@ -59,6 +59,12 @@ def get_head_to_head(
 ) -> Page[HeadToHead]:
     """Its record against each opponent in its latest 500 matches, the most often met first."""
     return page_of(history.head_to_head(home, name, ladder, actor), cursor, limit)
+
+
+@router.get("/{name}/titles")
+def get_titles(home: CurrentHome, actor: CurrentActor, name: str, ladder: LadderName = None) -> ResultsByTitle:
+    """Its points a deal in its latest 500 matches, by the title that it held when each deal began."""
+    return history.results_by_title(home, name, ladder, actor)
 
 
 @router.get("/{name}/logs", dependencies=NEEDS_TOKEN)

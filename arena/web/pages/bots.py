@@ -43,6 +43,7 @@ def bot_page(
         entered=sorted(entered),
         standing=standing(home, bot.name, shown.name),
         chart=rating_chart(history.rating_history(home, bot.name, shown.name, actor)),
+        titles=history.results_by_title(home, bot.name, shown.name, actor),
         rivals=rivals[: None if everything else _MOST_RIVALS],
         rival_count=len(rivals),
         versions=bot.versions[::-1][: None if everything else _LATEST_VERSIONS],
