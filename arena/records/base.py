@@ -6,6 +6,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    FiniteFloat,
     PlainSerializer,
     PlainValidator,
     StringConstraints,
@@ -56,3 +57,6 @@ RulesField = Annotated[
 
 Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 """A SHA-256 hash in hex."""
+
+ParameterValues = dict[str, int | FiniteFloat]
+"""Values for a bot's tunable parameters, by name."""

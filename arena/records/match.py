@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from arena.records.base import Digest, Record, RulesField
+from arena.records.base import Digest, ParameterValues, Record, RulesField, later
 from arena.records.limits import Limits
 from arena.records.program import Program
 from arena.records.replay import Replay
@@ -30,6 +30,8 @@ class Entrant(Record):
     clocked: bool = True
     house: HouseBot | None = None
     """The shipped example that plays this seat, inside the referee's process."""
+    parameters: ParameterValues = later({})
+    """Those that are set. Only an author's own commands set any."""
 
 
 class MatchSpec(Record):

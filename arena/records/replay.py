@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from arena.records.base import Digest, Record, RulesField
+from arena.records.base import Digest, ParameterValues, Record, RulesField, later
 from arena.records.limits import Limits
 
 MAX_DEALS = 1_000
@@ -104,6 +104,11 @@ class Replay(Record):
     legs: tuple[LegRecord, ...] = Field(max_length=MAX_SEATS)
     untimed: tuple[_Index, ...] = Field(default=(), max_length=MAX_SEATS)
     """The bots that played with no clock."""
+    parameters: tuple[ParameterValues, ...] = later(())
+    """Empty if every bot played with its defaults, and otherwise what was set for each."""
+
+    def parameters_of(self, bot: int) -> ParameterValues:
+        return self.parameters[bot] if self.parameters else {}
 
     @property
     def finishes(self) -> list[list[int]]:
@@ -115,6 +120,8 @@ class Replay(Record):
         per_bot = [self.bots, self.digests, self.points, *(leg.seeds for leg in self.legs)]
         if any(len(values) != self.rules.players for values in per_bot):
             raise ValueError("bots, digests, points and seeds must have one entry for each player")
+        if self.parameters and len(self.parameters) != self.rules.players:
+            raise ValueError("parameters must have one entry for each player")
         if any(len(deal.players) != self.rules.players for leg in self.legs for deal in leg.deals):
             raise ValueError("a deal has the wrong number of players")
         if any(bot >= self.rules.players for bot in (*self.untimed, *(fault.bot for fault in self.faults))):

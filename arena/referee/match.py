@@ -74,11 +74,12 @@ def _own_seat(spec: MatchSpec, bot: int, sandbox: Launcher | None) -> SeatFactor
         return lambda: house_seat(house)
     if program is None or sandbox is None:
         raise ValueError(f"entrant {bot} needs either a seat, or a program and a sandbox")
-    return lambda: RemoteSeat(sandbox, program, spec.limits)
+    return lambda: RemoteSeat(sandbox, program, spec.limits, parameters=spec.entrants[bot].parameters)
 
 
 def _record(spec: MatchSpec, legs_played: Sequence[RefereedLeg], *, fair: bool) -> MatchRecord:
     bots = range(len(spec.entrants))
+    parameters = tuple(entrant.parameters for entrant in spec.entrants)
     replay = Replay(
         rules=spec.rules,
         limits=spec.limits,
@@ -91,6 +92,7 @@ def _record(spec: MatchSpec, legs_played: Sequence[RefereedLeg], *, fair: bool) 
         faults=tuple(legs_played[-1].faults),
         legs=tuple(LegRecord(seeds=leg.seeds, deals=leg.deals) for leg in legs_played),
         untimed=tuple(bot for bot in bots if not spec.entrants[bot].clocked),
+        parameters=parameters if any(parameters) else (),
     )
     logs = tuple(
         PrivateLog(

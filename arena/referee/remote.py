@@ -1,8 +1,10 @@
 """The seat of a bot that runs in a sandbox and speaks gRPC."""
 
 import asyncio
+import json
 import signal
 
+from arena.records.base import ParameterValues
 from arena.records.errors import PlatformError
 from arena.records.limits import Limits
 from arena.records.program import Program
@@ -12,6 +14,7 @@ from arena.referee.clock import FairStopwatch, Stopwatch, WallStopwatch
 from arena.referee.relay import Relay
 from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError
 from arena.sandbox import Exit, Launcher, RunningBot
+from arena_sdk import _given
 from arena_sdk.generated import president_v1_pb2 as pb
 
 EXIT_WAIT_SECONDS = 10.0
@@ -27,7 +30,16 @@ class RemoteSeat(Seat):
     With `timed` false, the bot is told its clock but not held to it.
     """
 
-    def __init__(self, sandbox: Launcher, program: Program, limits: Limits, *, timed: bool = True) -> None:
+    def __init__(
+        self,
+        sandbox: Launcher,
+        program: Program,
+        limits: Limits,
+        *,
+        timed: bool = True,
+        parameters: ParameterValues | None = None,
+    ) -> None:
+        self._parameters = parameters
         self._sandbox = sandbox
         self._program = program
         self._limits = limits
@@ -52,6 +64,8 @@ class RemoteSeat(Seat):
         self._server = grpc_server.GrpcServer(self._sandbox if by_file else None, self)
         address = await self._server.open()
         environment = {"ARENA_SEAT_TOKEN": self._server.token} if self._server.token else {}
+        if self._parameters:
+            environment[_given.VARIABLE] = json.dumps(self._parameters)
         self._launch = asyncio.create_task(self._sandbox.start(self._program, self._limits, address, environment))
         # A launch that was cut off halfway could leave a container that nobody knows of.
         await asyncio.wait([self._launch])
