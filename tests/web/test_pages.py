@@ -17,6 +17,7 @@ from arena.web.filters import link
 from arena.web.pages import ladders as ladder_pages
 from arena.web.pages.chart import rating_chart
 from arena_sdk.president import Rules, explain
+from tests.support.cli import arena
 from tests.web.forms import browser_client, refusal
 from tests.web.world import HOSTILE, ORGANISER, OWNER
 
@@ -132,12 +133,23 @@ def test_an_organisers_mistake_is_named(world, route, form, cause):
     assert cause in detail
 
 
+@pytest.mark.slow
+def test_nobody_has_a_rank_before_their_first_match(world):
+    client, env = world.site.client(), {"ARENA_HOME": str(world.home.path)}
+    assert [row["rank"] for row in client.get("/api/v1/tournaments/running").json()["standings"]] == [None] * 4
+    for path, rows in (("/tournaments/running", 4), (link("ladders", HOSTILE), 1)):
+        assert re.findall('ranking-place">(.*?)<', client.get(path).text) == ["–"] * rows
+    for words, rows in ((["tournament", "show", "running"], 4), (["leaderboard", "--ladder", HOSTILE], 1)):
+        assert re.findall(r"^ *(\d+|-) ", arena(*words, env=env).stdout, re.MULTILINE) == ["-"] * rows
+
+
 def test_a_season_that_is_closed_on_the_site_plays_out_and_freezes(world):
+    assert "may yet trade places" in world.site.client().get("/ladders/main").text
     browser_client(world.site, ORGANISER).post("/organiser/ladders/main/close", data={"min_matches": "6"})
     assert browser_client(world.site, OWNER).post("/bots/ace/leave", data={"ladder": "main"}).status_code == 403
     world.contest.run(Requests(), LadderPlay(world.home.settings, "main"))
     page = world.site.client().get("/ladders/main").text
-    assert ("Final standings" in page, "data-refresh" in page) == (True, False)
+    assert ("Final standings" in page, "data-refresh" in page, "may yet" in page) == (True, False, False)
     assert min(row.matches for row in world.contest.board("main").values()) >= 6
 
 

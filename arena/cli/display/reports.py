@@ -41,7 +41,7 @@ def print_standings(standings: Sequence[Standing], title: str) -> None:
 def _standing_cells(row: Standing, owners: bool) -> list[object]:
     played = row.points_per_deal is not None
     return [
-        row.rank,
+        row.rank if row.matches else "-",
         row.best_rank if row.best_rank == row.worst_rank else f"{row.best_rank}-{row.worst_rank}",
         f"{row.bot} v{row.version}",
         *([row.owner] if owners else []),

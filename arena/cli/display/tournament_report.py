@@ -35,7 +35,7 @@ def print_report(report: TournamentReport) -> None:
     for shown in report.bracket if report.format == "knockout" else [] if report.ended_at else report.bracket[-1:]:
         _print_round(shown)
     title = f"{report.name}: {report.format}, {report.state}, {_played(report)} played"
-    if ranked := [row for row in report.standings if row.rank]:
+    if ranked := [row for row in report.standings if not row.problem]:
         _print_standings(report, ranked, title)
     else:
         say(title, "bold")
@@ -62,7 +62,7 @@ def _played(tournament: TournamentView) -> str:
 
 
 def _print_standings(report: TournamentReport, rows: Sequence[TournamentStanding], title: str) -> None:
-    columns: dict[str, list[object]] = {">#": [row.rank for row in rows], "Bot": [row.bot for row in rows]}
+    columns: dict[str, list[object]] = {">#": [row.rank or "-" for row in rows], "Bot": [row.bot for row in rows]}
     if any(row.owner not in (None, row.bot) for row in rows):
         columns["Owner"] = [row.owner for row in rows]
     if report.format == "swiss":

@@ -42,12 +42,13 @@ def standings_of(
     left_out = [e for e in tournament.entries if (e.problem or e.disqualified) and not e.reference]
     left_out.sort(key=lambda entry: (not entry.disqualified, name_key(entry.name)))
     marks, rows = _marks(tournament, ranks, results), []
+    walkover = tournament.state == TournamentState.FINISHED and len(ranks) == 1
     for entry in [*(tournament.entries[position] for position in ranks), *left_out]:
         tally, version = found[entry.position], entry.version
         score = estimate([float(showing.points_per_deal) for showing in tally.showings]) if tally.showings else None
         rows.append(
             TournamentStanding(
-                rank=ranks.get(entry.position),
+                rank=ranks.get(entry.position) if tally.showings or walkover else None,
                 bot=entry.name,
                 owner=entry.owner,
                 stored_as=version.bot.name if version else None,

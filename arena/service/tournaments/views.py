@@ -35,7 +35,7 @@ class TournamentView(ApiModel):
 
 
 class TournamentStanding(ApiModel):
-    rank: int | None = Field(description="Shared in a full tie; null for a broken or disqualified entry")
+    rank: int | None = Field(description="Shared in a full tie; null before its first match, or with a problem")
     bot: str
     owner: str | None
     stored_as: str | None = Field(description="The bot's name in the arena, for its page and its logs")

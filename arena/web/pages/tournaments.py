@@ -32,7 +32,8 @@ def tournament_page(
 ) -> Response:
     """A page has so many rows of the standings, and from each round the tables that would seat as many."""
     report = reports.tournament_report(home, name, actor)
-    ranked, left_out = [row for row in report.standings if row.rank], [row for row in report.standings if row.problem]
+    ranked = [row for row in report.standings if not row.problem]
+    left_out = [row for row in report.standings if row.problem]
     pages = max(1, math.ceil(max(len(ranked), len(left_out)) / ROWS))
     page, tables = min(page, pages), math.ceil(ROWS / report.rules.players)
     rounds = (
@@ -47,7 +48,7 @@ def tournament_page(
         left_out=left_out[(page - 1) * ROWS :][:ROWS],
         leaders=ranked[:3],
         rounds=[each for each in rounds if each.tables],
-        own_elsewhere=[(row, its_page) for row, its_page in own if its_page != page],
+        own_elsewhere=[(row, its_page) for row, its_page in own if row.rank and its_page != page],
         own_rows=[row for row in report.standings if row.account and row.account in actor.owners],
         page=page,
         pages=pages,

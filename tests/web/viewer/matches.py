@@ -2,15 +2,21 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from itertools import zip_longest
 
 from arena.records.match import Entrant, MatchSpec
 from arena.records.replay import Verdict
 from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
 from arena.referee.seat import SeatFaultError
+from arena.service.bots.jobs import queue_match
+from arena.service.bots.versions import add_version
+from arena.store.bots import Bot as StoredBot
+from arena.store.matches import Purpose
 from arena_sdk import Bot, Rules
 
 NAMES = ("ada", "bishop", "cardsharp", "deuce", "echo", "fox", "grace", "hopper", "ivy", "juno")
+OWNERS = ("ann", "bob", "bob")
 HOSTILE_NAMES = (
     "</script><script>alert(1)</script>",
     '"><img src=x onerror=alert(2)>',
@@ -78,3 +84,11 @@ def states(deal):
         table = table | step.get("table", {})
         seats = [seat | step.get("seats", {}).get(str(index), {}) for index, seat in enumerate(seats)]
         yield step, table, seats
+
+
+def queued(home, replay, **columns):
+    with home.db.write() as session:
+        bots = [StoredBot(name=name, key=name, owner=owner) for name, owner in zip_longest(replay.bots, OWNERS)]
+        versions = [add_version(session, bot, "0" * 64, 1) for bot in bots]
+        spec = MatchSpec(rules=replay.rules, entrants=tuple(Entrant(name=name) for name in replay.bots))
+        return queue_match(session, Purpose.CHALLENGE, spec, versions, **columns).id

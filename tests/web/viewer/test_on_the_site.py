@@ -4,30 +4,15 @@ import pytest
 from playwright.sync_api import expect
 
 from arena.records.jobs import MatchOutcome
-from arena.records.match import Entrant, MatchSpec
-from arena.service.bots.jobs import queue_match
-from arena.service.bots.versions import add_version
 from arena.service.scheduling.results import settle
-from arena.store.bots import Bot
-from arena.store.matches import Purpose
-from tests.web.viewer.matches import HOSTILE_NAMES, played
+from tests.web.viewer.matches import HOSTILE_NAMES, played, queued
 from tests.web.viewer.pages import at, hand_of, top_of_pile
-
-OWNERS = ("ann", "bob", "bob", None)
 
 
 @pytest.fixture(scope="module")
 def match():
     events = []
     return played(names=HOSTILE_NAMES, sink=events.append), events
-
-
-def queued(home, replay, **columns):
-    with home.db.write() as session:
-        bots = [Bot(name=name, key=name, owner=owner) for name, owner in zip(replay.bots, OWNERS, strict=True)]
-        versions = [add_version(session, bot, "0" * 64, 1) for bot in bots]
-        spec = MatchSpec(rules=replay.rules, entrants=tuple(Entrant(name=name) for name in replay.bots))
-        return queue_match(session, Purpose.CHALLENGE, spec, versions, **columns).id
 
 
 def noted_bots(deal):
