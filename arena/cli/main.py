@@ -30,6 +30,7 @@ _PANELS = {
         "login": ("login:login", "Sign in to a server, to compete there."),
         "logout": ("login:logout", "Go back to the arena on this machine."),
         "submit": ("submit:submit", "Upload a new version of a bot."),
+        "challenge": ("challenge:challenge", "Play an unrated match against others' bots."),
         "leaderboard": ("leaderboard:leaderboard", "Show a ladder's standings."),
         "matches": ("matches:matches", "List finished matches."),
         "logs": ("logs:logs", "Show a bot's output and faults."),

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from arena.cli.display.output import activity, progress_bar, tell
 from arena.cli.options import naming_the_sandbox_flag
+from arena.cli.own_versions import own_version
 from arena.records.build_log import warnings_in, without_warnings
 from arena.records.errors import SubmissionError
 from arena.records.match import Entrant, MatchRecord, MatchSpec
@@ -31,7 +33,11 @@ def build(workbench: Workbench, reference: str) -> Prepared:
     """Build a BOT. An error names it, as a command may have several."""
     try:
         with activity(f"Building {reference}"):
-            prepared = workbench.prepare(reference)
+            if own := own_version(reference):
+                prepared = workbench.prepare(str(own.path))
+                prepared = replace(prepared, entrant=prepared.entrant.model_copy(update={"name": own.name}))
+            else:
+                prepared = workbench.prepare(reference)
     except SubmissionError as error:
         _warn(reference, warnings_in(error.log))
         log = "".join(f"\n  | {line}" for line in without_warnings(error.log).rstrip().splitlines()[-30:])

@@ -1,6 +1,7 @@
 """The names that people give to bots, ladders and tournaments."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -9,6 +10,7 @@ from arena.records.errors import ArenaError, NotFoundError
 LONGEST_NAME = 64
 # Names appear in URLs and file names, and `:` marks the house's own bots.
 _RESERVED = "/\\:"
+_WITH_VERSION = re.compile(r"(.+)@v?([0-9]{1,9})")
 
 
 def clean_name(name: str, what: str) -> str:
@@ -43,6 +45,12 @@ def numbered(name: str, taken: set[str]) -> str:
         number += 1
         free = f"{name[: LONGEST_NAME - len(str(number)) - 1]}-{number}"
     return free
+
+
+def split_version(reference: str) -> tuple[str, int] | None:
+    """The parts of NAME@NUMBER. A bot whose whole name reads so goes first."""
+    found = _WITH_VERSION.fullmatch(reference)
+    return (found[1], int(found[2])) if found else None
 
 
 def no_such(what: str, name: str, known: Iterable[str]) -> NotFoundError:

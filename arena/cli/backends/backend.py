@@ -8,11 +8,11 @@ from arena.cli.backends.remote.saved_login import current_login
 from arena.records.match import Note
 from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.service.home import Home
-from arena.service.views import BotLogs, BotView, LadderView, MatchFilter, MatchView, Standing, SubmissionView
+from arena.service.views import BotLogs, BotView, JobView, LadderView, MatchFilter, MatchView, Standing, SubmissionView
 
 
 class Backend(Protocol):
-    """With `wait`, a call returns once the version's validation is over."""
+    """With `wait`, a call returns once the version's validation, or the match, is over."""
 
     def ladder(self, name: str | None) -> LadderView: ...
     def ladders(self) -> list[LadderView]: ...
@@ -20,6 +20,7 @@ class Backend(Protocol):
     def matches(self, chosen: MatchFilter, last: int | None) -> list[MatchView]:
         """Oldest first."""
 
+    def match(self, match_id: int) -> MatchView: ...
     def replay(self, match_id: int) -> bytes: ...
     def notes(self, match_id: int) -> dict[int, tuple[Note, ...]]: ...
     def logs(self, bot: str, version: int | None, match: int | None, latest: int) -> BotLogs: ...
@@ -33,10 +34,13 @@ class Backend(Protocol):
     def leave(self, bot: str, ladder: str | None) -> None: ...
     def retire(self, bot: str, version: int | None) -> None: ...
     def rename(self, bot: str, new_name: str) -> BotView: ...
+    def challenge(self, bots: Sequence[str], ladder: str | None, wait: bool) -> JobView: ...
+    def page(self, *segments: object) -> str | None:
+        """The address of a page on the site, if the arena is a server."""
 
 
 def backend(sandbox: SandboxKind = DEFAULT_SANDBOX) -> Backend:
-    """`sandbox` is where a validation on this machine runs."""
+    """`sandbox` is where a validation or a challenge on this machine runs."""
     home = Home.default()
     if login := current_login(home):
         from arena.cli.backends.remote.backend import RemoteBackend

@@ -11,14 +11,14 @@ from arena.records.errors import DockerUnavailableError
 from arena.records.match import Note
 from arena.records.program import SandboxKind
 from arena.service.access import ORGANISER
-from arena.service.bots import participation, submissions
+from arena.service.bots import challenges, participation, submissions
 from arena.service.bots.renaming import rename_bot
 from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.reports import bots, logs, matches
 from arena.service.reports.leaderboard import leaderboard
-from arena.service.reports.status import status
-from arena.service.views import BotLogs, BotView, LadderView, MatchFilter, MatchView, Standing, SubmissionView
+from arena.service.reports.status import get_job, status
+from arena.service.views import BotLogs, BotView, JobView, LadderView, MatchFilter, MatchView, Standing, SubmissionView
 
 if TYPE_CHECKING:
     from arena.workers.pool import Pool
@@ -48,6 +48,9 @@ class LocalBackend:
             page = matches.list_matches(self._home, chosen, page.next, _PAGE, ORGANISER)
             found += page.items
         return found[:last][::-1]
+
+    def match(self, match_id: int) -> MatchView:
+        return matches.get_match(self._home, match_id, ORGANISER)
 
     def replay(self, match_id: int) -> bytes:
         return matches.replay_data(self._home, match_id, ORGANISER)
@@ -90,6 +93,23 @@ class LocalBackend:
 
     def rename(self, bot: str, new_name: str) -> BotView:
         return self.bot(rename_bot(self._home, ORGANISER, bot, new_name))
+
+    def challenge(self, bots: Sequence[str], ladder: str | None, wait: bool) -> JobView:
+        from arena.service.scheduling.agendas import Challenges
+        from arena.service.scheduling.scheduler import Scheduler
+
+        show_warnings()
+        with activity("Playing"):
+            pool = self._pool() if wait else None
+            job_id = challenges.challenge(self._home, ORGANISER, bots, ladder)
+            if pool is not None:
+                Scheduler(self._home, pool, [Challenges(job_id)]).run()
+            while (job := get_job(self._home, job_id, ORGANISER)).state in ("queued", "running") and wait:
+                time.sleep(_POLL_SECONDS)
+            return job
+
+    def page(self, *segments: object) -> str | None:
+        return None
 
     def _validated(self, queue: Callable[[], submissions.Receipt], wait: bool) -> SubmissionView:
         from arena.service.scheduling.agendas import Requests

@@ -34,7 +34,7 @@ def login(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Use a server for submit, leaderboard, matches, logs, bots and replay. Answers may be piped in."""
+    """Use a server to submit bots, challenge others and read results. Answers may be piped in."""
     home = Home.default()
     if url is None:
         _report(current_login(home), as_json)

@@ -87,10 +87,10 @@ class Workbench:
             yield from play_in_order(pool, chain([first], specs), Retries(settings.attempts))
 
     def _submitted(self, reference: str) -> Prepared:
-        from arena.service.bots.versions import bot_named, entrant_of, playable_version
+        from arena.service.bots.versions import entrant_of, names_a_bot, playable_version
 
         with self._home.db.read() as session:
-            if not (bot_named(session, reference) or bot_named(session, reference.rpartition("@")[0])):
+            if not names_a_bot(session, reference):
                 raise not_a_bot(reference, ", a submitted bot")
             version = playable_version(session, reference)
             if not self.sandbox.isolates and version.bot.owner is not None:

@@ -1,7 +1,5 @@
 """Finds and stores bots and their versions. All of it runs in a transaction."""
 
-import re
-
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
@@ -11,16 +9,19 @@ from arena.records.program import Program
 from arena.service.access import ORGANISER, STRANGER, Actor
 from arena.service.bots.house_code import house_entrants
 from arena.service.ladders.entries import SEATED
-from arena.service.names import name_key, no_such
+from arena.service.names import name_key, no_such, split_version
 from arena.service.visibility import visible_bots
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Bot, Entry, Ladder, Version
 
-_NUMBERED = re.compile(r"(.+)@v?([0-9]{1,9})")
-
 
 def bot_named(session: Session, name: str) -> Bot | None:
     return session.scalar(select(Bot).where(Bot.key == name_key(name)))
+
+
+def names_a_bot(session: Session, reference: str) -> bool:
+    """Whether the NAME of `NAME` or `NAME@NUMBER` is a bot's."""
+    return bool(bot_named(session, reference) or bot_named(session, reference.rpartition("@")[0]))
 
 
 def holder_of(session: Session, name: str) -> Bot | None:
@@ -52,9 +53,9 @@ def playable_version(
     session: Session, reference: str, ladder: Ladder | None = None, actor: Actor = ORGANISER
 ) -> Version:
     """The version that `NAME@NUMBER` means. `NAME` alone is the one on `ladder`, or else the newest that plays."""
-    numbered = _NUMBERED.fullmatch(reference)
+    numbered = split_version(reference)
     if numbered and bot_named(session, reference) is None:
-        version = find_version(session, find_bot(session, numbered[1], actor), int(numbered[2]))
+        version = find_version(session, find_bot(session, numbered[0], actor), numbered[1])
     else:
         bot = find_bot(session, reference, actor)
         seated = exists().where(Entry.version_id == Version.id, Entry.state.in_(SEATED))

@@ -97,8 +97,9 @@ class Requests(UsersJobs):
 
 
 class Challenges(UsersJobs):
-    def __init__(self) -> None:
-        super().__init__((Purpose.CHALLENGE,), Job.requested_by)
+    def __init__(self, only_job_id: int | None = None) -> None:
+        wanted = [] if only_job_id is None else [Job.id == only_job_id]
+        super().__init__((Purpose.CHALLENGE,), Job.requested_by, *wanted)
 
     def _ready(self, session: Session, job_id: int) -> Job | None:
         job = session.get_one(Job, job_id)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from arena.cli.backends.remote.client import MOST_ON_A_PAGE, Client, path
 from arena.cli.display.output import activity, tell
@@ -16,6 +17,7 @@ from arena.service.views import (
     About,
     BotLogs,
     BotView,
+    JobView,
     LadderView,
     MatchFilter,
     MatchView,
@@ -24,6 +26,8 @@ from arena.service.views import (
     Status,
     SubmissionView,
 )
+
+_Work = TypeVar("_Work", SubmissionView, JobView)
 
 _POLL_SECONDS = 0.5
 # Long enough for a server to restart.
@@ -53,6 +57,9 @@ class RemoteBackend:
     def matches(self, chosen: MatchFilter, last: int | None) -> list[MatchView]:
         limit = min(MOST_ON_A_PAGE, last or MOST_ON_A_PAGE)
         return list(islice(self._client.pages(Page[MatchView], "/matches", limit, **dict(chosen)), last))[::-1]
+
+    def match(self, match_id: int) -> MatchView:
+        return self._client.get(MatchView, path("matches", match_id))
 
     def replay(self, match_id: int) -> bytes:
         return self._client.send("GET", path("matches", match_id, "replay")).content
@@ -104,24 +111,38 @@ class RemoteBackend:
     def rename(self, bot: str, new_name: str) -> BotView:
         return self._client.post(BotView, path("bots", bot, "rename"), name=new_name)
 
+    def challenge(self, bots: Sequence[str], ladder: str | None, wait: bool) -> JobView:
+        job = self._client.post(JobView, "/challenges", bots=list(bots), ladder=ladder)
+        safe = f"The match will be played even if you stop waiting: {self.page('jobs', job.id)}"
+        stages = {"queued": "Waiting for a free worker", "running": "The bots are playing"}
+        return self._awaited(job, path("jobs", job.id), lambda now: stages.get(now.state), safe) if wait else job
+
+    def page(self, *segments: object) -> str | None:
+        return self._client.url + path(*segments)
+
     def _followed(self, submission: SubmissionView, wait: bool) -> SubmissionView:
         if not wait or submission.done:
             return submission
         safe = f"{submission.bot} v{submission.version} is stored, and will be validated even if you stop waiting."
+        route = path("bots", submission.bot, "versions", submission.version)
+        return self._awaited(submission, route, lambda now: None if now.done else now.waiting_for or "", safe)
+
+    def _awaited(self, work: _Work, route: str, stage_of: Callable[[_Work], str | None], safe: str) -> _Work:
+        """Ask until it has no stage left. `safe` tells the user that nothing is lost by giving up."""
         status = self._client.get(Status, "/status")
         if status.paused or not status.schedulers:
             tell(f"Play is paused on the server. {status.pause_cause or 'No scheduler is running.'} {safe}", "yellow")
-        route, heard = path("bots", submission.bot, "versions", submission.version), time.monotonic()
-        with activity("Uploaded") as show:
-            while not submission.done:
-                show(submission.waiting_for or "")
+        heard = time.monotonic()
+        with activity("Sent") as show:
+            while (stage := stage_of(work)) is not None:
+                show(stage)
                 time.sleep(_POLL_SECONDS)
                 try:
-                    submission, heard = self._client.get(SubmissionView, route), time.monotonic()
+                    work, heard = self._client.get(type(work), route), time.monotonic()
                 except PlatformError as error:
                     if time.monotonic() - heard > _PATIENCE_SECONDS:
                         raise PlatformError(f"{safe}\n{error}") from error
-        return submission
+        return work
 
 
 def _chunks(file: Path, size: int, show: Callable[[str], None]) -> Iterator[bytes]:

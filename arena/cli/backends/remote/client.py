@@ -1,6 +1,10 @@
 """Speaks to a server's API, and turns whatever goes wrong into an error for a person."""
 
+import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import sleep
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -18,6 +22,9 @@ _Answer = TypeVar("_Answer")
 MOST_ON_A_PAGE = 500
 # Checking a large upload takes the server a while.
 _TIMEOUT = httpx.Timeout(300, connect=15)
+_MOST_WAITS = 5
+_USUAL_WAIT_SECONDS = 5
+_LONGEST_WAIT_SECONDS = 60
 
 
 def path(*segments: object) -> str:
@@ -61,8 +68,31 @@ class Client:
 
     def send(self, method: str, route: str, query: dict[str, Any] | None = None, **body: Any) -> httpx.Response:
         given = {key: value for key, value in (query or {}).items() if value is not None}
-        try:
+        with self._reaching():
             response = self._http.request(method, route, params=given, **body)
+            # A question is safe to ask again, so a server or a proxy that says to slow down is obeyed.
+            for _ in range(_MOST_WAITS if method == "GET" else 0):
+                if (seconds := _seconds_to_wait(response)) is None:
+                    break
+                sleep(seconds)
+                response = self._http.request(method, route, params=given, **body)
+        if not response.is_success:
+            raise self._refusal(response)
+        return response
+
+    def download(self, route: str, destination: Path) -> None:
+        """For a file that may be too large for memory."""
+        with self._reaching(), self._http.stream("GET", route) as response:
+            if not response.is_success:
+                response.read()
+                raise self._refusal(response)
+            with destination.open("wb") as file:
+                file.writelines(response.iter_bytes())
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
         except httpx.HTTPError as error:
             hint = (
                 f"To use the arena on this machine: {command('logout')}"
@@ -74,9 +104,6 @@ class Client:
             ) from error
         except UnicodeError as error:
             raise ArenaError(f"That cannot be sent, as it is not valid text: {error}") from error
-        if not response.is_success:
-            raise self._refusal(response)
-        return response
 
     def read(self, kind: type[_Answer], response: httpx.Response) -> _Answer:
         try:
@@ -102,3 +129,11 @@ class Client:
             return NotAllowedError(f"{detail} Run: {command('login', self.url)}")
         kinds = {403: NotAllowedError, 404: NotFoundError}
         return PlatformError(detail) if response.is_server_error else kinds.get(status, ArenaError)(detail)
+
+
+def _seconds_to_wait(response: httpx.Response) -> int | None:
+    """None unless it asks for a pause that is short enough to sit through."""
+    asked = response.headers.get("retry-after", "")
+    if response.status_code in (429, 503) and re.fullmatch(r"[0-9]{1,9}", asked):
+        return int(asked) if int(asked) <= _LONGEST_WAIT_SECONDS else None
+    return _USUAL_WAIT_SECONDS if response.status_code == httpx.codes.TOO_MANY_REQUESTS else None
