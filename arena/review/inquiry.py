@@ -1,0 +1,87 @@
+"""The evidence about one decision: how much each other choice gained over the one made, on the same guesses."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+
+from arena.review.choices import Choices, Gifts, Plays
+from arena.review.duel import winning_moves
+from arena_sdk.president import Move, View
+
+# Until there are more, two imagined guesses with this variance keep a few equal results from looking certain.
+_USUAL_VARIANCE = 0.6
+_IMAGINED = 2
+_HOPE = 1.0  # The standard errors by which a choice is given the benefit of the doubt.
+_SETTING_UP = 6  # What a playout costs beside its cards, counted in cards.
+
+
+@dataclass(slots=True)
+class Gain:
+    guesses: int = 0
+    total: int = 0
+    squares: int = 0
+
+    def add(self, places: int) -> None:
+        self.guesses += 1
+        self.total += places
+        self.squares += places * places
+
+    @property
+    def mean(self) -> float:
+        return self.total / max(1, self.guesses)
+
+    @property
+    def error(self) -> float:
+        """The mean's standard error."""
+        spread = self.squares - self.total * self.mean + _IMAGINED * _USUAL_VARIANCE
+        return math.sqrt(spread / (self.guesses + _IMAGINED - 1) / max(1, self.guesses))
+
+    @property
+    def hope(self) -> float:
+        return self.mean + _HOPE * self.error
+
+
+class Inquiry:
+    def __init__(self, view: View, played: Move, random: Random) -> None:
+        self.view, self.played, self._random = view, played, random
+        self._choices: Choices = Gifts(view, played) if view.kind == "exchange" else Plays(view, played)
+        self.gains = {move: Gain() for move in self._choices.others}
+        """The choices that are still in the running."""
+        self.proven: Move | None = None
+        """In a duel that was thrown away, a move that would have won it."""
+        if view.kind != "exchange" and sum(map(bool, view.counts)) == 2:
+            self._solve()
+
+    def _solve(self) -> None:
+        winners = winning_moves(self.view.sample(self._random), [self.played, *self._choices.others])
+        if winners is not None:
+            self.gains = {}
+            self.proven = winners[0] if winners and self.played not in winners else None
+
+    @property
+    def best(self) -> Move:
+        return max(self.gains, key=lambda move: self.gains[move].mean)
+
+    @property
+    def hope(self) -> float:
+        return max(gain.hope for gain in self.gains.values())
+
+    def guess_until(self, guesses: int) -> int:
+        """Returns the work done, as the number of cards that were played out."""
+        more = guesses - self.gains[self.best].guesses
+        for _ in range(more):
+            place_after = self._choices.guess(self._random)
+            place = place_after(self.played)
+            for move, gain in self.gains.items():
+                gain.add(place - place_after(move))
+        return max(0, more) * (1 + len(self.gains)) * (sum(self.view.counts) + _SETTING_UP)
+
+    def narrow(self) -> None:
+        """Drop the choices that are unlikely to catch up with the best, or with the one that was made."""
+        best = self.best
+        bar = max(0, self.gains[best].mean)
+        self.gains = {move: gain for move, gain in self.gains.items() if move is best or gain.hope > bar}
+
+    def start_afresh(self) -> None:
+        """Keep the best choice and forget its record, which flatters it because it was picked for that record."""
+        self.gains = {self.best: Gain()}
