@@ -3,16 +3,18 @@
 import base64
 import gzip
 import json
+from collections.abc import Sequence
 
 from arena.records.replay import Replay
+from arena.records.review import Review
 from arena.web.viewer.outline import Json
-from arena.web.viewer.replay import ReplayTimeline
+from arena.web.viewer.review import ReviewedTimeline
 from arena.web.viewer.standalone import standalone_page
 
 
-def export_html(replay: Replay) -> str:
+def export_html(replay: Replay, reviews: Sequence[Review] = ()) -> str:
     """The page is made to be passed on, so it holds no private notes."""
-    timeline = ReplayTimeline(replay)
+    timeline = ReviewedTimeline(replay, reviews=reviews)
     outline = timeline.outline()
     lines = [_packed(outline), *(_packed(timeline.deal(index)) for index in range(len(outline["deals"])))]
     return standalone_page(replay, packed="\n".join(lines))

@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import socketserver
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
@@ -12,15 +12,19 @@ from typing import Any
 
 from arena.records.errors import ArenaError, NotFoundError
 from arena.records.replay import Replay
-from arena.web.viewer.replay import Notes, ReplayTimeline
+from arena.records.review import Review
+from arena.web.viewer.replay import Notes
+from arena.web.viewer.review import ReviewedTimeline
 from arena.web.viewer.standalone import standalone_page
 
 _HOST = "127.0.0.1"
 
 
-def watch(replay: Replay, notes: Notes, *, port: int = 0, ready: Callable[[str], None]) -> None:
+def watch(
+    replay: Replay, notes: Notes, *, reviews: Sequence[Review] = (), port: int = 0, ready: Callable[[str], None]
+) -> None:
     """Serve until Ctrl-C. `ready` is given the page's URL once it can be opened."""
-    with ReplayServer(replay, notes, port) as server, suppress(KeyboardInterrupt):
+    with ReplayServer(replay, notes, port, reviews) as server, suppress(KeyboardInterrupt):
         ready(server.url)
         server.serve_forever()
 
@@ -31,8 +35,8 @@ class ReplayServer(socketserver.ThreadingTCPServer):
     daemon_threads = True
     allow_reuse_address = os.name == "posix"
 
-    def __init__(self, replay: Replay, notes: Notes, port: int) -> None:
-        self._timeline = ReplayTimeline(replay, notes)
+    def __init__(self, replay: Replay, notes: Notes, port: int, reviews: Sequence[Review] = ()) -> None:
+        self._timeline = ReviewedTimeline(replay, notes, reviews)
         self._root = f"/{secrets.token_urlsafe(12)}/"
         self._page = standalone_page(replay, source=f"{self._root}match")
         try:

@@ -14,7 +14,7 @@ from arena.service.ladders.ladders import preset_name
 from arena_sdk.president import explain
 
 _WEB = Path(__file__).resolve().parent.parent
-_STYLES = ("theme.css", "viewer/cards.css", "viewer/table.css", "viewer/viewer.css")
+_STYLES = ("theme.css", "viewer/cards.css", "viewer/table.css", "viewer/viewer.css", "viewer/review.css")
 _IMPORT = re.compile(r' from "(\.[\w./-]+\.js)";$', re.MULTILINE)
 _ENTRY = "replay.js"
 

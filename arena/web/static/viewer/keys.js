@@ -17,9 +17,9 @@ const SHORTCUTS = [
   [["?"], "This list"],
 ];
 
-/** Listens for the keys, and returns the dialog. */
-export function keyboard(playback) {
-  const rows = SHORTCUTS.map(([keys, meaning]) => [
+/** Listens for the keys, and returns the dialog. Each of `more` has a `key`, a `meaning` and `act(direction)`. */
+export function keyboard(playback, more = []) {
+  const rows = [...more.map(({ key, meaning }) => [[key], meaning]), ...SHORTCUTS].map(([keys, meaning]) => [
     html(
       "dt",
       {},
@@ -53,6 +53,7 @@ export function keyboard(playback) {
     "=": () => playback.speedBy(1),
     v: () => playback.followNext(),
     "?": () => dialog.showModal(),
+    ...Object.fromEntries(more.map(({ key, act }) => [key.toLowerCase(), act])),
   };
   document.addEventListener("keydown", (event) => {
     const action = actions[event.key?.toLowerCase()];

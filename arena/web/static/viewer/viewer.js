@@ -9,6 +9,7 @@ import { goToPlace, isPlace, placeOf } from "./links.js";
 import { Log } from "./panels/log.js";
 import { Mirror } from "./panels/mirror.js";
 import { Playback } from "./playback.js";
+import { ReviewMarks } from "./review.js";
 import { Standings } from "./panels/standings.js";
 import { isMove } from "./states.js";
 import { Table } from "./table.js";
@@ -29,6 +30,7 @@ export class Viewer {
   #log;
   #chart;
   #mirror;
+  #review;
   #addressTimer;
 
   constructor(root, source, match) {
@@ -41,7 +43,8 @@ export class Viewer {
       playback.go(index, 0, true);
       this.#table.element.scrollIntoView({ block: "nearest", behavior: "auto" });
     };
-    const shortcuts = keyboard(playback);
+    this.#review = match.review && new ReviewMarks(playback);
+    const shortcuts = keyboard(playback, this.#review?.shortcuts);
     this.#root = root;
     this.#table = new Table(match);
     this.#controls = new Controls(playback, () => shortcuts.showModal());
@@ -55,7 +58,9 @@ export class Viewer {
       root,
       this.#problem,
       this.#faults,
+      this.#review?.bar,
       html("div.stage", {}, this.#table.element, this.#controls.element, html("aside.side.card.flush", {}, panels)),
+      this.#review?.list,
       html("div.analysis", { "data-side-by-side": sideBySide }, this.#chart.element, this.#mirror.element),
       this.#spoken,
       shortcuts,
@@ -92,6 +97,7 @@ export class Viewer {
     if (this.#faults.hidden && match.faults.length) this.#showFaults(match);
     fill(this.#spoken, !playing && stepWords(match, deal, step, scene.sees));
     this.#keepAddress();
+    this.#review?.show(this.#root.querySelector(".scrubber"), this.#log.element);
   }
 
   #showFaults(match) {
