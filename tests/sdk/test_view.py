@@ -132,7 +132,7 @@ def test_a_view_and_a_deal_can_be_sent_to_another_process():
     deal = view.sample()
     for twin in (pickle.loads(pickle.dumps(view)), copy.deepcopy(view)):
         assert (twin.legal_moves, twin.table, twin.locked_suits) == ((Move.parse("3S"), PASS), Move.parse("JK"), "H")
-    assert len(pickle.dumps(deal)) < 2000
+    assert len(pickle.dumps(deal)) < 8000  # With its history and random numbers, but not the rulebook.
     twin = pickle.loads(pickle.dumps(deal))
     twin.play(Move.parse("3S"))
     assert (twin.to_move, twin.table, deal.counts) == (3, None, (1, 1, 1, 2))

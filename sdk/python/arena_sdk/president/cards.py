@@ -23,7 +23,11 @@ class Card(int):
     suit: str
     """One of `CDHS`, or empty for a joker."""
 
-    def __new__(cls, text: str) -> "Card":
+    def __new__(cls, text: "str | Card") -> "Card":
+        if isinstance(text, Card):
+            return text
+        if not isinstance(text, str):
+            raise TypeError(f"a card is a Card object, or text such as 'TH', not {quoted(text)}")
         card = _BY_TEXT.get(text) or _BY_TEXT.get(plain_spelling(text))
         if card is None:
             raise NotationError(
@@ -62,6 +66,7 @@ STANDARD_DECK = tuple(
 )
 JOKER = _make_card(len(STANDARD_DECK) + 1, "JK", "")
 ALL_CARDS = (*STANDARD_DECK, JOKER)
+_CARDS = frozenset(ALL_CARDS)
 _BY_TEXT = {str(card): card for card in ALL_CARDS}
 
 
@@ -78,6 +83,20 @@ def words(text: str) -> list[str]:
 def parse_cards(text: str) -> tuple[Card, ...]:
     """Read cards such as `"3S 10h, K♦"`, in the order written. Raises `NotationError`."""
     return tuple(map(Card, words(text)))
+
+
+def as_card(card: Card | str) -> Card:
+    """A card, or its text."""
+    return card if card in _CARDS else Card(card)
+
+
+def as_cards(cards: Iterable[Card | str] | str) -> tuple[Card, ...]:
+    """Cards as one text, or one by one."""
+    if isinstance(cards, str):
+        return parse_cards(cards)
+    if not isinstance(cards, Iterable):
+        raise TypeError(f"cards are a list of Card objects, or text such as '3S 9H', not {quoted(cards)}")
+    return tuple([card if type(card) is Card else Card(card) for card in cards])
 
 
 def format_cards(cards: Iterable[Card]) -> str:

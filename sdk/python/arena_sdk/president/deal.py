@@ -2,17 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import cache
+from importlib import import_module
+from random import Random
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
-from arena_sdk.president.cards import JOKER, Card, format_cards, parse_cards
+from arena_sdk.president.cards import JOKER, Card, as_cards, format_cards
 from arena_sdk.president.effects import Effect
 from arena_sdk.president.endings import counted_order
 from arena_sdk.president.errors import IllegalMoveError, PresidentError, quoted
 from arena_sdk.president.events import DealEnded, Event
-from arena_sdk.president.moves import PASS, Move
+from arena_sdk.president.moves import PASS, Move, as_move
 from arena_sdk.president.rulebook import Step, rulebook_for
 from arena_sdk.president.rules import Rules, lead_card
+from arena_sdk.president.simulation.backstory import Origin
 from arena_sdk.president.trick import Trick
+
+if TYPE_CHECKING:
+    from arena_sdk.president.simulation.views import Retelling
+    from arena_sdk.president.view import View
 
 _ONLY_PASS = (PASS,)
 
@@ -25,7 +34,7 @@ class Deal(Trick):
     Under `lead_card_played`, a leader that holds the `first_lead` card must play it; in a `later_deal`, `later_lead`'s.
     """
 
-    __slots__ = ("_hands", "_offered", "is_offer")
+    __slots__ = ("_hands", "_moves", "_offered", "_origin", "_retelling", "is_offer")
 
     def __init__(
         self,
@@ -36,17 +45,23 @@ class Deal(Trick):
         events: list[Event] | None = None,
         later_deal: bool = False,
     ) -> None:
-        cards = [parse_cards(hand) if isinstance(hand, str) else tuple(hand) for hand in hands]
+        cards = [as_cards(hand) for hand in hands]
         book = rulebook_for(rules)
         _check_hands(rules, cards, leader)
         super().__init__(book, [len(hand) for hand in cards], leader)
         self._hands = [book.ranking.pack(hand) for hand in cards]
-        if rules.lead_card_played and (card := lead_card(rules, later_deal=later_deal)) in cards[leader]:
+        bound = rules.lead_card_played and (card := lead_card(rules, later_deal=later_deal)) in cards[leader]
+        if bound:
             self._target = book.first_lead(card)
         self._events = events
         self._offered = 0
         self.is_offer = False
         """Whether `to_move` is being offered a play out of turn."""
+        self._moves: list[Move | None] = []
+        self._retelling: Retelling | None = None
+        first = object.__new__(Trick)
+        self._copy_to(first)
+        self._origin = Origin(first, self._hands[:], False, None, bound and not later_deal)
 
     def hand(self, seat: int) -> tuple[Card, ...]:
         """A seat's cards, worst first in the order without revolution."""
@@ -64,12 +79,18 @@ class Deal(Trick):
         """An independent deal in the same position."""
         twin = _deal_from(self, self._hands[:])
         twin._offered, twin.is_offer = self._offered, self.is_offer
+        twin._origin, twin._moves = self._origin, self._moves[:]
         return twin
 
     __copy__ = copy
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Deal":
         return self.copy()
+
+    def view(self, seat: int | None = None, *, random: Random | None = None, move_ms: float | None = None) -> "View":
+        """What a seat can see, by default `to_move`, so that a bot can choose its move. Other seats have no moves."""
+        view: View = _deal_view().view_of_deal(self, seat, random, move_ms)
+        return view
 
     def legal_moves(self) -> Sequence[Move]:
         """What `to_move` may play, weakest first, with `PASS` last where it is allowed. An offer has no pass.
@@ -95,8 +116,9 @@ class Deal(Trick):
         lead = self._book.leads[self._target.pile.reversed]
         return [lead.step(move).effect for move in lead.plays(self._hands[seat])]
 
-    def is_legal(self, move: Move) -> bool:
+    def is_legal(self, move: Move | str) -> bool:
         """Whether `play` would accept a move, which need not be one of `legal_moves()`."""
+        move = as_move(move)
         if not move.cards:
             return not (self._target.is_lead or self.is_offer or self.is_over)
         try:
@@ -105,18 +127,23 @@ class Deal(Trick):
             return False
         return True
 
-    def effect(self, move: Move) -> Effect:
+    def effect(self, move: Move | str) -> Effect:
         """What a play by `to_move` would do. Raises `IllegalMoveError` as `play` does, and for a pass."""
+        if type(move) is not Move:
+            move = as_move(move)
         step = self._target.steps.get(move.text)
         if step is None or self.is_offer or self.is_over or (self._hands[self.to_move] - step.cards) & step.veto:
             step = self._judge(move)
         return step.effect
 
-    def play(self, move: Move) -> None:
+    def play(self, move: Move | str) -> None:
         """Make a move for `to_move`. Raises `IllegalMoveError`, and then changes nothing."""
+        if type(move) is not Move:
+            move = as_move(move)
         if not move.cards:
             if self._target.is_lead or self.is_offer or self.is_over:
                 raise IllegalMoveError(self._why_no_pass())
+            self._moves.append(move)
             self._pass()
             return
         seat, hands = self.to_move, self._hands
@@ -125,6 +152,7 @@ class Deal(Trick):
             step = self._judge(move)
             rest = hands[seat] - step.cards
         hands[seat] = rest
+        self._moves.append(move)
         self._put(seat, step, self.is_offer)
         if not rest:
             self._go_out(seat, step.effect.demotes)
@@ -143,6 +171,7 @@ class Deal(Trick):
         """Turn down an offer. This is not a pass."""
         if not self.is_offer:
             raise IllegalMoveError("there is no offer to decline")
+        self._moves.append(None)
         self._next_offer()
 
     def _judge(self, move: Move) -> Step:
@@ -201,15 +230,22 @@ class Deal(Trick):
 def _deal_from(trick: Trick, hands: list[int]) -> Deal:
     deal = object.__new__(Deal)
     trick._copy_to(deal)
-    deal._hands = hands
+    deal._hands, deal._retelling = hands, None
     return deal
 
 
-def resume(trick: Trick, hands: list[int], *, offer: bool) -> Deal:
-    """The deal with these packed hands at the point that a seat has followed it to."""
+@cache
+def _deal_view() -> ModuleType:
+    # Not at the top, since a view is built on a deal.
+    return import_module("arena_sdk.president.simulation.views")
+
+
+def resume(origin: Origin) -> Deal:
+    """The deal at the point that a seat has followed it to."""
+    trick, hands = origin.trick, origin.hands[:]
     deal = _deal_from(trick, hands)
-    deal.is_offer, deal._offered = offer, 0
-    if offer:
+    deal.is_offer, deal._offered, deal._origin, deal._moves = origin.offer, 0, origin, []
+    if origin.offer:
         # The seats between the player and this one have had their offers.
         seat = (trick.to_move + 1) % len(hands)
         while seat != trick._last:
@@ -232,8 +268,6 @@ def _check_hands(rules: Rules, hands: Sequence[Sequence[Card]], leader: int) -> 
         if not hand:
             raise PresidentError(f"the hand of seat {seat} is empty")
     held = Counter([card for hand in hands for card in hand])
-    if not all(isinstance(card, Card) for card in held):
-        raise TypeError("a hand is made of Card objects, or is one string such as '3S 9H'")
     if JOKER in held or max(held.values()) > rules.decks:
         extra = held - Counter(rules.deck())
         if extra:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from arena_sdk.president.cards import Card, format_cards
+from arena_sdk.president.cards import Card, as_cards, format_cards
 from arena_sdk.president.deal import Deal
 from arena_sdk.president.errors import IllegalMoveError, PresidentError
 from arena_sdk.president.events import CardsGiven, DealStarted, Event, Played, PlayStarted
-from arena_sdk.president.moves import Move
+from arena_sdk.president.moves import Move, as_move
 from arena_sdk.president.rules import Rules, ranking_of
 
 
@@ -130,8 +130,9 @@ class Leg:
                 events[index] = replace(event, cards=())
         return events
 
-    def play(self, move: Move) -> None:
+    def play(self, move: Move | str) -> None:
         """Answer a turn, or take an offer."""
+        move = as_move(move)
         deal, told = self._deal_in_play(), len(self._events)
         log, seat = self.deals[-1], deal.to_move
         deal.play(move)
@@ -150,12 +151,12 @@ class Leg:
         deal.decline()
         self._declined[offer.to_move] = offer
 
-    def give(self, cards: Iterable[Card]) -> None:
+    def give(self, cards: Iterable[Card] | str) -> None:
         """Answer an exchange."""
         if not self._trades:
             raise IllegalMoveError("no cards are to be given now")
         upper, lower, count = self._trades[0]
-        cards = list(cards)
+        cards = as_cards(cards)
         if len(cards) != count:
             raise IllegalMoveError(f"the exchange needs {count} card{'s' * (count != 1)} back, not {len(cards)}")
         missing = Counter(cards) - Counter(self._hands[upper])

@@ -63,6 +63,15 @@ class Move:
 PASS = Move()
 
 
+def as_move(move: Move | str) -> Move:
+    """A move, or its text."""
+    if isinstance(move, Move):
+        return move
+    if not isinstance(move, str):
+        raise TypeError(f"a move is a Move object, such as Move(cards), or text such as '3S 3H', not {quoted(move)}")
+    return Move.parse(move)
+
+
 def _parse(text: str) -> Move:
     parts = words(text)
     if not parts:

@@ -1,20 +1,23 @@
 """What a bot knows when it decides."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 from random import Random
 from typing import Literal, NamedTuple
 
-from arena_sdk.president.cards import Card, format_cards
+from arena_sdk.president.cards import Card, as_card, format_cards
 from arena_sdk.president.deal import Deal, resume
 from arena_sdk.president.effects import Effect
 from arena_sdk.president.errors import IllegalMoveError, PresidentError
 from arena_sdk.president.events import CardsGiven, DealStarted, Event, Played
 from arena_sdk.president.moves import Move
 from arena_sdk.president.rules import Rules
+from arena_sdk.president.sampling.given_hands import Hands, fix_hands, read_hands
 from arena_sdk.president.sampling.knowledge import Knowledge
 from arena_sdk.president.sampling.sampler import Sampler
+from arena_sdk.president.simulation.backstory import Backstory, Origin
 from arena_sdk.president.titles import title
 from arena_sdk.president.trick import Trick
 
@@ -183,19 +186,20 @@ class View:
         """The seconds until this decision starts to draw on the `bank`; infinite if there is no clock."""
         return max(0.0, self._deadline - self._leg.timer())
 
-    def strength(self, card: Card) -> int:
+    def strength(self, card: Card | str) -> int:
         """A card's rank in the order now in force, from 0 for the lowest. Suits do not count."""
         ranking = self._trick._book.ranking
-        return ranking.strength(ranking.rank_of[card], self._trick._target.pile.reversed)
+        rank = ranking.rank_of[card if type(card) is Card else as_card(card)]
+        return ranking.strength(rank, self._trick._target.pile.reversed)
 
-    def is_wild(self, card: Card) -> bool:
-        return card in self._trick._book.catalogue.wild_cards
+    def is_wild(self, card: Card | str) -> bool:
+        return as_card(card) in self._trick._book.catalogue.wild_cards
 
-    def is_legal(self, move: Move) -> bool:
+    def is_legal(self, move: Move | str) -> bool:
         """Whether the referee would accept a move, which need not be one of `legal_moves`."""
         return self.kind != "exchange" and self._own_cards_only.is_legal(move)
 
-    def effect(self, move: Move) -> Effect:
+    def effect(self, move: Move | str) -> Effect:
         """What a play would be and do. Raises `IllegalMoveError`, with the reason, for an illegal one or a pass."""
         if self.kind == "exchange":
             raise IllegalMoveError("cards must be given back first")
@@ -203,20 +207,36 @@ class View:
 
     def sample(self, random: Random | None = None) -> Deal:
         """This position as a `Deal` to play on from, with the hidden hands drawn as by `sample_hands`."""
-        if self.kind == "exchange":
-            raise PresidentError("there is no deal to play before the exchange is over: use sample_hands")
-        return resume(self._trick, self._draw(random), offer=self.kind == "offer")
+        return self._deal(self._sampler, random)
+
+    def with_hands(self, hands: Hands, random: Random | None = None) -> Deal:
+        """This position as a `Deal`, with hands of your choice: a list by seat, or a dict for some of the seats.
+
+        A seat that is left out or None is guessed as by `sample`. Raises `PresidentError` for hands that cannot be.
+        """
+        named, ranking = read_hands(hands, self.counts), self._trick._book.ranking
+        if named.pop(self.seat, Counter(self.hand)) != Counter(self.hand):
+            raise PresidentError(f"seat {self.seat} is the seat of this view, and holds {format_cards(self.hand)}")
+        knowledge = Knowledge(self.rules, self._start, self.history)
+        knowledge.held[self.seat].clear()
+        fix_hands(knowledge, ranking, named, self.unseen)
+        return self._deal(Sampler(ranking, knowledge, self.unseen, self.counts, self.seat), random)
 
     def sample_hands(self, random: Random | None = None) -> tuple[tuple[Card, ...], ...]:
         """Every seat's cards, the hidden ones drawn from `unseen` so that they agree with all that this seat knows."""
-        return tuple(map(self._trick._book.ranking.unpack, self._draw(random)))
+        return tuple(map(self._trick._book.ranking.unpack, self._draw(self._sampler, random)))
 
     def note(self, text: object) -> None:
         """Attach a line to this move, which only the bot's owner sees. The first 1,000 characters are kept."""
         self.attached_note = (f"{self.attached_note}\n{text}" if self.attached_note else str(text))[:NOTE_LIMIT]
 
-    def _draw(self, random: Random | None) -> list[int]:
-        hands = self._sampler.draw(random or self.random)
+    def _deal(self, sampler: Sampler, random: Random | None) -> Deal:
+        if self.kind == "exchange":
+            raise PresidentError("there is no deal to play before the exchange is over: use sample_hands")
+        return resume(Origin(self._trick, self._draw(sampler, random), self.kind == "offer", self._backstory))
+
+    def _draw(self, sampler: Sampler, random: Random | None) -> list[int]:
+        hands = sampler.draw(random or self.random)
         hands[self.seat] = self._hand
         return hands
 
@@ -226,8 +246,13 @@ class View:
         return Sampler(self._trick._book.ranking, knowledge, self.unseen, self.counts, self.seat)
 
     @cached_property
+    def _backstory(self) -> Backstory:
+        leg, unplayed = self._leg, self._hand + self._trick._book.ranking.pack(self.unseen)
+        return Backstory(self.history, leg.deals, leg.scores, self.past_deals, leg.played_before, unplayed, self.random)
+
+    @cached_property
     def _own_cards_only(self) -> Deal:
-        return resume(self._trick, [self._hand] * self.rules.players, offer=self.kind == "offer")
+        return resume(Origin(self._trick, [self._hand] * self.rules.players, self.kind == "offer"))
 
     def __repr__(self) -> str:
         return f"<View of seat {self.seat}, {self.kind}: {format_cards(self.hand)} on {self.table or 'a lead'}>"

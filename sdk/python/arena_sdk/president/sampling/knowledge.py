@@ -38,6 +38,8 @@ class Knowledge:
 
     def _learn_from_exchange(self, start: DealStarted, gift: CardsGiven, back: CardsGiven | None = None) -> None:
         rules, upper, lower = self._rules, gift.receiver, gift.giver
+        if start.seat in (upper, lower) and not gift.cards:
+            return  # In a simulated deal, a seat's own exchange may be unknown.
         if start.seat == upper:
             self.held[lower].update(back.cards if back else ())
             self._bound(lower, gift.cards, kept_better=rules.communism)

@@ -1,0 +1,1 @@
+"""What lets a simulated deal give each seat a view."""
