@@ -11,9 +11,10 @@ from pydantic import Field, StringConstraints, model_validator
 
 from arena.records.base import Digest, ParameterValues, Record, RulesField, later
 from arena.records.limits import Limits
+from arena_sdk.replays import file
 
-MAX_DEALS = 1_000
-MAX_SEATS = 10
+MAX_DEALS = file.MAX_DEALS
+MAX_SEATS = file.MAX_SEATS
 MAX_CARDS = 162
 MAX_MOVES = 4_000
 

@@ -27,6 +27,7 @@ from arena.service.operations.restore import restore
 from arena.service.settings import read_settings
 from arena.web.viewer.export import export_html
 from arena_sdk.president.rules_text import parse_rules
+from arena_sdk.replays import decisions
 
 SCRIPT = b'''# /// script
 # dependencies = []
@@ -170,6 +171,19 @@ def replays(scratch):
     return read
 
 
+def replay_streams(scratch):
+    whole = (Path(__file__).parents[1] / "records/samples/format-1.replay").read_bytes()
+    lines, exported = gzip.decompress(whole).split(b"\n"), json.dumps(export(replay_file.decode(whole))).encode()
+
+    def read(damage, rng):
+        at = rng.choice([1, rng.randrange(len(lines))])
+        text = b"\n".join([*lines[:at], damage(lines[at], 64 * 1024), *lines[at + 1 :]])
+        for _ in decisions(gzip.compress(text, 1) if rng.random() < 0.5 else damage(exported, LONGEST_TEXT), 0, leg=0):
+            pass
+
+    return read
+
+
 def backups(scratch):
     with closing(Home(scratch / "old")) as home:
         (home.created() / "arena.toml").write_text("[limits]\nmove_ms = 200\n")
@@ -194,5 +208,8 @@ READERS = {
     "zip": uploads(lambda damage, rng: damage(zipped(FILES), 4096)),
     "tar": uploads(a_tar),
     "image": uploads(an_image),
-    **{reader.__name__: reader for reader in (dockerfiles, rules, deadlines, settings, replays, backups)},
+    **{
+        reader.__name__: reader
+        for reader in (dockerfiles, rules, deadlines, settings, replays, replay_streams, backups)
+    },
 }

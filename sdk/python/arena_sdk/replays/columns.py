@@ -6,12 +6,11 @@ This is part of stored format 1, so it spells out its own cards and must never c
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from string import ascii_letters
-
-from arena.records.replay import DealRecord, Gift
+from typing import Any
 
 COLUMNS = 6
 
@@ -21,43 +20,49 @@ _WORDS = {sign: name for name, sign in _SIGNS.items()}
 _SIGN = re.compile(r"(.)(?:\((\w+)\))?")
 
 
-def to_lines(deal: DealRecord) -> tuple[str, ...]:
-    """The deal's line in each column."""
-    dealt = [_packed(hand) for hand in deal.dealt]
-    gifts = [(gift.giver, gift.receiver, _packed(gift.cards)) for gift in deal.exchange]
-    hands = [_packed(hand) for hand in deal.hands]
-    setup = [deal.players, deal.leader, deal.finish, gifts, None if hands == _exchanged(dealt, gifts) else hands]
-    seats = [int(move[0]) for move in deal.moves]
-    steps = [(seat - last) % len(deal.players) for last, seat in zip([0, *seats], seats, strict=False)]
+def to_lines(deal: Mapping[str, Any]) -> tuple[str, ...]:
+    """The line in each column of a deal, whose keys are as `from_lines` gives them."""
+    dealt = [_packed(hand) for hand in deal["dealt"]]
+    gifts = [(gift["giver"], gift["receiver"], _packed(gift["cards"])) for gift in deal["exchange"]]
+    hands = [_packed(hand) for hand in deal["hands"]]
+    setup = [
+        deal["players"],
+        deal["leader"],
+        deal["finish"],
+        gifts,
+        None if hands == _exchanged(dealt, gifts) else hands,
+    ]
+    seats = [int(move[0]) for move in deal["moves"]]
+    steps = [(seat - last) % len(deal["players"]) for last, seat in zip([0, *seats], seats, strict=False)]
     return (
         json.dumps(setup, separators=(",", ":")),
         " ".join(dealt),
         "".join(map(str, steps)),
-        " ".join([_packed(move[3:]) for move in deal.moves]),
-        " ".join(map(str, deal.think_ms)),
-        " ".join(map(str, deal.aside_ms)),
+        " ".join([_packed(move[3:]) for move in deal["moves"]]),
+        " ".join(map(str, deal["think_ms"])),
+        " ".join(map(str, deal["aside_ms"])),
     )
 
 
-def from_lines(lines: Sequence[str]) -> DealRecord:
+def from_lines(lines: Sequence[str]) -> dict[str, Any]:
     """Raises `ValueError`, `TypeError`, `LookupError` or `ArithmeticError` if the lines are not a deal."""
     setup, dealt_line, steps, moves, think, aside = lines
     players, leader, finish, gifts, hands = json.loads(setup)
     dealt = dealt_line.split(" ")
     seats = accumulate(map(int, steps))
-    return DealRecord(
-        players=players,
-        dealt=tuple(map(_unpacked, dealt)),
-        exchange=tuple(
-            Gift(giver=giver, receiver=receiver, cards=_unpacked(cards)) for giver, receiver, cards in gifts
+    return {
+        "players": players,
+        "dealt": tuple(map(_unpacked, dealt)),
+        "exchange": tuple(
+            {"giver": giver, "receiver": receiver, "cards": _unpacked(cards)} for giver, receiver, cards in gifts
         ),
-        hands=tuple(map(_unpacked, _exchanged(dealt, gifts) if hands is None else hands)),
-        leader=leader,
-        moves=tuple([_move(seat % len(players), move) for seat, move in zip(seats, moves.split(), strict=True)]),
-        finish=finish,
-        think_ms=tuple(map(int, think.split())),
-        aside_ms=tuple(map(int, aside.split())),
-    )
+        "hands": tuple(map(_unpacked, _exchanged(dealt, gifts) if hands is None else hands)),
+        "leader": leader,
+        "moves": tuple([_move(seat % len(players), move) for seat, move in zip(seats, moves.split(), strict=True)]),
+        "finish": finish,
+        "think_ms": tuple(map(int, think.split())),
+        "aside_ms": tuple(map(int, aside.split())),
+    }
 
 
 def _exchanged(dealt: Sequence[str], gifts: Sequence[tuple[int, int, str]]) -> list[str]:
