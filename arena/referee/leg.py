@@ -1,7 +1,7 @@
 """Plays one leg between seats: starts them, puts each question, and closes them whatever happens."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
 from arena.records.match import MatchSpec, Note
@@ -47,13 +47,16 @@ class RefereedLeg:
         if self._sink:
             self._sink(PublicEvent("leg_started", self._number, 0, {"seating": list(self._seating)}))
         try:
-            await self._start_seats()
+            await self._for_each_seat(self._start_seat)
+            self.faults.sort(key=lambda fault: fault.bot)
+            leg = None
             if not self.faults:
                 leg = RecordedLeg(Leg(self._spec.rules, shuffles), self._seating, self._clocks)
                 await self._play_deals(leg)
                 self.deals = leg.records()
                 for bot, points in zip(self._seating, leg.game.points, strict=True):
                     self.points[bot] = points
+            await self._for_each_seat(lambda bot: self._end_seat(bot, leg))
         except BaseException:
             await _to_the_end([asyncio.create_task(seat.close()) for seat in self._seats])
             raise
@@ -61,15 +64,14 @@ class RefereedLeg:
         await _to_the_end(closing)
         self.outputs = [task.result() + remark for task, remark in zip(closing, self._remarks, strict=True)]
 
-    async def _start_seats(self) -> None:
-        starting = [asyncio.create_task(self._start_seat(bot)) for bot in range(len(self._seats))]
+    async def _for_each_seat(self, work: Callable[[int], Coroutine[Any, Any, None]]) -> None:
+        tasks = [asyncio.create_task(work(bot)) for bot in range(len(self._seats))]
         try:
-            await asyncio.gather(*starting)
+            await asyncio.gather(*tasks)
         finally:
-            for task in starting:
+            for task in tasks:
                 task.cancel()
-            await _to_the_end(starting)
-        self.faults.sort(key=lambda fault: fault.bot)
+            await _to_the_end(tasks)
 
     async def _start_seat(self, bot: int) -> None:
         try:
@@ -78,6 +80,14 @@ class RefereedLeg:
             )
         except SeatFaultError as fault:
             self._blame(bot, fault)
+
+    async def _end_seat(self, bot: int, leg: RecordedLeg | None) -> None:
+        clock = self._clocks[bot]
+        events, bank_ms = leg.rest(bot) if leg else ([], clock.bank_ms if clock else 0)
+        try:
+            await self._seats[bot].end(events, bank_ms)
+        except SeatFaultError as fault:
+            self._remarks[bot] += fault.after_the_leg()
 
     async def _play_deals(self, leg: RecordedLeg) -> None:
         game, begun = leg.game, 0

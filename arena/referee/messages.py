@@ -1,5 +1,6 @@
 """What a bot is sent for each of the referee's questions, and what its replies mean."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from arena.records.replay import Verdict
@@ -11,11 +12,17 @@ from arena_sdk.president import Cleared, Event, Move, NotationError, Passed, Pla
 MAX_NOTE = 1_000
 
 _MAX_CARDS_TEXT = 1_000
-_REPLIES = {"start": ("ready",), "turn": ("move",), "offer": ("move", "decline"), "exchange": ("give",)}
+_REPLIES = {
+    "start": ("ready",),
+    "end": ("ready",),
+    "turn": ("move",),
+    "offer": ("move", "decline"),
+    "exchange": ("give",),
+}
 
 
-def start_message(leg: LegStart) -> bytes:
-    clock = pb.Clock(move_ms=leg.clock.move_ms, bank_ms=leg.clock.bank_ms) if leg.clock else None
+def start_message(leg: LegStart, *, cpu: bool = False) -> bytes:
+    clock = pb.Clock(move_ms=leg.clock.move_ms, bank_ms=leg.clock.bank_ms, cpu=cpu) if leg.clock else None
     start = pb.Start(rules=wire.write_rules(leg.rules), deals=leg.deals, seed=leg.seed, clock=clock)
     return pb.RefereeMessage(id=1, bank_ms=start.clock.bank_ms, start=start).SerializeToString()
 
@@ -34,6 +41,11 @@ def request_message(number: int, request: Request) -> bytes:
         choice.seat = request.seat
     # Protobuf messages that are joined end to end read as one, so an event need be encoded only once.
     return message.SerializeToString() + b"".join([_with_event(event) for event in request.events])
+
+
+def end_message(number: int, events: Sequence[Event], bank_ms: int) -> bytes:
+    message = pb.RefereeMessage(id=number, bank_ms=bank_ms, end=pb.End())
+    return message.SerializeToString() + b"".join(map(_with_event, events))
 
 
 def _with_event(event: Event) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from arena.records.replay import DealRecord, Gift
 from arena.referee.seat import Answer, Clock, Request
-from arena_sdk.president import DealLog, Decision, IllegalMoveError, Leg, Move, format_cards
+from arena_sdk.president import DealLog, Decision, Event, IllegalMoveError, Leg, Move, format_cards
 
 
 class RecordedLeg:
@@ -24,6 +24,11 @@ class RecordedLeg:
         kind, seat, player, hand, legal_moves, table, counts, give = decision
         events = self.game.take_events(player)
         return Request(kind, events, seat, hand, legal_moves, table, counts, give, self._banks[player])
+
+    def rest(self, bot: int) -> tuple[list[Event], int]:
+        """Once the leg has stopped: the events that a bot has not been told, and what is left of its bank."""
+        player = self.seating.index(bot)
+        return self.game.take_events(player), self._banks[player]
 
     def apply(self, decision: Decision, answer: Answer) -> None:
         """Raises `IllegalMoveError`, and then changes nothing."""

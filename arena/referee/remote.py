@@ -3,6 +3,7 @@
 import asyncio
 import json
 import signal
+from collections.abc import Sequence
 
 from arena.records.base import ParameterValues
 from arena.records.errors import PlatformError
@@ -16,6 +17,7 @@ from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError
 from arena.sandbox import Exit, Launcher, RunningBot
 from arena_sdk import _given
 from arena_sdk.generated import president_v1_pb2 as pb
+from arena_sdk.president import Event
 
 EXIT_WAIT_SECONDS = 10.0
 """How long a bot that has hung up is given to exit. It has lost either way: this only settles the verdict."""
@@ -55,6 +57,7 @@ class RemoteSeat(Seat):
         self._think_ms = 0
         self._over = False
         self._late = False
+        self._wants_end = False
         self._violation: str | None = None
         self._failure: BaseException | None = None
 
@@ -77,17 +80,20 @@ class RemoteSeat(Seat):
         if not self._reply.done():
             self._stopwatch.start(start_ms)
             self._stopwatch.delivered()
-        if not (await self._reply and await self._put("start", messages.start_message(leg), start_ms - self._think_ms)):
+        message = messages.start_message(leg, cpu=self.timing == "cpu")
+        if not (await self._reply and (reply := await self._put("start", message, start_ms - self._think_ms))):
             raise await self._fault(start_ms)
+        self._wants_end = reply.ready.wants_end
         if not (leg.clock and self._timed):
             self._stopwatch = None
 
     async def ask(self, request: Request) -> Answer:
-        allowed_ms = self._leg.clock.move_ms + request.bank_ms if self._leg.clock else 0
-        reply = await self._put(request.kind, messages.request_message(self._number + 1, request), allowed_ms)
-        if reply is None:
-            raise await self._fault(allowed_ms)
+        reply = await self._reply_to(request.kind, messages.request_message(self._number + 1, request), request.bank_ms)
         return messages.read_answer(reply, self._think_ms)
+
+    async def end(self, events: Sequence[Event], bank_ms: int) -> None:
+        if self._wants_end and not (self._over or self._late):
+            await self._reply_to("end", messages.end_message(self._number + 1, events, bank_ms), bank_ms)
 
     async def close(self) -> str:
         self._over = True
@@ -124,6 +130,13 @@ class RemoteSeat(Seat):
     def on_failure(self, error: BaseException) -> None:
         self._failure = error
         self._give_up()
+
+    async def _reply_to(self, kind: str, message: bytes, bank_ms: int) -> pb.BotMessage:
+        allowed_ms = self._leg.clock.move_ms + bank_ms if self._leg.clock else 0
+        reply = await self._put(kind, message, allowed_ms)
+        if reply is None:
+            raise await self._fault(allowed_ms)
+        return reply
 
     async def _put(self, kind: str, message: bytes, allowed_ms: int) -> pb.BotMessage | None:
         """The reply to the next message, if it comes in time."""

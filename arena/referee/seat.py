@@ -58,6 +58,10 @@ class SeatFaultError(Exception):
         self.detail = detail
         self.private = private
 
+    def after_the_leg(self) -> str:
+        """What the seat's output says of a failure in `Seat.end`."""
+        return f"[referee] After the leg was over, the bot {self.detail}. That is no fault.\n{self.private}"
+
 
 def illegal_answer(request: Request, answer: Answer, reason: str) -> SeatFaultError:
     """The fault that says which answer was illegal, and why."""
@@ -105,6 +109,9 @@ class Seat(ABC):
     def reject(self, request: Request, reason: str) -> bool:
         """Hear why an answer was illegal. Return True to be asked again, with no new events, in place of a fault."""
         return False
+
+    async def end(self, events: Sequence[Event], bank_ms: int) -> None:  # noqa: B027
+        """Hear the events since the last request. The leg is settled, so a `SeatFaultError` here costs nothing."""
 
     async def close(self) -> str:
         """Free everything, and return the end of the seat's private output. Always called, even if `start` failed."""

@@ -99,7 +99,10 @@ def test_with_no_meter_the_wall_clock_is_used_and_the_replay_says_so(processes, 
 def test_a_wrong_return_value_is_explained_to_the_owner(processes):
     record = processes.play(processes.entrant("unruly", "returns_a_number"))
     assert only_fault(record)[0] == "crash"
-    assert "play must return a Move, such as view.legal_moves[0], not 7." in record.logs[0].output[0]
+    assert (
+        "play must return a Move, such as view.legal_moves[0] or PASS, or a move's text, not 7"
+        in record.logs[0].output[0]
+    )
 
 
 @pytest.mark.slow

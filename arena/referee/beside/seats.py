@@ -41,6 +41,9 @@ class LinkedSeat(Seat):
         self._refusal = reason
         return True
 
+    async def end(self, events: Sequence[Event], bank_ms: int) -> None:
+        await self._call("end_seat", events=_write_events(events), bank_ms=bank_ms)
+
     async def close(self) -> str:
         return str(await self._link.call("close_seat", bot=self._bot))
 
@@ -62,6 +65,7 @@ class HostedSeats:
             "start_seat": lambda **arguments: _with_fault(self._start(**arguments)),
             "ask_seat": lambda **arguments: _with_fault(self._ask(**arguments)),
             "show_seat": lambda bot, events: self._seats[bot].see(_read_events(events)),
+            "end_seat": lambda bot, events, bank_ms: _with_fault(self._seats[bot].end(_read_events(events), bank_ms)),
             "close_seat": lambda bot: self._seats.pop(bot).close(),
         }
 

@@ -23,5 +23,10 @@ async def rehearse_process(sandbox: Sandbox, program: Program, rehearsal: Rehear
             rehearsal.hear(answer, int((time.perf_counter() - started) * 1000))
     except SeatFaultError as fault:
         rehearsal.fail(fault)
+    else:
+        try:
+            await seat.end(rehearsal.last_events, rehearsal.last_bank_ms)
+        except SeatFaultError as fault:
+            rehearsal.output += fault.after_the_leg()
     finally:
         rehearsal.output = await seat.close() + rehearsal.output

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from arena.records.errors import ArenaError
 from arena.records.replay import Fault, Replay, Verdict
 from arena.referee.playback import Playback, RecordedAnswer, leg_start, place
 from arena.referee.seat import Answer, Request, SeatFaultError, illegal_answer
-from arena_sdk.president import Card, IllegalMoveError, Move, Observer, View, format_cards
+from arena_sdk.president import Card, DealStarted, Event, IllegalMoveError, Move, Observer, View, format_cards
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,17 @@ class Rehearsal:
     def __init__(self, replay: Replay, bot: int, leg: int, deal: int | None = None, move: int | None = None) -> None:
         self.replay, self.bot, self.leg = replay, bot, leg
         self.start = leg_start(replay, leg, bot)
-        steps = Playback(replay, leg, follow=bot) if replay.legs[leg].deals else ()
-        self.questions = [step for step in steps if step.request and (deal is None or step.deal <= deal)]
+        playback = Playback(replay, leg, follow=bot) if replay.legs[leg].deals else None
+        asked = [step for step in playback or () if step.request]
+        self.questions = [step for step in asked if deal is None or step.deal <= deal]
+        self.last_events: list[Event] = []
+        """What the bot is told after the last question."""
         if deal is not None and move is not None:
             self._stop_at(deal, move)
+        elif playback:
+            later = [event for step in asked[len(self.questions) :] if step.request for event in step.request.events]
+            later += playback.game.take_events(replay.legs[leg].deals[0].players.index(bot))
+            self.last_events = list(takewhile(lambda event: not _begins_deal_after(event, deal), later))
         self.positions: list[Position] = []
         self.fault: Fault | None = None
         """How the bot failed this time."""
@@ -61,6 +69,10 @@ class Rehearsal:
     @property
     def requests(self) -> list[Request]:
         return [step.request for step in self.questions if step.request]
+
+    @property
+    def last_bank_ms(self) -> int:
+        return self.requests[-1].bank_ms if self.questions else 0
 
     @property
     def recorded_fault(self) -> Fault | None:
@@ -138,6 +150,10 @@ class Rehearsal:
             chosen = f"It chose at moves {', '.join(map(str, choices))}." if choices else "It had none in that deal."
             raise ArenaError(f"{self.replay.bots[self.bot]} had no choice at {place(self.leg, deal, move)}. {chosen}")
         self.questions = [step for step in self.questions if (step.deal, step.move) <= (deal, move)]
+
+
+def _begins_deal_after(event: Event, deal: int | None) -> bool:
+    return deal is not None and isinstance(event, DealStarted) and event.number > deal
 
 
 def _is_play(step: RecordedAnswer) -> bool:

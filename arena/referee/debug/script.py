@@ -14,7 +14,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any
 
+import arena_sdk.answers
 import arena_sdk.bot
+import arena_sdk.hooks
 import arena_sdk.responder
 from arena.records.errors import ArenaError
 from arena.records.replay import Verdict
@@ -29,7 +31,8 @@ from arena_sdk.responder import Responder
 
 METHODS = {"turn": "play", "offer": "interject", "exchange": "give_back"}
 
-_OUR_FRAMES = (__file__, arena_sdk.bot.__file__, arena_sdk.responder.__file__, runpy.__file__, "<frozen runpy>")
+_CALLERS = (arena_sdk.answers, arena_sdk.bot, arena_sdk.hooks, arena_sdk.responder, runpy)
+_OUR_FRAMES = (__file__, "<frozen runpy>", *(module.__file__ for module in _CALLERS))
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,14 @@ class ScriptRun:
         self.bot_type = type(bot)
         # CPU time stands still at a breakpoint, so a bot that watches its clock still gets to think.
         responder = Responder(bot, time.process_time)
-        responder.answer(pb.RefereeMessage.FromString(messages.start_message(self._rehearsal.start)))
+        try:
+            responder.answer(pb.RefereeMessage.FromString(messages.start_message(self._rehearsal.start)))
+            self._ask_all(bot, responder)
+        finally:
+            self._end(responder)
+        raise _Finished
+
+    def _ask_all(self, bot: Bot, responder: Responder) -> None:
         requests = self._rehearsal.requests
         try:
             for number, request in enumerate(requests, start=2):
@@ -96,7 +106,16 @@ class ScriptRun:
                 self._rehearsal.hear(answer, 0 if self._step_in else int((time.perf_counter() - started) * 1000))
         except SeatFaultError as fault:
             self._rehearsal.fail(fault)
-        raise _Finished
+
+    def _end(self, responder: Responder) -> None:
+        rehearsal = self._rehearsal
+        came_through = len(rehearsal.positions) == len(rehearsal.questions) and not rehearsal.fault
+        events = rehearsal.last_events if came_through else []
+        message = messages.end_message(len(rehearsal.positions) + 2, events, rehearsal.last_bank_ms)
+        try:
+            responder.answer(pb.RefereeMessage.FromString(message))
+        except (Exception, SystemExit) as error:
+            rehearsal.output += SeatFaultError(Verdict.CRASH, _raised(error), _bots_traceback(error)).after_the_leg()
 
     def _ask(self, responder: Responder, number: int, request: Request) -> Answer:
         try:
@@ -161,8 +180,8 @@ def _overtime_alarm(allowed_ms: int | None) -> Iterator[None]:
 
     def show() -> None:
         stack = traceback.extract_stack(sys._current_frames()[thread])
-        asked = max((depth for depth, frame in enumerate(stack) if frame.filename == __file__), default=0)
-        where = "".join(traceback.format_list(stack[asked + 2 :]))
+        asked = max((depth for depth, frame in enumerate(stack) if frame.filename in _OUR_FRAMES), default=0)
+        where = "".join(traceback.format_list(stack[asked + 1 :]))
         print(f"The {allowed_ms:,} ms that the bot had are up. Ctrl-C stops it. It is at:\n{where}", file=sys.stderr)
 
     alarm = threading.Timer(allowed_ms / 1000, show)

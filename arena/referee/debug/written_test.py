@@ -20,6 +20,7 @@ import runpy
 import sys
 from pathlib import Path
 
+from arena_sdk.hooks import Hooks
 from arena_sdk.president import {imports}
 
 SCRIPT = (Path(__file__).parent / {script}).resolve()
@@ -36,9 +37,12 @@ def test_{name}():
 def lead_up(bot):
     """Ask the bot the leg's earlier questions, so that its memory and its random numbers are as in the match."""
     observer = Observer(RULES, deals={start.deals}, seed={start.seed})
+    hooks = Hooks(bot)
+    hooks.start(RULES, {start.deals}, observer.random)
     for number, (kind, count, bank_ms, events) in enumerate(QUESTIONS, start=1):
         observer.see(events)
         view = observer.view(kind, move_ms={move_ms}, bank_ms=bank_ms)
+        hooks.see(events)
         if number == len(QUESTIONS):
             return view
         if kind == "exchange":

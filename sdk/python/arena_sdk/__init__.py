@@ -1,6 +1,7 @@
 """Write a bot that plays President: extend `Bot`, and `run` it."""
 
 from arena_sdk.bot import Bot, run
+from arena_sdk.hooks import DealResult, LegSetup, ListeningBot
 from arena_sdk.president import PASS, Card, Deal, IllegalMoveError, Move, Rules, View, format_cards, parse_cards
 
 __all__ = [
@@ -8,7 +9,10 @@ __all__ = [
     "Bot",
     "Card",
     "Deal",
+    "DealResult",
     "IllegalMoveError",
+    "LegSetup",
+    "ListeningBot",
     "Move",
     "Rules",
     "View",

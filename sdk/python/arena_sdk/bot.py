@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from arena_sdk.president import Card, Move, View
 
@@ -46,7 +46,8 @@ def _play_for_referee(bot: Bot) -> None:
     from arena_sdk.client import serve
     from arena_sdk.responder import Responder
 
-    serve(Responder(bot).answer)
+    with closing(Responder(bot)) as responder:
+        serve(responder.answer)
 
 
 _hosts: list[Callable[[Bot], None]] = [_play_for_referee]

@@ -1,18 +1,17 @@
 """Mirrored matches in this process, for tuning: the referee's rules, shuffles and seeds, but no sandbox."""
 
 import statistics
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from arena_sdk import seeds
 from arena_sdk._student import radius
 from arena_sdk.bot import Bot
-from arena_sdk.president import Card, Decision, Leg, Move, Observer, PresidentError, Rules, View
+from arena_sdk.president import Leg, PresidentError, Rules
+from arena_sdk.seated import SeatedBot
 
 __all__ = ["Score", "play_matches"]
-
-_BANK_MS = 2000
 
 
 class Score(NamedTuple):
@@ -54,55 +53,27 @@ def play_matches(
         match_seed = f"{seed}/{match}"
         shuffles = seeds.shuffles(match_seed, rules, deals)
         for number, seating in enumerate(seeds.rotations(seeds.seating(match_seed, len(bots)))):
-            players = [
-                _Player(bots[bot](), rules, deals, seeds.bot_seed(match_seed, number, bot), move_ms) for bot in seating
-            ]
-            for bot, player, points in zip(seating, players, _play_leg(rules, shuffles, players), strict=True):
+            leg = Leg(rules, shuffles)
+            newcomers = (
+                SeatedBot(bots[bot](), rules, deals, seeds.bot_seed(match_seed, number, bot), move_ms)
+                for bot in seating
+            )
+            for bot, player, points in zip(seating, _play_leg(leg, newcomers), leg.points, strict=True):
                 by_match[bot][match] += points
                 slowest[bot] = max(slowest[bot], player.slowest)
     means = [tuple(points / (deals * len(bots)) for points in totals) for totals in by_match]
     return [Score(statistics.fmean(each), radius(each), each, most) for each, most in zip(means, slowest, strict=True)]
 
 
-class _Player:
-    def __init__(self, bot: Bot, rules: Rules, deals: int, seed: int, move_ms: int | None) -> None:
-        self._bot = bot
-        self._observer = Observer(rules, deals=deals, seed=seed, timer=time.process_time)
-        self._move_ms = move_ms
-        self._bank_ms = float(_BANK_MS if move_ms is not None else 0)
-        self.slowest = 0.0
-
-    def decide(self, leg: Leg, decision: Decision) -> None:
-        started = time.process_time()
-        self._observer.see(leg.take_events(decision.player))
-        view = self._observer.view(decision.kind, move_ms=self._move_ms, bank_ms=self._bank_ms)
-        try:
-            self._answer(leg, decision, view)
-        except Exception as error:
-            error.add_note(f"{type(self._bot).__name__} was deciding on {view!r}")
-            raise
-        seconds = time.process_time() - started
-        self.slowest = max(self.slowest, seconds)
-        self._bank_ms = max(0, self._bank_ms - max(0, 1000 * seconds - (self._move_ms or 0)))
-
-    def _answer(self, leg: Leg, decision: Decision, view: View) -> None:
-        if decision.kind == "exchange":
-            leg.give(self._bot.give_back(view, decision.give))
-            return
-        move = self._bot.play(view) if decision.kind == "turn" else self._bot.interject(view)
-        if decision.kind == "offer" and move is None:
-            leg.decline()
-        elif isinstance(move, Move):
-            leg.play(move)
-        else:
-            raise TypeError(f"a bot must return a Move, not {move!r}")
-
-
-def _play_leg(rules: Rules, shuffles: Sequence[Sequence[Card]], players: Sequence[_Player]) -> list[int]:
-    leg = Leg(rules, shuffles)
-    while decision := leg.decision:
-        if decision.is_forced:
-            leg.play(decision.legal_moves[0])
-        else:
-            players[decision.player].decide(leg, decision)
-    return leg.points
+def _play_leg(leg: Leg, newcomers: Iterable[SeatedBot]) -> list[SeatedBot]:
+    with ExitStack() as closing:
+        players = []
+        for player, seated in enumerate(newcomers):
+            closing.callback(seated.close, leg, player)
+            players.append(seated)
+        while decision := leg.decision:
+            if decision.is_forced:
+                leg.play(decision.legal_moves[0])
+            else:
+                players[decision.player].decide(leg, decision)
+    return players

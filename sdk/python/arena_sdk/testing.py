@@ -2,8 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from typing import Literal
 
+from arena_sdk.answers import Reply, reply_of
+from arena_sdk.bot import Bot
+from arena_sdk.hooks import Hooks
 from arena_sdk.president import (
     Card,
     Deal,
@@ -26,7 +30,19 @@ from arena_sdk.president.rulebook import rulebook_for
 from arena_sdk.president.rules import lead_card
 from arena_sdk.president.tracing import play_listed_move
 
-__all__ = ["view_after", "view_of"]
+__all__ = ["ask", "view_after", "view_of"]
+
+
+def ask(bot: Bot, view: View, count: int | None = None) -> Reply:
+    """A new bot's answer to a view: a move, the `count` cards that it gives back, or None if it declines an offer.
+
+    Its hooks are called as in a leg that stops at this decision. By default it gives back as many cards as it received.
+    """
+    with closing(Hooks(bot)) as hooks:
+        hooks.start(view.rules, view.deals, view.random)
+        for history in (*view.past_deals, view.history):
+            hooks.see(history)
+        return reply_of(bot, view, (len(view.received) or 1) if count is None else count)
 
 
 def view_of(

@@ -44,8 +44,9 @@ impl<B: Bot> Session<B> {
                 view.deals = start.deals as usize;
                 *move_time = start.clock.map(|clock| Duration::from_millis(clock.move_ms.into()));
                 bot.start(view);
-                Answer::Ready(Ready {})
+                Answer::Ready(Ready::default())
             }
+            Request::End(_) => Answer::Ready(Ready::default()),
             Request::Turn(choice) => {
                 view.pose(&choice.hand, &choice.table, &choice.legal_moves)?;
                 played(bot.play(view))

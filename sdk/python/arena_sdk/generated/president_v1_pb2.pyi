@@ -58,7 +58,7 @@ class BotMessage(_message.Message):
 
     @_builtins.property
     def ready(self) -> Global___Ready:
-        """Answers `start`."""
+        """Answers `start` and `end`."""
 
     @_builtins.property
     def decline(self) -> Global___Decline:
@@ -113,12 +113,17 @@ Global___Hello: _TypeAlias = Hello  # noqa: Y015
 class Ready(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    WANTS_END_FIELD_NUMBER: _builtins.int
+    wants_end: _builtins.bool
+    """In the answer to `start`: asks for an `end` message. An older referee sends none."""
     def __init__(
         self,
+        *,
+        wants_end: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["wants_end", b"wants_end"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -152,6 +157,7 @@ class RefereeMessage(_message.Message):
     TURN_FIELD_NUMBER: _builtins.int
     OFFER_FIELD_NUMBER: _builtins.int
     EXCHANGE_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Counts this bot's messages from 1."""
     bank_ms: _builtins.int
@@ -176,6 +182,12 @@ class RefereeMessage(_message.Message):
     def exchange(self) -> Global___Exchange:
         """This seat has been given cards, and must give some back. An exchange with no choice is made without asking."""
 
+    @_builtins.property
+    def end(self) -> Global___End:
+        """The leg is over, and `events` has the last of it. Sent only after `Ready.wants_end`. The bot is stopped once it
+        has answered or run out of time, and nothing that it does now is a fault.
+        """
+
     def __init__(
         self,
         *,
@@ -186,16 +198,32 @@ class RefereeMessage(_message.Message):
         turn: Global___Choice | None = ...,
         offer: Global___Choice | None = ...,
         exchange: Global___Exchange | None = ...,
+        end: Global___End | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["exchange", b"exchange", "kind", b"kind", "offer", b"offer", "start", b"start", "turn", b"turn"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "exchange", b"exchange", "kind", b"kind", "offer", b"offer", "start", b"start", "turn", b"turn"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_ms", b"bank_ms", "events", b"events", "exchange", b"exchange", "id", b"id", "kind", b"kind", "offer", b"offer", "start", b"start", "turn", b"turn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_ms", b"bank_ms", "end", b"end", "events", b"events", "exchange", b"exchange", "id", b"id", "kind", b"kind", "offer", b"offer", "start", b"start", "turn", b"turn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["start", "turn", "offer", "exchange"]  # noqa: Y015
+    _WhichOneofReturnType_kind: _TypeAlias = _typing.Literal["start", "turn", "offer", "exchange", "end"]  # noqa: Y015
     _WhichOneofArgType_kind: _TypeAlias = _typing.Literal["kind", b"kind"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_kind) -> _WhichOneofReturnType_kind | None: ...
 
 Global___RefereeMessage: _TypeAlias = RefereeMessage  # noqa: Y015
+
+@_typing.final
+class End(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___End: _TypeAlias = End  # noqa: Y015
 
 @_typing.final
 class Start(_message.Message):
@@ -237,19 +265,25 @@ class Clock(_message.Message):
 
     MOVE_MS_FIELD_NUMBER: _builtins.int
     BANK_MS_FIELD_NUMBER: _builtins.int
+    CPU_FIELD_NUMBER: _builtins.int
     move_ms: _builtins.int
     """The time for each answer. What is not used is not saved."""
     bank_ms: _builtins.int
     """Spare time for the whole leg: an answer's time beyond `move_ms` comes out of it."""
+    cpu: _builtins.bool
+    """Whether the bot is charged its CPU time and its sleep, so that waiting for a core is free. If not, it is charged
+    the time that passes.
+    """
     def __init__(
         self,
         *,
         move_ms: _builtins.int = ...,
         bank_ms: _builtins.int = ...,
+        cpu: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_ms", b"bank_ms", "move_ms", b"move_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bank_ms", b"bank_ms", "cpu", b"cpu", "move_ms", b"move_ms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
