@@ -24,6 +24,7 @@ _PANELS = {
         "new": ("new:new", "Start a bot from a template."),
         "check": ("check:check", "Check that a ladder would accept a bot."),
         "compare": ("compare:compare", "Find out whether one bot is better than another."),
+        "review": ("review:review", "Find the decisions that cost a bot the most."),
         "debug": ("debug:debug", "Run a bot through a recorded match, to find a bug."),
     },
     "Compete": {
