@@ -1,4 +1,4 @@
-"""Finds the folders that ship beside the code: example bots, starters, the proto file and the Rust SDK."""
+"""Finds the folders that ship beside the code: example bots, starters, the proto file, the Rust SDK and the manual."""
 
 from pathlib import Path
 

@@ -8,6 +8,8 @@ COPY sdk /source/sdk
 COPY example_bots /source/example_bots
 COPY starters /source/starters
 COPY proto /source/proto
+COPY examples /source/examples
+COPY docs /source/docs
 ARG EXTRAS=cluster
 RUN python3 -m pip install --no-cache-dir --disable-pip-version-check --root-user-action=ignore "/source[${EXTRAS}]"
 

@@ -1,4 +1,4 @@
-"""The two cookies: the session, and a notice for the next page."""
+"""The cookies: the session, a notice for the next page, and the last announcement that was read."""
 
 from urllib.parse import quote, unquote
 
@@ -30,6 +30,12 @@ def notice(request: Request) -> str:
 def set_notice(request: Request, response: Response, text: str | None) -> None:
     # Browsers drop a cookie of more than 4 KB.
     _set(request, response, _NOTICE, quote((text or "")[:300], safe=""), _NOTICE_SECONDS if text else 0)
+
+
+def read_until(request: Request) -> int:
+    """When the newest announcement that this browser has read was made, in milliseconds. news.js sets it."""
+    stamp = request.cookies.get("arena_read", "")
+    return int(stamp) if stamp.isdecimal() and len(stamp) < 20 else 0
 
 
 def _name(request: Request, name: str) -> str:

@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from arena.records.text import counted, printable
 from arena.service.ladders.deadlines import deadline_text
+from arena.web.markdown import inline_html, post_html
 
 _SERIES = 10
 
@@ -47,10 +48,8 @@ def _duration(milliseconds: int) -> str:
     return f"{milliseconds / 1000:g} s" if milliseconds >= 1000 else f"{milliseconds} ms"
 
 
-def _code_spans(text: str) -> Markup:
-    """Text with `backticks`, as in a docstring."""
-    parts = enumerate(text.split("`"))
-    return Markup().join(Markup("<code>{}</code>").format(part) if index % 2 else part for index, part in parts)
+def _stamp(moment: datetime) -> int:
+    return round(moment.timestamp() * 1000)
 
 
 def _best_first(points: list[int]) -> list[tuple[int, int]]:
@@ -65,15 +64,17 @@ def _series(name: str) -> int:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "best_first": _best_first,
-    "code_spans": _code_spans,
     "counted": counted,
     "deadline": deadline_text,
     "decimal": _decimal,
+    "inline_html": inline_html,
     "moment": _moment,
     "percent": _percent,
+    "post_html": post_html,
     "printable": printable,
     "series": _series,
     "size": _size,
+    "stamp": _stamp,
     "words": _words,
     "duration": _duration,
 }

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from pydantic_core import to_json
 
+from arena.service.posts import News, news
 from arena.store.memo import Memo
 from arena.web import cookies, filters
 from arena.web.csrf import csrf_token
@@ -36,7 +37,7 @@ _templates.globals.update(link=filters.link, shared_part=_shared_part)
 
 
 def render(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
-    """Every template also gets `request`, `actor`, `site` (the settings) and `csrf`."""
+    """Every template also gets `request`, `actor`, `site` (the settings), `csrf` and `news`."""
     # A page that refreshes itself must not swallow the notice that is meant for the next one.
     notice = "" if "x-refresh" in request.headers else cookies.notice(request)
     page = _templates.get_template(template).render(
@@ -45,6 +46,8 @@ def render(request: Request, template: str, status: int = 200, /, **context: Any
         site=home_of(request).settings.site,
         csrf=csrf_token(request),
         notice=notice,
+        news=_news(request, status),
+        read_until=cookies.read_until(request),
         **context,
     )
     response = HTMLResponse(page.encode(errors="replace"), status)
@@ -53,10 +56,21 @@ def render(request: Request, template: str, status: int = 200, /, **context: Any
     return response
 
 
+def _news(request: Request, status: int) -> News:
+    """The page for signing in must tell a stranger nothing, and an error's page cannot count on the database."""
+    home = home_of(request)
+    shut_out = home.settings.site.members_only and actor_of(request).name is None
+    return News() if shut_out or status >= 400 else home.shared(news)
+
+
+def wants_json(request: Request) -> bool:
+    """As the site's script does when it sends a form."""
+    return "application/json" in request.headers.get("accept", "")
+
+
 def redirect(request: Request, path: str, notice: str | None = None) -> Response:
     """The answer to a form that worked. The site's script sends forms itself, and is told where to go."""
-    asked_for_json = "application/json" in request.headers.get("accept", "")
-    response = JSONResponse({"location": path}) if asked_for_json else RedirectResponse(path, 303)
+    response = JSONResponse({"location": path}) if wants_json(request) else RedirectResponse(path, 303)
     if notice:
         cookies.set_notice(request, response, notice)
     return response

@@ -87,6 +87,8 @@ def test_a_contest_plays_a_rated_match_and_keeps_it_in_the_volume(compose):
     compose("up", "-d")
     wait_for(lambda: answer(f"{compose.url}/health"), "the site", 300)
     assert "http://localhost:8000/signup?invitation=" in compose("logs", "--no-color")
+    for path in ("/manual", "/manual/rules", "/manual/files/docs-images/viewer.png"):
+        assert httpx.get(compose.url + path, trust_env=False, timeout=60).status_code == 200
 
     def arena(*words):
         return compose("exec", "-T", "arena", "arena", *words)

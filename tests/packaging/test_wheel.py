@@ -20,9 +20,10 @@ def test_the_wheel_holds_all_that_is_shipped_and_plays_outside_the_checkout(tmp_
     with zipfile.ZipFile(wheel) as files:
         files.extractall(tmp_path / "site")
         shipped = {name.removeprefix("arena/_shipped/").removeprefix("arena_sdk/_") for name in files.namelist()}
-    for folder in ("arena/web", "arena/store", "example_bots", "starters", "proto", "sdk/rust/src"):
+    for folder in ("arena/web", "arena/store", "example_bots", "starters", "proto", "sdk/rust/src", "docs"):
         sources = [path for path in (PROJECT / folder).rglob("*") if path.is_file() and path.suffix != ".pyc"]
         assert {path.relative_to(PROJECT).as_posix() for path in sources} <= shipped
+    assert "arena/_shipped/README.md" in files.namelist()
     # Without `site`, the editable install of the checkout is out of reach.
     path = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])
     play = ["play", "thrifty", "greedy", "random", "--deals", "1", "--no-mirror", "--sandbox", "none", "--json"]

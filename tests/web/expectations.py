@@ -37,6 +37,7 @@ def organiser(status=200, **request):
 _SOURCE = b"from arena_sdk import Bot, run\nrun(Bot())\n"
 _QUOTED = '"<img src=x onerror=alert(2)>"'
 _OTHER, _RUNNING = {"name": OTHER}, {"name": "running"}
+_POST = {"post_id": 1}
 
 EXPECTED = {
     "GET /": anyone(),
@@ -56,6 +57,10 @@ EXPECTED = {
     "GET /start/{language}.zip": anyone(),
     "GET /start/{name}.whl": anyone(path={"name": wheel_name().removesuffix(".whl")}),
     "GET /api": anyone(),
+    "GET /manual": anyone(),
+    "GET /manual/{page}": anyone(path={"page": "rules"}),
+    "GET /manual/files/{folder}/{name}": anyone(path={"folder": "docs-images", "name": "viewer.png"}),
+    "GET /about": anyone(),
     "GET /static": anyone(suffix="/theme.css"),
     # Accounts
     "GET /login": anyone(),
@@ -111,6 +116,13 @@ EXPECTED = {
     "POST /organiser/ladders/{name}/extension": organiser(400, data={"who": OWNER, "clear": "true"}),
     "POST /organiser/invitations": organiser(),
     "POST /organiser/invitations/{invitation_id}/revoke": organiser(303),
+    "GET /organiser/about": organiser(),
+    "POST /organiser/about": organiser(data={"text": _QUOTED, "preview": "true"}),
+    "GET /organiser/announcements": organiser(),
+    "POST /organiser/announcements": organiser(303, data={"title": "News"}),
+    "GET /organiser/announcements/{post_id}": organiser(path=_POST),
+    "POST /organiser/announcements/{post_id}": organiser(303, path=_POST, data={"title": "News", "revision": "1"}),
+    "POST /organiser/announcements/{post_id}/remove": organiser(303, path=_POST),
     # Grading, renaming and erasing
     "POST /organiser/tournaments/{name}/delete": organiser(303),
     "POST /organiser/users/{name}/erase": organiser(303, path=_OTHER),

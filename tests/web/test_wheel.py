@@ -37,4 +37,8 @@ def test_the_pages_command_installs_an_arena_that_serves_the_same_wheel(world, t
     assert str(target) in run("-c", "import arena_sdk.examples.thrifty as bot; print(bot.__file__)").decode()
     for shipped in ("starters/rust/.cargo/config.toml", "proto/president_v1.proto"):
         assert (target / "arena" / "_shipped" / shipped).is_file()
+    assert b'href="/manual/writing-a-bot"' in run(
+        "-c", "from arena.web.pages.manual import _read; print(_read('README.md'))"
+    )
+    assert (target / "arena" / "_shipped" / "docs" / "images" / "viewer.png").is_file()
     assert not [*target.rglob("Cargo.lock"), *target.rglob("CACHEDIR.TAG")]

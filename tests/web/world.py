@@ -3,6 +3,7 @@
 from argon2 import PasswordHasher
 from sqlalchemy import update
 
+from arena.service import posts
 from arena.service.access import Actor
 from arena.service.accounts import credentials, invitations, users
 from arena.service.bots.challenges import challenge
@@ -63,6 +64,7 @@ class World:
         contest.run(Requests(), TournamentPlay())
         create_tournament(home, TournamentRequest(name="running", format="swiss", ladder="main", matches=1))
         invitations.invite(home, HOSTILE)
+        posts.announce(home, HOSTILE, HOSTILE)
 
         # A match of Ada's bot `ace`, a challenge that waits, and a token of hers.
         self.match = contest.matches(bot="ace", purpose="ladder")[0].id

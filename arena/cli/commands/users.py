@@ -177,7 +177,8 @@ def erase(
     if as_json:
         print_json(erased)
     else:
-        say(f"{name} is erased. Earlier backups, the server's log and workers' caches may still hold their data.")
+        copies = "Earlier backups and archives, the server's log and workers' caches may still hold their data."
+        say(f"{name} is erased. {copies}{erased.left_to_do}")
 
 
 @app.command()

@@ -49,12 +49,12 @@ def _stem() -> str:
 
 
 def _folders() -> dict[str, Path]:
-    """Each folder, by its path in the wheel."""
+    """Each folder or file, by its path in the wheel."""
     folders = {package.__name__: Path(package.__path__[0]) for package in (arena, arena_sdk)}
     if (project := shipped("pyproject.toml")).exists():
         # In a checkout the shipped folders are not inside the package yet.
-        sources = tomllib.loads(project.read_text("utf-8"))["tool"]["hatch"]["build"]["targets"]["wheel"]["sources"]
-        folders |= {target: shipped(source) for source, target in sources.items()}
+        wheel = tomllib.loads(project.read_text("utf-8"))["tool"]["hatch"]["build"]["targets"]["wheel"]
+        folders |= {target: shipped(source) for source, target in (wheel["sources"] | wheel["force-include"]).items()}
     return folders
 
 

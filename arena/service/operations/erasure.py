@@ -14,7 +14,7 @@ from arena.service.accounts.users import require_another_organiser
 from arena.service.bots.owners import user_named
 from arena.service.bots.participation import disable_in
 from arena.service.bots.renaming import rename_in_replays, set_name
-from arena.service.course.people import Person, identify, squashed
+from arena.service.course.people import Person, identify, squashed, words
 from arena.service.course.roster import enrolled, person_of
 from arena.service.home import Home
 from arena.service.names import name_key, no_such, usable_name
@@ -26,9 +26,12 @@ from arena.store.base import now
 from arena.store.bots import Bot, Entry, Extension
 from arena.store.jobs import Job
 from arena.store.matches import SeatResult, StoredLog
+from arena.store.posts import Post
 from arena.store.tournaments import Tournament, TournamentEntry
 
 _ERASED = "Its owner's data was erased."
+# In a name or an email address.
+_MOST_WORDS = 6
 
 
 class Erasure(ApiModel):
@@ -36,6 +39,11 @@ class Erasure(ApiModel):
     bots: list[str] = Field(description="Their source and output go, and their results stay under another name")
     entries: list[str] = Field(description="Their rows, as TOURNAMENT: ENTRY")
     team: str | None = Field(description="It has other members, and keeps its bots")
+    posts: list[str] = Field(default=[], description="The organiser's texts that name them, which are not changed")
+
+    @property
+    def left_to_do(self) -> str:
+        return f" These texts name them, so edit them on the About page: {'; '.join(self.posts)}" if self.posts else ""
 
 
 @dataclass
@@ -140,7 +148,20 @@ def _view(session: Session, traces: _Traces) -> Erasure:
         bots=[bot.name for bot in traces.bots],
         entries=[f"{session.get_one(Tournament, entry.tournament_id).name}: {entry.name}" for entry in entries],
         team=user.team if user and user.team not in traces.owners else None,
+        posts=_posts_naming(session, traces),
     )
+
+
+def _posts_naming(session: Session, traces: _Traces) -> list[str]:
+    """A name may be an ordinary word, or someone else's too, so it is for the organiser to take it out."""
+    names = traces.handles | {squashed(bot.name.rpartition(":")[2]) for bot in traces.bots}
+
+    def names_them(post: Post) -> bool:
+        said = words(f"{post.title or ''} {post.text}")
+        runs = (said[start : start + length] for start in range(len(said)) for length in range(1, _MOST_WORDS + 1))
+        return any("".join(run) in names for run in runs)
+
+    return [post.title or "About" for post in session.scalars(select(Post).order_by(Post.id)) if names_them(post)]
 
 
 def _erase_bot(session: Session, bot: Bot, name: str) -> None:

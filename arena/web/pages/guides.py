@@ -42,4 +42,4 @@ def wheel(name: str) -> Response:
 
 @router.get("/api")
 def api_page(request: Request) -> Response:
-    return render(request, "site/api.html", url=public_url(request), reference=read_reference(request.app.openapi()))
+    return render(request, "site/api.html", reference=read_reference(request.app.openapi()))

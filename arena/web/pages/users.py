@@ -81,8 +81,9 @@ def change_team(request: Request, home: CurrentHome, name: str, team: Text = "")
 
 @router.post("/users/{name}/erase")
 def erase_user(request: Request, home: CurrentHome, organiser: Organiser, name: str) -> Response:
-    erase(home, users.get_user(home, _another(organiser, name)).name)
-    return redirect(request, "/organiser/users", "They are erased. Earlier backups may still hold their data.")
+    erased = erase(home, users.get_user(home, _another(organiser, name)).name)
+    notice = f"They are erased. Earlier backups and archives may still hold their data.{erased.left_to_do}"
+    return redirect(request, "/organiser/users", notice)
 
 
 @router.post("/roster")

@@ -1,5 +1,6 @@
 // Keeps one region of a page up to date, by asking for the page again for as long as the region has data-refresh.
 
+import { showNewsOf } from "./news.js";
 import { showLocalTimes } from "./times.js";
 
 const FOCUSABLE = "a, button, [tabindex]";
@@ -46,6 +47,7 @@ async function fetchRegion(id) {
   if (response.redirected) location.replace(response.url);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   showLocalTimes(page);
+  showNewsOf(page);
   return response.redirected ? document.getElementById(id) : page.getElementById(id);
 }
 

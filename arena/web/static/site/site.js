@@ -1,4 +1,5 @@
 import { onSubmit } from "./forms.js";
+import { followNews } from "./news.js";
 import { keepFresh } from "./refresh.js";
 import { showLocalTimes } from "./times.js";
 
@@ -16,6 +17,7 @@ document.addEventListener("submit", onSubmit);
 document.addEventListener("click", ({ target }) => target.matches("[data-copy]") && copy(target));
 document.addEventListener("refreshed", () => showLocalTimes(document));
 showLocalTimes(document);
+followNews();
 for (const input of document.querySelectorAll("[data-own-zone]")) {
   input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
