@@ -125,6 +125,46 @@ def test_a_house_bot_never_takes_an_entrys_place_and_the_better_seed_takes_a_tie
     assert next(iter(layout.ranks(results))) == 4
 
 
+def scripted(layout, *matches):
+    """Each match gives the players' showings, and the last is repeated."""
+    rng, results = Random(0), []
+    while planned := layout.next_round(results, rng):
+        for each in planned:
+            showings = matches[min(each.number, len(matches)) - 1]
+            results.append(Result(each, tuple(showings[player] for player in each.lineup)))
+    return results
+
+
+def scoring(*points):
+    return [Showing(Fraction(each)) for each in points]
+
+
+def test_only_a_table_that_is_tied_for_a_place_plays_on_and_its_further_match_counts():
+    layout = Knockout(range(8), 4, 1)
+    # Table 1 has 0, 3, 4 and 7, tied for second. Table 2 is tied for first, and both of those go on.
+    results = scripted(layout, scoring(3, 2, 2, 1, 1, 1, 0, 0), scoring(3, 0, 0, 0, 2, 0, 0, 0))
+    assert {table: len(played) for table, played in by_table(results).items()} == {(1, 1): 2, (1, 2): 1, (2, 1): 1}
+    first = by_table(results)[1, 1]
+    assert (layout.advancing(first[:1]), layout.advancing(first), layout.tie_breaks(first)) == ([], [0, 4], {})
+    assert layout.tie_breaks(by_table(results)[1, 2]) == {1: "seed"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "champion", "named"),
+    [
+        (Showing(faulted=True), Showing(), 1, "faults"),
+        (Showing(Fraction(2), 1), Showing(Fraction(2), 2), 1, "presidents"),
+        (Showing(Fraction(2)), Showing(Fraction(2)), 0, "seed"),
+    ],
+)
+@pytest.mark.parametrize("most_extra", [0, 3])
+def test_a_tie_that_outlasts_the_further_matches_names_its_tie_break(first, second, champion, named, most_extra):
+    layout = Knockout(range(2), 3, 2, most_extra)
+    results = scripted(layout, {0: first, 1: second, None: Showing()})
+    assert [result.planned.number for result in results] == list(range(1, 3 + most_extra))
+    assert (next(iter(layout.ranks(results))), layout.tie_breaks(results)) == (champion, {champion: named})
+
+
 def noisy(deviation):
     rng = Random(1)
     return lambda player: Showing(Fraction(round(rng.gauss(1.5, deviation) * 40), 40))

@@ -31,14 +31,15 @@ def print_tournaments(tournaments: Sequence[TournamentView]) -> None:
 
 
 def print_report(report: TournamentReport) -> None:
-    # A knockout is read by its bracket. Of a Swiss, the standings say all but who is playing now.
-    for shown in report.bracket if report.format == "knockout" else [] if report.ended_at else report.bracket[-1:]:
-        _print_round(shown)
+    _print_rounds(report)
     title = f"{report.name}: {report.format}, {report.state}, {_played(report)} played"
     if ranked := [row for row in report.standings if not row.problem]:
         _print_standings(report, ranked, title)
     else:
         say(title, "bold")
+    if report.state == "finished" and [row.rank for row in ranked].count(1) == 1:
+        bot, owner = ranked[0].bot, ranked[0].owner
+        say(f"{bot}{'' if owner in (None, bot) else f', by {owner},'} is the champion.", "bold")
     if not report.published:
         say(f"On the site it is private, until: {command('tournament', 'publish', report.name)}", "dim")
     if report.reason:
@@ -69,10 +70,12 @@ def _print_standings(report: TournamentReport, rows: Sequence[TournamentStanding
         columns[">Table pts"] = [f"{row.table_points:g}" for row in rows]
         columns[">Opponents'"] = [f"{row.opponents_points:.2f}" for row in rows]
     if report.format == "knockout":
-        names = {each.number: each.name for each in report.bracket}
+        names = {each.number: each.name for rounds in (report.bracket, report.to_come) for each in rounds}
         columns["Reached"] = [names.get(row.round_reached or 0, f"Round {row.round_reached}") for row in rows]
-    columns[">Pts/deal"] = [None if row.score is None else f"{row.score:.3f}" for row in rows]
-    columns[">95%"] = [None if row.low is None else f"{row.low:.2f} to {row.high:.2f}" for row in rows]
+    there = report.format == "knockout"
+    scores = [(r.table_score, r.table_low, r.table_high) if there else (r.score, r.low, r.high) for r in rows]
+    columns[">Pts/deal" + " there" * there] = [None if score is None else f"{score:.3f}" for score, _, _ in scores]
+    columns[">95%"] = [None if low is None else f"{low:.2f} to {high:.2f}" for _, low, high in scores]
     columns[">Matches"] = [row.matches for row in rows]
     columns[">Faults"] = [row.faults for row in rows]
     if any(row.late for row in rows):
@@ -88,14 +91,24 @@ def _print_standings(report: TournamentReport, rows: Sequence[TournamentStanding
             say(f"Not known to ±{report.precision:g}, for faults or too few matches: {', '.join(loose)}", "yellow")
 
 
+def _print_rounds(report: TournamentReport) -> None:
+    # A knockout is read by its bracket. Of a Swiss, the standings say all but who is playing now.
+    for shown in report.bracket if report.format == "knockout" else [] if report.ended_at else report.bracket[-1:]:
+        _print_round(shown)
+    if report.to_come:
+        say(f"Still to come: {', '.join(each.name for each in report.to_come)}")
+
+
 def _print_round(shown: RoundView) -> None:
     say(shown.name, "bold")
     for table in shown.tables:
         house = [counted(table.house_bots, "house bot")] if table.house_bots else []
         seats = ", ".join([*map(_seat, table.seats), *house])
         say(f"  Table {table.number}: {seats}{'' if table.finished else ' (playing)'}")
+        for sentence in table.ties:
+            say(f"    {sentence}")
     say()
 
 
 def _seat(seat: TableSeat) -> str:
-    return f"{seat.bot}{'' if seat.score is None else f' {seat.score:.2f}'}{' (goes on)' if seat.advances else ''}"
+    return f"{seat.bot}{'' if seat.score is None else f' {seat.score:.3f}'}{' (goes on)' if seat.advances else ''}"

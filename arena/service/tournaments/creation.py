@@ -8,6 +8,7 @@ from random import Random
 from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload
 
+from arena.ranking.formats.knockout import MOST_EXTRA_MATCHES
 from arena.ranking.marks import split_scheme
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
@@ -158,6 +159,7 @@ def _plan(settings: Settings, request: TournamentRequest, ladder: Ladder | None)
         matches=request.matches,
         rounds=request.rounds,
         precision=request.precision,
+        most_extra=MOST_EXTRA_MATCHES if request.format == "knockout" else 0,
     )
 
 

@@ -10,7 +10,7 @@ from arena.ranking.formats import gauntlet, knockout, swiss
 from arena.ranking.formats.base import Format
 from arena.ranking.formats.round_robin import RoundRobin
 from arena.ranking.marks import Scheme, read_scheme
-from arena.records.base import Record, RulesField
+from arena.records.base import Record, RulesField, later
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import MAX_DEALS
@@ -63,6 +63,12 @@ class TournamentPlan(Record):
     matches: int | None
     rounds: int | None
     precision: float | None
+    # A knockout that was started without further matches for a tie must end as it began.
+    most_extra: int = later(0)
+
+    @property
+    def deals_in_a_match(self) -> int:
+        return self.deals * (self.rules.players if self.mirror else 1)
 
     def for_field(self, players: Sequence[int], references: Sequence[int]) -> Format:
         size = self.rules.players
@@ -72,7 +78,7 @@ class TournamentPlan(Record):
             case "swiss":
                 return swiss.Swiss(players, size, self.matches or swiss.DEFAULT_MATCHES, self.rounds)
             case "knockout":
-                return knockout.Knockout(players, size, self.matches or knockout.DEFAULT_MATCHES)
+                return knockout.Knockout(players, size, self.matches or knockout.DEFAULT_MATCHES, self.most_extra)
             case "gauntlet":
                 precision = self.precision or gauntlet.DEFAULT_PRECISION
                 most = self.matches or gauntlet.DEFAULT_MOST_MATCHES

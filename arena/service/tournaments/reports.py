@@ -16,16 +16,17 @@ from arena.service.access import ORGANISER, STRANGER, Actor
 from arena.service.home import Home
 from arena.service.ladders.ladders import preset_name
 from arena.service.names import name_key, no_such
+from arena.service.tournaments.bracket import bracket_of, matches_by_slot, rounds_to_come
 from arena.service.tournaments.fingerprint import fingerprint
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.schedule import VALIDATION_ROUND, results_of, whole_field
-from arena.service.tournaments.standings import bracket_of, public_row, standings_of
+from arena.service.tournaments.standings import public_row, standings_of
 from arena.service.tournaments.views import (
     TournamentReport,
     TournamentStanding,
     TournamentView,
 )
-from arena.service.visibility import sees_whole_field, visible_tournaments
+from arena.service.visibility import sees_whole_field, visible_jobs, visible_tournaments
 from arena.store.base import LARGEST_ID
 from arena.store.jobs import Job, JobState
 from arena.store.memo import Memo
@@ -84,6 +85,16 @@ def tournament_report(home: Home, name: str, actor: Actor = ORGANISER) -> Tourna
         with home.db.read() as session:
             tournament = find_tournament(session, name, actor)
     return _shown_to(_whole_report(home, tournament), tournament, actor)
+
+
+def matches_in_play(home: Home, tournament_id: int, actor: Actor) -> dict[str, list[int]]:
+    """The ids of its running jobs, by ROUND.TABLE."""
+    running = select(Job.id, Job.slot).where(Job.tournament_id == tournament_id, Job.state == JobState.RUNNING)
+    found: dict[str, list[int]] = {}
+    with home.db.read() as session:
+        for job_id, slot in session.execute(running.where(visible_jobs(actor)).order_by(Job.id)):
+            found.setdefault((slot or "").rpartition(".")[0], []).append(job_id)
+    return found
 
 
 def standings_csv(standings: Sequence[TournamentStanding]) -> str:
@@ -157,11 +168,16 @@ def _same_tournament(session: Session, tournament_id: int, created_at: datetime)
 def _new_report(session: Session, tournament: Tournament) -> WholeReport:
     entries = whole_field(session, tournament)
     layout, results = format_of(tournament), results_of(session, tournament)
+    view = summary(session, tournament)
+    bracket = (
+        bracket_of(session, tournament, layout, results, matches_by_slot(session, tournament)) if view.rounds else []
+    )
     report = TournamentReport(
-        **dict(summary(session, tournament)),
-        standings=standings_of(session, tournament, layout, results),
+        **dict(view),
+        standings=standings_of(session, tournament, layout, results, finished=view.state == "finished"),
         references=[entry.name for entry in entries if entry.reference],
-        bracket=bracket_of(session, tournament, layout, results) if isinstance(layout, Swiss | Knockout) else [],
+        bracket=bracket,
+        to_come=[] if tournament.ended_at else rounds_to_come(layout, len(bracket)),
     )
     return WholeReport(report, [public_row(row, entries[row.seed - 1]) for row in report.standings])
 
@@ -179,7 +195,8 @@ def _shown_to(whole: WholeReport, tournament: Tournament, actor: Actor) -> Tourn
         own = [row for row in report.standings if row.account in owners]
         played = sum(row.matches for row in own)
         changes |= {"standings": own, "entries": len(own), "broken": sum(row.problem is not None for row in own)}
-        changes |= {"matches_played": played, "matches_planned": played, "bracket": [], "rounds": None}
+        changes |= {"matches_played": played, "matches_planned": played, "rounds": None}
+        changes |= {"bracket": [], "to_come": []}
     return report.model_copy(update=changes)
 
 

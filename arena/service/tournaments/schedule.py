@@ -46,7 +46,7 @@ def whole_field(session: Session, tournament: Tournament) -> Sequence[Tournament
     return session.scalars(entries.options(with_bots).order_by(TournamentEntry.position)).all()
 
 
-def slot(scheduled: ScheduledMatch) -> str:
+def slot(scheduled: ScheduledMatch | PlannedMatch) -> str:
     """What links a scheduled match to all of its matches."""
     return f"{scheduled.round}.{scheduled.table}.{scheduled.number}"
 

@@ -1,12 +1,11 @@
-"""Works out a tournament's whole standings and its bracket, whoever is asking."""
+"""Works out a tournament's whole standings, whoever is asking."""
 
-from collections import defaultdict
 from collections.abc import Collection
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.ranking.formats.base import Format, Result, by_table, tallies
+from arena.ranking.formats.base import Format, Result, Tally, by_table, tallies
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
 from arena.ranking.intervals import estimate
@@ -15,37 +14,30 @@ from arena.service.names import name_key
 from arena.service.reports.matches import private_log
 from arena.service.tournaments.intake import student_ids
 from arena.service.tournaments.plan import scheme_of
-from arena.service.tournaments.schedule import VALIDATION_ROUND, slot
-from arena.service.tournaments.views import (
-    PERSONAL_FIELDS,
-    RoundView,
-    TableSeat,
-    TableView,
-    TournamentStanding,
-)
+from arena.service.tournaments.views import PERSONAL_FIELDS, TournamentStanding
 from arena.store.matches import Match, SeatResult
-from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry, TournamentState
+from arena.store.tournaments import Tournament, TournamentEntry
 
 _LAST_WORDS = 200
-# By the rounds that follow.
-_LAST_ROUNDS = {0: "Final", 1: "Semi-finals", 2: "Quarter-finals"}
 
 
 def standings_of(
-    session: Session, tournament: Tournament, layout: Format, results: list[Result]
+    session: Session, tournament: Tournament, layout: Format, results: list[Result], *, finished: bool
 ) -> list[TournamentStanding]:
     """As the staff see them."""
     ranks, found = _without_disqualified(tournament, layout.ranks(results)), tallies(results)
     table_points = layout.table_points(results) if isinstance(layout, Swiss) else {}
     opponents_points = layout.opponents_points(results) if isinstance(layout, Swiss) else {}
     reached = layout.rounds_reached(results) if isinstance(layout, Knockout) else {}
+    at_last_table = _at_last_table(results) if isinstance(layout, Knockout) else {}
     left_out = [e for e in tournament.entries if (e.problem or e.disqualified) and not e.reference]
     left_out.sort(key=lambda entry: (not entry.disqualified, name_key(entry.name)))
-    marks, rows = _marks(tournament, ranks, results), []
-    walkover = tournament.state == TournamentState.FINISHED and len(ranks) == 1
+    marks, rows = _marks(tournament, ranks, results) if finished else {}, []
+    walkover = finished and len(ranks) == 1
     for entry in [*(tournament.entries[position] for position in ranks), *left_out]:
         tally, version = found[entry.position], entry.version
-        score = estimate([float(showing.points_per_deal) for showing in tally.showings]) if tally.showings else None
+        score, low, high = _score(tally, layout)
+        table_score, table_low, table_high = _score(at_last_table.get(entry.position, Tally()), layout)
         rows.append(
             TournamentStanding(
                 rank=ranks.get(entry.position) if tally.showings or walkover else None,
@@ -55,9 +47,9 @@ def standings_of(
                 version=version.number if version else None,
                 digest=version.digest if version else None,
                 seed=entry.position + 1,
-                score=score.mean if score else None,
-                low=_possible(score.low if score else None, layout),
-                high=_possible(score.high if score else None, layout),
+                score=score,
+                low=low,
+                high=high,
                 matches=len(tally.showings),
                 faults=tally.faults,
                 table_points=table_points.get(entry.position),
@@ -70,6 +62,9 @@ def standings_of(
                 late=entry.late,
                 mark=marks[entry.position].mark if marks else None,
                 borderline=marks[entry.position].borderline if marks else None,
+                table_score=table_score,
+                table_low=table_low,
+                table_high=table_high,
             )
         )
     return rows
@@ -90,13 +85,25 @@ def _without_disqualified(tournament: Tournament, ranks: dict[int, int]) -> dict
 
 
 def _marks(tournament: Tournament, ranked: Collection[int], results: list[Result]) -> dict[int, Grade]:
-    if tournament.state != TournamentState.FINISHED or (scheme := scheme_of(tournament)) is None:
+    if (scheme := scheme_of(tournament)) is None:
         return {}
     marks = dict.fromkeys(range(len(tournament.entries)), Grade(scheme.broken, borderline=False))
     for position, grade in scheme.grades(ranked, results).items():
         late = tournament.entries[position].late
         marks[position] = Grade(scheme.when_late(grade.mark), grade.borderline) if late else grade
     return marks
+
+
+def _at_last_table(results: list[Result]) -> dict[int | None, Tally]:
+    return {player: tally for at_table in by_table(results).values() for player, tally in tallies(at_table).items()}
+
+
+def _score(tally: Tally, layout: Format) -> tuple[float | None, float | None, float | None]:
+    """With the ends of its interval."""
+    if not tally.showings:
+        return None, None, None
+    score = estimate([float(showing.points_per_deal) for showing in tally.showings])
+    return score.mean, _possible(score.low, layout), _possible(score.high, layout)
 
 
 def _possible(score: float | None, layout: Format) -> float | None:
@@ -126,57 +133,3 @@ def _problem(session: Session, entry: TournamentEntry) -> str | None:
     seat = session.scalar(own_seats.where(Match.tournament_id == entry.tournament_id).limit(1))
     lines = "".join(private_log(session, seat).output).strip().splitlines() if seat else []
     return f"{entry.problem}. Its last output: {lines[-1][:_LAST_WORDS]}" if lines else entry.problem
-
-
-def bracket_of(
-    session: Session, tournament: Tournament, layout: Swiss | Knockout, results: list[Result]
-) -> list[RoundView]:
-    match_ids = defaultdict[str | None, list[int]](list)
-    for match_id, match_slot in session.execute(
-        select(Match.id, Match.slot).where(Match.tournament_id == tournament.id)
-    ):
-        match_ids[match_slot].append(match_id)
-    rounds = defaultdict[int, defaultdict[int, list[ScheduledMatch]]](lambda: defaultdict(list))
-    drawn = select(ScheduledMatch).where(
-        ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round != VALIDATION_ROUND
-    )
-    for scheduled in session.scalars(drawn.order_by(ScheduledMatch.round, ScheduledMatch.table)):
-        rounds[scheduled.round][scheduled.table].append(scheduled)
-    played, views = by_table(results), []
-    for number, tables in rounds.items():
-        name = _LAST_ROUNDS.get(layout.last - number) if isinstance(layout, Knockout) else None
-        shown = [
-            _table(tournament, layout, scheduled_matches, played.get((number, table), []), match_ids)
-            for table, scheduled_matches in tables.items()
-        ]
-        views.append(RoundView(number=number, name=name or f"Round {number}", tables=shown))
-    return views
-
-
-def _table(
-    tournament: Tournament,
-    layout: Swiss | Knockout,
-    scheduled_matches: list[ScheduledMatch],
-    at_table: list[Result],
-    match_ids: dict[str | None, list[int]],
-) -> TableView:
-    found, lineup = tallies(at_table), scheduled_matches[0].lineup
-    players = sorted(position for position in lineup if position is not None)
-    advancing = layout.advancing(at_table) if isinstance(layout, Knockout) else []
-    seats = [
-        TableSeat(
-            bot=tournament.entries[player].name,
-            seed=player + 1,
-            score=float(found[player].points_per_deal) if at_table else None,
-            faults=found[player].faults,
-            advances=player in advancing,
-        )
-        for player in sorted(players, key=lambda player: found[player].merit, reverse=True)
-    ]
-    return TableView(
-        number=scheduled_matches[0].table,
-        seats=seats,
-        house_bots=lineup.count(None),
-        matches=sorted(match_id for scheduled in scheduled_matches for match_id in match_ids[slot(scheduled)]),
-        finished=len(at_table) == len(scheduled_matches),
-    )

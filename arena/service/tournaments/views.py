@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from arena.ranking.formats.knockout import TieBreak
 from arena.records.base import RulesField
 from arena.service.tournaments.plan import FormatName
 from arena.service.views import ApiModel
@@ -57,6 +58,9 @@ class TournamentStanding(ApiModel):
     mark: str | None = Field(default=None, description="Once it has finished; for its account and the staff")
     borderline: bool | None = Field(default=None, description="Its 95% interval reaches into another mark")
     disqualified: str | None = Field(default=None, description="The organiser's reason, if that is its problem")
+    table_score: float | None = Field(default=None, description="Knockout only: points a deal at its last table")
+    table_low: float | None = Field(default=None, description="With table_high, that score's 95% interval")
+    table_high: float | None = None
 
 
 PERSONAL_FIELDS = ("account", "student_id", "late", "mark", "borderline")
@@ -69,6 +73,8 @@ class TableSeat(ApiModel):
     score: float | None = Field(description="Points a deal at this table")
     faults: int
     advances: bool
+    points: int | None = Field(default=None, description="Its total at this table")
+    tie_break: TieBreak | None = Field(default=None, description="What puts it ahead of the next, at the same score")
 
 
 class TableView(ApiModel):
@@ -77,6 +83,8 @@ class TableView(ApiModel):
     house_bots: int
     matches: list[int] = Field(description="Ids, with those that a fault cut short")
     finished: bool
+    extra_matches: int = Field(default=0, description="The further matches that a knockout's table played for a tie")
+    ties: list[str] = Field(default=[], description="How its ties were settled, in sentences")
 
 
 class RoundView(ApiModel):
@@ -85,10 +93,17 @@ class RoundView(ApiModel):
     tables: list[TableView]
 
 
+class RoundToCome(ApiModel):
+    number: int
+    name: str
+    seats: list[int] = Field(description="How many entries each of its tables will have")
+
+
 class TournamentReport(TournamentView):
     standings: list[TournamentStanding] = Field(description="Best first, and then the broken entries")
     references: list[str] = Field(description="A gauntlet's opponents")
     bracket: list[RoundView] = Field(description="For Swiss and knockout, the rounds that have been drawn")
+    to_come: list[RoundToCome] = Field(default=[], description="A knockout's other rounds")
 
 
 class FoundEntry(ApiModel):

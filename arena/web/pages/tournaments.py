@@ -40,6 +40,7 @@ def tournament_page(
         each.model_copy(update={"tables": each.tables[(page - 1) * tables :][:tables]}) for each in report.bracket
     )
     own = [(row, index // ROWS + 1) for index, row in enumerate(ranked) if row.account and row.account in actor.owners]
+    viewer = actor if actor.staff else STRANGER
     return render(
         request,
         "site/tournament.html",
@@ -47,13 +48,17 @@ def tournament_page(
         ranked=ranked[(page - 1) * ROWS :][:ROWS],
         left_out=left_out[(page - 1) * ROWS :][:ROWS],
         leaders=ranked[:3],
+        champions=[row for row in ranked if row.rank == 1] if report.state == "finished" else [],
+        round_names=[each.name for each in report.bracket] + [each.name for each in report.to_come],
+        to_come=[each.model_copy(update={"seats": each.seats[:tables]}) for each in report.to_come if page == 1],
+        in_play=home.shared(reports.matches_in_play, report.id, viewer) if report.bracket else {},
         rounds=[each for each in rounds if each.tables],
         own_elsewhere=[(row, its_page) for row, its_page in own if row.rank and its_page != page],
         own_rows=[row for row in report.standings if row.account and row.account in actor.owners],
         page=page,
         pages=pages,
         sentences=explain(report.rules),
-        status=home.shared(status, actor if actor.staff else STRANGER),
+        status=home.shared(status, viewer),
     )
 
 
