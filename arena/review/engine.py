@@ -1,28 +1,22 @@
 """Reviews one bot's decisions in one match."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby, islice
+from collections.abc import Iterator
+from itertools import groupby, islice, takewhile
 from random import Random
-from typing import NamedTuple
 
+from arena.records.errors import ArenaError
 from arena.records.replay import Replay
+from arena.records.replay_export import export
 from arena.records.review import Review, ReviewedDecision
-from arena.referee.playback import Playback
 from arena.review.budget import Budget, Progress
 from arena.review.inquiry import Inquiry
 from arena.review.kinds import kind_of, stage_of
-from arena_sdk.president import PASS, Move, Observer, Passed, Played, View, format_cards
+from arena_sdk.president import PASS, Move, Passed, Played, View, format_cards
+from arena_sdk.replays import RecordedDecision, UnreadableReplayError, decisions
 
-_DEALS_AT_ONCE = 50
+_DEALS_AT_ONCE = 50  # Deals that share their work. More would only take more memory.
 _SURE = 2.5  # The standard errors by which a loss must exceed 0 to be confirmed.
 _SMALLEST_MISTAKE = 0.05
-
-
-class _Question(NamedTuple):
-    leg: int
-    move: int
-    view: View
-    answer: Move
 
 
 def review_match(
@@ -39,47 +33,41 @@ def review_match(
     `progress` is often given the work done and the work in all, and may raise an exception to cancel the review.
     Raises `ArenaError` if the replay breaks the rules.
     """
-    played = sum(len(leg.deals) for leg in replay.legs)
-    deals = played if most_deals is None else min(played, most_deals)
-    wanted = [(at, number) for at, leg in enumerate(replay.legs) for number in range(len(leg.deals))][:deals]
-    budget = Budget(replay.rules, deals, effort, progress)
-    by_deal = groupby(_questions(replay, bot, wanted), key=lambda asked: (asked.leg, asked.view.deal_number))
-    decisions = []
-    while batch := [list(questions) for _, questions in islice(by_deal, _DEALS_AT_ONCE)]:
-        inquiries = [
-            (asked, Inquiry(asked.view, asked.answer, Random(f"{seed}/{asked.leg}/{asked.view.deal_number}/{number}")))
-            for questions in batch
-            for number, asked in enumerate(questions)
-        ]
+    played = [(at, number) for at, leg in enumerate(replay.legs) for number in range(len(leg.deals))]
+    wanted = set(played[:most_deals])
+    budget = Budget(replay.rules, len(wanted), effort, progress)
+    by_deal = groupby(takewhile(lambda asked: _deal_of(asked) in wanted, _decisions(replay, bot)), key=_deal_of)
+    found = []
+    while batch := [list(deal) for _, deal in islice(by_deal, _DEALS_AT_ONCE)]:
+        inquiries = [(asked, _inquiry(asked, f"{seed}/{nth}")) for deal in batch for nth, asked in enumerate(deal)]
         budget.spend([inquiry for _, inquiry in inquiries if inquiry.gains], len(batch))
-        decisions += [_finding(asked, inquiry) for asked, inquiry in inquiries]
-    decisions.sort(key=lambda decision: -decision.loss)
-    return Review(bot=bot, deals=deals, complete=deals == played, decisions=tuple(decisions))
+        found += [_finding(asked, inquiry) for asked, inquiry in inquiries]
+    found.sort(key=lambda decision: -decision.loss)
+    return Review(bot=bot, deals=len(wanted), complete=len(wanted) == len(played), decisions=tuple(found))
 
 
-def _questions(replay: Replay, bot: int, wanted: Sequence[tuple[int, int]]) -> Iterator[_Question]:
-    for leg in sorted({leg for leg, _ in wanted}):
-        observer = Observer(replay.rules)
-        for step in Playback(replay, leg, follow=bot):
-            if (leg, step.deal) > wanted[-1]:
-                return
-            if step.request and step.answer:
-                observer.see(step.request.events)
-                choice = step.answer.choice
-                answer = choice if isinstance(choice, Move) else Move(choice) if choice else PASS
-                yield _Question(leg, step.move, observer.view(step.decision.kind), answer)
+def _decisions(replay: Replay, bot: int) -> Iterator[RecordedDecision]:
+    try:
+        yield from decisions(export(replay), bot)
+    except UnreadableReplayError as error:
+        raise ArenaError(str(error)) from None
 
 
-def _finding(asked: _Question, inquiry: Inquiry) -> ReviewedDecision:
-    view, played = asked.view, asked.answer
-    best, loss, error = played, 0.0, 0.0
-    if inquiry.proven:
-        best, loss = inquiry.proven, 1.0
-    elif inquiry.gains and (gain := inquiry.gains[inquiry.best]).mean > 0:
-        best, loss, error = inquiry.best, gain.mean, gain.error
+def _deal_of(asked: RecordedDecision) -> tuple[int, int]:
+    return asked.leg, asked.deal
+
+
+def _inquiry(asked: RecordedDecision, seed: str) -> Inquiry:
+    choice = asked.answer if isinstance(asked.answer, Move) else Move(asked.answer) if asked.answer else PASS
+    return Inquiry(asked.view, choice, Random(f"{seed}/{asked.leg}/{asked.deal}"))
+
+
+def _finding(asked: RecordedDecision, inquiry: Inquiry) -> ReviewedDecision:
+    view, played = inquiry.view, inquiry.played
+    best, loss, error = inquiry.conclusion()
     return ReviewedDecision(
         leg=asked.leg,
-        deal=view.deal_number,
+        deal=asked.deal,
         move=None if view.kind == "exchange" else asked.move,
         turns_before=sum(isinstance(event, Played | Passed) for event in view.history),
         question=view.kind,

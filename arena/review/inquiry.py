@@ -47,8 +47,7 @@ class Inquiry:
         self._choices: Choices = Gifts(view, played) if view.kind == "exchange" else Plays(view, played)
         self.gains = {move: Gain() for move in self._choices.others}
         """The choices that are still in the running."""
-        self.proven: Move | None = None
-        """In a duel that was thrown away, a move that would have won it."""
+        self._missed_win: Move | None = None
         if view.kind != "exchange" and sum(map(bool, view.counts)) == 2:
             self._solve()
 
@@ -56,7 +55,7 @@ class Inquiry:
         winners = winning_moves(self.view.sample(self._random), [self.played, *self._choices.others])
         if winners is not None:
             self.gains = {}
-            self.proven = winners[0] if winners and self.played not in winners else None
+            self._missed_win = winners[0] if winners and self.played not in winners else None
 
     @property
     def best(self) -> Move:
@@ -85,3 +84,11 @@ class Inquiry:
     def start_afresh(self) -> None:
         """Keep the best choice and forget its record, which flatters it because it was picked for that record."""
         self.gains = {self.best: Gain()}
+
+    def conclusion(self) -> tuple[Move, float, float]:
+        """The best choice, the points that it would have gained, and their standard error."""
+        if self._missed_win:
+            return self._missed_win, 1, 0
+        if self.gains and (gain := self.gains[self.best]).mean > 0:
+            return self.best, gain.mean, gain.error
+        return self.played, 0, 0

@@ -1,0 +1,81 @@
+"""`arena review`, as a user runs it."""
+
+import re
+import signal
+import subprocess
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from arena.cli.display.review_report import ReviewedMatch, print_review
+from arena.records import replay_file
+from arena.records.match import Entrant
+from arena.review.engine import review_match
+from tests.support.cli import ARENA, arena, arena_json
+from tests.support.sandboxed_matches import Whimsical, play_here, spec_for
+
+SAMPLE = Path(__file__).parents[1] / "records" / "samples" / "format-1.replay"
+QUICK = ("--effort", "0.2")
+
+pytestmark = pytest.mark.slow
+
+
+def match_of(*names, rules="classic", deals=1):
+    entrants = [Entrant(name=name) for name in names]
+    return play_here(spec_for(rules, entrants, deals=deals, mirror=False), Whimsical).replay
+
+
+def test_a_report_has_the_worst_moves_the_totals_the_fault_and_the_caveat():
+    said = arena("review", SAMPLE, "--bot", "Zoë", "--worst", 1, *QUICK).stdout
+    assert re.search(r" 1\. Lost [\d.]+ ± [\d.]+ in leg \d, deal \d.*\n +Holding .* Better: .*\n +file:", said)
+    assert " 2. Lost" not in said
+    for words in ("Title", "Stage", "Kind of decision", "cut short by a fault of Zoë", "model of the opponents"):
+        assert words in said
+
+
+def test_a_folder_is_reviewed_alike_on_one_core_and_on_two(tmp_path):
+    for file, names in {"a": ["ace@1"], "b": ["bee", "ace@2", "ace@2"], "c": ["bee"]}.items():
+        (tmp_path / f"{file}.replay").write_bytes(replay_file.encode(match_of(*names)))
+    found = arena_json("review", tmp_path, "--bot", "ace", "--workers", 2, *QUICK)
+    assert found == arena_json("review", tmp_path, "--bot", "ace", "--workers", 1, *QUICK)
+    seats = {(Path(each["replay"]).stem, each["bot"]) for each in found["decisions"]}
+    assert seats == {("a", 0), ("b", 1), ("b", 2)} and found["deals"] == 3
+    losses = [each["loss"] for each in found["decisions"]]
+    assert losses == sorted(losses, reverse=True) and set(found["totals"]) == {"title", "stage", "kind"}
+    assert {"leg", "deal", "move", "played", "best", "loss", "link"} <= set(found["decisions"][0])
+
+
+def test_five_cards_are_named(capsys):
+    replay = match_of(rules="big-two")
+    review = review_match(replay, 0, effort=0.1)
+    mistake = review.decisions[0].model_copy(update={"best": "4C 4H 4S 9C 9S", "confirmed": True})
+    print_review([ReviewedMatch("m", replay, [review.model_copy(update={"decisions": (mistake,)})], "")], 1)
+    assert "Better: 4C 4H 4S 9C 9S (full house)" in capsys.readouterr().out
+
+
+def test_what_cannot_be_reviewed_is_explained(tmp_path):
+    forged = match_of().model_dump(mode="json")
+    forged["legs"][0]["deals"][0]["moves"][0] = "0: pass"
+    (tmp_path / "forged").write_bytes(replay_file.encode(type(match_of())(**forged)))
+    for words, error in {
+        (SAMPLE,): "Give --bot with one of: ada,",
+        (SAMPLE, "--bot", "eve"): "No bot named 'eve' played",
+        (SAMPLE, "--bot", "ada", "--effort", "nan"): "--effort must be from",
+        (tmp_path, "--bot", "ada"): "holds no .replay file",
+        (tmp_path / "forged", "--bot", "1"): "cannot be reviewed. In leg 1, deal 1, move 1",
+    }.items():
+        assert error in arena("review", *words, status=1).stderr
+
+
+def test_watch_serves_the_marks_until_ctrl_c(monkeypatch):
+    monkeypatch.setenv("BROWSER", "true")
+    line = [*ARENA, "review", SAMPLE, "--bot", "Zoë", "--watch", *QUICK]
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as watch:
+        try:
+            url = next(re.search(r"http://\S+", said)[0] for said in watch.stdout if said.startswith("Watch it"))
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{url}match") as response:
+                assert '"loss"' in response.read().decode()
+        finally:
+            watch.send_signal(signal.SIGINT)
+    assert watch.returncode == 0
