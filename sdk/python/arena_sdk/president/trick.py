@@ -1,10 +1,15 @@
 """The part of a deal that everyone can see, and how the turn goes round. Sets of seats are held as bits."""
 
+from functools import cache
+
 from arena_sdk.president import events
 from arena_sdk.president.effects import Effect
 from arena_sdk.president.moves import Move
 from arena_sdk.president.rulebook import Rulebook, Step
 from arena_sdk.president.rules import lead_card
+
+# These are over half of all events, and cannot be changed, so deals share them.
+_passed, _cleared = cache(events.Passed), cache(events.Cleared)
 
 
 class Trick:
@@ -129,7 +134,7 @@ class Trick:
     def _pass(self) -> None:
         seat = self.to_move
         if self._events is not None:
-            self._events.append(events.Passed(seat))
+            self._events.append(_passed(seat))
         if seat == self._last:
             self._clear()
             return
@@ -163,7 +168,7 @@ class Trick:
         self._waiting = self._holders
         self._locked = 0
         if self._events is not None:
-            self._events.append(events.Cleared(self.to_move))
+            self._events.append(_cleared(self.to_move))
 
     def _copy_to(self, twin: "Trick") -> None:
         twin.rules = self.rules
