@@ -12,13 +12,8 @@ from pettingzoo.test import api_test, render_test, seed_test
 from arena_sdk import Card, IllegalMoveError, Rules, rl
 from arena_sdk.president import PRESETS, Leg, Observer, PresidentError, RulesError
 from arena_sdk.seeds import shuffles
+from tests.support.rl import SUPPORTED
 
-SUPPORTED = {name: rules for name, rules in PRESETS.items() if name not in ("uecda", "red-three", "big-two")} | {
-    "suits": Rules(suit_lock=True, spade_three=True, jokers=2, pass_locks=True, eight_cut=True),
-    "crowd": Rules(players=10, decks=3, jokers=2, spade_three=True, royal_bombs=True, bomb_out_of_turn=True),
-    "lead card": Rules(suits="CSHD", first_lead="3S", later_lead="4H", lead_card_played=True),
-    "counted": Rules(players=3, ending="count-cards", exchange=(17,), joker="wild", reseat=False),
-}
 every_rule_set = pytest.mark.parametrize("rules", SUPPORTED.values(), ids=SUPPORTED)
 
 
@@ -104,6 +99,18 @@ def test_a_deployed_bot_sees_and_does_what_the_agent_did(rules):
             leg.decline()
     assert deployed == trained
     assert [rewards[agent] for agent in env.possible_agents] == leg.points
+
+
+@every_rule_set
+def test_action_ranks_are_what_each_action_takes_from_the_hand(rules):
+    env = rl.env(rules, deals=2)
+    ranks = env.encoding._actions.ranks
+    for agent, _ in random_steps(env):
+        view = env.view(agent)
+        for choice in view.legal_moves or view.hand:
+            cards = [choice] if view.kind == "exchange" else choice.cards
+            expected = [sum(card in rank for card in cards) for rank in ranks]
+            assert env.encoding.action_ranks[env.encoding.action(choice)].tolist() == expected
 
 
 def test_version_1_never_changes():

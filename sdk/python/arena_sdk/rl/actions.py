@@ -21,7 +21,11 @@ class Actions:
         """The cards of each rank in the deck, weakest first."""
         self.cards = [card for rank in self.ranks for card in rank]
         self._words = {card: _word(rules, card) for card in self.cards}
-        sets = [name for rank in self.ranks for name in self._sets(card for card in rank for _ in range(deck[card]))]
+        by_rank = [self._sets(card for card in rank for _ in range(deck[card])) for rank in self.ranks]
+        sets = [name for names in by_rank for name in names]
+        self.spent = [(rank, len(name.split())) for rank, names in enumerate(by_rank) for name in names]
+        """The rank and the number of the cards that each action after the pass takes from the hand."""
+        self.spent += [(rank, 1) for rank, cards in enumerate(self.ranks) for _ in cards]
         self.names = ("pass", *sets, *(f"give {card}" for card in self.cards))
         self.first_give = 1 + len(sets)
         self._by_name = {name: action for action, name in enumerate(self.names)}

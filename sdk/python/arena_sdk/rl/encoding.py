@@ -29,7 +29,7 @@ from arena_sdk.president import (
 from arena_sdk.rl.actions import Actions
 
 _VERSIONS = (1,)
-_KINDS = ("turn", "offer", "exchange")
+KINDS = ("turn", "offer", "exchange")
 
 
 class Observation(TypedDict):
@@ -50,6 +50,10 @@ class Encoding:
         """Each action's name, such as `pass`, `5 5` or `give 3C`."""
         self._card_at = {card: index for index, card in enumerate(actions.cards)}
         self._rank_at = {card: index for index, rank in enumerate(actions.ranks) for card in rank}
+        self.action_ranks: NDArray[np.int8] = np.zeros((len(actions.names), len(actions.ranks)), dtype=np.int8)
+        """For each action, how many cards of each rank it takes from the hand."""
+        for action, (rank, count) in enumerate(actions.spent, start=1):
+            self.action_ranks[action, rank] = count
         self.size = 0
         """The length of an observation."""
         sections, scales = {}, []
@@ -75,7 +79,7 @@ class Encoding:
             **dict.fromkeys(("hand_ranks", "unseen_ranks", "trick_ranks"), ranks),
             "played_ranks": ranks * seats,
             "table": [1] * self._actions.first_give,
-            "kind": [1] * len(_KINDS),
+            "kind": [1] * len(KINDS),
             "to_give": [share],
             "reversed": [1],
             "locked_suits": [1] * len(SUITS),
@@ -90,7 +94,7 @@ class Encoding:
         for card in chosen:
             hand.remove(card)
         numbers = self._numbers(view, hand, chosen)
-        numbers[self.sections["kind"].start + _KINDS.index(view.kind)] = 1
+        numbers[self.sections["kind"].start + KINDS.index(view.kind)] = 1
         numbers[self.sections["to_give"].start] = give - len(chosen)
         mask = np.zeros(len(self.actions), dtype=np.int8)
         if view.kind == "exchange":
@@ -125,8 +129,11 @@ class Encoding:
         with contextlib.suppress(TypeError):
             if (number := operator.index(action)) in allowed:
                 return number
+        raise self._refusal(repr(action), allowed)
+
+    def _refusal(self, action: str, allowed: Iterable[int]) -> IllegalMoveError:
         names = ", ".join(f"{each} ({self.actions[each]})" for each in allowed)
-        raise IllegalMoveError(f"action {action!r} is not allowed by the action mask; choose from {names}")
+        return IllegalMoveError(f"action {action} is not allowed by the action mask; choose from {names}")
 
     def _scaled(self, numbers: list[int], mask: NDArray[np.int8]) -> Observation:
         return {"observation": np.array(numbers, dtype=np.float32) / self._most, "action_mask": mask}

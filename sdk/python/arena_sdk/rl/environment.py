@@ -3,12 +3,12 @@
 from random import Random
 from typing import Any, ClassVar, SupportsIndex
 
-import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from arena_sdk.president import Card, Decision, Leg, Observer, PresidentError, View, format_cards
 from arena_sdk.rl.encoding import Encoding, Observation
+from arena_sdk.rl.spaces import observation_space, require_count
 from arena_sdk.seeds import shuffles
 
 
@@ -23,16 +23,14 @@ class PresidentEnv(AECEnv):  # type: ignore[misc]
 
     def __init__(self, encoding: Encoding, deals: int, render_mode: str | None) -> None:
         super().__init__()
-        if not isinstance(deals, int) or deals < 1:
-            raise PresidentError(f"deals must be a whole number from 1, not {deals!r}")
+        self._deals = require_count("deals", deals)
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise PresidentError(f'render_mode must be "ansi", "human" or None, not {render_mode!r}')
         self.encoding = encoding
         self.render_mode = render_mode
         self.possible_agents = [f"player_{player}" for player in range(encoding.rules.players)]
         self.action_spaces = {agent: spaces.Discrete(len(encoding.actions)) for agent in self.possible_agents}
-        self.observation_spaces = {agent: _observation_space(encoding) for agent in self.possible_agents}
-        self._deals = deals
+        self.observation_spaces = {agent: observation_space(encoding) for agent in self.possible_agents}
         self._random = Random()
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
@@ -131,10 +129,3 @@ class PresidentEnv(AECEnv):  # type: ignore[misc]
             self.agent_selection = self.possible_agents[decision.player]
         else:
             self.terminations = dict.fromkeys(self.agents, True)
-
-
-def _observation_space(encoding: Encoding) -> spaces.Dict:
-    return spaces.Dict(
-        observation=spaces.Box(0, 1, (encoding.size,), np.float32),
-        action_mask=spaces.Box(0, 1, (len(encoding.actions),), np.int8),
-    )
