@@ -33,6 +33,9 @@ class Entrant(Record):
     parameters: ParameterValues = later({})
     """Those that are set. Only an author's own commands set any."""
 
+    def __hash__(self) -> int:
+        return hash((self.name, self.digest, self.program, frozenset(self.parameters.items())))
+
 
 class MatchSpec(Record):
     """All that decides a match, but for the bots' own choices."""

@@ -10,23 +10,9 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
 
-from arena_sdk import PASS, Bot, Card, Move, View, run
+from arena_sdk import PASS, Bot, Card, Move, Parameter, View, run
 from arena_sdk.president import Effect
 
-# A group that is sure to be beaten is a burden of 1. Most of the other weights were tuned by self-play.
-UNBEATABLE = {1: 2.75, 2: 1.6, 3: 0.9}  # What comes off that if nobody can beat it, by its size.
-PER_STRENGTH = 0.065  # And what comes off for each rank above the lowest.
-WILD_CARD = 2.5  # The worth of a wild card in hand.
-PASSING = 1.2
-HURRY = 2.15  # A pass costs this much more when an opponent has one card, half as much when it has two, and so on.
-WINNING_THE_LEAD = 0.9
-TOO_EARLY = 1.1  # Spending a winner while the rest of the hand is still a burden.
-LEADING_HIGH = 0.145  # For each rank above the lowest.
-FEEDING = 0.5  # Leading just as many cards as an opponent has left.
-SAFE = 0.58  # The chance of holding the trick on which a plan to go out may rest.
-SEQUENCE_SAFETY = 0.8
-WAY_OUT = 5.0
-LATE_BOMB = 4.0  # Holding a bomb that may not be the last play, shared among the other groups in hand.
 DEMOTION = 20.0
 
 # For Big Two. The number of better five-card plays that a hand of 13 is expected to hold, by the kind to beat.
@@ -50,7 +36,9 @@ def without(hand: Sequence[Card], cards: Sequence[Card]) -> list[Card]:
 class Outlook:
     """What the unseen cards can do to a hand, in one order of the ranks."""
 
-    def __init__(self, view: View, reversed: bool) -> None:
+    def __init__(self, view: View, reversed: bool, bot: "Thrifty") -> None:
+        self.bot = bot
+        self.unbeatable = (0.0, bot.unbeatable_single, bot.unbeatable_pair, bot.unbeatable_more)
         self.rules = rules = view.rules
         self.top = rules.top_strength
         self.strength = {card: rules.strength(card, reversed) for card in (*view.hand, *view.unseen)}
@@ -60,6 +48,7 @@ class Outlook:
         self.unseen_wilds = sum(map(view.is_wild, view.unseen))
         self.opponents = [count for seat, count in enumerate(view.counts) if count and seat != view.seat]
         self.safeties: dict[tuple[int, int], float] = {}
+        self.burdens: dict[tuple[int, int], float] = {}
 
     def safety(self, strength: int, size: int) -> float:
         """Roughly, the chance that a set holds the trick."""
@@ -83,12 +72,13 @@ class Outlook:
         return sum(chance_of_set(copies, size, share) for share in shares)
 
     def group_burden(self, strength: int, size: int) -> float:
-        return 1 - UNBEATABLE[min(size, 3)] * self.safety(strength, size) - PER_STRENGTH * strength - 0.1 * (size > 1)
+        asset = self.unbeatable[min(size, 3)] * self.safety(strength, size)
+        return 1 - asset - self.bot.per_strength * strength - 0.1 * (size > 1)
 
     def burden(self, cards: Sequence[Card]) -> float:
         """Of a hand, with its sequences taken out if that helps."""
         naturals = [card for card in cards if card not in self.wild]
-        wilds = WILD_CARD * (len(cards) - len(naturals))
+        wilds = self.bot.wild_card * (len(cards) - len(naturals))
         burden = self.sets_burden(naturals)
         for run_of_cards in self.sequences(naturals):
             rest = without(naturals, run_of_cards)
@@ -97,13 +87,17 @@ class Outlook:
         if self.rules.finish_on_bomb == "scum":
             strengths = [self.strength[card] for card in cards]
             bombs = sum(strength >= self.top for strength in strengths)
-            burden += LATE_BOMB * bombs / max(1, len({strength for strength in strengths if strength < self.top}))
+            burden += (
+                self.bot.late_bomb * bombs / max(1, len({strength for strength in strengths if strength < self.top}))
+            )
         return burden - wilds
 
     def sets_burden(self, cards: Sequence[Card]) -> float:
-        # High cards may be worth more one at a time.
         groups = Counter(self.strength[card] for card in cards).items()
-        return sum(min(self.group_burden(rank, size), size * self.group_burden(rank, 1)) for rank, size in groups)
+        for rank, size in groups - self.burdens.keys():
+            # High cards may be worth more one at a time.
+            self.burdens[rank, size] = min(self.group_burden(rank, size), size * self.group_burden(rank, 1))
+        return sum(self.burdens[group] for group in groups)
 
     def sequences(self, cards: Sequence[Card]) -> list[list[Card]]:
         """Each run of three or more in a suit, at its full length."""
@@ -124,7 +118,7 @@ class Outlook:
         groups = Counter(self.strength[card] for card in naturals).items()
         # A bomb that may not be led is no help to a seat that has the lead already.
         stuck = not self.rules.lead_bomb and any(rank >= self.top for rank, _ in groups)
-        return not stuck and sum(self.safety(rank, size) < SAFE for rank, size in groups) <= 1
+        return not stuck and sum(self.safety(rank, size) < self.bot.safe for rank, size in groups) <= 1
 
     def is_doomed(self, cards: Sequence[Card]) -> bool:
         """Whether a hand has only cards that it may not go out on."""
@@ -136,8 +130,8 @@ class Outlook:
 class BigTwoPlan:
     """In Big Two a card can belong to many plays, so the burden of a hand is that of the best way to split it up."""
 
-    def __init__(self, view: View) -> None:
-        self.view, self.outlook = view, Outlook(view, reversed=False)
+    def __init__(self, view: View, bot: "Thrifty") -> None:
+        self.view, self.bot, self.outlook = view, bot, Outlook(view, False, bot)
         self.hand = frozenset(view.hand)
         self.unseen = [(view.strength(card), view.rules.suits.index(card.suit)) for card in view.unseen]
         self.plays: dict[Card, list[tuple[frozenset[Card], float, bool]]] = {card: [] for card in view.hand}
@@ -151,7 +145,7 @@ class BigTwoPlan:
         self.splits = {frozenset(): (0.0, 0)}
         for play in plays:
             cards = frozenset(play.move.cards)
-            self.plays[min(cards)].append((cards, self.play_burden(play), self.safety(play) < SAFE))
+            self.plays[min(cards)].append((cards, self.play_burden(play), self.safety(play) < self.bot.safe))
 
     def safety(self, play: Effect) -> float:
         if play.kind != "set":
@@ -163,7 +157,8 @@ class BigTwoPlan:
 
     def play_burden(self, play: Effect) -> float:
         size = len(play.move.cards)
-        return 1 - UNBEATABLE[min(size, 3)] * self.safety(play) - PER_STRENGTH * play.strength * (size < 5)
+        asset = self.outlook.unbeatable[min(size, 3)] * self.safety(play)
+        return 1 - asset - self.bot.per_strength * play.strength * (size < 5)
 
     def split(self, cards: frozenset[Card]) -> tuple[float, int]:
         """The least burden of these cards, and how many of the plays that give it are likely to be beaten."""
@@ -183,25 +178,42 @@ class BigTwoPlan:
         view, opponents = self.view, self.outlook.opponents
         cost, losers = self.split(self.hand.difference(move.cards))
         if move.is_pass:
-            return cost + (-WINNING_THE_LEAD if view.last_player == view.seat else PASSING + HURRY / min(opponents))
+            return cost + self.bot.delay(view, opponents)
         if len(move.cards) == len(self.hand):
             return -math.inf
         play = view.effect(move)
         safety = self.safety(play)
-        if safety >= SAFE and losers <= 1:
-            return cost - WAY_OUT * (1 + safety)
+        if safety >= self.bot.safe and losers <= 1:
+            return cost - self.bot.way_out * (1 + safety)
         if view.table is None:
-            cost += LEADING_HIGH * play.strength * (play.kind == "set")
-            cost += FEEDING * (1 - safety) * (len(move.cards) in opponents)
+            cost += self.bot.leading_high * play.strength * (play.kind == "set")
+            cost += self.bot.feeding * (1 - safety) * (len(move.cards) in opponents)
         else:
-            cost += TOO_EARLY * safety * max(-1, min(cost, 3))
-        return cost - WINNING_THE_LEAD * safety
+            cost += self.bot.too_early * safety * max(-1, min(cost, 3))
+        return cost - self.bot.winning_the_lead * safety
 
 
 class Thrifty(Bot):
+    # A group that is sure to be beaten is a burden of 1. Most of the other weights were tuned by self-play.
+    unbeatable_single = Parameter(2.75, 0, 5)  # What comes off that burden if nobody can beat the group.
+    unbeatable_pair = Parameter(1.6, 0, 5)
+    unbeatable_more = Parameter(0.9, 0, 5)
+    per_strength = Parameter(0.065, 0, 0.3)  # And what comes off for each rank above the lowest.
+    wild_card = Parameter(2.5, 0, 5)  # The worth of a wild card in hand.
+    passing = Parameter(1.2, -1, 4)
+    hurry = Parameter(2.15, 0, 6)  # Added to a pass when an opponent has one card, half of it for two, and so on.
+    winning_the_lead = Parameter(0.9, 0, 3)
+    too_early = Parameter(1.1, 0, 3)  # Spending a winner while the rest of the hand is still a burden.
+    leading_high = Parameter(0.145, -0.2, 0.5)  # For each rank above the lowest.
+    feeding = Parameter(0.5, 0, 3)  # Leading just as many cards as an opponent has left.
+    safe = Parameter(0.58, 0, 1)  # The chance of holding the trick on which a plan to go out may rest.
+    sequence_safety = Parameter(0.8, 0, 1)
+    way_out = Parameter(5.0, 0, 10)
+    late_bomb = Parameter(4.0, 0, 10)  # Holding a bomb that may not be the last play, shared among the other groups.
+
     def play(self, view: View) -> Move:
         if view.rules.plays == "big-two":
-            return min(view.legal_moves, key=BigTwoPlan(view).cost)
+            return min(view.legal_moves, key=BigTwoPlan(view, self).cost)
         return self.cheapest(view, view.legal_moves)
 
     def interject(self, view: View) -> Move | None:
@@ -209,7 +221,7 @@ class Thrifty(Bot):
         return None if move.is_pass else move
 
     def give_back(self, view: View, count: int) -> Sequence[Card]:
-        outlook = BigTwoPlan(view) if view.rules.plays == "big-two" else Outlook(view, reversed=False)
+        outlook = BigTwoPlan(view, self) if view.rules.plays == "big-two" else Outlook(view, False, self)
         hand = list(view.hand)
         for _ in range(count // 2):
             hand = self.lightest(outlook, hand, 2)
@@ -220,32 +232,38 @@ class Thrifty(Bot):
         return min((without(hand, gift) for gift in combinations(hand[:7], count)), key=outlook.burden)
 
     def cheapest(self, view: View, moves: Sequence[Move]) -> Move:
-        outlooks = [Outlook(view, view.reversed)]
+        outlooks = [Outlook(view, view.reversed, self)]
         if view.rules.revolution != "no":
-            outlooks.append(Outlook(view, not view.reversed))
+            outlooks.append(Outlook(view, not view.reversed, self))
         # Many wild cards make thousands of moves. Those that spend the fewest are enough.
         if len(moves) > 100:
             moves = sorted(moves, key=lambda move: sum(map(bool, move.stands_for)))[:100]
         return min(moves, key=lambda move: self.cost(view, outlooks, move))
 
+    def delay(self, view: View, opponents: Sequence[int]) -> float:
+        """What a pass costs."""
+        return -self.winning_the_lead if view.last_player == view.seat else self.passing + self.hurry / min(opponents)
+
     def cost(self, view: View, outlooks: Sequence[Outlook], move: Move) -> float:
         now = outlooks[0]
         if move.is_pass:
-            delay = -WINNING_THE_LEAD if view.last_player == view.seat else PASSING + HURRY / min(now.opponents)
-            return now.burden(view.hand) + delay + DEMOTION * now.is_doomed(view.hand)
+            return now.burden(view.hand) + self.delay(view, now.opponents) + DEMOTION * now.is_doomed(view.hand)
         effect, rest, size = view.effect(move), without(view.hand, move.cards), len(move.cards)
         if not rest:
             return 2 * DEMOTION if effect.demotes else -math.inf
         after = outlooks[effect.reverses]
-        safety = 1 if effect.clears else SEQUENCE_SAFETY if effect.is_sequence else now.safety(effect.strength, size)
+        if effect.clears or effect.is_sequence:
+            safety = 1 if effect.clears else self.sequence_safety
+        else:
+            safety = now.safety(effect.strength, size)
         cost = after.burden(rest) + DEMOTION * after.is_doomed(rest)
-        if safety >= SAFE and after.can_run_out(rest):
-            return cost - WAY_OUT * (1 + safety)
+        if safety >= self.safe and after.can_run_out(rest):
+            return cost - self.way_out * (1 + safety)
         if view.table is None:
-            cost += LEADING_HIGH * effect.strength + FEEDING * (1 - safety) * (size in now.opponents)
+            cost += self.leading_high * effect.strength + self.feeding * (1 - safety) * (size in now.opponents)
         elif not effect.clears:
-            cost += TOO_EARLY * safety * max(-1, min(cost, 3))
-        return cost - WINNING_THE_LEAD * safety
+            cost += self.too_early * safety * max(-1, min(cost, 3))
+        return cost - self.winning_the_lead * safety
 
 
 if __name__ == "__main__":

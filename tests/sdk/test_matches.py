@@ -1,12 +1,15 @@
 import asyncio
 import math
+import os
+import subprocess
+import sys
 
 import pytest
 
 from arena.records.match import Entrant, MatchSpec
 from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
-from arena_sdk import PASS, Bot, IllegalMoveError, Rules
+from arena_sdk import PASS, Bot, IllegalMoveError, Rules, _cores
 from arena_sdk._student import radius
 from arena_sdk.examples import bot_class
 from arena_sdk.matches import play_matches
@@ -48,3 +51,51 @@ def test_an_illegal_move_is_raised_with_the_position():
 def test_a_bot_is_made_afresh_for_each_leg():
     with pytest.raises(TypeError, match="pass its class"):
         play_matches([bot() for bot in BOTS])
+
+
+def by_match(bots, **options):
+    return [score.by_match for score in play_matches(bots, matches=3, deals=1, **options)]
+
+
+@pytest.mark.parametrize("method", ["fork", pytest.param("spawn", marks=pytest.mark.slow)])
+def test_examples_by_name_score_the_same_on_any_number_of_cores(method, monkeypatch):
+    monkeypatch.setattr(_cores, "START_METHOD", method)
+    assert by_match(["random", "lowest", "greedy", "thrifty"], workers=2) == by_match(BOTS)
+
+
+def test_a_function_runs_in_this_process_unless_workers_are_asked_for():
+    made = []
+    table = [lambda: made.append(os.getpid()) or BOTS[0](), "lowest", "lowest"]
+    assert by_match(table, workers=2) == by_match(table)
+    assert made == [os.getpid()] * 9
+
+
+def test_a_lambda_that_cannot_be_sent_plays_here_with_a_warning(monkeypatch):
+    monkeypatch.setattr(_cores, "START_METHOD", "spawn")
+    with pytest.warns(UserWarning, match="on one core, as a lambda"):
+        assert by_match([lambda: BOTS[0](), *BOTS[1:]], workers=2) == by_match(BOTS)
+
+
+def test_an_exception_in_another_process_is_raised_here():
+    class Shy(Bot):
+        def play(self, view):
+            return PASS
+
+    with pytest.raises(IllegalMoveError, match="Shy was deciding"):
+        by_match([Shy] * 3, workers=2)
+
+
+@pytest.mark.slow
+def test_a_script_with_no_guard_is_told_so_where_it_needs_one(tmp_path):
+    (tmp_path / "unguarded.py").write_text(
+        "from arena_sdk import _cores, matches\n_cores.START_METHOD = 'spawn'\n"
+        "matches.play_matches(['lowest'] * 3, matches=2, deals=1, workers=2)"
+    )
+    done = subprocess.run([sys.executable, tmp_path / "unguarded.py"], capture_output=True, text=True)
+    assert 'Is the call of play_matches under `if __name__ == "__main__":`?' in done.stderr
+
+
+@pytest.mark.parametrize("workers", [0, 1.5, "some", None])
+def test_a_bad_number_of_workers_is_refused(workers):
+    with pytest.raises(ValueError, match="workers must be"):
+        by_match(BOTS, workers=workers)

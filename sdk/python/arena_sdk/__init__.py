@@ -2,6 +2,7 @@
 
 from arena_sdk.bot import Bot, run
 from arena_sdk.hooks import DealResult, LegSetup, ListeningBot
+from arena_sdk.parameters import Parameter
 from arena_sdk.president import PASS, Card, Deal, IllegalMoveError, Move, Rules, View, format_cards, parse_cards
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "LegSetup",
     "ListeningBot",
     "Move",
+    "Parameter",
     "Rules",
     "View",
     "format_cards",

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
+from arena_sdk import _given
 from arena_sdk.president import Card, Move, View
 
 
@@ -28,6 +29,7 @@ def run(bot: Bot) -> None:
     if not isinstance(bot, Bot):
         called = f"run({bot.__name__}())" if isinstance(bot, type) else "run(MyBot())"
         raise TypeError(f"run needs an instance of a subclass of Bot, as in {called}")
+    _given.hand_to(bot)
     _hosts[-1](bot)
 
 

@@ -1,13 +1,16 @@
-"""Mirrored matches in this process, for tuning: the referee's rules, shuffles and seeds, but no sandbox."""
+"""Mirrored matches in an author's own program: the referee's rules, shuffles and seeds, but no sandbox."""
 
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
-from typing import NamedTuple
+from functools import partial
+from typing import Literal, NamedTuple
 
 from arena_sdk import seeds
+from arena_sdk._cores import cores, spread
 from arena_sdk._student import radius
 from arena_sdk.bot import Bot
+from arena_sdk.examples import bot_class
 from arena_sdk.president import Leg, PresidentError, Rules
 from arena_sdk.seated import SeatedBot
 
@@ -29,40 +32,57 @@ class Score(NamedTuple):
 
 
 def play_matches(
-    bots: Sequence[Callable[[], Bot]],
+    bots: Sequence[Callable[[], Bot] | str],
     rules: Rules | str = "classic",
     *,
     matches: int = 25,
     deals: int = 10,
     seed: str | int = "",
     move_ms: int | None = 200,
+    workers: int | Literal["all"] = 1,
 ) -> list[Score]:
-    """Seat one bot from each class or function, afresh for each leg, and return their scores in the same order.
+    """Seat a fresh bot for each leg from each class, function or example's name. The scores are in the same order.
 
     Match `n` is dealt as `arena play --seed SEED/n` would deal it. `View.time_left` counts down `move_ms` in CPU
     time, but nobody is timed out. A bot's exception or illegal move is raised here.
+
+    `workers` is the number of processes that share the matches, or "all" for one on each core. What a bot or its
+    function changes in another process is not seen in this one, which is why the default is 1.
     """
     if matches < 1 or deals < 1:
         raise PresidentError(f"matches and deals must be at least 1, not {matches} and {deals}")
+    if workers != "all" and not (isinstance(workers, int) and workers >= 1):
+        raise PresidentError(f'workers must be a whole number from 1, or "all", not {workers!r}')
+    if isinstance(bots, str):
+        raise TypeError(f"bots must be a list with one entry for each seat, such as [{bots!r}] * 4")
     if any(isinstance(bot, Bot) for bot in bots):
         raise TypeError("each leg needs a fresh bot: pass its class, or a function that makes one")
     rules = (Rules.preset(rules) if isinstance(rules, str) else rules).with_players(len(bots))
-    by_match: list[list[float]] = [[0.0] * matches for _ in bots]
-    slowest = [0.0] * len(bots)
-    for match in range(matches):
-        match_seed = f"{seed}/{match}"
-        shuffles = seeds.shuffles(match_seed, rules, deals)
-        for number, seating in enumerate(seeds.rotations(seeds.seating(match_seed, len(bots)))):
-            leg = Leg(rules, shuffles)
-            newcomers = (
-                SeatedBot(bots[bot](), rules, deals, seeds.bot_seed(match_seed, number, bot), move_ms)
-                for bot in seating
-            )
-            for bot, player, points in zip(seating, _play_leg(leg, newcomers), leg.points, strict=True):
-                by_match[bot][match] += points
-                slowest[bot] = max(slowest[bot], player.slowest)
-    means = [tuple(points / (deals * len(bots)) for points in totals) for totals in by_match]
-    return [Score(statistics.fmean(each), radius(each), each, most) for each, most in zip(means, slowest, strict=True)]
+    makers = [bot_class(bot) if isinstance(bot, str) else bot for bot in bots]
+    play = partial(_play_match, makers, rules, deals, str(seed), move_ms)
+    scores = []
+    for results in zip(*spread(play, matches, cores() if workers == "all" else workers), strict=True):
+        means, slowest = zip(*results, strict=True)
+        scores.append(Score(statistics.fmean(means), radius(means), means, max(slowest)))
+    return scores
+
+
+def _play_match(
+    bots: Sequence[Callable[[], Bot]], rules: Rules, deals: int, seed: str, move_ms: int | None, match: int
+) -> list[tuple[float, float]]:
+    """Each bot's points a deal, and the seconds of its longest decision."""
+    seed = f"{seed}/{match}"
+    shuffles = seeds.shuffles(seed, rules, deals)
+    totals, slowest = [0] * len(bots), [0.0] * len(bots)
+    for number, seating in enumerate(seeds.rotations(seeds.seating(seed, len(bots)))):
+        leg = Leg(rules, shuffles)
+        newcomers = (
+            SeatedBot(bots[bot](), rules, deals, seeds.bot_seed(seed, number, bot), move_ms) for bot in seating
+        )
+        for bot, player, points in zip(seating, _play_leg(leg, newcomers), leg.points, strict=True):
+            totals[bot] += points
+            slowest[bot] = max(slowest[bot], player.slowest)
+    return [(points / (deals * len(bots)), most) for points, most in zip(totals, slowest, strict=True)]
 
 
 def _play_leg(leg: Leg, newcomers: Iterable[SeatedBot]) -> list[SeatedBot]:
