@@ -25,6 +25,7 @@ _PANELS = {
         "check": ("check:check", "Check that a ladder would accept a bot."),
         "compare": ("compare:compare", "Find out whether one bot is better than another."),
         "review": ("review:review", "Find the decisions that cost a bot the most."),
+        "tune": ("tune:tune", "Search for better values of a bot's parameters."),
         "debug": ("debug:debug", "Run a bot through a recorded match, to find a bug."),
     },
     "Compete": {

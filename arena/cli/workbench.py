@@ -3,20 +3,27 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from textwrap import shorten
 
 from arena.cli.display.output import activity, progress_bar, tell
 from arena.cli.options import naming_the_sandbox_flag
 from arena.cli.own_versions import own_version
 from arena.records.build_log import warnings_in, without_warnings
 from arena.records.errors import SubmissionError
+from arena.records.limits import Limits
 from arena.records.match import Entrant, MatchRecord, MatchSpec
 from arena.records.program import SandboxKind
 from arena.referee.public import PublicEvent
+from arena.service.authoring.parameters import declared_by, split_reference, written
 from arena.service.authoring.sources import local_source
 from arena.service.authoring.workbench import Prepared, Workbench
 from arena.service.bots.house_code import house_entrants
 from arena.service.home import Home
 from arena.shipped import example_bots
+from arena_sdk.parameters import checked
+
+# A bot's name shows this many characters of its values. The replay holds them all.
+_LONGEST_VALUES = 48
 
 
 @contextmanager
@@ -25,8 +32,16 @@ def open_workbench(home: Home, sandbox: SandboxKind) -> Iterator[Workbench]:
         yield workbench
 
 
-def prepare(workbench: Workbench, reference: str) -> Entrant:
-    return build(workbench, reference).entrant
+def prepare(workbench: Workbench, text: str, limits: Limits) -> Entrant:
+    """Build a BOT, and set any parameters that follow it. It is started once under `limits` to check them."""
+    reference, values = split_reference(text)
+    entrant = build(workbench, reference).entrant
+    if not values:
+        return entrant
+    with activity(f"Checking the parameters of {reference}"):
+        values = checked(declared_by(workbench, entrant, limits), values, reference)
+    name = f"{entrant.name}:{shorten(written(values).replace(',', ', '), _LONGEST_VALUES, placeholder='...')}"
+    return entrant.model_copy(update={"name": name.replace(", ", ","), "parameters": values})
 
 
 def build(workbench: Workbench, reference: str) -> Prepared:
@@ -51,11 +66,11 @@ def _warn(reference: str, warnings: Iterable[str]) -> None:
         tell(f"{reference}: {warning}", "yellow")
 
 
-def prepare_opponent(workbench: Workbench, reference: str) -> Entrant:
+def prepare_opponent(workbench: Workbench, reference: str, limits: Limits) -> Entrant:
     """As `prepare`, but one of the house's bots needs no build and no sandbox."""
     if reference in house_entrants() and local_source(reference) == example_bots()[reference]:
         return house_entrants()[reference]
-    return prepare(workbench, reference)
+    return prepare(workbench, reference, limits)
 
 
 def play_with_progress(workbench: Workbench, spec: MatchSpec) -> MatchRecord:

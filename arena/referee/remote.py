@@ -13,7 +13,7 @@ from arena.records.replay import Verdict
 from arena.referee import grpc_server, messages
 from arena.referee.clock import FairStopwatch, Stopwatch, WallStopwatch
 from arena.referee.relay import Relay
-from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError
+from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError, out_of_time
 from arena.sandbox import Exit, Launcher, RunningBot
 from arena_sdk import _given
 from arena_sdk.generated import president_v1_pb2 as pb
@@ -208,9 +208,7 @@ class RemoteSeat(Seat):
         if self._asked in _STARTING:
             missed = "answer `start`" if self._number else "connect and say `hello`"
             return SeatFaultError(Verdict.FAILED_START, f"did not {missed} within {allowed_ms:,} ms")
-        move_ms = self._limits.move_ms
-        had = f"{move_ms:,} ms for the move and the {allowed_ms - move_ms:,} ms left in its bank"
-        return SeatFaultError(Verdict.TIMEOUT, f"used more than {had}")
+        return out_of_time(self._limits.move_ms, allowed_ms)
 
     def _exit_fault(self, ended: Exit) -> SeatFaultError:
         if ended.out_of_memory:

@@ -69,6 +69,11 @@ def illegal_answer(request: Request, answer: Answer, reason: str) -> SeatFaultEr
     return SeatFaultError(Verdict.ILLEGAL_MOVE, f"{_did(request, answer)}: {reason}", private)
 
 
+def out_of_time(move_ms: int, allowed_ms: int) -> SeatFaultError:
+    had = f"{move_ms:,} ms for the move and the {allowed_ms - move_ms:,} ms left in its bank"
+    return SeatFaultError(Verdict.TIMEOUT, f"used more than {had}")
+
+
 def _did(request: Request, answer: Answer) -> str:
     if answer.choice is None:
         return "declined"

@@ -14,7 +14,7 @@ from arena.records.program import Program
 from arena.sandbox.bundles import file_digest
 from arena.sandbox.bundles.executables import check_platform
 from arena.sandbox.bundles.plan import PYTHON, Direct
-from arena.sandbox.bundles.writing import add_file
+from arena.sandbox.bundles.writing import add_file, is_executable
 from arena.sandbox.interface import Built
 from arena.sandbox.packages import fitness
 from arena.sandbox.packages.installing import RequirementsInstaller
@@ -78,6 +78,14 @@ def check_target(artifact: zipfile.ZipFile, target: TargetPlatform) -> None:
             f"This bot's packages were installed for {artifact.comment.decode()}, but this machine has {target}. "
             "Set base_image in arena.toml to the older Python, or submit the bot again."
         )
+
+
+def unpack(file: Path, folder: Path) -> None:
+    """To run on this machine."""
+    with zipfile.ZipFile(file) as artifact:
+        check_target(artifact, TargetPlatform.host())
+        for member in artifact.infolist():
+            Path(artifact.extract(member, folder)).chmod(0o755 if is_executable(member) else 0o644)
 
 
 def _write(bundle: Path, packages: Path, target: TargetPlatform, destination: Path) -> None:

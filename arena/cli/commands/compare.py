@@ -1,117 +1,121 @@
 """`arena compare`."""
 
-from collections import Counter
-from contextlib import closing
+import os
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli.backends.backend import backend
-from arena.cli.display.output import JsonFlag, activity, command, print_json, say
-from arena.cli.display.reports import fault_line, print_output
-from arena.cli.options import LimitOption, SandboxOption, WorkersOption, changed_limits
+from arena.cli import comparing
+from arena.cli.comparing import AgainstOption, DealsOption, LadderTermsOption, MoreOpponents, SeedOption
+from arena.cli.display.output import JsonFlag, command, print_json, say
+from arena.cli.options import LimitOption, SandboxOption, WorkersOption
 from arena.cli.replay_source import save_replay
-from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
-from arena.cli.workbench import open_workbench, prepare, prepare_opponent
+from arena.cli.rule_options import RulesOption, SetOption
+from arena.cli.workbench import open_workbench
 from arena.ranking.comparison import DEFAULT_MARGIN, DEFAULT_MAX_PAIRS
 from arena.records.errors import ArenaError
-from arena.records.match import DEFAULT_DEALS, MAX_DEALS, new_seed
-from arena.records.program import DEFAULT_SANDBOX
+from arena.records.match import MatchRecord
+from arena.records.program import DEFAULT_SANDBOX, NO_SANDBOX
 from arena.records.replay_file import SUFFIX
-from arena.records.text import counted, printable
-from arena.service.authoring.compare import DEFAULT_OPPONENT, Comparison, ComparisonOptions, ComparisonView
-from arena.service.authoring.workbench import Workbench
+from arena.records.text import counted
+from arena.service.authoring.compare import DEFAULT_OPPONENT, Comparison, ComparisonView
+from arena.service.authoring.fast import FastWorkbench
 from arena.service.home import Home
 
-_INTERRUPTED = 130
+_ROLES = ("new", "old")
 
 
 def compare(
+    context: typer.Context,
     new: Annotated[str, typer.Argument(metavar="NEW", help="A folder, `.py` file, archive, example or submitted bot.")],
     old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to compare it with.")],
-    # An option takes one value, so the rest of `--against A B C` arrives here.
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="--against BOT")] = None,
-    against: Annotated[
-        list[str] | None, typer.Option(metavar="BOT...", help="The opponents.", show_default=DEFAULT_OPPONENT)
-    ] = None,
+    more: MoreOpponents = None,
+    against: AgainstOption = None,
+    fast: Annotated[
+        bool, typer.Option("--fast", help="Play your own Python bots inside the referee, with no sandbox.")
+    ] = False,
+    keep: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Save every match's replay here.")] = None,
     rules: RulesOption = None,
     settings: SetOption = None,
-    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="Use this ladder's rules and limits.")] = None,
+    ladder: LadderTermsOption = None,
     margin: Annotated[
         float, typer.Option(help="Stop once the difference is surely less than this, in points a deal.")
     ] = DEFAULT_MARGIN,
     max_pairs: Annotated[int, typer.Option(min=1, help="Stop after this many pairs of matches.")] = DEFAULT_MAX_PAIRS,
-    deals: Annotated[
-        int | None, typer.Option(min=1, max=MAX_DEALS, help="Deals in each leg.", show_default=str(DEFAULT_DEALS))
-    ] = None,
-    seed: Annotated[str | None, typer.Option(help="Any text. The same seed deals the same cards.")] = None,
+    deals: DealsOption = None,
+    seed: SeedOption = None,
     limit: LimitOption = None,
     workers: WorkersOption = None,
     sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
-    """Play NEW and OLD on the same deals, seats and opponents, until it is clear which is better."""
+    """Play NEW and OLD on the same deals, seats and opponents, until it is clear which is better.
+
+    To set a bot's parameters, write them after it: `mybot:caution=0.7,depth=3`.
+    """
     if more and not against:
         raise ArenaError(f"Compare takes two bots. To make {more[0]!r} an opponent, put --against before it.")
-    if not 0 <= margin < 1_000:
-        raise ArenaError(f"--margin must be 0 or more points a deal, such as 0.05, not {margin}.")
+    if fast and sandbox != NO_SANDBOX and getattr(context.get_parameter_source("sandbox"), "name", "") == "COMMANDLINE":
+        raise ArenaError(f"--fast has no sandbox, so it cannot go with --sandbox {sandbox}.")
     home = Home.default()
-    on = None if ladder is None else backend().ladder(ladder)
-    options = ComparisonOptions(
-        rules=resolve_rules(rules, settings, base=on.rules if on else None),
-        limits=(on.limits if on else home.settings.limits).model_copy(update=changed_limits(limit)),
-        deals=deals or (on.deals if on else DEFAULT_DEALS),
-        mirror=on.mirror if on else True,
-        seed=new_seed() if seed is None else printable(seed),
+    options = comparing.comparison_options(
+        home,
+        ladder=ladder,
+        rules=rules,
+        settings=settings,
+        limit=limit,
+        deals=deals,
+        seed=seed,
         margin=margin,
         max_pairs=max_pairs,
     )
-    opponents = [*(against or [DEFAULT_OPPONENT]), *(more or [])]
-    with open_workbench(home, sandbox) as workbench:
-        bots = [prepare(workbench, name) for name in (new, old)]
-        bots += [prepare_opponent(workbench, name) for name in opponents]
-        # Named as they were typed, since two versions of a bot often share its name.
-        typed = zip(bots, (new, old, *opponents), strict=True)
-        bots = [bot.model_copy(update={"name": printable(name)}) for bot, name in typed]
+    keep = keep and _folder_to_keep(keep.expanduser())
+    if fast:
+        comparing.warn_of_no_sandbox()
+    with FastWorkbench(home) if fast else open_workbench(home, sandbox) as workbench:
+        opponents = [*(against or [DEFAULT_OPPONENT]), *(more or [])]
+        bots = comparing.named_as_typed(workbench, (new, old), opponents, options.limits)
         comparison = Comparison(bots[0], bots[1], bots[2:], options)
-        completed = _play(workbench, comparison, workers)
+        completed = comparing.play_comparison(workbench, comparison, workers, partial(_kept, keep))
     view, replay = comparison.view(), home.created() / f"last{SUFFIX}"
     if comparison.first_fault:
         save_replay(replay, comparison.first_fault)
     if as_json:
         print_json(view)
     else:
-        _print_faults(comparison, view, replay)
+        comparing.print_faults(comparison, view, replay)
         _print_result(view)
+        if keep and comparison.pairs_played:
+            say(f"The replays are in {keep}. Watch one: {command('replay', 'watch', _file(keep, 0))}")
     if not completed:
-        raise typer.Exit(_INTERRUPTED)
-    if view.verdict is None:
-        last = view.faults[-1]
-        raise ArenaError(
-            f"There is no verdict, as the matches keep ending in a fault. {last.bot}: {fault_line(last.fault)}"
-        )
+        raise typer.Exit(comparing.INTERRUPTED)
+    comparing.require_verdict(view)
 
 
-def _play(workbench: Workbench, comparison: Comparison, workers: int | None) -> bool:
-    """False after Ctrl-C. The interval is valid whenever the test stops, so it is still worth reporting."""
-    try:
-        with (
-            activity("Playing the first pair") as show,
-            closing(workbench.play_many(comparison.specs(), workers)) as records,
-        ):
-            for view in comparison.follow(records):
-                show(f"Pair {comparison.pairs_played} of at most {comparison.options.max_pairs}: {_difference(view)}")
-    except KeyboardInterrupt:
-        return False
-    return True
+def _folder_to_keep(folder: Path) -> Path:
+    if folder.exists() and not folder.is_dir():
+        raise ArenaError(f"--keep needs a folder, and {folder} is a file.")
+    folder.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        raise ArenaError(f"The replays cannot be written to {folder}: permission denied.")
+    if any(any(folder.glob(f"{role}-*{SUFFIX}")) for role in _ROLES):
+        raise ArenaError(f"{folder} holds the replays of another comparison. Remove them, or give --keep a new folder.")
+    return folder
 
 
-def _difference(view: ComparisonView) -> str:
-    if view.difference is None:
-        return "nothing measured"
-    interval = "too few pairs for an interval" if view.low is None else f"95%: {view.low:+.3f} to {view.high:+.3f}"
-    return f"{view.difference:+.3f} points a deal ({interval})"
+def _kept(folder: Path | None, records: Iterator[MatchRecord]) -> Iterator[MatchRecord]:
+    for number, record in enumerate(records):
+        if folder:
+            save_replay(_file(folder, number), record)
+        yield record
+
+
+def _file(folder: Path, match: int) -> Path:
+    pair, role = divmod(match, len(_ROLES))
+    return folder / f"{_ROLES[role]}-{pair + 1:03}{SUFFIX}"
 
 
 def _print_result(view: ComparisonView) -> None:
@@ -120,7 +124,7 @@ def _print_result(view: ComparisonView) -> None:
     elif view.verdict:
         say(f"{view.new} and {view.old} are too close to call.", "bold")
     if view.pairs:
-        say(f"Difference: {_difference(view)}")
+        say(f"Difference: {comparing.difference_text(view)}")
         say(f"Against {', '.join(view.against)}: {view.new} {view.new_score:.3f}, {view.old} {view.old_score:.3f}")
         say(
             f"{counted(view.pairs, 'pair')} of matches, {counted(view.deals, 'deal')}, from the seed {view.seed}.",
@@ -129,15 +133,3 @@ def _print_result(view: ComparisonView) -> None:
     if view.verdict == "too_close":
         settled = view.low is not None and view.high is not None and max(-view.low, view.high) < view.margin
         say(f"To look closer, {'lower --margin' if settled else 'raise --max-pairs'}.", "dim")
-
-
-def _print_faults(comparison: Comparison, view: ComparisonView, replay: Path) -> None:
-    if comparison.first_fault is None:
-        return
-    first = view.faults[0]
-    print_output(f"{first.bot} printed", "".join(comparison.first_fault.logs[first.fault.bot].output[-1:]))
-    for (bot, role), count in Counter((fault.bot, fault.role) for fault in view.faults).items():
-        cost = "whose pairs are left out" if role == "opponent" else "each scored as 0"
-        say(f"{bot} faulted in {counted(count, 'match', 'matches')}, {cost}.", "red")
-    say(f"The first was {first.bot}'s {fault_line(first.fault)}")
-    say(f"Run it again: {command('debug', replay, first.bot)}")

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import sys
 import zipfile
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from arena.cli.commands.replay import ReplayArgument, bot_index, chosen_index
 from arena.cli.display.debug_report import print_report, report_json
 from arena.cli.display.output import JsonFlag, print_json, tell
 from arena.cli.replay_source import load_replay
+from arena.records.base import ParameterValues
 from arena.records.errors import ArenaError
 from arena.records.program import NO_SANDBOX
 from arena.records.replay import Replay
@@ -25,6 +27,7 @@ from arena.referee.debug.script import Script, ScriptRun, find_script
 from arena.referee.debug.written_test import position_as_test
 from arena.sandbox import artifacts, open_sandbox
 from arena.sandbox.bundles import Bundle, pack
+from arena.service.authoring.parameters import split_reference, written
 from arena.service.authoring.sources import local_source, not_a_bot
 from arena.service.home import Home
 
@@ -56,8 +59,9 @@ def debug(
     if write_test and write_test.exists():
         raise ArenaError(f"{write_test} already exists. Choose another name for the test.")
     replay = load_replay(source).replay
-    if (path := local_source(bot)) is None:
-        raise not_a_bot(bot)
+    reference, values = split_reference(bot)
+    if (path := local_source(reference)) is None:
+        raise not_a_bot(reference)
     settings = Home.default().settings.sandbox
     with (
         TemporaryDirectory(ignore_cleanup_errors=True) as name,
@@ -67,7 +71,8 @@ def debug(
         bundle = pack(path, scratch / "bundle", settings)
         for warning in bundle.warnings:
             tell(warning, "yellow")
-        rehearsals = _rehearsals(replay, _whose_place(replay, bundle, seat), leg, deal, move)
+        place = _whose_place(replay, bundle, seat, values)
+        rehearsals = _rehearsals(_with_values(replay, place, reference, values), place, leg, deal, move)
         program = sandbox.build(scratch / "bundle", scratch / "artifact").program
         with zipfile.ZipFile(scratch / "artifact") as artifact:
             artifact.extractall(scratch)
@@ -100,18 +105,29 @@ def _hash_as_in_a_match() -> None:
         os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONHASHSEED": "0"})
 
 
-def _whose_place(replay: Replay, bundle: Bundle, chosen: str | None) -> int:
+def _whose_place(replay: Replay, bundle: Bundle, chosen: str | None, values: ParameterValues | None) -> int:
     if chosen is not None:
         return bot_index(replay, chosen)
     everyone = range(len(replay.bots))
     faulted = [fault.bot for fault in replay.faults]
     same_files = [bot for bot in everyone if replay.digests[bot] == bundle.digest]
-    same_name = [bot for bot in everyone if replay.bots[bot].partition("@")[0] == bundle.name]
+    same_name = [bot for bot in everyone if re.split("[@:]", replay.bots[bot])[0] == bundle.name]
     candidates = same_files or same_name or faulted
+    candidates = [bot for bot in candidates if replay.parameters_of(bot) == values] or candidates
     candidates = [bot for bot in candidates if bot in faulted] or candidates
     if len(candidates) != 1:
         raise ArenaError(f"Whose place should the bot take? Add --as with one of: {', '.join(replay.bots)}.")
     return candidates[0]
+
+
+def _with_values(replay: Replay, place: int, reference: str, values: ParameterValues | None) -> Replay:
+    """The bot has the parameters that it had in the match, unless others were typed after it."""
+    if values is None:
+        if recorded := replay.parameters_of(place):
+            tell(f"It plays with {written(recorded)}, as in the match. For its defaults, write `{reference}:`.")
+        return replay
+    each = tuple(values if bot == place else replay.parameters_of(bot) for bot in range(len(replay.bots)))
+    return replay.model_copy(update={"parameters": each})
 
 
 def _rehearsals(replay: Replay, bot: int, leg: int | None, deal: int | None, move: int | None) -> list[Rehearsal]:

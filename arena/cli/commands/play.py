@@ -45,7 +45,10 @@ def play(
     output: Annotated[bool, typer.Option("--output", help="Show all of the bots' output, not just the end.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Play one unrated match among three to ten bots."""
+    """Play one unrated match among three to ten bots.
+
+    To set a bot's parameters, write them after it: `mybot:caution=0.7,depth=3`.
+    """
     if not _FEWEST_BOTS <= len(bots) <= _MOST_BOTS:
         raise ArenaError(f"A table seats {_FEWEST_BOTS} to {_MOST_BOTS} bots, not {len(bots)}.")
     home = Home.default()
@@ -54,7 +57,7 @@ def play(
     limits = (terms.limits if terms else home.settings.limits).model_copy(update=changed_limits(limit))
     path = _writable(replay.expanduser()) if replay else home.created() / f"last{SUFFIX}"
     with open_workbench(home, sandbox) as workbench:
-        entrants = {reference: prepare(workbench, reference) for reference in dict.fromkeys(bots)}
+        entrants = {reference: prepare(workbench, reference, limits) for reference in dict.fromkeys(bots)}
         spec = MatchSpec(
             rules=chosen,
             entrants=tuple(entrants[reference] for reference in bots),

@@ -10,7 +10,8 @@ from arena.sandbox import Sandbox
 
 
 async def rehearse_process(sandbox: Sandbox, program: Program, rehearsal: Rehearsal) -> None:
-    seat = RemoteSeat(sandbox, program, rehearsal.replay.limits, timed=False)
+    replay = rehearsal.replay
+    seat = RemoteSeat(sandbox, program, replay.limits, timed=False, parameters=replay.parameters_of(rehearsal.bot))
     try:
         await seat.start(rehearsal.start)
         for request in rehearsal.requests:

@@ -24,7 +24,7 @@ from arena.referee import messages
 from arena.referee.debug.rehearsal import Rehearsal
 from arena.referee.seat import Answer, Request, SeatFaultError
 from arena.sandbox.bundles.plan import LAUNCHER
-from arena_sdk import Bot
+from arena_sdk import Bot, _given
 from arena_sdk.bot import hosted_by
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.responder import Responder
@@ -67,7 +67,10 @@ class ScriptRun:
 
     def run(self) -> None:
         try:
-            with _as_main(self._script, self._feed):
+            with (
+                _as_main(self._script, self._feed),
+                _given.giving(self._rehearsal.replay.parameters_of(self._rehearsal.bot)),
+            ):
                 if self._script.module:
                     runpy.run_module(self._script.module, run_name="__main__", alter_sys=True)
                 else:
@@ -75,10 +78,10 @@ class ScriptRun:
         except _Finished:
             return
         except KeyboardInterrupt as interrupt:
-            print(_bots_traceback(interrupt), end="", file=sys.stderr)
+            print(bots_traceback(interrupt), end="", file=sys.stderr)
             raise
         except (Exception, SystemExit) as error:
-            self._rehearsal.fail(SeatFaultError(Verdict.FAILED_START, _raised(error), _bots_traceback(error)))
+            self._rehearsal.fail(SeatFaultError(Verdict.FAILED_START, _raised(error), bots_traceback(error)))
         else:
             detail = "ended without calling arena_sdk.run (if it has a client of its own, use --own-process)"
             self._rehearsal.fail(SeatFaultError(Verdict.FAILED_START, detail))
@@ -115,7 +118,7 @@ class ScriptRun:
         try:
             responder.answer(pb.RefereeMessage.FromString(message))
         except (Exception, SystemExit) as error:
-            rehearsal.output += SeatFaultError(Verdict.CRASH, _raised(error), _bots_traceback(error)).after_the_leg()
+            rehearsal.output += SeatFaultError(Verdict.CRASH, _raised(error), bots_traceback(error)).after_the_leg()
 
     def _ask(self, responder: Responder, number: int, request: Request) -> Answer:
         try:
@@ -123,7 +126,7 @@ class ScriptRun:
         except (Exception, SystemExit) as error:
             self._rehearsal.hear_nothing()
             verdict = Verdict.OUT_OF_MEMORY if isinstance(error, MemoryError) else Verdict.CRASH
-            raise SeatFaultError(verdict, _raised(error), _bots_traceback(error)) from None
+            raise SeatFaultError(verdict, _raised(error), bots_traceback(error)) from None
         return messages.read_answer(reply)
 
 
@@ -206,8 +209,9 @@ def _raised(error: BaseException) -> str:
     return f"raised {type(error).__name__}"
 
 
-def _bots_traceback(error: BaseException) -> str:
+def bots_traceback(error: BaseException, callers: tuple[str, ...] = ()) -> str:
+    """From the bot's own code on. `callers` are any other files of ours that led to it."""
     frames: TracebackType | None = error.__traceback__
-    while frames and frames.tb_next and frames.tb_frame.f_code.co_filename in _OUR_FRAMES:
+    while frames and frames.tb_next and frames.tb_frame.f_code.co_filename in (*_OUR_FRAMES, *callers):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames))

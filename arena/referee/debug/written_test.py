@@ -21,7 +21,7 @@ import sys
 from pathlib import Path
 
 from arena_sdk.hooks import Hooks
-from arena_sdk.president import {imports}
+{parameters_import}from arena_sdk.president import {imports}
 
 SCRIPT = (Path(__file__).parent / {script}).resolve()
 sys.path.insert(0, str(SCRIPT.{root}))
@@ -68,6 +68,7 @@ def position_as_test(rehearsal: Rehearsal, script: Script, bot_type: type[Bot] |
     at, requests = rehearsal.positions[-1], rehearsal.requests[: len(rehearsal.positions)]
     defined_in = script.module if bot_type.__module__ == "__main__" else bot_type.__module__
     module = f'run_module("{defined_in}")' if defined_in else "run_path(str(SCRIPT))"
+    bot, values = f'runpy.{module}["{bot_type.__name__}"]', rehearsal.replay.parameters_of(rehearsal.bot)
     events = {type(event).__name__ for request in requests for event in request.events}
     return _TEMPLATE.format(
         imports=", ".join(sorted({"Move", "Observer", "Rules", "parse_cards"} | events)),
@@ -75,7 +76,8 @@ def position_as_test(rehearsal: Rehearsal, script: Script, bot_type: type[Bot] |
         root=f"parents[{script.module.count('.')}]" if script.module else "parent",
         name=place(at.leg, at.deal, at.move).replace(",", "").replace(" ", "_"),
         at=at,
-        bot=f'runpy.{module}["{bot_type.__name__}"]',
+        bot=f"with_parameters({bot}, **{values!r})" if values else bot,
+        parameters_import="from arena_sdk.parameters import with_parameters\n" if values else "",
         checks=textwrap.indent(_checks(at, requests[-1].give, pin=rehearsal.fault is None), " " * 4),
         start=rehearsal.start,
         move_ms=rehearsal.start.clock.move_ms if rehearsal.start.clock else None,

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import zipfile
 from collections.abc import Callable, Mapping
 from concurrent.futures import wait
 from dataclasses import replace
@@ -18,7 +17,6 @@ from arena.records.program import Program
 from arena.sandbox import artifacts
 from arena.sandbox.bundles.image_archive import is_image_bundle
 from arena.sandbox.bundles.plan import PYTHON, read_plan
-from arena.sandbox.bundles.writing import is_executable
 from arena.sandbox.environment import BOT_ENVIRONMENT
 from arena.sandbox.host_failures import host_failures
 from arena.sandbox.interface import Built, RunningBot, Sandbox
@@ -74,10 +72,7 @@ class ProcessSandbox(Sandbox):
             raise PlatformError("This bot is a Docker image, so it cannot run with --sandbox none.")
         with host_failures("install the bot"), tempfile.TemporaryDirectory(dir=self._programs, prefix=".") as scratch:
             draft = Path(scratch) / "program"
-            with zipfile.ZipFile(fetch()) as artifact:
-                artifacts.check_target(artifact, TargetPlatform.host())
-                for member in artifact.infolist():
-                    Path(artifact.extract(member, draft)).chmod(0o755 if is_executable(member) else 0o644)
+            artifacts.unpack(fetch(), draft)
             try:
                 draft.rename(folder)
             except OSError:

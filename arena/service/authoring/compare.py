@@ -10,7 +10,7 @@ from arena.ranking.comparison import Conclusion, conclusion, difference
 from arena.ranking.seating import against
 from arena.records.limits import Limits
 from arena.records.match import Entrant, MatchRecord, MatchSpec
-from arena.records.replay import Fault
+from arena.records.replay import Fault, Replay
 from arena.service.views import ApiModel
 from arena_sdk.president import Rules
 
@@ -53,6 +53,32 @@ class ComparisonOptions:
     margin: float
     max_pairs: int
 
+    def spec(self, bot: Entrant, opponents: Sequence[Entrant], number: int) -> MatchSpec:
+        """Every bot's match of this number has the same deals, seats and opponents."""
+        table = table_of(len(opponents), self.rules.players, number)
+        return MatchSpec(
+            rules=self.rules,
+            entrants=tuple(bot if seat is None else opponents[seat] for seat in table),
+            seating=tuple(range(self.rules.players)),
+            seed=f"{self.seed}/{number}",
+            deals=self.deals,
+            mirror=self.mirror,
+            limits=self.limits,
+        )
+
+
+def table_of(opponents: int, players: int, number: int) -> tuple[int | None, ...]:
+    """Indexes into the opponents, with None for the bot on trial."""
+    indexes: Sequence[int | None] = range(opponents)
+    return against(None, indexes, players, number)
+
+
+def score_of(replay: Replay, bot: int) -> float | None:
+    """Points a deal. Its own fault scores 0, as in a tournament, and an opponent's leaves it with no score."""
+    if not replay.faults:
+        return replay.points[bot] / len(replay.finishes)
+    return 0.0 if any(fault.bot == bot for fault in replay.faults) else None
+
 
 @dataclass
 class Comparison:
@@ -69,18 +95,9 @@ class Comparison:
     _deals: int = 0
 
     def specs(self) -> Iterator[MatchSpec]:
-        options = self.options
-        for pair in range(options.max_pairs):
+        for pair in range(self.options.max_pairs):
             for bot in (self.new, self.old):
-                yield MatchSpec(
-                    rules=options.rules,
-                    entrants=tuple(bot if seat is None else self.opponents[seat] for seat in self._table(pair)),
-                    seating=tuple(range(options.rules.players)),
-                    seed=f"{options.seed}/{pair}",
-                    deals=options.deals,
-                    mirror=options.mirror,
-                    limits=options.limits,
-                )
+                yield self.options.spec(bot, self.opponents, pair)
 
     def follow(self, records: Iterator[MatchRecord]) -> Iterator[ComparisonView]:
         """How things stand after each pair, until there is a verdict or faults make it pointless to go on."""
@@ -115,22 +132,15 @@ class Comparison:
             faults=self._faults,
         )
 
-    def _table(self, pair: int) -> tuple[int | None, ...]:
-        """Indexes into the opponents, with None for the bot on trial."""
-        opponents: Sequence[int | None] = range(len(self.opponents))
-        return against(None, opponents, self.options.rules.players, pair)
-
     def _score(self, record: MatchRecord, role: str) -> float | None:
-        """Points a deal. Its own fault scores 0, as in a tournament, and an opponent's leaves it with no score."""
-        replay, seat = record.replay, self._table(self.pairs_played).index(None)
+        replay = record.replay
+        seat = table_of(len(self.opponents), self.options.rules.players, self.pairs_played).index(None)
         self._deals += len(replay.finishes)
-        if not replay.faults:
-            return replay.points[seat] / len(replay.finishes)
-        self.first_fault = self.first_fault or record
         for fault in replay.faults:
+            self.first_fault = self.first_fault or record
             whose, pair = role if fault.bot == seat else "opponent", self.pairs_played + 1
             self._faults.append(ComparisonFault(bot=replay.bots[fault.bot], role=whose, pair=pair, fault=fault))
-        return 0.0 if any(fault.bot == seat for fault in replay.faults) else None
+        return score_of(replay, seat)
 
     def _keeps_faulting(self) -> bool:
         spoilt = {fault.pair for fault in self._faults}

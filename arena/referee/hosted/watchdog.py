@@ -1,0 +1,68 @@
+"""Stops a bot in this process that does not return."""
+
+import _thread
+import faulthandler
+import signal
+import sys
+import threading
+import time
+from types import FrameType
+
+_TICK_SECONDS = 0.1
+# A waiting bot uses no CPU time, and nor does one that a busy machine keeps waiting, so that clock has some slack.
+_SLACK_SECONDS = 1.0
+_BUSY_SECONDS = 0.001
+# Compiled code, and a bare `except`, can outlast the interruption. Then only ending the process helps.
+_LAST_RESORT_SECONDS = 10.0
+
+
+class OutOfTime(BaseException):
+    """Raised in the bot's own code, so that its traceback shows where it was."""
+
+
+class Watchdog:
+    """Make one for the process, on the main thread. Timing an answer costs nothing but setting `deadline`."""
+
+    def __init__(self) -> None:
+        self.deadline: tuple[float, float] | None = None
+        """While a bot works: the process's CPU time when it began, and the seconds that it has."""
+        self.overdue: object = None
+        """The last `deadline` that was missed."""
+        self._longest = 0.0
+        signal.signal(signal.SIGINT, self._interrupt)
+        threading.Thread(target=self._watch, name="watchdog", daemon=True).start()
+
+    def expect_up_to(self, seconds: float) -> None:
+        """Say how long a bot may take at most. It may hold the interpreter's lock for all of that time."""
+        self._longest = seconds
+        self._put_off_the_end()
+
+    def _watch(self) -> None:
+        watched, waited, used = None, 0.0, 0.0
+        while True:
+            time.sleep(_TICK_SECONDS)
+            deadline, before, used = self.deadline, used, time.process_time()
+            if deadline is not watched:
+                watched, waited = deadline, 0.0
+            elif used - before < _BUSY_SECONDS:
+                waited += _TICK_SECONDS
+            if deadline and used - deadline[0] + max(0, waited - _SLACK_SECONDS) > deadline[1]:
+                self.overdue = deadline
+                _wake_main_thread()
+            else:
+                self._put_off_the_end()
+
+    def _put_off_the_end(self) -> None:
+        # This timer needs no interpreter lock. It runs on the wall's clock, so it allows for a busy machine.
+        faulthandler.dump_traceback_later(_LAST_RESORT_SECONDS + 4 * self._longest, exit=True, file=2)
+
+    def _interrupt(self, number: int, frame: FrameType | None) -> None:
+        if self.deadline and self.deadline is self.overdue:
+            raise OutOfTime
+
+
+def _wake_main_thread() -> None:
+    if sys.platform == "win32":
+        _thread.interrupt_main()
+    else:
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
