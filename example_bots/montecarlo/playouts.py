@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from daihinmin import DaihinminPlayouts, best_move, hands_of, is_daihinmin, play_on
+
 from arena_sdk import PASS, Deal, Move, View
 from arena_sdk.president import Effect
 
@@ -233,12 +235,17 @@ class BigTwoPlayouts:
         return place_after
 
 
-def playouts(view: View) -> SetPlayouts | BigTwoPlayouts:
+def playouts(view: View) -> SetPlayouts | BigTwoPlayouts | DaihinminPlayouts:
+    if is_daihinmin(view.rules):
+        return DaihinminPlayouts(view)
     return BigTwoPlayouts(view) if view.rules.plays == "big-two" else SetPlayouts(view)
 
 
 def play_deal(deal: Deal, seat: int) -> int:
     """The place that `seat` comes to in a deal that has not begun."""
+    if is_daihinmin(deal.rules):
+        hands = hands_of(deal)
+        return play_on(deal, hands, best_move(deal, hands), seat)
     if deal.rules.plays != "big-two":
         return play_out(deal, quick_move(deal, deal.legal_moves()), seat)
     plans = [plan_of(deal.leads(other)) for other in range(deal.rules.players)]
