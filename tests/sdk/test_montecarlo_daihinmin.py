@@ -56,14 +56,14 @@ def test_a_hand_is_split_into_groups(hand, kinds):
     ("hand", "others", "moves", "best"),
     [
         ("4C 8D", "9D KH", [], "8D"),
-        ("3S 5C 6D", "JK 9D KH", ["1: JK", "2: pass"], "3S"),
-        ("5C 9H KC", "4H 6H QC 2C 2D", ["1: 4H", "2: pass"], "9H"),
+        ("3S 5C 6D", "JK 9D KH", ["2: JK"], "3S"),
+        ("5C 9H", "4H 6H QC 2C 2D", ["2: 4H"], "9H"),
         ("3C 4D 9C 9D 9H 9S", "KH 2C 2D", [], "9C 9D 9H 9S"),
     ],
     ids=["an 8 before the last card", "the 3S on the joker", "a lock that nobody can follow", "a revolution"],
 )
 def test_the_policy_finds(hand, others, moves, best):
-    view = view_after([hand, others, "TC JD AS"], moves, rules="uecda", leader=1 if moves else 0)
+    view = view_after([hand, "TC JD AS", others], moves, rules="uecda", leader=2 if moves else 0)
     assert str(POLICY().play(view)) == best
 
 
