@@ -8,39 +8,45 @@ The example bot plays in this process under the default clock, and each client i
 import argparse
 import gc
 import os
-from collections import deque
 from collections.abc import Sequence
-from contextlib import ExitStack
-from itertools import chain
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from arena_sdk import Bot, Card, Move, Rules, View, parse_cards, wire
-from arena_sdk.examples import bot_class
+from arena_sdk import Card, LegSetup, ListeningBot, Move, View, parse_cards, wire
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.matches import play_matches
+from arena_sdk.president import Event
 from arena_sdk.uecda.connection import Connection
 from arena_sdk.uecda.server import CompetitionServer
 
-RULES = Rules.preset("uecda")
 
+class Bridged(ListeningBot):
+    """One client, for one leg."""
 
-class Bridged(Bot):
-    def __init__(self, connection: Connection) -> None:
-        self._server = CompetitionServer(connection)
-        self._server.answer(pb.RefereeMessage(start=pb.Start(rules=wire.write_rules(RULES))))
-        self._told = 0
+    def __init__(self, command: list[str]) -> None:
+        self._connection = Connection(command)
+        self._server = CompetitionServer(self._connection)
+        self._news: list[pb.Event] = []
+
+    def on_start(self, setup: LegSetup) -> None:
+        self._server.answer(pb.RefereeMessage(start=pb.Start(rules=wire.write_rules(setup.rules))))
+
+    def on_event(self, event: Event) -> None:
+        self._news.append(wire.write_event(event))
+
+    def on_close(self) -> None:
+        self._connection.close()
 
     def play(self, view: View) -> Move:
-        return Move.parse(self._ask(view, turn=pb.Choice()).move)
+        return Move.parse(self._ask(turn=pb.Choice()).move)
 
     def give_back(self, view: View, count: int) -> Sequence[Card]:
-        return parse_cards(self._ask(view, exchange=pb.Exchange(count=count)).give)
+        return parse_cards(self._ask(exchange=pb.Exchange(count=count)).give)
 
-    def _ask(self, view: View, **question: Any) -> pb.BotMessage:
-        events = list(chain(*view.past_deals, view.history))
-        news, self._told = events[self._told :], len(events)
-        return self._server.answer(pb.RefereeMessage(events=map(wire.write_event, news), **question))
+    def _ask(self, **question: Any) -> pb.BotMessage:
+        news, self._news = self._news, []
+        return self._server.answer(pb.RefereeMessage(events=news, **question))
 
 
 def main() -> None:
@@ -52,26 +58,18 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("command", nargs="+")
     options = parser.parse_args()
-    bots = {name: bot_class(name) for name in options.only or ("thrifty", "montecarlo")}
     os.chdir(options.folder)
     gc.disable()  # As montecarlo does in a process of its own.
-    running: deque[ExitStack] = deque()
-
-    def client() -> Bot:
-        # Bots are made afresh for each leg, and the last leg's four are then done with.
-        if len(running) == RULES.players - 1:
-            running.popleft().close()
-        running.append(ExitStack())
-        return Bridged(running[-1].enter_context(Connection(options.command)))
-
-    try:
-        for name, bot in bots.items():
-            table = [bot, *[client] * (RULES.players - 1)]
-            score = play_matches(table, RULES, matches=options.matches, deals=options.deals, seed=options.seed)[0]
-            print(f"{name} against four of {options.command[0]}: {score} points a deal (par 2.0)", flush=True)
-    finally:
-        for each in running:
-            each.close()
+    clients = [partial(Bridged, options.command)] * 4
+    for name in options.only or ("thrifty", "montecarlo"):
+        score = play_matches(
+            [name, *clients], "uecda", matches=options.matches, deals=options.deals, seed=options.seed
+        )[0]
+        print(
+            f"{name} against four of {options.command[0]}: {score} points a deal (par 2.0); "
+            f"longest decision {1000 * score.slowest:.0f} ms",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -38,6 +38,9 @@ class Connection:
         return self
 
     def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         # Killed first, as some clients spin or complain once their server has gone.
         if self._process:
             self._process.kill()
