@@ -1,7 +1,7 @@
 """What does a deal cost in `arena compare --fast`, beside `play_matches` with the same bots?
 
-Both are measured in CPU time, with the command's worker processes included. The command is run for few pairs and for
-many, and the difference is the cost of the extra deals. What is left is the cost of starting it.
+Both are measured in CPU time, with the command's worker process included, and at once, as a machine's speed drifts.
+The command is run for few pairs and for many. The difference is the cost of the extra deals, and the rest is its start.
 """
 
 import argparse
@@ -20,25 +20,22 @@ FEW_PAIRS = 1
 PAIRS = {"lowest": 40, "thrifty": 8}
 
 
-def command_cost(bot: str, pairs: int) -> tuple[float, int]:
-    """CPU seconds, and deals."""
-    words = ["compare", bot, bot, "--against", bot, "--fast", "--margin", "0", "--max-pairs", str(pairs), "--json"]
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run([sys.executable, "-m", "arena", *words], capture_output=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, json.loads(done.stdout)["deals"]
+def side_by_side(bot: str, pairs: int) -> tuple[float, int, float]:
+    """The command's CPU seconds and deals, and what a deal cost in `play_matches` meanwhile."""
+    words = ["compare", bot, bot, "--against", bot, "--fast", "--margin", "0", "--max-pairs", str(pairs)]
+    command = [sys.executable, "-m", "arena", *words, "--workers", "1", "--json"]
+    before, started, matches = resource.getrusage(resource.RUSAGE_CHILDREN), time.process_time(), 0
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            play_matches([bot] * 4, matches=1, deals=10, seed=time.time_ns())
+            matches += 1
+        deals = json.load(process.stdout)["deals"]
+    after, sdk = resource.getrusage(resource.RUSAGE_CHILDREN), (time.process_time() - started) / (40 * matches)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, deals, sdk
 
 
 def ratio(bot: str, pairs: int) -> float:
-    def in_the_sdk() -> float:
-        started = time.process_time()
-        play_matches([bot] * 4, matches=pairs, seed=time.time_ns())
-        return time.process_time() - started
-
-    # Half of the SDK's matches come before the command and half after, as the machine's speed drifts.
-    sdk = in_the_sdk()
-    (few, few_deals), (many, deals) = command_cost(bot, FEW_PAIRS), command_cost(bot, pairs)
-    sdk = (sdk + in_the_sdk()) / deals
+    (few, few_deals, _), (many, deals, sdk) = side_by_side(bot, FEW_PAIRS), side_by_side(bot, pairs)
     fast = (many - few) / (deals - few_deals)
     print(
         f"{bot}: {1000 * fast:.2f} ms a deal, and {1000 * sdk:.2f} in play_matches ({fast / sdk:.2f} times); "

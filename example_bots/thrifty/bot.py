@@ -7,7 +7,7 @@ luck; one that nobody can beat is an asset, since it wins the lead. Thrifty make
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 
 from arena_sdk import PASS, Bot, Card, Move, Parameter, View, run
@@ -24,6 +24,12 @@ MOST_FIVES = 30  # A large hand holds hundreds, and a plan needs only those that
 def chance_of_set(copies: int, size: int, share: float) -> float:
     """The chance that a hand with this share of the unseen cards has `size` of a rank's `copies`."""
     return sum(math.comb(copies, n) * share**n * (1 - share) ** (copies - n) for n in range(size, copies + 1))
+
+
+@lru_cache(maxsize=4096)
+def expected_sets(copies: int, size: int, opponents: tuple[int, ...], unseen: int) -> float:
+    """How many opponents, with these numbers of cards, can be expected to have `size` of a rank's `copies`."""
+    return sum(chance_of_set(copies, size, round(count / unseen, 2)) for count in opponents if count >= size)
 
 
 def without(hand: Sequence[Card], cards: Sequence[Card]) -> list[Card]:
@@ -46,7 +52,8 @@ class Outlook:
         self.wild = set(filter(view.is_wild, view.hand))
         self.unseen = Counter(self.strength[card] for card in view.unseen)
         self.unseen_wilds = sum(map(view.is_wild, view.unseen))
-        self.opponents = [count for seat, count in enumerate(view.counts) if count and seat != view.seat]
+        self.unseen_count = len(view.unseen)
+        self.opponents = tuple(count for seat, count in enumerate(view.counts) if count and seat != view.seat)
         self.safeties: dict[tuple[int, int], float] = {}
         self.burdens: dict[tuple[int, int], float] = {}
 
@@ -68,8 +75,7 @@ class Outlook:
         if size == 1:
             return self.unseen[other]
         copies = self.unseen[other] + (self.unseen_wilds if other <= self.top else 0)
-        shares = [round(count / self.unseen.total(), 2) for count in self.opponents if count >= size]
-        return sum(chance_of_set(copies, size, share) for share in shares)
+        return expected_sets(copies, size, self.opponents, self.unseen_count)
 
     def group_burden(self, strength: int, size: int) -> float:
         asset = self.unbeatable[min(size, 3)] * self.safety(strength, size)
@@ -87,9 +93,8 @@ class Outlook:
         if self.rules.finish_on_bomb == "scum":
             strengths = [self.strength[card] for card in cards]
             bombs = sum(strength >= self.top for strength in strengths)
-            burden += (
-                self.bot.late_bomb * bombs / max(1, len({strength for strength in strengths if strength < self.top}))
-            )
+            other_groups = len({strength for strength in strengths if strength < self.top})
+            burden += self.bot.late_bomb * bombs / max(1, other_groups)
         return burden - wilds
 
     def sets_burden(self, cards: Sequence[Card]) -> float:

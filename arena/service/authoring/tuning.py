@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from statistics import fmean
+from statistics import median
 from typing import Any, Literal
 
 from pydantic import Field, ValidationError
@@ -19,9 +19,6 @@ from arena.service.authoring.parameters import split_reference, written
 from arena.service.authoring.search import Round, Search, round_size
 from arena.service.views import ApiModel
 from arena_sdk import Parameter
-
-MATCHES_EACH = 2
-"""The matches that each candidate of a round plays. Many candidates on a few deals teach more than few on many."""
 
 _LARGEST_FILE = 64 * 1024 * 1024
 
@@ -69,7 +66,7 @@ class TuningView(ApiModel):
 
 class FaultyRoundError(ArenaError):
     def __init__(self, record: MatchRecord) -> None:
-        super().__init__("The search cannot go on, as every candidate's matches end in a fault.")
+        super().__init__("The search cannot go on, as a fault ended every match of a round.")
         self.record = record
 
 
@@ -127,7 +124,7 @@ class Tuning:
         self.rounds: list[Round] = []
         self._parameters = parameters
         self._search = Search(parameters, self.start, options.seed)
-        self.matches_a_round = MATCHES_EACH * round_size(len(parameters))
+        self.matches_a_round = round_size(len(parameters))
         self.first_fault: MatchRecord | None = None
 
     def go_on_from(self, earlier: Progress, *, any_seed: bool) -> None:
@@ -150,19 +147,19 @@ class Tuning:
             self._search.tell(played)
 
     def search(self, play: Play, matches: int) -> Iterator[int]:
-        """Play whole rounds until about `matches` have been played in all. Gives the count after each match."""
-        while len(self.rounds) < self.rounds_in(matches):
-            points = self._search.ask()
-            numbers = range(MATCHES_EACH * len(self.rounds), MATCHES_EACH * (len(self.rounds) + 1))
-            options = replace(self._options, seed=f"{self._options.seed}/search")
-            candidates = [self._with(self._search.values(point)) for point in points]
-            specs = [options.spec(each, self._opponents, number) for number in numbers for each in candidates]
-            records = []
+        """Play whole rounds until about `matches` have been played in all. Gives the count after each match.
+
+        Each candidate plays one match, since many rounds on few deals teach more than few on many.
+        """
+        options = replace(self._options, seed=f"{self._options.seed}/search")
+        while (number := len(self.rounds)) < self.rounds_in(matches):
+            points, records = self._search.ask(), []
+            specs = [options.spec(self._with(self._search.values(at)), self._opponents, number) for at in points]
             with closing(play(specs)) as played:
                 for record in played:
                     records.append(record)
-                    yield len(self.rounds) * self.matches_a_round + len(records)
-            self.rounds.append(self._scored(points, numbers, records))
+                    yield number * self.matches_a_round + len(records)
+            self.rounds.append(self._scored(points, records))
             self._search.tell(self.rounds[-1])
             self.save(finished=False)
 
@@ -202,17 +199,14 @@ class Tuning:
         name = f"{split_reference(self._bot.name)[0]}:{written(values)}"
         return self._bot.model_copy(update={"name": name, "parameters": values})
 
-    def _scored(self, points: Sequence[tuple[float, ...]], numbers: range, records: Sequence[MatchRecord]) -> Round:
-        """A match that an opponent's fault spoilt for one candidate counts for none, so all have the same deals."""
+    def _scored(self, points: Sequence[tuple[float, ...]], records: Sequence[MatchRecord]) -> Round:
+        """A candidate whose match an opponent's fault ended is taken to be middling."""
         faulty = [record for record in records if record.replay.faults]
-        self.first_fault = self.first_fault or next(iter(faulty), None)
-        by_match = []
-        for index, number in enumerate(numbers):
-            seat = table_of(len(self._opponents), self._options.rules.players, number).index(None)
-            row = [score_of(each.replay, seat) for each in records[index * len(points) : (index + 1) * len(points)]]
-            if None not in row:
-                by_match.append([score or 0.0 for score in row])
-        if not by_match or len(faulty) == len(records):
+        if len(faulty) == len(records):
             raise FaultyRoundError(faulty[0])
-        scores = tuple(fmean(column) for column in zip(*by_match, strict=True))
-        return Round(points=tuple(points), scores=scores, faults=len(faulty))
+        self.first_fault = self.first_fault or next(iter(faulty), None)
+        seat = table_of(len(self._opponents), self._options.rules.players, len(self.rounds)).index(None)
+        scores = [score_of(record.replay, seat) for record in records]
+        middling = median(score for score in scores if score is not None)
+        known = tuple(middling if score is None else score for score in scores)
+        return Round(points=tuple(points), scores=known, faults=len(faulty))

@@ -66,7 +66,7 @@ def test_it_says_when_it_found_no_gain(timid):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "message"),
-    [("", "declares no parameters"), ("x = Parameter(1, 0, 2)", "every candidate's matches end in a fault")],
+    [("", "declares no parameters"), ("x = Parameter(1, 0, 2)", "a fault ended every match")],
 )
 def test_a_bot_that_cannot_be_tuned_is_told_why(make_bot, body, message):
     bot = make_bot("broken", f"{body}\ndef play(self, view): 1 / 0")
