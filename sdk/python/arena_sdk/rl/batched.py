@@ -30,6 +30,8 @@ class PresidentVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         deals: int,
         autoreset_mode: AutoresetMode | str,
     ) -> None:
+        # First, since an older Gymnasium closes even an environment whose arguments were refused.
+        self._episodes: dict[int, Episode] = {}
         self.encoding = encoding
         self.num_envs = require_count("num_envs", num_envs)
         self._deals = require_count("deals", deals)
@@ -46,7 +48,6 @@ class PresidentVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._layout = Layout(encoding)
         self._randoms = [Random() for _ in range(self.num_envs)]
-        self._episodes: dict[int, Episode] = {}
         self._ended = np.zeros(self.num_envs, bool)
         self._ready = False
 
