@@ -4,8 +4,6 @@ Each plays mirrored classic matches against three `thrifty`, in one process, und
 """
 
 import runpy
-import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -14,7 +12,7 @@ from arena.shipped import shipped
 from arena_sdk import Bot
 from arena_sdk.examples import bot_class
 from arena_sdk.matches import play_matches
-from tests.support.pages import ROOT, code_blocks
+from tests.support.pages import code_blocks
 
 
 def load(file: Path, name: str) -> type[Bot]:
@@ -26,12 +24,9 @@ def contenders(scratch: Path) -> dict[str, type[Bot]]:
     for block in code_blocks("writing-a-bot.md", "python"):
         (scratch / block.splitlines()[0].removeprefix("# ")).write_text(block)
     sys.path.insert(0, str(scratch / "mybot"))
-    shutil.copytree(ROOT / "examples/rl", scratch / "learner")
-    subprocess.run([sys.executable, scratch / "learner/train.py"], stdout=subprocess.DEVNULL, check=True)
     return {
         "starter": load(shipped("starters") / "python/bot.py", "MyBot"),
         "saver": load(scratch / "mybot/saver.py", "Saver"),
-        "learner": load(scratch / "learner/bot.py", "Linear"),
         "search": load(scratch / "mybot/bot.py", "MyBot"),
     }
 

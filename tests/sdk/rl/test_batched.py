@@ -80,6 +80,7 @@ def test_observations_masks_and_points_equal_those_of_the_pettingzoo_environment
         assert asked.issuperset(each for observations in others for each in observations)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["classic", "party"])
 def test_a_bot_and_its_batched_policy_are_the_same_opponent(preset):
     class Scrambled(rl.PolicyBot):
