@@ -26,6 +26,7 @@ _PANELS = {
         "compare": ("compare:compare", "Find out whether one bot is better than another."),
         "review": ("review:review", "Find the decisions that cost a bot the most."),
         "tune": ("tune:tune", "Search for better values of a bot's parameters."),
+        "dataset": ("dataset:dataset", "Export decisions for imitation learning."),
         "debug": ("debug:debug", "Run a bot through a recorded match, to find a bug."),
     },
     "Compete": {

@@ -27,7 +27,8 @@ from arena.service.operations.restore import restore
 from arena.service.settings import read_settings
 from arena.web.viewer.export import export_html
 from arena_sdk.president.rules_text import parse_rules
-from arena_sdk.replays import decisions
+from arena_sdk.replays import decisions, read_dataset
+from arena_sdk.replays.dataset import row_of
 
 SCRIPT = b'''# /// script
 # dependencies = []
@@ -184,6 +185,20 @@ def replay_streams(scratch):
     return read
 
 
+def datasets(scratch):
+    sample = Path(__file__).parents[1] / "records/samples/format-1.replay"
+    lines = [json.dumps(row_of(decision, "1")).encode() for decision in decisions(sample, 0, leg=0)]
+
+    def read(damage, rng):
+        line = rng.choice(lines)
+        data = damage(line, LONGEST_TEXT) if rng.random() < 0.9 else damage(gzip.compress(line, 1), 4096)
+        (scratch / "dataset").write_bytes(data)
+        for _ in read_dataset(scratch / "dataset"):
+            pass
+
+    return read
+
+
 def backups(scratch):
     with closing(Home(scratch / "old")) as home:
         (home.created() / "arena.toml").write_text("[limits]\nmove_ms = 200\n")
@@ -210,6 +225,6 @@ READERS = {
     "image": uploads(an_image),
     **{
         reader.__name__: reader
-        for reader in (dockerfiles, rules, deadlines, settings, replays, replay_streams, backups)
+        for reader in (dockerfiles, rules, deadlines, settings, replays, replay_streams, datasets, backups)
     },
 }

@@ -1,8 +1,9 @@
 """Turns the game's own types into the protocol's messages, and back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from functools import lru_cache
+from types import SimpleNamespace
 from typing import Any
 
 from google.protobuf.unknown_fields import UnknownFieldSet
@@ -39,6 +40,13 @@ def plain_event(event: Event) -> tuple[str, dict[str, Any]]:
     """The event's name in the protocol, and its fields as JSON values."""
     kind = _KINDS[type(event)]
     return kind, _converted(event, kind, _WRITERS)
+
+
+def read_plain_event(kind: str, values: Mapping[str, Any]) -> Event | None:
+    """The reverse of `plain_event`. None for a kind that is newer than this SDK."""
+    if kind not in _EVENT_TYPES:
+        return None
+    return _EVENT_TYPES[kind](**_converted(SimpleNamespace(**values), kind, _READERS))
 
 
 def write_event(event: Event) -> pb.Event:

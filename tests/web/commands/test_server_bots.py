@@ -4,6 +4,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from sqlalchemy import delete, update
 
 from arena.cli.backends.remote.client import Client
 from arena.cli.backends.remote.saved_login import Login
@@ -15,6 +16,9 @@ from arena.service.accounts import teams
 from arena.service.home import Home
 from arena.service.reports.bots import get_bot
 from arena.service.scheduling.agendas import Challenges, Forever
+from arena.store.matches import StoredReplay
+from arena.store.tournaments import Tournament
+from arena_sdk.replays import read_dataset
 from tests.support.cli import arena, arena_json
 from tests.support.contest import Contest
 from tests.web.world import HOSTILE, ORGANISER, OTHER, OWNER
@@ -137,3 +141,18 @@ def test_a_server_that_says_to_slow_down_is_obeyed(monkeypatch, retry_after, wai
                 client.send("GET", "/matches")
         server.shutdown()
     assert slept == waits
+
+
+@pytest.mark.slow
+def test_a_dataset_from_a_server_holds_only_the_matches_that_the_caller_may_watch(world, log_in, tmp_path):
+    rated = [match.id for match in world.contest.matches(ladder="main", purpose="ladder")]
+    world.make_secret(rated[0])
+    with world.home.db.write() as session:
+        session.execute(delete(StoredReplay).where(StoredReplay.match_id == rated[1]))
+        session.execute(update(Tournament).values(published=False))
+    assert world.contest.matches(purpose="tournament")
+    log_in(OTHER)
+    said = arena("dataset", "-o", tmp_path / "rows").stderr
+    assert {example.match for example in read_dataset(tmp_path / "rows")} == set(map(str, rated[2:]))
+    assert "Left out 1 match whose cards are not public yet" in said
+    assert "Left out 1 match whose replay is no longer stored" in said

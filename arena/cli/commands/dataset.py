@@ -1,0 +1,123 @@
+"""`arena dataset`."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, BinaryIO, Literal
+
+import typer
+
+from arena.cli.backends.backend import backend
+from arena.cli.display.output import JsonFlag, activity, print_json, tell
+from arena.cli.options import require_writable
+from arena.cli.replay_source import load_replay
+from arena.records import replay_file
+from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
+from arena.records.replay import Replay
+from arena.records.text import counted
+from arena.service.authoring.dataset import DatasetWriter, packed_as
+from arena.service.operations.whole_file import whole_file
+from arena.service.views import MatchFilter
+
+_USUAL_MATCHES = 100
+
+_Matches = Iterator[tuple[str, Replay]]
+
+
+def dataset(
+    replays: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="REPLAY...", help="Files, folders of them, or ids. By default, the latest matches."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Where to write. A name that ends in .gz is compressed."),
+    ] = None,
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Take only this bot's decisions.")] = None,
+    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="Take only this ladder's matches.")] = None,
+    purpose: Annotated[
+        Literal["ladder", "tournament", "challenge", "validation"] | None,
+        typer.Option(help="Take only this kind of match. Validation matches are otherwise left out."),
+    ] = None,
+    last: Annotated[
+        int | None, typer.Option(min=1, help="How many of the latest matches.", show_default=str(_USUAL_MATCHES))
+    ] = None,
+    forced: Annotated[bool, typer.Option("--forced", help="Include turns that had only one legal move.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write decisions as lines of JSON, for imitation learning: what the seat knew, its answer, and how it ended."""
+    if replays and (ladder or purpose or last):
+        raise ArenaError(
+            "--ladder, --purpose and --last choose among an arena's matches. Give those or replays."
+        )
+    if as_json and output is None:
+        raise ArenaError("--json prints a summary, so it needs --output. Without both, the rows are printed.")
+    output, skipped = output and output.expanduser(), Counter[str]()
+    if replays:
+        matches = _named(replays, output)
+    else:
+        matches = _latest(MatchFilter(ladder=ladder, bot=bot, purpose=purpose), last, skipped)
+    with _destination(output) as file, activity("Finding the matches") as show:
+        writer = DatasetWriter(file, bot, forced)
+        for match, replay in matches:
+            if not writer.add(match, replay):
+                skipped[f"in which no bot is named {bot!r}"] += 1
+            show(f"{counted(writer.matches, 'match', 'matches')}, {counted(writer.rows, 'row')}")
+        left_out = [f"Left out {counted(count, 'match', 'matches')} {why}." for why, count in skipped.items()]
+        if not writer.rows:
+            raise ArenaError(" ".join(["There is no decision to write.", *(left_out or ["No finished match fits."])]))
+    for remark in left_out:
+        tell(remark, "yellow")
+    if as_json:
+        print_json({"file": output, "matches": writer.matches, "rows": writer.rows, "skipped": skipped.total()})
+    else:
+        written = f"{counted(writer.rows, 'row')} from {counted(writer.matches, 'match', 'matches')}"
+        tell(f"Wrote {written}{f' to {output}' if output else ''}.")
+
+
+def _named(references: list[str], output: Path | None) -> _Matches:
+    every: list[str] = []
+    for reference in references:
+        if (path := Path(reference).expanduser()).is_dir():
+            if not (found := sorted(str(each) for each in path.rglob(f"*{replay_file.SUFFIX}") if each.is_file())):
+                raise NotFoundError(f"The folder {reference} holds no {replay_file.SUFFIX} file.")
+            every += found
+        else:
+            every.append(reference)
+    paths = (Path(each).expanduser() for each in every)
+    if output and output.exists() and any(path.exists() and output.samefile(path) for path in paths):
+        raise ArenaError(f"{output} is one of the replays. Choose another file.")
+    return ((each, load_replay(each).replay) for each in dict.fromkeys(every))
+
+
+def _latest(chosen: MatchFilter, last: int | None, skipped: Counter[str]) -> _Matches:
+    """One request at a time, so that a server is asked no more of than by someone who watches replays."""
+    arena = backend()
+    found = arena.matches(chosen, last or _USUAL_MATCHES + 1)
+    if last is None and len(found) > _USUAL_MATCHES:
+        tell(f"These are the latest {_USUAL_MATCHES} matches. For more, use --last.", "dim")
+    for match in found[-(last or _USUAL_MATCHES) :]:
+        try:
+            yield str(match.id), replay_file.decode(arena.replay(match.id))
+        except NotFoundError:
+            skipped["whose replay is no longer stored"] += 1
+        except NotAllowedError:
+            # Any other refusal, as of a token that was revoked meanwhile, would be the same for all the rest.
+            if not match.secret:
+                raise
+            skipped["whose cards are not public yet"] += 1
+
+
+@contextmanager
+def _destination(output: Path | None) -> Iterator[BinaryIO]:
+    """A file appears whole or not at all, so a run that fails leaves an earlier dataset as it was."""
+    if output is None:
+        yield sys.stdout.buffer
+        return
+    require_writable(output, "--output")
+    if output.exists() and not output.is_file():
+        raise ArenaError(f"{output} is not a plain file. To send the rows to another program, leave out --output.")
+    with whole_file(output.resolve(), ".dataset-") as file, packed_as(output, file) as packed:
+        yield packed
