@@ -7,6 +7,7 @@ from pydantic import Field
 from arena.records.base import Digest, Record
 from arena.records.match import MatchRecord, MatchSpec
 from arena.records.program import Program
+from arena.records.review import Review
 
 
 class BuildTask(Record):
@@ -30,6 +31,18 @@ class MatchTask(Record):
         return {entrant.program.artifact for entrant in self.spec.entrants if entrant.program}
 
 
+class ReviewTask(Record):
+    kind: Literal["review"] = "review"
+    replay: bytes
+    """As a file."""
+    bot: int
+    most_deals: int
+
+    @property
+    def files(self) -> set[str]:
+        return set()
+
+
 class BuildOutcome(Record):
     kind: Literal["built"] = "built"
     program: Program
@@ -49,6 +62,14 @@ class MatchOutcome(Record):
     record: MatchRecord
 
 
+class ReviewOutcome(Record):
+    """It has a `review`, or a `failure` that trying again would only repeat."""
+
+    kind: Literal["reviewed"] = "reviewed"
+    review: Review | None = None
+    failure: str | None = None
+
+
 class Voided(Record):
     """The platform is to blame, so the same task will be tried again."""
 
@@ -56,5 +77,12 @@ class Voided(Record):
     reason: str
 
 
-Task = Annotated[BuildTask | MatchTask, Field(discriminator="kind")]
-Outcome = Annotated[BuildOutcome | BuildFailed | MatchOutcome | Voided, Field(discriminator="kind")]
+Task = Annotated[BuildTask | MatchTask | ReviewTask, Field(discriminator="kind")]
+Outcome = Annotated[BuildOutcome | BuildFailed | MatchOutcome | ReviewOutcome | Voided, Field(discriminator="kind")]
+
+
+def is_clean(outcome: Outcome) -> bool:
+    """Whether it holds no failure that a broken platform might have caused."""
+    if isinstance(outcome, MatchOutcome):
+        return not outcome.record.replay.faults
+    return isinstance(outcome, BuildOutcome | ReviewOutcome)

@@ -236,6 +236,7 @@ class Status(ApiModel):
     abandoned: int
     running: list[JobView]
     resting: list[str] = Field(default=[], description="The ladders that are settled, and so do not play")
+    reviewing: int = Field(default=0, description="Workers that are busy with reviews, which are private")
 
 
 class UploadLimits(ApiModel):

@@ -28,6 +28,11 @@ def hides_cards(match: Match, actor: Actor) -> bool:
     return match.secret and not actor.staff
 
 
+def visible_cards(actor: Actor) -> ColumnElement[bool]:
+    """The matches that are visible, and whose cards are not hidden."""
+    return true() if actor.staff else visible_matches(actor) & ~Match.secret
+
+
 def visible_tournaments(actor: Actor) -> ColumnElement[bool]:
     entered = select(TournamentEntry.tournament_id).where(*_own_entries(actor))
     return true() if actor.staff else Tournament.published | Tournament.id.in_(entered)
@@ -38,7 +43,8 @@ def visible_bots(actor: Actor) -> ColumnElement[bool]:
 
 
 def visible_jobs(actor: Actor) -> ColumnElement[bool]:
-    return true() if actor.staff else _is_public(Job.tournament_id)
+    """A review's job is shown only through its review, which is private. The first release's command knows of none."""
+    return (Job.purpose != Purpose.REVIEW) & (true() if actor.staff else _is_public(Job.tournament_id))
 
 
 def visible_matches(actor: Actor) -> ColumnElement[bool]:

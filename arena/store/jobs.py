@@ -18,7 +18,7 @@ class JobState(StrEnum):
 
 
 class Job(Base):
-    """A build or a match. The transaction that records its outcome deletes it, so no outcome counts twice."""
+    """A build, a match or a review. The transaction that records its outcome deletes it, so none counts twice."""
 
     __tablename__ = "jobs"
     # SQLite would otherwise give a deleted job's id to the next one, and a late result would find the wrong job.

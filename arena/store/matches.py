@@ -17,6 +17,7 @@ class Purpose(StrEnum):
     CHALLENGE = "challenge"
     TOURNAMENT = "tournament"
     LADDER = "ladder"
+    REVIEW = "review"
 
 
 class Match(Base):

@@ -6,8 +6,19 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from arena.records.errors import PlatformError, SubmissionError
-from arena.records.jobs import BuildFailed, BuildOutcome, BuildTask, MatchOutcome, Outcome, Task, Voided
+from arena.records import replay_file
+from arena.records.errors import ArenaError, PlatformError, SubmissionError
+from arena.records.jobs import (
+    BuildFailed,
+    BuildOutcome,
+    BuildTask,
+    MatchOutcome,
+    Outcome,
+    ReviewOutcome,
+    ReviewTask,
+    Task,
+    Voided,
+)
 from arena.records.match import MatchRecord, MatchSpec
 from arena.referee.match import play_match
 from arena.referee.public import Sink, stage_event
@@ -32,6 +43,8 @@ class Executor:
         try:
             if isinstance(task, BuildTask):
                 return self._build(fetch(task.bundle), destination)
+            if isinstance(task, ReviewTask):
+                return _review(task)
             if sink and task.report_stages:
                 sink(stage_event("installing"))
                 install_entrants(self._sandbox, task.spec, fetch)
@@ -56,6 +69,19 @@ class Executor:
         except SubmissionError as error:
             return BuildFailed(reason=str(error), log=error.log)
         return BuildOutcome(program=built.program, log=built.log)
+
+
+def _review(task: ReviewTask) -> ReviewOutcome:
+    """A void would pause the play of others, and the same task would fail in the same way each time."""
+    from arena.review.engine import review_match
+
+    try:
+        return ReviewOutcome(review=review_match(replay_file.decode(task.replay), task.bot, most_deals=task.most_deals))
+    except ArenaError as error:
+        return ReviewOutcome(failure=str(error))
+    except Exception as error:
+        _log.exception("A review failed")
+        return ReviewOutcome(failure=f"The arena failed with {type(error).__name__}. The worker's log has the details.")
 
 
 def install_entrants(sandbox: Sandbox, spec: MatchSpec, fetch: Fetch) -> None:

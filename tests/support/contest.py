@@ -6,7 +6,7 @@ import itertools
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
-from arena.records.jobs import BuildTask, MatchOutcome
+from arena.records.jobs import MatchOutcome, MatchTask
 from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
 from arena.service.access import ORGANISER
@@ -84,7 +84,7 @@ class InProcessPool:
             return [(job_id, threads.submit(self.outcome, task).result())]
 
     def outcome(self, task):
-        if isinstance(task, BuildTask):
+        if not isinstance(task, MatchTask):
             with self.home.open_sandbox("none") as sandbox, self.home.blobs.scratch() as scratch:
                 outcome = Executor(sandbox).execute(task, self.home.blobs.fetch, scratch / "artifact")
                 if outcome.kind == "built":

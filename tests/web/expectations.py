@@ -24,6 +24,10 @@ def owner_or_staff(status=200, **request):
     return (401, 403, status, status, status), request
 
 
+def reviewed(status=200, **request):
+    return (401, 404, status, status, status), request | {"path": {"review_id": 1}}
+
+
 def staff(status=200, **request):
     return (401, 403, 403, status, status), request
 
@@ -83,6 +87,18 @@ EXPECTED = {
     "POST /bots/{name}/retire": owner(303),
     "GET /challenge": members(),
     "POST /challenge": owner(303, data={"bots": ["ace", "bee", ""]}),
+    # Reviews. The first match is the validation of Ada's bot.
+    "POST /matches/{match_id}/reviews": owner_or_staff(303, path={"match_id": 1}, data={"position": "0"}),
+    "GET /reviews": members(),
+    "GET /reviews/{review_id}": reviewed(),
+    "GET /reviews/{review_id}/progress": reviewed(303),
+    "POST /reviews/{review_id}/retry": reviewed(303),
+    "GET /reviews/{review_id}/viewer": reviewed(),
+    "GET /reviews/{review_id}/viewer/{index}": reviewed(shows_private=True),
+    "POST /play/{table_id}/review": members(404),
+    "GET /api/v1/reviews": members(),
+    "POST /api/v1/reviews": owner_or_staff(202, json={"match": 1, "bot": "ace"}),
+    "GET /api/v1/reviews/{review_id}": reviewed(),
     # The organiser
     "GET /organiser": organiser(),
     "POST /organiser/ladders": organiser(303, data={"name": "new"}),

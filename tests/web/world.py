@@ -8,7 +8,8 @@ from arena.service.access import Actor
 from arena.service.accounts import credentials, invitations, users
 from arena.service.bots.challenges import challenge
 from arena.service.ladders import ladders
-from arena.service.scheduling.agendas import Requests
+from arena.service.reviews.requests import request_match_review
+from arena.service.scheduling.agendas import Requests, Reviews
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
@@ -68,6 +69,8 @@ class World:
 
         # A match of Ada's bot `ace`, a challenge that waits, and a token of hers.
         self.match = contest.matches(bot="ace", purpose="ladder")[0].id
+        self.review = request_match_review(home, Actor(OWNER), self.match, "ace")
+        contest.run(Reviews())
         self.job = challenge(home, Actor(OWNER), ["ace", HOSTILE])
         self.token = credentials.create_token(home, OWNER, HOSTILE)
         self.sessions = {name: credentials.open_session(home, name) for name in (OWNER, OTHER, ORGANISER, ASSISTANT)}

@@ -49,9 +49,7 @@ def dataset(
 ) -> None:
     """Write decisions as lines of JSON, for imitation learning: what the seat knew, its answer, and how it ended."""
     if replays and (ladder or purpose or last):
-        raise ArenaError(
-            "--ladder, --purpose and --last choose among an arena's matches. Give those or replays."
-        )
+        raise ArenaError("--ladder, --purpose and --last choose among an arena's matches. Give those or replays.")
     if as_json and output is None:
         raise ArenaError("--json prints a summary, so it needs --output. Without both, the rows are printed.")
     output, skipped = output and output.expanduser(), Counter[str]()

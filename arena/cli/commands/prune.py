@@ -25,6 +25,7 @@ def prune(
     rows = [
         ("Replays", _described(limits.replay_days, limits.replay_mb), pruned.replays),
         ("Bots' output", _described(limits.log_days, limits.log_mb), pruned.logs),
+        ("Reviews", _described(limits.review_days), pruned.reviews),
         ("Retired versions", _described(limits.retired_days), pruned.versions),
         ("Their files", "", pruned.files),
         ("Idle images", _described(limits.image_days), pruned.images),

@@ -22,6 +22,8 @@ class SiteSettings(Record):
     uploads_per_hour: int = Field(default=30, ge=1, description="For each user; a rollback or entry counts too")
     challenges_per_hour: int = Field(default=30, ge=1, description="For each user")
     pending_challenges: int = Field(default=3, ge=1, description="Challenges that one user may have waiting")
+    reviews_per_day: int = Field(default=10, ge=0, le=10**6, description="For each user; 0 turns reviews off")
+    review_deals: int = Field(default=40, ge=1, description="A review of a longer match covers only its first deals")
     bots_per_owner: int = Field(default=5, ge=1, description="Bots that are not retired")
     stored_mb_per_owner: int = Field(default=500, ge=1, description="All of an owner's stored uploads")
 

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from arena.records.jobs import BuildTask, MatchTask, Task
+from arena.records.jobs import BuildTask, MatchTask, ReviewTask, Task
 from arena.records.match import MatchSpec
 from arena.service.bots.versions import entrant_of
 from arena.service.ladders.ladders import ladder_limits
@@ -40,6 +40,10 @@ def queue_match(
     seats = [[player.version_id, player.id] if isinstance(player, Entry) else [player.id, None] for player in players]
     task = MatchTask(spec=spec, report_stages=purpose == Purpose.VALIDATION).model_dump(mode="json")
     return _added(session, Job(purpose=purpose, task=task, seats=seats, **columns))
+
+
+def queue_review(session: Session, task: ReviewTask, requested_by: str | None) -> Job:
+    return _added(session, Job(purpose=Purpose.REVIEW, task=task.model_dump(mode="json"), requested_by=requested_by))
 
 
 def ladder_spec(settings: Settings, ladder: Ladder, versions: Sequence[Version]) -> MatchSpec:

@@ -11,7 +11,18 @@ from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
-from arena.records.jobs import BuildFailed, BuildOutcome, BuildTask, MatchOutcome, MatchTask, Outcome, Task, Voided
+from arena.records.jobs import (
+    BuildFailed,
+    BuildOutcome,
+    BuildTask,
+    MatchOutcome,
+    MatchTask,
+    Outcome,
+    ReviewOutcome,
+    ReviewTask,
+    Task,
+    Voided,
+)
 from arena.referee.verify import verify_against
 from arena.service.bots.jobs import task_of
 from arena.service.bots.submissions import require_room
@@ -135,11 +146,13 @@ def _flaw(home: Home, task: Task, outcome: Outcome) -> str | None:
             if len(record.logs) != len(spec.entrants):
                 return "It does not have one log for each bot."
             return verify_against(record.replay, spec)
+        case ReviewTask(bot=bot), ReviewOutcome(review=review):
+            return None if review is None or review.bot == bot else "It reviews another bot."
     return f"A {task.kind} cannot end as {outcome.kind}."
 
 
 def _is_public(job: Job) -> bool:
-    return not job.secret and job.purpose not in (Purpose.BUILD, Purpose.VALIDATION)
+    return not job.secret and job.purpose not in (Purpose.BUILD, Purpose.VALIDATION, Purpose.REVIEW)
 
 
 def _held_job(home: Home, token_id: int, lease_id: str) -> Job:

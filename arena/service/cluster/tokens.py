@@ -66,7 +66,7 @@ def revoke_token(home: Home, name: str) -> Revoked:
             job.state, job.runner_id = JobState.QUEUED, None
             session.execute(update(Lease).where(Lease.job_id == job.id).values(ended=True))
             # A tournament's tables share their cards, so one cannot have others.
-            if job.purpose not in (Purpose.BUILD, Purpose.TOURNAMENT):
+            if job.purpose not in (Purpose.BUILD, Purpose.REVIEW, Purpose.TOURNAMENT):
                 job.task = {**job.task, "spec": {**job.task["spec"], "seed": new_seed()}}
         took_part = exists().where(KnownWorker.token_id == token.id, KnownWorker.seen_at >= Tournament.created_at)
         exposed = UNDER_WAY & (took_part | Tournament.id.in_([job.tournament_id for job in jobs]))

@@ -12,7 +12,7 @@ from arena.records.program import DEFAULT_SANDBOX
 from arena.service.cluster.pool_choice import open_pool
 from arena.service.home import Home
 from arena.service.reports.status import STARTING
-from arena.service.scheduling.agendas import Challenges, Forever, LadderPlay, Requests
+from arena.service.scheduling.agendas import Challenges, Forever, LadderPlay, Requests, Reviews
 from arena.service.scheduling.runners import registered
 from arena.service.scheduling.scheduler import Scheduler
 from arena.service.tournaments.agenda import TournamentPlay
@@ -42,7 +42,7 @@ def scheduling(home: Home, workers: int | None = None) -> Iterator[None]:
 
 def site_scheduler(home: Home, pool: Pool) -> Scheduler:
     uploads = Requests(weight=_UPLOADS_WEIGHT)
-    agendas = [uploads, Challenges(), TournamentPlay(), LadderPlay(home.settings), Forever()]
+    agendas = [uploads, Challenges(), TournamentPlay(), LadderPlay(home.settings), Reviews(), Forever()]
     return Scheduler(home, pool, agendas, urgent=uploads, live=True)
 
 

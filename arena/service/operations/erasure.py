@@ -20,6 +20,7 @@ from arena.service.home import Home
 from arena.service.names import name_key, no_such, usable_name
 from arena.service.operations.removal import drop_jobs, files_only_of, remove_files, require_no_build
 from arena.service.operations.stored_files import removal_lock
+from arena.service.reviews.removal import drop_reviews
 from arena.service.views import ApiModel
 from arena.store.accounts import Credential, Invitation, User
 from arena.store.base import now
@@ -27,6 +28,7 @@ from arena.store.bots import Bot, Entry, Extension
 from arena.store.jobs import Job
 from arena.store.matches import SeatResult, StoredLog
 from arena.store.posts import Post
+from arena.store.reviews import StoredReview
 from arena.store.tournaments import Tournament, TournamentEntry
 
 _ERASED = "Its owner's data was erased."
@@ -175,6 +177,7 @@ def _erase_bot(session: Session, bot: Bot, name: str) -> None:
         entry.reason, entry.disqualified = entry.reason and _ERASED, entry.disqualified and _ERASED
     seats = select(SeatResult.match_id, SeatResult.position).where(SeatResult.bot_id == bot.id)
     session.execute(delete(StoredLog).where(tuple_(StoredLog.match_id, StoredLog.position).in_(seats)))
+    drop_reviews(session, tuple_(StoredReview.match_id, StoredReview.position).in_(seats))
 
 
 def _rename_shared_bots(session: Session, traces: _Traces) -> dict[int, str]:
@@ -210,13 +213,15 @@ def _erase_entries(traces: _Traces, names: dict[int, str]) -> None:
 
 def _erase_account(session: Session, traces: _Traces) -> None:
     session.execute(delete(Extension).where(Extension.owner.in_(traces.owners)))
-    session.execute(update(Job).where(Job.requested_by.in_(traces.owners)).values(requested_by=None))
+    for asked in (Job, StoredReview):
+        session.execute(update(asked).where(asked.requested_by.in_(traces.owners)).values(requested_by=None))
     session.execute(update(Entry).where(Entry.late_by.in_(traces.owners)).values(late_by="the organiser"))
     for invitation in session.scalars(select(Invitation)):
         if squashed(invitation.label) in traces.handles:
             invitation.label = ""
     if traces.user:
         session.execute(delete(Credential).where(Credential.user_id == traces.user.id))
+        drop_reviews(session, StoredReview.user_id == traces.user.id)
         session.delete(traces.user)
 
 

@@ -11,11 +11,13 @@ from arena.sandbox import KINDS
 from arena.service.home import Home
 from arena.service.ladders.entries import last_match_id
 from arena.service.operations.stored_files import ARTIFACT, files_of, removal_lock
+from arena.service.reviews.removal import drop_reviews
 from arena.service.scheduling.runners import live_runners
 from arena.service.tournaments.reports import find_tournament
 from arena.store.bots import Bot, Entry, Ladder, Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
+from arena.store.reviews import StoredReview
 from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
 
 
@@ -28,6 +30,7 @@ def delete_tournament(home: Home, name: str) -> None:
             matches = select(Match.id).where(Match.tournament_id == number)
             for table in (Job, ScheduledMatch, TournamentEntry):
                 session.execute(delete(table).where(table.tournament_id == number))
+            drop_reviews(session, StoredReview.match_id.in_(matches))
             for rows in (StoredLog, StoredReplay, SeatResult):
                 session.execute(delete(rows).where(rows.match_id.in_(matches)))
             session.execute(delete(Match).where(Match.tournament_id == number))

@@ -14,10 +14,12 @@ from arena.sandbox import KINDS
 from arena.service.home import Home
 from arena.service.operations.settings import Limit
 from arena.service.operations.stored_files import ARTIFACT, files_of, removal_lock
+from arena.service.reviews.removal import drop_reviews
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState, Version
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match, Purpose, StoredLog, StoredReplay
+from arena.store.reviews import StoredReview
 from arena.store.tournaments import UNDER_WAY, Tournament, TournamentEntry
 
 # Each batch is a transaction of its own, so that play goes on meanwhile.
@@ -34,6 +36,7 @@ class Pruned:
     files: int
     images: int
     jobs: int
+    reviews: int
 
 
 def prune(home: Home, *, dry_run: bool = False) -> Pruned:
@@ -43,9 +46,9 @@ def prune(home: Home, *, dry_run: bool = False) -> Pruned:
         home, StoredReplay, Match.tournament_id.is_(None), limits.replay_days, limits.replay_mb, dry_run
     )
     logs = _prune_by_match(home, StoredLog, true(), limits.log_days, limits.log_mb, dry_run)
-    jobs = _prune_jobs(home, dry_run)
+    jobs, reviews = _prune_jobs(home, dry_run), _prune_reviews(home, dry_run)
     versions, files = _prune_versions(home, dry_run)
-    return Pruned(replays, logs, versions, files, _prune_images(home, dry_run), jobs)
+    return Pruned(replays, logs, versions, files, _prune_images(home, dry_run), jobs, reviews)
 
 
 def _older(
@@ -84,6 +87,16 @@ def _prune_jobs(home: Home, dry_run: bool) -> int:
         count = session.scalar(select(func.count()).where(*due)) or 0
         if not dry_run:
             session.execute(delete(Job).where(*due))
+    return count
+
+
+def _prune_reviews(home: Home, dry_run: bool) -> int:
+    """None goes in its first day, during which it counts towards its user's quota."""
+    due = _older(StoredReview.asked_at, home.settings.retention.review_days) & _older(StoredReview.asked_at, 1)
+    with home.db.write() as session:
+        count = session.scalar(select(func.count()).where(due)) or 0
+        if not dry_run:
+            drop_reviews(session, due)
     return count
 
 

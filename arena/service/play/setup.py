@@ -54,9 +54,11 @@ def game_spec(
         )
 
 
+def told_apart(names: Sequence[str]) -> list[str]:
+    """A name that comes again gets a number."""
+    return [f"{name} ({copy + 1})" if (copy := names[:at].count(name)) else name for at, name in enumerate(names)]
+
+
 def _told_apart(entrants: Sequence[Entrant]) -> tuple[Entrant, ...]:
-    names = [entrant.name for entrant in entrants]
-    return tuple(
-        each.model_copy(update={"name": f"{each.name} ({copy + 1})"}) if (copy := names[:at].count(each.name)) else each
-        for at, each in enumerate(entrants)
-    )
+    names = told_apart([entrant.name for entrant in entrants])
+    return tuple(each.model_copy(update={"name": name}) for each, name in zip(entrants, names, strict=True))

@@ -18,7 +18,7 @@ from arena.store.base import LARGEST_ID
 from arena.store.bots import Version
 from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
 
-_PURPOSES = [purpose.value for purpose in Purpose if purpose != Purpose.BUILD]
+_PURPOSES = [purpose.value for purpose in Purpose if purpose not in (Purpose.BUILD, Purpose.REVIEW)]
 _WHOLE = (
     joinedload(Match.ladder),
     selectinload(Match.seats).options(

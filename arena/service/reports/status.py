@@ -15,7 +15,7 @@ from arena.service.visibility import visible_jobs, visible_matches
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Ladder, Version
 from arena.store.jobs import PENDING, Job, JobState
-from arena.store.matches import Match
+from arena.store.matches import Match, Purpose
 
 STARTING = "The sandbox is being prepared."
 # A reason can name the server's files and hosts, so the public is told only its kind, by the first word found in it.
@@ -34,9 +34,8 @@ def status(home: Home, actor: Actor = STRANGER) -> Status:
         runners = live_runners(home, session)
         alive = [runner.id for runner in runners]
         shown = visible_jobs(actor)
-        running = session.scalars(
-            select(Job).where(Job.state == JobState.RUNNING, Job.runner_id.in_(alive), shown)
-        ).all()
+        under_way = (Job.state == JobState.RUNNING, Job.runner_id.in_(alive))
+        running = session.scalars(select(Job).where(*under_way, shown)).all()
         reason = next((runner.paused_reason for runner in runners if runner.paused_reason), None)
         ladders = session.scalars(select(Ladder).order_by(Ladder.id)).all()
         return Status(
@@ -47,6 +46,7 @@ def status(home: Home, actor: Actor = STRANGER) -> Status:
             pause_reason=reason if actor.organiser else None,
             queued=(session.scalar(select(func.count()).where(PENDING, shown)) or 0) - len(running),
             abandoned=session.scalar(select(func.count()).where(Job.state == JobState.ABANDONED, shown)) or 0,
+            reviewing=session.scalar(select(func.count()).where(*under_way, Job.purpose == Purpose.REVIEW)) or 0,
             resting=[each.name for each in ladders if is_resting(session, home.settings, each)],
             running=[_view(session, job, alive) for job in sorted(running, key=lambda job: job.id)],
         )

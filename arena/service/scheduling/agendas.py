@@ -107,6 +107,13 @@ class Challenges(UsersJobs):
         return None if slow.are_in(job) and slow.must_wait() else job
 
 
+class Reviews(UsersJobs):
+    weight = 0.25
+
+    def __init__(self) -> None:
+        super().__init__((Purpose.REVIEW,), Job.requested_by)
+
+
 class Forever(Agenda):
     """Keeps a scheduler waiting for work that is yet to come."""
 

@@ -3,14 +3,14 @@
 import logging
 import zlib
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from arena.ranking.by_title import tallies_by_title
 from arena.ranking.match_length import deal_ms_after
 from arena.records import replay_file
 from arena.records.build_log import warnings_in, with_warnings
-from arena.records.jobs import BuildFailed, BuildOutcome, MatchOutcome, Outcome, Voided
+from arena.records.jobs import BuildFailed, BuildOutcome, MatchOutcome, Outcome, ReviewOutcome, Voided
 from arena.records.match import MatchRecord
 from arena.records.replay import Fault
 from arena.service.bots.submissions import queue_validation
@@ -23,6 +23,7 @@ from arena.service.settings import Settings
 from arena.store.bots import Entry, EntryState, Ladder, LadderState, Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
+from arena.store.reviews import StoredReview
 from arena.workers.retries import Retries
 
 _log = logging.getLogger(__name__)
@@ -49,6 +50,8 @@ def settle_in(
     else:
         if isinstance(outcome, MatchOutcome):
             _record_match(session, settings, job, outcome.record)
+        elif isinstance(outcome, ReviewOutcome):
+            _record_review(session, job, outcome)
         else:
             _record_build(session, settings, job, outcome)
         session.delete(job)
@@ -100,6 +103,11 @@ def _record_build(session: Session, settings: Settings, job: Job, outcome: Build
             queue_validation(session, settings, entry)
         else:
             set_state(entry, EntryState.FAILED, "It could not be built.")
+
+
+def _record_review(session: Session, job: Job, outcome: ReviewOutcome) -> None:
+    data = outcome.review and zlib.compress(outcome.review.model_dump_json().encode())
+    session.execute(update(StoredReview).filter_by(job_id=job.id).values(data=data, failure=outcome.failure))
 
 
 def _record_match(session: Session, settings: Settings, job: Job, record: MatchRecord) -> None:

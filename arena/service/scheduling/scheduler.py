@@ -11,7 +11,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from arena.records.errors import PlatformError
-from arena.records.jobs import BuildOutcome, MatchOutcome, MatchTask, Outcome, Voided
+from arena.records.jobs import MatchTask, Outcome, Voided, is_clean
 from arena.service.bots.house import ensure_house_bots
 from arena.service.bots.jobs import task_of
 from arena.service.bots.submissions import require_room
@@ -102,11 +102,8 @@ class Scheduler:
 
     def _record(self, job_id: int, outcome: Outcome) -> None:
         self._home.live.end(job_id)
-        clean = isinstance(outcome, BuildOutcome) or (
-            isinstance(outcome, MatchOutcome) and not outcome.record.replay.faults
-        )
         # While the platform is broken, no failure is held against a bot or against the job.
-        if not clean and (problem := self._platform_problem()):
+        if not is_clean(outcome) and (problem := self._platform_problem()):
             settle(self._home, job_id, Voided(reason=problem), count_attempt=False)
             self._pause(problem)
         elif isinstance(judged := settle(self._home, job_id, outcome), Voided):

@@ -6,6 +6,7 @@ from arena.records.errors import NotFoundError
 from arena.service.ladders.ladders import ladder_names
 from arena.service.reports import matches
 from arena.service.reports.status import get_job, status
+from arena.service.reviews.reports import reviews_of_match
 from arena.service.tournaments.reports import tournament_name
 from arena.service.views import MatchFilter, MatchView, Page
 from arena.web.caching import CachedRoute
@@ -64,6 +65,7 @@ def match_page(request: Request, home: CurrentHome, actor: CurrentActor, match_i
         tournament=tournament_name(home, match.tournament_id, actor),
         no_replay=matches.why_no_replay(home, match_id, actor),
         own=matches.own_bots(home, match_id, actor),
+        reviews=reviews_of_match(home, actor, match_id),
     )
 
 

@@ -9,10 +9,12 @@ from fastapi import APIRouter, Depends, FastAPI, Form, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from arena.records.errors import NotFoundError
+from arena.records.replay import Replay
 from arena.service.ladders.ladders import get_ladder, list_ladders
 from arena.service.play import setup
-from arena.service.play.game import BrowserGame
+from arena.service.play.game import PERSON, BrowserGame
 from arena.service.play.games import BrowserGames
+from arena.service.reviews.requests import request_game_review
 from arena.web.dependencies import CurrentActor, CurrentHome, SignedIn
 from arena.web.play.timeline import game_state
 from arena.web.rendering import redirect, render
@@ -134,7 +136,16 @@ def replay_deal(game: OwnGame, index: int) -> Response:
     return JSONResponse(_timeline(game).deal(index))
 
 
+@router.post("/{table_id}/review")
+def ask_for_review(request: Request, home: CurrentHome, member: SignedIn, game: OwnGame) -> Response:
+    return redirect(request, f"/reviews/{request_game_review(home, member, game.id, _replay(game), PERSON)}")
+
+
 def _timeline(game: BrowserGame) -> ReplayTimeline:
+    return ReplayTimeline(_replay(game))
+
+
+def _replay(game: BrowserGame) -> Replay:
     if game.replay is None:
         raise NotFoundError("A game has a replay only once it has been played to its end.")
-    return ReplayTimeline(game.replay)
+    return game.replay

@@ -10,7 +10,7 @@ from contextlib import suppress
 from queue import Empty, LifoQueue, SimpleQueue
 
 from arena.records.errors import ArenaError, PlatformError
-from arena.records.jobs import BuildOutcome, MatchOutcome, Outcome, Voided
+from arena.records.jobs import Outcome, Voided, is_clean
 from arena.workers.remote.broker import Broker
 from arena.workers.remote.host import Host
 from arena.workers.remote.messages import Claim, Delivery, Heartbeat, HeartbeatReply, WorkerState
@@ -110,9 +110,7 @@ class Worker:
 
     def _deliver(self, job_id: int, lease: str, outcome: Outcome) -> None:
         delivery = Delivery(outcome=outcome)
-        clean = isinstance(outcome, BuildOutcome) or (
-            isinstance(outcome, MatchOutcome) and not outcome.record.replay.faults
-        )
+        clean = is_clean(outcome)
         # While this host is broken, no failure is held against a bot or against the job.
         if not clean and (problem := "Its worker was stopped." if self._abandon.is_set() else self._host_problem()):
             delivery = Delivery(outcome=Voided(reason=problem), hand_back=True)

@@ -10,12 +10,15 @@ import pytest
 from sqlalchemy import select, update
 
 from arena.records.errors import PlatformError
-from arena.records.jobs import BuildFailed, BuildOutcome, MatchOutcome, Voided
+from arena.records.jobs import BuildFailed, BuildOutcome, MatchOutcome, ReviewOutcome, Voided
+from arena.records.review import Review
 from arena.referee.public import PublicEvent
+from arena.service.access import ORGANISER
 from arena.service.cluster import tokens
 from arena.service.cluster.workers import list_workers
 from arena.service.operations.upkeep import LeaseWatch
-from arena.service.scheduling.agendas import LadderPlay, Requests
+from arena.service.reviews.requests import request_match_review
+from arena.service.scheduling.agendas import LadderPlay, Requests, Reviews
 from arena.service.settings import Settings, checked
 from arena.store.base import now
 from arena.store.cluster import KnownWorker, Lease
@@ -234,3 +237,14 @@ def test_each_kind_of_token_opens_only_its_own_routes(site):
     assert worker.get("/metrics", headers={"X-Forwarded-For": "192.0.2.1"}).status_code == 401
     answer = worker.put(path, headers={"Arena-Release": "0.0.1"})
     assert (answer.status_code, "must match" in answer.text) == (httpx.codes.CONFLICT, True)
+
+
+@pytest.mark.slow
+def test_a_review_must_be_of_its_own_bot_and_outlives_its_workers_token(contest, east, west):
+    request_match_review(contest.home, ORGANISER, contest.matches(purpose="validation")[0].id, 0)
+    task = east.claim(start(contest.home, Reviews()))
+    other = ReviewOutcome(review=Review(bot=1, deals=1, complete=True, decisions=()))
+    assert "It reviews another bot" in east.deliver(other)
+    east.claim(start(contest.home, Reviews()))
+    tokens.revoke_token(contest.home, "east")
+    assert west.claim(start(contest.home, Reviews())) == task

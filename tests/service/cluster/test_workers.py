@@ -19,6 +19,8 @@ from arena.service.cluster.workers import record_heartbeat
 from arena.service.ladders import ladders
 from arena.service.reports.bots import get_submission
 from arena.service.reports.status import get_job
+from arena.service.reviews.reports import get_review
+from arena.service.reviews.requests import request_match_review
 from arena.store.jobs import Job
 from arena.workers.remote.broker import QUEUE, Broker
 from arena.workers.remote.messages import Heartbeat
@@ -246,3 +248,11 @@ def test_a_worker_that_cannot_start_says_why(cluster, change, message):
     error = arena("worker", cluster.url, status=1, env=environment).stderr
     assert message in error
     assert "hunter2" not in error
+
+
+def test_a_worker_makes_a_review(cluster, tmp_path):
+    cluster.start_worker("east", *PLAIN)
+    submission = validated(cluster, submissions.submit(cluster.home, write_bot(tmp_path, "reviewed")))
+    asked = request_match_review(cluster.home, ORGANISER, submission.validations[0].match, "reviewed")
+    wait_for(lambda: get_review(cluster.home, ORGANISER, asked).state in ("finished", "failed"), "the review")
+    assert get_review(cluster.home, ORGANISER, asked).review.decisions

@@ -24,7 +24,7 @@ from arena.store.matches import Match, StoredLog, StoredReplay
 from tests.support.cli import arena, arena_json
 from tests.support.contest import write_bot
 
-NOTHING = Pruned(replays=0, logs=0, versions=0, files=0, images=0, jobs=0)
+NOTHING = Pruned(replays=0, logs=0, versions=0, files=0, images=0, jobs=0, reviews=0)
 KEEP_NOTHING = dict.fromkeys(RetentionSettings.model_fields, 0) | {"image_days": "unlimited"}
 
 

@@ -9,12 +9,13 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import select
 
-from arena.records.jobs import MatchTask
+from arena.records.jobs import MatchTask, ReviewOutcome, ReviewTask
 from arena.referee.public import stage_event
 from arena.service.access import ORGANISER, Actor
 from arena.service.bots.challenges import challenge
 from arena.service.operations.background import site_scheduler
 from arena.service.reports.bots import get_submission
+from arena.service.reviews.requests import request_match_review
 from arena.service.scheduling import scheduler
 from arena.service.scheduling.agendas import Requests
 from arena.service.scheduling.shares import Shares
@@ -57,6 +58,9 @@ class TimedPool(InProcessPool):
         if self.running:
             self.now = self.runs[self.running[0][0]].end
         return [(job_id, self._with_think_times(outcome)) for job_id, outcome in super().collect(timeout)]
+
+    def outcome(self, task):
+        return ReviewOutcome(failure="skipped") if isinstance(task, ReviewTask) else super().outcome(task)
 
     def _with_think_times(self, outcome):
         """The slow bot thinks for five seconds a move."""
@@ -197,3 +201,14 @@ def test_time_that_was_not_wanted_is_not_saved_up():
     shares, weights = Shares(), {"ladder": 1, "tournament": 1}
     assert share_out(shares, weights, 100, ["ladder"]) == {"ladder": 100}
     assert share_out(shares, weights, 10) == {"ladder": 5, "tournament": 5}
+
+
+@pytest.mark.slow
+def test_a_queue_of_reviews_moves_on_but_leaves_the_ladder_most_of_the_time(local_contest, serve):
+    enter(local_contest, 4, slow=False)
+    local_contest.play(3)
+    for match in local_contest.matches():
+        for bot in match.bots:
+            request_match_review(local_contest.home, Actor(bot), match.id, bot)
+    pool = serve(160)
+    assert 2 <= len(pool.of("review")) <= len(pool.of("ladder")) / 3

@@ -6,7 +6,10 @@ from playwright.sync_api import expect
 from arena.records.match import MatchSpec
 from arena.referee.verify import verify
 from arena.service.play import setup
+from arena.service.scheduling.agendas import Reviews
+from arena.service.scheduling.scheduler import Scheduler
 from tests.support.browser import PHONE, overflows
+from tests.support.contest import InProcessPool
 from tests.web.viewer.pages import collisions, hand_of, resize
 
 QUESTION_OR_END = ".prompt:is([data-question], :has(a))"
@@ -82,6 +85,15 @@ def test_plays_two_deals_by_hand_and_reviews_them(start_site, open_page):
     first = table.replay.legs[0].deals[0]
     assert [hand_of(page, bot) for bot in first.players] == list(first.dealt)
 
+    page.go_back()
+    button(page, "Review my play").click()
+    expect(page.locator("#review")).to_contain_text("No scheduler is running")
+    Scheduler(site.home, InProcessPool(site.home), [Reviews()]).run()
+    expect(page.get_by_role("heading", name="Review of your game")).to_be_visible()
+    expect(page.locator(".review-words")).to_contain_text("estimate")
+    expect(page.locator('.seat[data-bot="2"]')).to_contain_text("house:greedy")
+    assert site.client("boss", organiser=True).get(page.url).status_code == 404
+
 
 @pytest.mark.docker
 def test_a_refused_move_a_reload_a_phone_other_users_and_leaving(start_site, open_page):
@@ -94,7 +106,7 @@ def test_a_refused_move_a_reload_a_phone_other_users_and_leaving(start_site, ope
     assert owner.post(f"{path}/answer", data={"question": number, "answer": "JK"}).json() == {"received": True}
     expect(page.locator(".refusal")).to_contain_text("does not hold JK")
     assert owner.post(f"{path}/answer", data={"question": number, "answer": "pass"}).json() == {"received": False}
-    assert owner.get(f"{path}/viewer/0").status_code == 404
+    assert owner.get(f"{path}/viewer/0").status_code == owner.post(f"{path}/review").status_code == 404
     second = owner.post("/play", data={"opponent": ["house:lowest"] * 2, "deals": 1})
     assert (second.status_code, "already have 1 open table" in second.text) == (400, True)
     for other, status in [(site.client(), 401), (site.client("eve"), 404), (site.client("boss", organiser=True), 404)]:

@@ -158,6 +158,9 @@ export class Game {
     const { match, you, ending } = this.#state;
     const links = [
       ending === "finished" && html("a.button.large", { href: `${this.#root.dataset.source}/replay` }, "See all hands"),
+      ending === "finished" &&
+        document.forms["ask-review"] &&
+        html("button.button.large", { form: "ask-review" }, "Review my play"),
       html("a.button.primary.large", { href: "/play" }, "Play again"),
     ];
     if (ending !== "finished") return this.#prompt.say(ENDINGS[ending], links);
