@@ -15,10 +15,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
+import arena_sdk
 from arena.records.errors import ArenaError
 from arena.records.match import MatchRecord, MatchSpec
 from arena.referee.debug.script import Script
@@ -27,7 +29,7 @@ from arena.referee.hosted.watchdog import Watchdog
 from arena.referee.match import referee_match
 from arena.sandbox.environment import BOT_ENVIRONMENT
 
-_LAST_WORDS = 3_000
+_LAST_WORDS = 6_000
 
 
 class _Order(NamedTuple):
@@ -93,6 +95,12 @@ def _result(future: Future[MatchRecord]) -> MatchRecord:
             return future.result(0.25)
 
 
+def _is_about_us(line: str) -> bool:
+    """Of the stacks that Python dumps as it dies, the author needs only the bot's frames."""
+    ours = (Path(__file__).parents[1], Path(arena_sdk.__file__).parent, Path(threading.__file__).parent, "<string>")
+    return line.startswith(("Thread 0x", "Current thread 0x", "Extension modules: ", *(f'  File "{at}' for at in ours)))
+
+
 class _Worker:
     def __init__(self) -> None:
         self._output = TemporaryFile()  # noqa: SIM115
@@ -116,7 +124,8 @@ class _Worker:
         except (OSError, EOFError, pickle.UnpicklingError):
             self.kill()
             self._output.seek(max(0, self._output.seek(0, os.SEEK_END) - _LAST_WORDS))
-            words = "".join(f"\n  | {line}" for line in self._output.read().decode(errors="replace").splitlines())
+            lines = self._output.read().decode(errors="replace").splitlines()
+            words = "".join(f"\n  | {line}" for line in lines if line and not _is_about_us(line))
             self.discard()
             names = ", ".join(dict.fromkeys(each.name for each in order.spec.entrants if each.program))
             raise ArenaError(

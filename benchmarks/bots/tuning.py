@@ -1,7 +1,8 @@
 """How much does `arena tune` recover of what `thrifty` loses when its weights are spoilt?
 
-Every weight is drawn at random from its range. The spoilt and the tuned weights are then judged against three of
-`thrifty`, on deals that neither the search nor its confirmation saw. Its own weights score exactly par there.
+Every weight is drawn at random from its range, again and again until a short trial shows a large loss: a share of a
+small one would be lost in the noise. The spoilt and the tuned weights are then judged against three of `thrifty`, on
+deals that the trial, the search and its confirmation did not see. Its own weights score exactly par there.
 """
 
 import argparse
@@ -19,6 +20,19 @@ from arena_sdk.parameters import parameters_of, with_parameters
 
 PAR = 1.5
 TARGET = 0.75
+LARGE_LOSS = 0.4
+
+
+def against_thrifty(values: dict[str, float], **options) -> Score:
+    return play_matches([with_parameters(Thrifty, **values), *[Thrifty] * 3], **options)[0]
+
+
+def spoilt_weights(seed: str) -> dict[str, float]:
+    rng = Random(seed)
+    while True:
+        values = {name: round(rng.uniform(each.low, each.high), 3) for name, each in parameters_of(Thrifty).items()}
+        if against_thrifty(values, matches=4, seed=f"{seed}/trial").mean < PAR - LARGE_LOSS:
+            return values
 
 
 def tuned(start: dict[str, float], matches: int, seed: str, workers: int) -> dict[str, float]:
@@ -32,20 +46,18 @@ def tuned(start: dict[str, float], matches: int, seed: str, workers: int) -> dic
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--matches", type=int, default=720, help="in the search")
+    parser.add_argument("--matches", type=int, default=600, help="in the search")
     parser.add_argument("--judge", type=int, default=80, help="matches for each set of weights")
     parser.add_argument("--seed", default="spoilt")
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
 
     def judged(name: str, values: dict[str, float]) -> Score:
-        table = [with_parameters(Thrifty, **values), *[Thrifty] * 3]
-        score = play_matches(table, matches=options.judge, seed=f"{options.seed}/judge", workers=options.workers)[0]
+        score = against_thrifty(values, matches=options.judge, seed=f"{options.seed}/judge", workers=options.workers)
         print(f"{name}: {score.mean:.3f} ± {score.margin:.3f} points a deal", flush=True)
         return score
 
-    rng = Random(options.seed)
-    spoilt = {name: round(rng.uniform(each.low, each.high), 3) for name, each in parameters_of(Thrifty).items()}
+    spoilt = spoilt_weights(options.seed)
     before = judged(f"spoilt ({written(spoilt)})", spoilt).mean
     after = judged("tuned", tuned(spoilt, options.matches, options.seed, options.workers)).mean
     recovered = (after - before) / (PAR - before)

@@ -91,6 +91,7 @@ class HostedSeat(Seat):
     async def close(self) -> str:
         if self._namespace:
             self._namespace.close()
+            gc.enable()  # A bot may switch it off for its one leg, but this process plays thousands.
         if self._heavy:
             gc.collect()
         return self._output.decode(errors="replace")

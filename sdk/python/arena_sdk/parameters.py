@@ -49,8 +49,7 @@ class Parameter(Generic[_Number]):
             # The bot's `__init__` runs before `run` knows which object is the bot.
             return waiting.get(self._name, self.default)
         # From now on it is read as quickly as any other attribute.
-        object.__setattr__(bot, self._name, self.default)
-        return self.default
+        return vars(bot).setdefault(self._name, self.default)
 
     def __repr__(self) -> str:
         return f"Parameter({self.default}, {self.low}, {self.high})"

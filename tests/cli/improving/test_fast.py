@@ -36,7 +36,21 @@ def play():
 
 
 def test_it_gives_the_same_result_and_replays_as_a_process_for_each_leg(timid):
-    words = ["compare", "timid:shyness=0.2", "timid", "--rules", "party", "--deals", 2, "--max-pairs", 1, "--seed", "s"]
+    words = [
+        "compare",
+        "timid:shyness=0.2",
+        "timid",
+        "--rules",
+        "party",
+        "--set",
+        "players=3",
+        "--deals",
+        2,
+        "--max-pairs",
+        1,
+        "--seed",
+        "s",
+    ]
     fast = arena(*words, "--fast", "--keep", "fast", "--json")
     assert json.loads(fast.stdout) == arena_json(*words, "--sandbox", "none", "--keep", "slow")
     assert "There is no sandbox" in fast.stderr
@@ -119,6 +133,15 @@ def test_a_bot_that_is_not_python_is_refused(tmp_path, play):
         (tmp_path / "shell" / "bot.toml").write_text(f"command = {command}")
         with pytest.raises(ArenaError, match="shell is not a Python bot on the SDK"):
             play(f"{tmp_path}/shell" + "/" * len(command))
+
+
+def test_bots_that_need_two_versions_of_a_package_are_refused(make_bot):
+    with FastWorkbench(Home.default()) as workbench, pytest.raises(ArenaError, match=r"a needs x==1 and b needs X==2"):
+        entrants = [house_entrants()["lowest"]] * 2
+        for name, pin in (("a", "x==1"), ("b", "X==2")):
+            built = workbench.prepare(make_bot(name, f"{LOWEST} # {name}")).entrant
+            entrants.append(built.model_copy(update={"program": built.program.model_copy(update={"pins": (pin,)})}))
+        workbench.play(MatchSpec(rules=Rules(), entrants=entrants))
 
 
 def test_ctrl_c_reports_what_was_played_and_leaves_no_process(timid):

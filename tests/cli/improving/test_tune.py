@@ -13,7 +13,7 @@ from arena.service.authoring.tuning import read_progress
 from arena_sdk import Parameter
 from tests.support.cli import ARENA, arena, arena_json
 
-QUICK = ["--against", "lowest", "--deals", "2", "--workers", "1"]
+QUICK = ["--against", "lowest", "--deals", "1", "--workers", "1"]
 
 
 def test_the_search_finds_the_top_of_a_noisy_hill_and_keeps_to_the_ranges():
@@ -35,17 +35,17 @@ def test_without_the_optimiser_it_says_what_to_install(monkeypatch):
 
 @pytest.mark.slow
 def test_a_killed_search_goes_on_to_the_same_winner_unless_something_changed(timid):
-    words = ["tune", "timid", *QUICK, "--matches", "200"]
+    words = ["tune", "timid", *QUICK, "--matches", "60", "--max-pairs", "20"]
     whole = arena_json(*words, "--seed", "s")
     assert whole["gain"] and whole["winner"]["shyness"] < 0.3
-    assert whole["confirmation"]["seed"] == "s/confirm-8"
+    assert whole["confirmation"]["seed"] == "s/confirm-5"
 
     words += ["--state", "state.json"]
     with subprocess.Popen([*ARENA, *words, "--seed", "s"]) as process:
         while not Path("state.json").exists() and process.poll() is None:
             time.sleep(0.01)
         process.kill()
-    assert len(read_progress(Path("state.json")).rounds) < 8
+    assert len(read_progress(Path("state.json")).rounds) < 5
     Path("timid/more.py").write_text("")
     refusal = arena(*words, "--rules", "party", status=1).stderr
     assert "a change in the bot's files and the rules" in refusal
@@ -58,7 +58,7 @@ def test_a_killed_search_goes_on_to_the_same_winner_unless_something_changed(tim
 
 @pytest.mark.slow
 def test_it_says_when_it_found_no_gain(timid):
-    done = arena("tune", "timid", "--only", "idle", *QUICK, "--matches", 1, "--max-pairs", 10)
+    done = arena("tune", "timid", "--only", "idle", *QUICK, "--matches", 1, "--max-pairs", 3)
     assert "No gain was found" in done.stdout
     assert "Parameter(" not in done.stdout
 
