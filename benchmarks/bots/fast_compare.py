@@ -17,7 +17,7 @@ from arena_sdk.matches import play_matches
 TARGET = 1.3
 FEW_PAIRS = 1
 # A bot is compared with itself, so that no verdict ends the run. With `lowest`, nearly all of the cost is the arena's.
-PAIRS = {"lowest": 40, "thrifty": 8}
+PAIRS = {"lowest": 20, "thrifty": 8}
 
 
 def side_by_side(bot: str, pairs: int) -> tuple[float, int, float]:

@@ -14,18 +14,24 @@ from contextlib import closing
 from pathlib import Path
 
 from arena.records import replay_file
+from arena.records.limits import Limits
+from arena.records.match import Entrant
 from arena.records.replay_export import export
 from arena.referee.verify import verify
 from arena.sandbox import SandboxSettings
 from arena.sandbox.bundles import pack
 from arena.sandbox.containers.own_images import dockerfile
 from arena.sandbox.text_files import LONGEST_TEXT, decode_text
+from arena.service.authoring.compare import ComparisonOptions
+from arena.service.authoring.search import Round
+from arena.service.authoring.tuning import Tuning, read_progress
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline
 from arena.service.operations.backup import back_up
 from arena.service.operations.restore import restore
 from arena.service.settings import read_settings
 from arena.web.viewer.export import export_html
+from arena_sdk import Parameter, Rules
 from arena_sdk.president.rules_text import parse_rules
 from arena_sdk.replays import decisions, read_dataset
 from arena_sdk.replays.dataset import row_of
@@ -218,6 +224,21 @@ def backups(scratch):
     return read
 
 
+def searches(scratch):
+    options = ComparisonOptions(Rules(), Limits(), deals=1, mirror=True, seed="s", margin=0, max_pairs=1)
+    tuning = Tuning(Entrant(name="a"), {"x": Parameter(1, 0, 2)}, [Entrant(name="b")], options, scratch / "search")
+    tuning.rounds.append(Round(points=[[number / 8] for number in range(8)], scores=range(8)))
+    tuning.save(finished=False)
+    saved = (scratch / "search").read_bytes()
+
+    def read(damage, rng):
+        (scratch / "search").write_bytes(damage(saved, LONGEST_TEXT))
+        tuning.go_on_from(read_progress(scratch / "search"), any_seed=True)
+        tuning.confirmation()
+
+    return read
+
+
 READERS = {
     **{name: text_in_upload(name) for name in TEXTS},
     "zip": uploads(lambda damage, rng: damage(zipped(FILES), 4096)),
@@ -225,6 +246,6 @@ READERS = {
     "image": uploads(an_image),
     **{
         reader.__name__: reader
-        for reader in (dockerfiles, rules, deadlines, settings, replays, replay_streams, datasets, backups)
+        for reader in (dockerfiles, rules, deadlines, settings, replays, replay_streams, datasets, searches, backups)
     },
 }
