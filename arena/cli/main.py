@@ -46,6 +46,7 @@ _PANELS = {
         "ratings": ("ratings:app", "Rebuild ratings and annul matches."),
         "audit": ("audit:audit", "Look for copied bots and collusion."),
         "users": ("users:app", "Manage the site's accounts."),
+        "archive": ("archive:archive", "Save what is public as a site that needs no server."),
     },
     "Operate": {
         "doctor": ("doctor:doctor", "Check that bots are safely confined on this machine."),

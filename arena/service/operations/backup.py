@@ -53,7 +53,7 @@ class BackupManifest(BaseModel):
 
 def back_up(home: Home, destination: Path) -> BackupManifest:
     """The backup shows one moment. `destination` appears whole or not at all, and only its owner can read it."""
-    _require_arena(home)
+    require_arena(home)
     if destination.is_dir():
         raise ArenaError(f"{destination} is a folder. Name the file to write, such as {destination / 'arena.zip'}.")
     destination = destination.resolve()
@@ -73,7 +73,7 @@ def back_up(home: Home, destination: Path) -> BackupManifest:
         return _write(home, out)
 
 
-def _require_arena(home: Home) -> None:
+def require_arena(home: Home) -> None:
     """A scheduled backup that looks in the wrong place must fail, and not save a new, empty arena."""
     if home.database_url or (home.path / "arena.db").exists():
         with closing(home.connect()) as db, db.read() as session:

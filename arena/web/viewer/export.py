@@ -14,10 +14,15 @@ from arena.web.viewer.standalone import standalone_page
 
 def export_html(replay: Replay, reviews: Sequence[Review] = ()) -> str:
     """The page is made to be passed on, so it holds no private notes."""
+    return standalone_page(replay, packed=packed_match(replay, reviews))
+
+
+def packed_match(replay: Replay, reviews: Sequence[Review] = ()) -> str:
+    """The whole match, as the viewer reads it from its own page."""
     timeline = ReviewedTimeline(replay, reviews=reviews)
     outline = timeline.outline()
     lines = [_packed(outline), *(_packed(timeline.deal(index)) for index in range(len(outline["deals"])))]
-    return standalone_page(replay, packed="\n".join(lines))
+    return "\n".join(lines)
 
 
 def _packed(value: Json) -> str:
