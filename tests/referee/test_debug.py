@@ -11,6 +11,7 @@ from arena.records import replay_file
 from arena.referee import messages
 from arena.referee.debug.rehearsal import Rehearsal
 from arena.referee.in_process import InProcessSeat
+from arena_sdk.examples import Thrifty
 from tests.support.cli import arena, arena_json
 from tests.support.sandboxed_matches import TEST_BOTS, Whimsical, play_here, spec_for
 
@@ -109,6 +110,18 @@ def test_it_shows_where_the_bot_now_plays_differently(replay, how):
     leads = [at for at in report["differences"] if at["kind"] == "turn"]
     assert leads and all(at["table"] is None and at["answer"].startswith(at["recorded"] + " ") for at in leads)
     assert report["fault"] is None and report["questions"] > len(leads)
+
+
+@pytest.mark.slow
+def test_it_names_the_kind_of_each_five_card_play(tmp_path):
+    save_replay(tmp_path / "m.replay", play_here(spec_for("big-two", mirror=False, deals=1), Thrifty))
+    command = ["debug", tmp_path / "m.replay", "lowest", "--as", 1, "--deal", 1, "--move", 1]
+    shown, five = " ".join(arena(*command).stdout.split()), "3D 3C 3H 5D 5S"
+    assert f"3D, not {five} (full house) (leading;" in shown
+    assert (
+        f"3D 3C 3H, {five} (full house), 3D 3C 3H 2C 2S (full house) In the match {five} (full house) Now 3D," in shown
+    )
+    assert arena_json(*command)["last"]["recorded"] == five
 
 
 @pytest.mark.slow
