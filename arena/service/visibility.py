@@ -5,6 +5,7 @@
 | A private tournament | All | Their own rows, bots, and matches with no other entrant | Nothing, not even its name |
 | A published one | All | All, and their own output and marks | All but output, marks and students' ids |
 | A gauntlet's cards, until released | All | Nothing | Nothing |
+| Results that are held | All | Of the above, what has been presented | The same |
 
 What is hidden is reported as if it did not exist.
 """
@@ -21,6 +22,10 @@ from arena.store.tournaments import Tournament, TournamentEntry
 
 def sees_whole_field(tournament: Tournament, actor: Actor) -> bool:
     return tournament.published or actor.staff
+
+
+def sees_all_results(tournament: Tournament, actor: Actor) -> bool:
+    return actor.staff or not tournament.held
 
 
 def hides_cards(match: Match, actor: Actor) -> bool:
@@ -44,12 +49,22 @@ def visible_bots(actor: Actor) -> ColumnElement[bool]:
 
 def visible_jobs(actor: Actor) -> ColumnElement[bool]:
     """A review's job is shown only through its review, which is private. The first release's command knows of none."""
-    return (Job.purpose != Purpose.REVIEW) & (true() if actor.staff else _is_public(Job.tournament_id))
+    shown = true() if actor.staff else _is_public(Job.tournament_id) & _is_not_held(Job.tournament_id)
+    return (Job.purpose != Purpose.REVIEW) & shown
 
 
 def visible_matches(actor: Actor) -> ColumnElement[bool]:
+    return true() if actor.staff else _open_to(actor) & known_matches(actor)
+
+
+def known_matches(actor: Actor) -> ColumnElement[bool]:
+    """Those that the actor may know were played. Even its own bot's output would tell an owner that it went on."""
     if actor.staff:
         return true()
+    return _is_not_held(Match.tournament_id) | Match.presented | (Match.purpose == Purpose.VALIDATION)
+
+
+def _open_to(actor: Actor) -> ColumnElement[bool]:
     if not actor.owners:
         return _is_public(Match.tournament_id)
     gauntlets = select(Tournament.id).where(Tournament.plan["format"].as_string() == "gauntlet")
@@ -65,6 +80,10 @@ def visible_matches(actor: Actor) -> ColumnElement[bool]:
 def _is_public(tournament_id: InstrumentedAttribute[int | None]) -> ColumnElement[bool]:
     # Adding 0 keeps SQLite off the column's index, through which it would fetch and sort every row to list the newest.
     return tournament_id.is_(None) | (tournament_id + 0).in_(select(Tournament.id).where(Tournament.published))
+
+
+def _is_not_held(tournament_id: InstrumentedAttribute[int | None]) -> ColumnElement[bool]:
+    return tournament_id.is_(None) | tournament_id.not_in(select(Tournament.id).where(Tournament.held))
 
 
 def _own_entries(actor: Actor) -> tuple[ColumnElement[bool], ...]:

@@ -41,6 +41,8 @@ class Match(Base):
     annulled: Mapped[bool] = mapped_column(default=False)
     # Its shuffles will be dealt again, so nobody but the organiser may see the replay or the bots' output yet.
     secret: Mapped[bool] = mapped_column(default=False)
+    # It matters only while its tournament's results are held.
+    presented: Mapped[bool] = mapped_column(default=False)
     # For a rated match without a fault; see arena.ranking.by_title.
     by_title: Mapped[list[Any] | None] = mapped_column(deferred=True)
 

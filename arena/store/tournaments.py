@@ -34,9 +34,14 @@ class Tournament(Base):
     round: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=now)
     ended_at: Mapped[datetime | None]
-    # Who may see what follows from these two; see arena.service.visibility.
+    # Who may see what follows from these three; see arena.service.visibility.
     published: Mapped[bool] = mapped_column(default=False)
     deals_released: Mapped[bool] = mapped_column(default=False)
+    held: Mapped[bool] = mapped_column(default=False)
+    # What the presenter has on show; see arena.service.tournaments.steps.
+    step: Mapped[str | None]
+    # The deals that the organiser wants shown, each as [match id, leg, deal], counted from 1.
+    chosen_deals: Mapped[list[Any] | None]
     # The matches that every entry of a gauntlet plays, once that is known.
     shared_matches: Mapped[int | None]
     # The marking scheme, as lines of KEY=VALUE.

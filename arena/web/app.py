@@ -18,10 +18,11 @@ from arena.web.operations import cluster, monitoring
 from arena.web.operations.requests import RequestLog
 from arena.web.play import routes as play_routes
 from arena.web.throttle import Throttles
+from arena.web.viewer import presenter
 from arena.web.viewer import routes as viewer_routes
 
 # These are left out of the OpenAPI document, which describes /api/v1 alone.
-_ROUTERS: list[APIRouter] = [pages.router, viewer_routes.router, play_routes.router]
+_ROUTERS: list[APIRouter] = [pages.router, viewer_routes.router, presenter.router, play_routes.router]
 # These check who is asking in their own ways, on a site for members too.
 _OPERATIONS: list[APIRouter] = [cluster.router, monitoring.router]
 

@@ -87,6 +87,7 @@ def run(
         list[str] | None,
         typer.Option(metavar="KEY=MARK", help="A rule of the marking scheme, such as `1.5=60`. May be repeated."),
     ] = None,
+    hold: Annotated[bool, typer.Option("--hold", help="Keep the results back until they are presented.")] = False,
     dry_run: _DryRun = False,
     wait: _Wait = True,
     workers: WorkersOption = None,
@@ -105,7 +106,7 @@ def run(
     base = get_ladder(home, ladder).rules if ladder or not entries else None
     wishes = {"name": name, "format": layout, "ladder": ladder, "bots": bots, "top": top, "references": references}
     terms = {"rules": resolve_rules(rules, settings, base=base), "deals": deals, "mirror": mirror, "seed": seed}
-    length = {"matches": matches, "rounds": rounds, "precision": precision, "marks": mark or []}
+    length = {"matches": matches, "rounds": rounds, "precision": precision, "marks": mark or [], "hold": hold}
     request = checked(TournamentRequest, {**wishes, **terms, **length, "limits": changed_limits(limit)})
     # The pool comes first, so that nothing is stored if nothing could play it.
     pool = entries_pool(home, sandbox, workers) if wait and not dry_run else None

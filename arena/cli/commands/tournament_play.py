@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from arena.cli.display.output import activity, command, print_json, progress_bar, show_warnings, tell
-from arena.cli.display.tournament_report import print_report, stage
+from arena.cli.display.output import activity, command, print_json, progress_bar, say, show_warnings, tell
+from arena.cli.display.tournament_report import print_held, print_report, stage
 from arena.cli.options import (
     naming_the_sandbox_flag,
 )
@@ -55,15 +55,19 @@ def play_out(
         raise PlatformError(f"{end.name} is stalled, and no entry is charged. {end.reason}\nTry again with: {go_on}")
     if end.state == "cancelled":
         raise ArenaError(f"{end.name} is cancelled. {end.reason}")
-    show_report(home, end.name, csv, as_json)
+    show_report(home, end.name, csv, as_json, spoil=False)
     if end.broken == end.entries:
         raise ArenaError("Every entry is broken, so nothing was played.")
 
 
-def show_report(home: Home, name: str, csv: Path | None, as_json: bool) -> None:
+def show_report(home: Home, name: str, csv: Path | None, as_json: bool, spoil: bool = True) -> None:
+    """Without `spoil`, held results are kept off the terminal, which the room may be able to see."""
     report = reports.tournament_report(home, name)
     if as_json:
         print_json(report)
+    elif report.held and not spoil:
+        print_held(report)
+        say(f"See them yourself with: {command('tournament', 'show', report.name)}", "dim")
     else:
         print_report(report)
     if csv:

@@ -9,6 +9,7 @@ import typer
 from arena.cli.commands.tournament_play import show_report
 from arena.cli.display.course import tell_sheet
 from arena.cli.display.output import JsonFlag, command, print_json, say, tell
+from arena.cli.display.tournament_report import print_held
 from arena.cli.options import require_writable
 from arena.cli.questions import YesFlag, ask_first
 from arena.records.errors import ArenaError
@@ -90,14 +91,20 @@ def export(
 def publish(
     name: TournamentName,
     undo: Annotated[bool, typer.Option("--undo", help="Make it private again.")] = False,
+    hold: Annotated[
+        bool | None,
+        typer.Option(help="Show each result only once it is presented. Otherwise, publishing ends a hold."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show a private tournament's names, scores and matches on the site. Marks and student ids stay private."""
-    tournament = publish_tournament(Home.default(), name, not undo)
+    """Show a private or held tournament's names, scores and matches on the site. Marks and student ids stay private."""
+    tournament = publish_tournament(Home.default(), name, not undo, hold if undo else bool(hold))
     if as_json:
         print_json(tournament)
         return
     say(f"{tournament.name} is {'private: each entrant sees only their own row' if undo else 'published'}.")
+    if tournament.held:
+        print_held(tournament)
     if tournament.secret_deals and not undo:
         say(f"Its replays stay secret until: {command('tournament', 'release', tournament.name)}")
 

@@ -1,6 +1,7 @@
 """Prints tournaments."""
 
 from collections.abc import Sequence
+from urllib.parse import quote
 
 from arena.cli.display.output import command, print_table, say
 from arena.records.text import counted
@@ -42,6 +43,8 @@ def print_report(report: TournamentReport) -> None:
         say(f"{bot}{'' if owner in (None, bot) else f', by {owner},'} is the champion.", "bold")
     if not report.published:
         say(f"On the site it is private, until: {command('tournament', 'publish', report.name)}", "dim")
+    if report.held:
+        print_held(report)
     if report.reason:
         say(report.reason, "yellow")
     for row in report.standings:
@@ -55,6 +58,11 @@ def print_report(report: TournamentReport) -> None:
     stored = (row for row in report.standings if row.stored_as and not row.disqualified)
     if troubled := next((row for row in stored if row.problem or row.faults), None):
         say(f"See a bot's output and faults with: {command('logs', troubled.stored_as)}", "dim")
+
+
+def print_held(tournament: TournamentView) -> None:
+    page = f"/organiser/tournaments/{quote(tournament.name, safe='')}/present"
+    say(f"The results of {tournament.name} are held. Present them on the site, at {page}")
 
 
 def _played(tournament: TournamentView) -> str:

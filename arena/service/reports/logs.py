@@ -10,7 +10,7 @@ from arena.service.bots.versions import find_bot, find_version
 from arena.service.home import Home
 from arena.service.reports.matches import fault_of, private_log
 from arena.service.views import BotLogs, MatchLog
-from arena.service.visibility import hides_cards, visible_matches
+from arena.service.visibility import hides_cards, known_matches, visible_matches
 from arena.store.base import LARGEST_ID
 from arena.store.matches import Match, SeatResult
 
@@ -28,6 +28,7 @@ def bot_logs(
         own = (
             select(SeatResult).join(Match).options(contains_eager(SeatResult.match)).where(SeatResult.bot_id == bot.id)
         )
+        own = own.where(known_matches(actor))
         if match is None:
             version = find_version(session, bot, number)
         else:

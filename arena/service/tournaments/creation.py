@@ -98,6 +98,7 @@ def start_tournament(
         scheme_of(tournament)
         private = from_files or any(entry.version and entry.version.bot.tournament_id for entry in entries)
         tournament.published = not (private or tournament.marks or request.format == "gauntlet")
+        tournament.held = request.hold
         session.flush()
         view = summary(session, tournament)
         found = FoundField(

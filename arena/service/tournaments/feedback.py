@@ -15,6 +15,7 @@ from arena.service.names import name_key, numbered
 from arena.service.reports.matches import fault_of
 from arena.service.tournaments.reports import find_tournament, tournament_report
 from arena.service.tournaments.views import TournamentReport, TournamentStanding
+from arena.service.visibility import known_matches
 from arena.store.matches import Match, SeatResult
 from arena.store.tournaments import TournamentEntry
 
@@ -30,7 +31,7 @@ def entrants_reports(home: Home, name: str, actor: Actor) -> dict[str, str]:
             if actor.may_read(row.account):
                 stem = numbered(re.sub(r'[<>:"/\\|?*]', "-", row.bot).strip(". ") or "entry", taken)
                 taken.add(name_key(stem))
-                texts[f"{stem}.txt"] = _text(session, report, row, entries[row.seed - 1])
+                texts[f"{stem}.txt"] = _text(session, report, row, entries[row.seed - 1], actor)
     if not texts:
         raise NotFoundError(f"You have no entry in {report.name!r}.")
     return texts
@@ -44,7 +45,9 @@ def reports_zip(texts: dict[str, str]) -> bytes:
     return file.getvalue()
 
 
-def _text(session: Session, report: TournamentReport, row: TournamentStanding, entry: TournamentEntry) -> str:
+def _text(
+    session: Session, report: TournamentReport, row: TournamentStanding, entry: TournamentEntry, actor: Actor
+) -> str:
     lines = [f"{report.name}: {row.bot}" + (f" ({row.student_id})" if row.student_id else ""), ""]
     if report.state != "finished":
         lines.append(f"The tournament is {report.state}, so this is not final.")
@@ -62,12 +65,12 @@ def _text(session: Session, report: TournamentReport, row: TournamentStanding, e
         if row.low is not None:
             lines.append(f"Allowing for luck, its true score is likely from {row.low:.2f} to {row.high:.2f} (95%).")
         lines.append(f"Faults: {row.faults}" + (". A match with a fault scores 0." if row.faults else ""))
-        lines += _faults(session, entry) if row.faults else []
+        lines += _faults(session, entry, actor) if row.faults else []
     return printable("\n".join(lines)) + "\n"
 
 
-def _faults(session: Session, entry: TournamentEntry) -> list[str]:
-    own = (SeatResult.version_id == entry.version_id, SeatResult.verdict.is_not(None))
+def _faults(session: Session, entry: TournamentEntry, actor: Actor) -> list[str]:
+    own = (SeatResult.version_id == entry.version_id, SeatResult.verdict.is_not(None), known_matches(actor))
     seats = select(SeatResult).join(Match).options(contains_eager(SeatResult.match))
     seats = seats.where(Match.tournament_id == entry.tournament_id, *own).order_by(Match.id).limit(_MOST_FAULTS)
     # The report is for the student, whoever saves it, so it names no card that is still secret.

@@ -1,21 +1,56 @@
-"""The organiser's two ways to open a tournament up. `arena.service.visibility` says what each shows."""
+"""The organiser's ways to open a tournament up. `arena.service.visibility` says what each shows."""
 
-from sqlalchemy import update
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
 
+from arena.ranking.formats.knockout import Knockout
+from arena.ranking.formats.swiss import Swiss
 from arena.records.errors import ArenaError
 from arena.service.home import Home
-from arena.service.tournaments.plan import plan_of
+from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.reports import find_tournament, summary
+from arena.service.tournaments.schedule import results_of, slot
+from arena.service.tournaments.steps import Reveals, Step
 from arena.service.tournaments.views import TournamentView
 from arena.store.matches import Match
+from arena.store.tournaments import Tournament
 
 
-def publish_tournament(home: Home, name: str, published: bool = True) -> TournamentView:
-    """Show everyone its names, scores and matches, or hide them again."""
+def publish_tournament(home: Home, name: str, published: bool = True, held: bool | None = None) -> TournamentView:
+    """Show everyone its names, scores and matches, or hide them again. Without `held`, a hold stays as it is."""
     with home.db.write() as session:
         tournament = find_tournament(session, name)
         tournament.published = published
+        if held is not None:
+            _hold(session, tournament, held)
         return summary(session, tournament)
+
+
+def hold_results(home: Home, name: str, held: bool = True) -> None:
+    with home.db.write() as session:
+        _hold(session, find_tournament(session, name), held)
+
+
+def _hold(session: Session, tournament: Tournament, held: bool) -> None:
+    if held and not tournament.held:
+        present_up_to(session, tournament, Step())
+    tournament.held = held
+
+
+def present_up_to(session: Session, tournament: Tournament, step: Step) -> None:
+    """A table's matches come out with its scores. The other formats have no tables, and present no match."""
+    tournament.step, layout = step.text, format_of(tournament)
+    if isinstance(layout, Swiss | Knockout):
+        known = Reveals(layout, results_of(session, tournament)).known_at(step)
+        slots = {slot(each.planned) for each in known}
+        matches = select(Match.id, Match.slot, Match.presented).where(Match.tournament_id == tournament.id)
+        changes = [
+            {"id": match_id, "presented": not presented}
+            for match_id, its_slot, presented in session.execute(matches)
+            if presented != (its_slot in slots)
+        ]
+        if changes:
+            session.execute(update(Match), changes)
 
 
 def release_deals(home: Home, name: str) -> TournamentView:

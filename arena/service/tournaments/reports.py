@@ -19,14 +19,16 @@ from arena.service.names import name_key, no_such
 from arena.service.tournaments.bracket import bracket_of, matches_by_slot, rounds_to_come
 from arena.service.tournaments.fingerprint import fingerprint
 from arena.service.tournaments.plan import format_of, plan_of
+from arena.service.tournaments.presented import as_presented
 from arena.service.tournaments.schedule import VALIDATION_ROUND, results_of, whole_field
 from arena.service.tournaments.standings import public_row, standings_of
+from arena.service.tournaments.steps import step_of
 from arena.service.tournaments.views import (
     TournamentReport,
     TournamentStanding,
     TournamentView,
 )
-from arena.service.visibility import sees_whole_field, visible_jobs, visible_tournaments
+from arena.service.visibility import sees_all_results, sees_whole_field, visible_jobs, visible_tournaments
 from arena.store.base import LARGEST_ID
 from arena.store.jobs import Job, JobState
 from arena.store.memo import Memo
@@ -38,7 +40,7 @@ _reports = Memo(16)
 
 @dataclass(frozen=True)
 class WholeReport:
-    """All that is costly to work out. It is the same for every viewer, and reaches one only through `_shown_to`."""
+    """All that is costly to work out. Viewers share it, and it reaches one only through `_shown_to`."""
 
     report: TournamentReport
     public_rows: list[TournamentStanding]
@@ -84,7 +86,7 @@ def tournament_report(home: Home, name: str, actor: Actor = ORGANISER) -> Tourna
     if (tournament := home.shared(_public_tournament, name)) is None:
         with home.db.read() as session:
             tournament = find_tournament(session, name, actor)
-    return _shown_to(_whole_report(home, tournament), tournament, actor)
+    return _shown_to(_whole_report(home, tournament, actor), tournament, actor)
 
 
 def matches_in_play(home: Home, tournament_id: int, actor: Actor) -> dict[str, list[int]]:
@@ -131,6 +133,7 @@ def summary(session: Session, tournament: Tournament) -> TournamentView:
         created_at=tournament.created_at,
         ended_at=tournament.ended_at,
         published=tournament.published,
+        held=tournament.held,
         secret_deals=plan.format == "gauntlet" and not tournament.deals_released,
     )
 
@@ -140,8 +143,9 @@ def _public_tournament(home: Home, name: str) -> Tournament | None:
         return session.scalar(select(Tournament).where(Tournament.key == name_key(name), visible_tournaments(STRANGER)))
 
 
-def _whole_report(home: Home, tournament: Tournament) -> WholeReport:
-    return home.shared(_latest_report, tournament.id, tournament.created_at)
+def _whole_report(home: Home, tournament: Tournament, actor: Actor) -> WholeReport:
+    report = _latest_report if sees_all_results(tournament, actor) else _presented_report
+    return home.shared(report, tournament.id, tournament.created_at)
 
 
 def _latest_report(home: Home, tournament_id: int, created_at: datetime) -> WholeReport:
@@ -150,6 +154,19 @@ def _latest_report(home: Home, tournament_id: int, created_at: datetime) -> Whol
         tournament = _same_tournament(session, tournament_id, created_at)
         key = home.path, tournament_id, created_at
         return _reports.get(key, lambda: _new_report(session, tournament), lambda: fingerprint(session, tournament))
+
+
+def _presented_report(home: Home, tournament_id: int, created_at: datetime) -> WholeReport:
+    whole = home.shared(_latest_report, tournament_id, created_at).report
+    with home.db.read() as session:
+        tournament = _same_tournament(session, tournament_id, created_at)
+        return _reports.get(
+            (home.path, tournament_id, created_at, "presented"),
+            lambda: _with_public_rows(
+                session, tournament, as_presented(session, tournament, whole, step_of(tournament))
+            ),
+            lambda: (whole, fingerprint(session, tournament)),
+        )
 
 
 def _latest_summary(home: Home, tournament_id: int, created_at: datetime) -> TournamentView:
@@ -179,6 +196,11 @@ def _new_report(session: Session, tournament: Tournament) -> WholeReport:
         bracket=bracket,
         to_come=[] if tournament.ended_at else rounds_to_come(layout, len(bracket)),
     )
+    return _with_public_rows(session, tournament, report)
+
+
+def _with_public_rows(session: Session, tournament: Tournament, report: TournamentReport) -> WholeReport:
+    entries = whole_field(session, tournament)
     return WholeReport(report, [public_row(row, entries[row.seed - 1]) for row in report.standings])
 
 
@@ -201,8 +223,8 @@ def _shown_to(whole: WholeReport, tournament: Tournament, actor: Actor) -> Tourn
 
 
 def _listed(home: Home, tournament: Tournament, actor: Actor) -> TournamentView:
-    if not sees_whole_field(tournament, actor):
-        return TournamentView(**dict(_shown_to(_whole_report(home, tournament), tournament, actor)))
+    if not (sees_whole_field(tournament, actor) and sees_all_results(tournament, actor)):
+        return TournamentView(**dict(_shown_to(_whole_report(home, tournament, actor), tournament, actor)))
     view = home.shared(_latest_summary, tournament.id, tournament.created_at)
     return view if actor.staff else view.model_copy(update={"reason": _public_reason(view)})
 

@@ -33,10 +33,13 @@ class TournamentView(ApiModel):
     ended_at: datetime | None
     published: bool = Field(default=True, description="Until then an entrant sees, and these count, only their own")
     secret_deals: bool = Field(default=False, description="A gauntlet's replays have not been released")
+    held: bool = Field(default=False, description="All but the staff see it only as far as it has been presented")
 
 
 class TournamentStanding(ApiModel):
-    rank: int | None = Field(description="Shared in a full tie; null before its first match, or with a problem")
+    rank: int | None = Field(
+        description="Shared in a full tie; null before its first match, while held, or with a problem"
+    )
     bot: str
     owner: str | None
     stored_as: str | None = Field(description="The bot's name in the arena, for its page and its logs")

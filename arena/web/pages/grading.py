@@ -11,6 +11,7 @@ from arena.records.errors import ArenaError
 from arena.records.text import counted
 from arena.service.home import Home
 from arena.service.names import usable_name
+from arena.service.presenting.choosing import chosen_deals
 from arena.service.settings import checked
 from arena.service.tournaments import marking
 from arena.service.tournaments.creation import start_tournament
@@ -53,6 +54,7 @@ def manage_page(request: Request, home: CurrentHome, staff: Staff, name: str) ->
         "organiser/tournament.html",
         report=tournament_report(home, name, staff),
         scheme=marking.marking_scheme(home, name),
+        chosen_deals=chosen_deals(home, name),
         sent_nothing=marking.sent_nothing(home, name),
     )
 

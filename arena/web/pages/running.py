@@ -52,10 +52,11 @@ def start_tournament(
     rounds: OptionalNumber = None,
     references: Text = "",
     precision: Annotated[float | None, Form()] = None,
+    hold: Checkbox = False,
 ) -> Response:
     asked = {"name": name, "format": format, "ladder": ladder, "top": top, "deals": deals, "matches": matches}
     particular = {"bots": _lines(bots), "rounds": rounds, "references": _lines(references), "precision": precision}
-    tournament = create_tournament(home, checked(TournamentRequest, asked | particular))
+    tournament = create_tournament(home, checked(TournamentRequest, asked | particular | {"hold": hold}))
     return redirect(request, link("tournaments", tournament.name), "The field is fixed, and its matches go first.")
 
 

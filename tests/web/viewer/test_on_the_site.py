@@ -1,5 +1,7 @@
 """Replays and running matches under the site's own policy and accounts."""
 
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
@@ -80,6 +82,25 @@ def test_a_running_match_is_followed_with_its_hands_hidden(start_site, open_page
     expect(page.get_by_role("link", name="Open the replay")).to_have_attribute("href", "/matches/1")
     page.evaluate("location.hash = '#leg=4&deal=2&step=9999'")
     expect(page.locator(".banner")).to_contain_text("win")
+
+
+@pytest.mark.parametrize("faulty", [False, True])
+def test_a_live_match_shows_no_result_ahead_of_its_cards(start_site, open_page, match, faulty):
+    site, (record, (*events, end)) = start_site(), match
+    job, fault = queued(site.home, record.replay), {"bot": 1, "leg": 3, "verdict": "crash", "detail": "It stopped."}
+    for event in (*events, replace(end, data=end.data | {"faults": [fault] * faulty})):
+        site.home.live.add(job, event)
+    page = open_page(f"{site.url}/live/{job}")
+    page.get_by_role("button", name="Pause").click()
+    page.evaluate("location.hash = '#leg=1&deal=2&step=0'")
+    at(page, 1, 2, 0)
+    lines = page.locator(".trace").evaluate_all("lines => lines.map(line => line.points.length)")
+    assert (lines, sum(map(int, page.locator(".standings td.number").all_inner_texts()))) == ([2] * 4, 6)
+    expect(page.locator(".ticks span, .badge.bad:not(.live), .notice.bad:visible")).to_have_count(0)
+
+    page.evaluate("location.hash = '#leg=4&deal=2&step=9999'")
+    expect(page.locator(".standings")).to_contain_text("Final")
+    expect(page.get_by_role("button", name="Go to the fault")).to_have_count(faulty)
 
 
 def test_a_match_that_was_not_shown_live_leads_to_its_replay(start_site, open_page, match):

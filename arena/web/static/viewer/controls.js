@@ -89,7 +89,8 @@ export class Controls {
     const last = deal.steps.length - 1;
     set(parts.scrubber, { max: last, "aria-valuetext": `Step ${at} of ${last}`, "--done": at / Math.max(1, last) });
     parts.scrubber.value = at;
-    if (this.#ticked !== deal.steps[last]) this.#tick(deal);
+    // A live match's ticks would tell who goes out when, and of a fault to come.
+    if (this.#ticked !== deal.steps[last] || !match.hands_shown) this.#tick(deal, match.hands_shown ? last : at);
     this.#ticked = deal.steps[last];
 
     const { leg } = match.deals[index];
@@ -102,11 +103,11 @@ export class Controls {
     }
   }
 
-  #tick(deal) {
+  #tick(deal, last) {
     const tick = (step, at) =>
       (step.lead || ["went_out", "revolution", "fault"].includes(step.kind)) &&
       html("span", { "data-kind": step.kind, "--at": at / Math.max(1, deal.steps.length - 1) });
-    fill(this.#ticks, deal.steps.map(tick));
+    fill(this.#ticks, deal.steps.slice(0, last + 1).map(tick));
   }
 
   #list(match, leg) {

@@ -10,6 +10,7 @@ import { Log } from "./panels/log.js";
 import { Mirror } from "./panels/mirror.js";
 import { Playback } from "./playback.js";
 import { ReviewMarks } from "./review.js";
+import { SoFar } from "./so-far.js";
 import { Standings } from "./panels/standings.js";
 import { isMove } from "./states.js";
 import { Table } from "./table.js";
@@ -24,6 +25,7 @@ export class Viewer {
   #faults = html("div.notice.bad.row.spread", { hidden: true });
   #standings = new Standings();
   #decision = new Decision();
+  #soFar = new SoFar();
   #root;
   #table;
   #controls;
@@ -73,7 +75,8 @@ export class Viewer {
   }
 
   #show(animated) {
-    const { match, deal, step, index, at, follow, playing, speed, atEnd } = this.playback;
+    const { deal, step, index, at, follow, playing, speed, atEnd } = this.playback;
+    const match = this.#soFar.of(this.playback);
     const next = deal.steps[at + 1];
     const onTurn = isMove(next) && !next.out_of_turn;
     const followed = deal.players.indexOf(follow);

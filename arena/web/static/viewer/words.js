@@ -41,9 +41,9 @@ export function faultWords(match, fault) {
 export function resultWords(match) {
   const best = Math.max(...match.points);
   const winners = match.points.flatMap((points, bot) => (points === best ? [bot] : []));
-  if (winners.length > 2) return [`${winners.length} players share the win`];
+  if (winners.length > 2) return [`${winners.length} players tie for first`];
   const [first, second] = winners.map((bot) => botName(match, bot));
-  return second ? [first, " and ", second, " share the win"] : [first, " wins the match"];
+  return second ? [first, " and ", second, " tie for first"] : [first, " wins the match"];
 }
 
 /** `sees(seat)` says whether that seat's cards are on show. */

@@ -1,0 +1,1 @@
+"""Presents a finished tournament to a room, one step at a time."""
