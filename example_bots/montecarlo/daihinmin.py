@@ -9,19 +9,7 @@ from itertools import combinations
 from math import exp
 from typing import NamedTuple
 
-from outlook import (
-    CLUBS,
-    DIAMOND_THREE,
-    JOKER,
-    PAIR,
-    SEQUENCE,
-    SINGLE,
-    SPADE_THREE,
-    Outlook,
-    bits_of,
-    dangers,
-    turned_over,
-)
+from outlook import CLUBS, JOKER, PAIR, SEQUENCE, SINGLE, SPADE_THREE, Outlook, bits_of, dangers, turned_over
 from weights import GIVING_THE_LEAD
 
 from arena_sdk import PASS, Card, Deal, Move, Rules, View
@@ -73,7 +61,7 @@ def hands_of(deal: Deal) -> list[int]:
     return [bits_of(deal.hand(seat), deal.reversed) for seat in range(deal.rules.players)]
 
 
-class Turn:
+class Scorer:
     """Scores the moves of the seat to move, in points of the deal. Of the other hands it uses only their sum."""
 
     def __init__(self, deal: Deal, hands: Sequence[int]) -> None:
@@ -91,9 +79,8 @@ class Turn:
         if move is PASS:
             return self.score_pass()
         outlook, w = self.outlook, self.outlook.weights
-        cards, kind, strength, suits, clears, reverses = _SHAPES[outlook.reversed].get(move.text) or shape_of(
-            move, self.deal
-        )
+        shape = _SHAPES[outlook.reversed].get(move.text) or shape_of(move, self.deal)
+        cards, kind, strength, suits, clears, reverses = shape
         rest = self.hand ^ cards
         if not rest:
             return GOING_OUT
@@ -109,11 +96,8 @@ class Turn:
         score += self.worth_of_the_lead(hold, way_out, control, few)
         if not self.top:
             score += w.lead_single if kind == SINGLE else w.lead_pair if kind == PAIR else 0
-            return (
-                score
-                + w.lead_hold * hold
-                + risk * (w.lead_low_control * low * control + w.lead_cover * cover * way_out)
-            )
+            score += w.lead_hold * hold + w.lead_low_control * risk * low * control
+            return score + w.lead_cover * risk * cover * way_out
         if lock and kind == SINGLE and rest & CLUBS * lock > max(cards, outlook.unseen & CLUBS * lock):
             score += w.lock_with_best * risk
         score += w.answer_low * low + w.answer_hold_on_low * hold * outlook.lowness(self.top.strength)
@@ -140,6 +124,7 @@ class Turn:
         if self.top and self.top.move.text == "JK":
             return 1
         answers = outlook.answers[kind]
+        # Under a lock, only answers in its suits count.
         if lock and kind in (SINGLE, SEQUENCE):
             answers &= CLUBS * lock
         elif lock:
@@ -157,7 +142,7 @@ class Turn:
 
 def best_move(deal: Deal, hands: Sequence[int]) -> Move:
     moves = deal.legal_moves()
-    return moves[0] if len(moves) == 1 else max(moves, key=Turn(deal, hands).score)
+    return moves[0] if len(moves) == 1 else max(moves, key=Scorer(deal, hands).score)
 
 
 def play_on(deal: Deal, hands: list[int], move: Move, seat: int) -> int:
@@ -179,19 +164,19 @@ def best_gift(view: View, count: int) -> Sequence[Card]:
     outlook = Outlook(hand, 2 * JOKER - 1 - hand, (len(view.unseen) // others,) * others, False)
 
     def score(gift: Sequence[Card]) -> float:
-        cards = bits_of(gift, False)
-        return outlook.judge(hand ^ cards)[0] + (GIVING_THE_LEAD if cards & DIAMOND_THREE else 0)
+        return outlook.judge(hand ^ bits_of(gift, False))[0] + GIVING_THE_LEAD * (Card("3D") in gift)
 
-    return max(combinations(view.hand[: count + 6], count), key=score)
+    spare = 6 if count <= 3 else 2  # A large gift can be chosen in too many ways to try them all.
+    return max(combinations(view.hand[: count + spare], count), key=score)
 
 
 class DaihinminPlayouts:
     def __init__(self, view: View) -> None:
         guess = view.sample()
-        self.score = Turn(guess, hands_of(guess)).score
+        self.score = Scorer(guess, hands_of(guess)).score
 
     def candidates(self, moves: Sequence[Move]) -> list[Move]:
-        """The moves that score best, best first. Those that tie differ only in suits, so one stands for them all."""
+        """The moves that score best, best first. Those that tie play alike, so the weakest stands for them all."""
         by_score = {round(self.score(move), 9): move for move in reversed(moves)}
         return [by_score[score] for score in sorted(by_score, reverse=True)[:MOST_CANDIDATES]]
 

@@ -5,6 +5,7 @@ that makes them less likely is often refused. The log-odds below were fitted to 
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from math import exp
 
 from daihinmin import suits_of
@@ -90,10 +91,7 @@ class Guesses:
         forced = [event for event in view.history if type(event) is CardsGiven][::2]
         # By seat, rank and number of cards.
         self.odds = [[[0.0] * 6 for _ in range(JOKER + 1)] for _ in seats]
-        for seat, rank, held, odds in (
-            *clues_of_the_play(view),
-            *[c for gift in forced for c in clues_of_a_gift(gift)],
-        ):
+        for seat, rank, held, odds in chain(clues_of_the_play(view), *map(clues_of_a_gift, forced)):
             self.odds[seat][rank][held] += odds
         # What is known for certain must stay true: where some cards are, and that a seat gave us its best.
         fixed = {*view.hand, *view.given, Card("3D")}
@@ -112,9 +110,8 @@ class Guesses:
         if not self.slots:
             return
         hands, random, ceiling = self.hands, self.view.random, self.ceiling
-        for (one, i), (two, j) in zip(
-            random.choices(self.slots, k=swaps), random.choices(self.slots, k=swaps), strict=True
-        ):
+        slots = random.choices(self.slots, k=2 * swaps)
+        for (one, i), (two, j) in zip(slots[:swaps], slots[swaps:], strict=True):
             card, other = hands[one][i], hands[two][j]
             if one == two or card > ceiling.get(two, card) or other > ceiling.get(one, other):
                 continue

@@ -15,10 +15,9 @@ from arena_sdk import Card
 
 SINGLE, PAIR, TRIPLE, SEQUENCE = range(4)  # The kinds of group. Four or five of a rank count as a triple.
 JOKER = 1 << 52
-CLUBS = 0x1111111111111
+CLUBS = 0x1111111111111  # Times a suit's bit, it is every card of that suit.
 EIGHT = (5, 7)  # Its strength, without and with a revolution.
 SPADE_THREE = (8, 8 << 48)
-DIAMOND_THREE = 2
 
 DANGER = (1.8, 1.7, 1.7, 1.7)  # How fast a group's chance to hold falls with each unseen answer, by its kind.
 JOKER_DANGER = 0.25  # The joker is usually saved, so it counts as this much of an answer to a single.

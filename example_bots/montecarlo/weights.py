@@ -1,6 +1,6 @@
 """What each feature of a move is worth in Daihinmin, in points of the deal. A name such as `hold_few` is a product.
 
-The numbers were fitted by policy gradient, over two million deals in which every seat played by them. Features
+The numbers were fitted by policy gradient, over 1.5 million deals in which every seat played by them. Features
 overlap, so one number means little alone. The four columns are the stages of a deal: three or more opponents and over
 24 unseen cards, three or more and fewer cards, two opponents, and one.
 """

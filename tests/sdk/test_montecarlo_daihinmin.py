@@ -3,7 +3,14 @@
 from random import Random
 
 import pytest
-from arena_sdk.examples.montecarlo.daihinmin import DaihinminPlayouts, Turn, best_move, hands_of, is_daihinmin, play_on
+from arena_sdk.examples.montecarlo.daihinmin import (
+    DaihinminPlayouts,
+    Scorer,
+    best_move,
+    hands_of,
+    is_daihinmin,
+    play_on,
+)
 from arena_sdk.examples.montecarlo.guesses import Guesses
 from arena_sdk.examples.montecarlo.outlook import PAIR, SEQUENCE, SINGLE, bits_of, split
 
@@ -74,8 +81,8 @@ def test_the_gift_spares_sequences_and_the_first_lead():
 
 def test_scores_do_not_depend_on_who_has_which_hidden_card():
     for view in views_of_a_leg(UECDA, 1):
-        turns = [Turn(guess, hands_of(guess)) for guess in (view.sample(), view.sample())]
-        assert list(map(turns[0].score, view.legal_moves)) == list(map(turns[1].score, view.legal_moves))
+        scorers = [Scorer(guess, hands_of(guess)) for guess in (view.sample(), view.sample())]
+        assert list(map(scorers[0].score, view.legal_moves)) == list(map(scorers[1].score, view.legal_moves))
 
 
 def test_a_playout_keeps_its_hands_in_step_with_the_deal():
