@@ -69,7 +69,7 @@ export class DealScene {
     const { match, deal, step, at, speed } = this.#playback;
     const next = deal.steps[at + 1];
     const turn = isMove(next) && !next.out_of_turn ? next.seat : null;
-    this.#table.draw({ match, deal, step, nearest: 0, sees: () => true, turn, final: false }, animated ? speed : 0);
+    this.#table.draw({ match, deal, step, nearest: 0, sees: () => true, turn, distant: true }, animated ? speed : 0);
     deal.players.forEach((bot, seat) => {
       const points = this.#points[bot] + (step.state.seats[seat].points ?? 0);
       if (this.#points[bot] != null) fill(this.#totals[bot], String(points), html("small", {}, "pts"));

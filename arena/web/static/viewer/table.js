@@ -57,7 +57,8 @@ export class Table {
   }
 
   /**
-   * Draws `scene`: { match, deal, step, nearest (a seat), sees(seat), turn (a seat), final }.
+   * Draws `scene`: { match, deal, step, nearest (a seat), sees(seat), turn (a seat), final }. With `distant`,
+   * the nearest hand has the same bold faces as the others.
    * Cards fly there at `speed`, or jump if that is 0.
    */
   draw(scene, speed = 0) {
@@ -83,7 +84,7 @@ export class Table {
 
   /** Seats the players, and says whether anything changed. */
   #arrange() {
-    const { deal, nearest } = this.#scene;
+    const { deal, nearest, distant } = this.#scene;
     const width = this.element.clientWidth;
     const view = `${nearest} ${deal.players.map((_, seat) => this.#faceUp(seat))}`;
     if (width === this.#arranged.width && deal === this.#arranged.deal && view === this.#arranged.view) return false;
@@ -98,7 +99,7 @@ export class Table {
       const chair = (seat - nearest + players) % players;
       this.#seats[bot].sit(
         layout.chairs[chair],
-        chair === 0 && layout.largeHand,
+        chair === 0 && layout.largeHand && !distant,
         deal.places[seat],
         seat === deal.dealer,
       );
