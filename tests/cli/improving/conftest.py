@@ -1,12 +1,27 @@
 import textwrap
 
 import pytest
+from typer.testing import CliRunner
+
+from arena.cli.main import app
 
 HEADER = """\
 from arena_sdk import PASS, Bot, Parameter, run
 
 class Mine(Bot):
 """
+
+
+@pytest.fixture
+def run_here():
+    """Runs a command in this process, which saves its start. An error for the user is raised."""
+
+    def run(*words):
+        done = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return done
+
+    return run
 
 
 @pytest.fixture

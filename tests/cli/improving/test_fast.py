@@ -16,7 +16,7 @@ from arena.service.authoring.fast import FastWorkbench
 from arena.service.bots.house_code import house_entrants
 from arena.service.home import Home
 from arena_sdk import Rules
-from tests.support.cli import ARENA, arena, arena_json
+from tests.support.cli import ARENA
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +35,7 @@ def play():
         yield play
 
 
-def test_it_gives_the_same_result_and_replays_as_a_process_for_each_leg(timid):
+def test_it_gives_the_same_result_and_replays_as_a_process_for_each_leg(timid, run_here):
     words = [
         "compare",
         "timid:shyness=0.2",
@@ -51,8 +51,10 @@ def test_it_gives_the_same_result_and_replays_as_a_process_for_each_leg(timid):
         "--seed",
         "s",
     ]
-    fast = arena(*words, "--fast", "--keep", "fast", "--json")
-    assert json.loads(fast.stdout) == arena_json(*words, "--sandbox", "none", "--keep", "slow")
+    fast = run_here(*words, "--fast", "--keep", "fast", "--json")
+    assert json.loads(fast.stdout) == json.loads(
+        run_here(*words, "--sandbox", "none", "--keep", "slow", "--json").stdout
+    )
     assert "There is no sandbox" in fast.stderr
     assert sorted(file.name for file in Path("fast").iterdir()) == ["new-001.replay", "old-001.replay"]
     for name in ("new-001.replay", "old-001.replay"):
@@ -62,7 +64,8 @@ def test_it_gives_the_same_result_and_replays_as_a_process_for_each_leg(timid):
             deal.moves for leg in slow.legs for deal in leg.deals
         ]
         assert (quick.parameters, quick.digests) == (slow.parameters, slow.digests)
-    assert "replays of another comparison" in arena(*words, "--fast", "--keep", "fast", status=1).stderr
+    with pytest.raises(ArenaError, match="replays of another comparison"):
+        run_here(*words, "--fast", "--keep", "fast")
 
 
 def test_versions_with_the_same_module_names_do_not_mix_and_each_leg_starts_afresh(make_bot, play):

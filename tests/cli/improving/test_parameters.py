@@ -1,8 +1,10 @@
+import json
 import subprocess
 import sys
 
 import pytest
 
+from arena.cli.replay_source import load_replay
 from arena.records.errors import ArenaError
 from arena.service.authoring.parameters import split_reference, written
 from tests.support.cli import arena, arena_json
@@ -39,15 +41,16 @@ def test_badly_written_values_are_refused(text, message):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("sandbox", [pytest.param("docker", marks=pytest.mark.docker), "none"])
-def test_one_bot_plays_under_two_settings_and_debug_repeats_it(timid, sandbox):
+def test_one_bot_plays_under_two_settings_and_debug_repeats_it(timid, run_here, sandbox):
     table = ["timid:shyness=0", "timid:shyness=1,idle=3", "timid"]
-    played = arena_json("play", *table, "--deals", 3, "--no-mirror", "--seed", 1, "--sandbox", sandbox)
+    terms = ["--deals", 3, "--no-mirror", "--seed", 1, "--sandbox", sandbox]
+    played = json.loads(run_here("play", *table, *terms, "--json").stdout)
     assert (played["bots"], played["faults"]) == (table, [])
     assert played["points"][0] > played["points"][1]
     how = ["--own-process"] if sandbox == "docker" else []
     assert arena_json("debug", played["replay"], "timid", "--as", 1, *how)["differences"] == []
     if sandbox == "none":
-        assert arena_json("replay", "export", played["replay"])["parameters"][1] == {"shyness": 1, "idle": 3}
+        assert load_replay(played["replay"]).replay.parameters[1] == {"shyness": 1, "idle": 3}
         assert arena_json("debug", played["replay"], "timid:", "--as", 1)["differences"]
         arena("debug", played["replay"], "timid:shyness=0", "--write-test", "test_it.py")
         check = "import test_it; [test() for name, test in vars(test_it).items() if name.startswith('test_')]"
@@ -55,6 +58,6 @@ def test_one_bot_plays_under_two_settings_and_debug_repeats_it(timid, sandbox):
 
 
 @pytest.mark.slow
-def test_an_unknown_name_is_refused_before_any_match(timid):
-    done = arena("play", "timid:shy=1", "lowest", "lowest", "--sandbox", "none", status=1)
-    assert "timid has no parameter called 'shy'. It has: shyness, idle." in done.stderr
+def test_an_unknown_name_is_refused_before_any_match(timid, run_here):
+    with pytest.raises(ValueError, match="timid has no parameter called 'shy'"):
+        run_here("play", "timid:shy=1", "lowest", "lowest", "--sandbox", "none")

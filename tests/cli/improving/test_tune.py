@@ -1,3 +1,5 @@
+import json
+import os
 import re
 import subprocess
 import sys
@@ -11,7 +13,7 @@ from arena.records.errors import ArenaError
 from arena.service.authoring.search import Round, Search, require_optimiser
 from arena.service.authoring.tuning import read_progress
 from arena_sdk import Parameter
-from tests.support.cli import ARENA, arena, arena_json
+from tests.support.cli import ARENA
 
 QUICK = ["--against", "lowest", "--deals", "1", "--workers", "1"]
 
@@ -34,31 +36,31 @@ def test_without_the_optimiser_it_says_what_to_install(monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_killed_search_goes_on_to_the_same_winner_unless_something_changed(timid):
+def test_a_killed_search_goes_on_to_the_same_winner_unless_something_changed(timid, run_here, tmp_path):
     words = ["tune", "timid", *QUICK, "--matches", "60", "--max-pairs", "20"]
-    whole = arena_json(*words, "--seed", "s")
+    whole = json.loads(run_here(*words, "--seed", "s", "--json").stdout)
     assert whole["gain"] and whole["winner"]["shyness"] < 0.3
     assert whole["confirmation"]["seed"] == "s/confirm-5"
 
     words += ["--state", "state.json"]
-    with subprocess.Popen([*ARENA, *words, "--seed", "s"]) as process:
+    with subprocess.Popen([*ARENA, *words, "--seed", "s"], env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
         while not Path("state.json").exists() and process.poll() is None:
             time.sleep(0.01)
         process.kill()
     assert len(read_progress(Path("state.json")).rounds) < 5
     Path("timid/more.py").write_text("")
-    refusal = arena(*words, "--rules", "party", status=1).stderr
-    assert "a change in the bot's files and the rules" in refusal
+    with pytest.raises(ArenaError, match="a change in the bot's files and the rules"):
+        run_here(*words, "--rules", "party")
     Path("timid/more.py").unlink()
-    resumed = arena(*words)
+    resumed = run_here(*words)
     assert "Going on from the saved search" in resumed.stderr
     assert f"name the bot as {whole['confirmation']['new']}\n" in resumed.stdout
     assert re.search(rf"shyness = Parameter\({whole['winner']['shyness']}, 0.0, 1.0\)", resumed.stdout)
 
 
 @pytest.mark.slow
-def test_it_says_when_it_found_no_gain(timid):
-    done = arena("tune", "timid", "--only", "idle", *QUICK, "--matches", 1, "--max-pairs", 3)
+def test_it_says_when_it_found_no_gain(timid, run_here):
+    done = run_here("tune", "timid", "--only", "idle", *QUICK, "--matches", 1, "--max-pairs", 3)
     assert "No gain was found" in done.stdout
     assert "Parameter(" not in done.stdout
 
@@ -68,9 +70,10 @@ def test_it_says_when_it_found_no_gain(timid):
     ("body", "message"),
     [("", "declares no parameters"), ("x = Parameter(1, 0, 2)", "a fault ended every match")],
 )
-def test_a_bot_that_cannot_be_tuned_is_told_why(make_bot, body, message):
+def test_a_bot_that_cannot_be_tuned_is_told_why(make_bot, run_here, body, message):
     bot = make_bot("broken", f"{body}\ndef play(self, view): 1 / 0")
-    assert message in arena("tune", bot, *QUICK, status=1).stderr
+    with pytest.raises(ArenaError, match=message):
+        run_here("tune", bot, *QUICK)
 
 
 def test_another_file_is_not_taken_for_a_saved_search(tmp_path):
