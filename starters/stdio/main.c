@@ -1,10 +1,21 @@
 /* Reads one message a line and writes one answer a line. Print anything else to stderr, which goes to the bot's log. */
+#include <limits.h>
 #include <stdio.h>
 
 #include "bot.h"
 
 /* Far more than a message needs. Pages that are never touched cost no memory. */
 static char line[1 << 24];
+
+long time_left_ms(void) {
+    char reply[200];
+    puts("{\"time_left\": true}");
+    fflush(stdout);
+    if (!fgets(reply, sizeof reply, stdin)) return 0;
+    Json left = json_get(reply, "time_left_ms");
+    /* It is null if there is no clock. */
+    return *left == 'n' ? LONG_MAX : (long)json_number(left);
+}
 
 static void answer(Json message) {
     Json type = json_get(message, "type");

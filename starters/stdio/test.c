@@ -3,6 +3,9 @@
 
 #include "bot.h"
 
+/* A test has no bridge to ask, so a search gets no time. */
+long time_left_ms(void) { return 0; }
+
 static void keeps_a_pair_together(void) {
     Json turn = "{\"hand\": \"5C 5D 9H\", \"table\": \"4H\", \"legal_moves\": [\"5C\", \"9H\", \"pass\"]}";
     assert(json_is(play(turn), "9H"));

@@ -1,6 +1,5 @@
 """Turns the referee's messages into calls on a `Bot`, and what it returns into replies."""
 
-import time
 from collections.abc import Callable
 
 from arena_sdk import wire
@@ -8,20 +7,27 @@ from arena_sdk.answers import Decider, reply_of
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.hooks import Hooks
 from arena_sdk.president import Move, format_cards
+from arena_sdk.timing.charge import Timer, timer_for
 from arena_sdk.unfolding import Views
 
 
 class Responder:
-    """Follows one leg for one bot. `timer` gives the seconds by which `View.time_left` runs down."""
+    """Follows one leg for one bot. `View.time_left` runs down by `clock` if one is given, and else as charged."""
 
-    def __init__(self, bot: Decider, timer: Callable[[], float] = time.perf_counter) -> None:
+    def __init__(self, bot: Decider, clock: Callable[[], float] | None = None) -> None:
         self._bot = bot
-        self._timer = timer
+        self._clock = clock
         self._hooks = Hooks(None)
 
     def answer(self, message: pb.RefereeMessage) -> pb.BotMessage:
+        reply = self._reply(message)
+        self._timer.answered()
+        return reply
+
+    def _reply(self, message: pb.RefereeMessage) -> pb.BotMessage:
         kind = message.WhichOneof("kind")
         if kind == "start":
+            self._timer = Timer(self._clock) if self._clock else timer_for(message.start)
             self._views, self._hooks = Views(message.start, self._timer), Hooks(self._bot)
             self._hooks.start(self._views.rules, message.start.deals, self._views.random)
             return pb.BotMessage(ready=pb.Ready(wants_end=self._hooks.listening))
@@ -30,7 +36,7 @@ class Responder:
             return pb.BotMessage(ready=pb.Ready())
         if kind is None:
             raise ValueError("the referee sent a kind of message that this SDK does not know")
-        view = self._views.of(kind, message)
+        view = self._views.of(kind, message, self._timer.asked())
         if self._hooks.listening:
             self._hooks.see(wire.read_events(message.events))
         reply = reply_of(self._bot, view, message.exchange.count if kind == "exchange" else 0)

@@ -33,8 +33,11 @@ class Views:
         self._backlog: deque[_MessageView] = deque()
         self._guard = threading.Lock()
 
-    def of(self, kind: Literal["turn", "offer", "exchange"], message: pb.RefereeMessage) -> View:
-        view = _MessageView(self, kind, message)
+    def of(
+        self, kind: Literal["turn", "offer", "exchange"], message: pb.RefereeMessage, asked_at: float | None = None
+    ) -> View:
+        """`asked_at` is the timer's reading from which the answer is charged, if that is not now."""
+        view = _MessageView(self, kind, message, self.timer() if asked_at is None else asked_at)
         if self._knows_the_rules:
             self._backlog.append(view)
             if len(self._backlog) > _LONGEST_BACKLOG:
@@ -68,14 +71,16 @@ class _MessageView(View):
     _leg = _worked_out("_leg")
     _deadline = _worked_out("_deadline")
 
-    def __init__(self, views: Views, kind: Literal["turn", "offer", "exchange"], message: pb.RefereeMessage) -> None:
+    def __init__(
+        self, views: Views, kind: Literal["turn", "offer", "exchange"], message: pb.RefereeMessage, asked_at: float
+    ) -> None:
         self.kind = kind
         self.rules = views.rules
         self.random = views.random
         self.bank = message.bank_ms / 1000
         self.attached_note = ""
         self._message = message
-        self._asked_at = views.timer()
+        self._asked_at = asked_at
         self._whole: View | None = None
         self._views = views
         choice = message.offer if kind == "offer" else message.turn

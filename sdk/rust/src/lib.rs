@@ -19,6 +19,7 @@
 mod cards;
 mod client;
 mod session;
+mod timing;
 mod view;
 
 /// The protocol's messages, generated from `president_v1.proto`.

@@ -1,12 +1,13 @@
 //! Turns the referee's messages into calls on a bot.
 
 use std::error::Error;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::cards::format_cards;
 use crate::proto::bot_message::Kind as Answer;
 use crate::proto::referee_message::Kind as Request;
 use crate::proto::{BotMessage, Decline, Ready, RefereeMessage};
+use crate::timing::Timer;
 use crate::{Bot, Move, View};
 
 const NOTE_CHARACTERS: usize = 1000;
@@ -14,16 +15,16 @@ const NOTE_CHARACTERS: usize = 1000;
 pub(crate) struct Session<B> {
     bot: B,
     view: View,
-    move_time: Option<Duration>,
+    timer: Option<Timer>,
 }
 
 impl<B: Bot> Session<B> {
     pub(crate) fn new(bot: B) -> Self {
-        Session { bot, view: View::default(), move_time: None }
+        Session { bot, view: View::default(), timer: None }
     }
 
     pub(crate) fn answer(&mut self, message: RefereeMessage) -> Result<BotMessage, Box<dyn Error>> {
-        self.view.move_deadline = self.move_time.map(|time| Instant::now() + time);
+        self.view.countdown = self.timer.as_ref().map(Timer::asked);
         self.view.bank = Duration::from_millis(message.bank_ms.into());
         // An event of a kind that is newer than this crate arrives empty.
         for event in message.events.into_iter().filter_map(|event| event.kind) {
@@ -31,18 +32,21 @@ impl<B: Bot> Session<B> {
         }
         let answer = self.decide(message.kind.ok_or("The referee asked something that this SDK does not know.")?)?;
         let note = self.view.note.take().chars().take(NOTE_CHARACTERS).collect();
+        if let Some(timer) = &mut self.timer {
+            timer.answered();
+        }
         Ok(BotMessage { id: message.id, kind: Some(answer), note })
     }
 
     fn decide(&mut self, request: Request) -> Result<Answer, Box<dyn Error>> {
-        let Session { bot, view, move_time } = self;
+        let Session { bot, view, timer } = self;
         let played = |play: Move| Answer::Move(play.to_string());
         Ok(match request {
             Request::Start(start) => {
                 view.rules = start.rules.unwrap_or_default();
                 view.seed = start.seed;
                 view.deals = start.deals as usize;
-                *move_time = start.clock.map(|clock| Duration::from_millis(clock.move_ms.into()));
+                *timer = start.clock.map(|clock| Timer::new(Duration::from_millis(clock.move_ms.into()), clock.cpu));
                 bot.start(view);
                 Answer::Ready(Ready::default())
             }

@@ -1,9 +1,10 @@
 //! What one seat knows.
 
 use std::cell::RefCell;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::cards::{Card, Move, NotationError, parse_cards};
+use crate::timing::Countdown;
 use crate::{Event, Rules};
 
 /// What this seat knows at a decision. Lists go by seat, and seats count from 0, clockwise.
@@ -34,7 +35,7 @@ pub struct View {
     pub played: Vec<Card>,
     /// All that this seat has seen of this deal, oldest first.
     pub history: Vec<Event>,
-    pub(crate) move_deadline: Option<Instant>,
+    pub(crate) countdown: Option<Countdown>,
     pub(crate) bank: Duration,
     pub(crate) note: RefCell<String>,
 }
@@ -66,9 +67,9 @@ impl View {
         cards
     }
 
-    /// What is left of this move's own time, by the wall clock, or `None` with no time limit.
+    /// What is left of this move's own time, as the referee charges it, or `None` with no time limit.
     pub fn time_left(&self) -> Option<Duration> {
-        self.move_deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+        self.countdown.as_ref().map(Countdown::left)
     }
 
     /// The leg's spare time when this move began. Time beyond [`View::time_left`] comes out of it.

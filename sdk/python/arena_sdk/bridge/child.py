@@ -9,6 +9,7 @@ from typing import NoReturn, Self
 from arena_sdk.bridge import lines
 from arena_sdk.bridge.failures import exit_status, fail, report_exit, start, tell
 from arena_sdk.generated import president_v1_pb2 as pb
+from arena_sdk.timing.charge import Timer, timer_for
 
 _MAX_LINE_BYTES = 60_000
 _QUOTED_CHARACTERS = 200
@@ -27,6 +28,8 @@ class Child:
     def __init__(self, command: list[str]) -> None:
         self._name = shlex.join(command)
         self._has_strayed = False
+        self._timer = Timer()
+        self._move_ms: int | None = None
         self._process = start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
@@ -46,6 +49,8 @@ class Child:
     def answer(self, request: pb.RefereeMessage) -> pb.BotMessage:
         if lines.kind_of(request) != "start":
             return self._ask(request)
+        self._timer = timer_for(request.start, relaying=True)
+        self._move_ms = request.start.clock.move_ms if request.start.HasField("clock") else None
         # A missing flush is the commonest first mistake, and would otherwise be a timeout with no explanation.
         reminder = threading.Timer(_SILENCE_SECONDS, tell, [_SILENCE])
         reminder.start()
@@ -55,17 +60,27 @@ class Child:
             reminder.cancel()
 
     def _ask(self, request: pb.RefereeMessage) -> pb.BotMessage:
+        asked_at = self._timer.asked()
+        line = self._exchange(lines.request_line(request), request)
+        try:
+            while lines.asks_the_time(line):
+                left_ms = None if self._move_ms is None else self._move_ms - 1000 * (self._timer() - asked_at)
+                line = self._exchange(lines.time_line(left_ms), request)
+            answer = lines.read_answer(line, request)
+        except ValueError as error:
+            self._refuse(line, request, str(error))
+        self._timer.answered()
+        return answer
+
+    def _exchange(self, sent: bytes, request: pb.RefereeMessage) -> str:
         # If the program has gone, reading gives its last words and then finds out why.
         with contextlib.suppress(OSError):
-            self._input.write(lines.request_line(request))
+            self._input.write(sent)
             self._input.flush()
         line = self._answer_line(request)
         if line is None:
             self._report_exit(request)
-        try:
-            return lines.read_answer(line, request)
-        except ValueError as error:
-            self._refuse(line, request, str(error))
+        return line
 
     def _answer_line(self, request: pb.RefereeMessage) -> str | None:
         starts_line = True

@@ -8,7 +8,13 @@ from google.protobuf.message import Message
 from arena_sdk.generated import president_v1_pb2 as pb
 
 _NOTE_CHARACTERS = 1_000
-_ANSWERS = {"start": ("ready",), "turn": ("move",), "offer": ("move", "decline"), "exchange": ("give",)}
+_ANSWERS = {
+    "start": ("ready",),
+    "end": ("ready",),
+    "turn": ("move",),
+    "offer": ("move", "decline"),
+    "exchange": ("give",),
+}
 _EXAMPLES = {
     "ready": '{"ready": true}',
     "move": '{"move": "3S 3H"}',
@@ -49,12 +55,21 @@ def _plain(value: Any) -> Any:
     return fields
 
 
+def asks_the_time(line: str) -> bool:
+    """Raises `ValueError` if the line is not JSON."""
+    return "time_left" in line and _load(line) == {"time_left": True}
+
+
+def time_line(left_ms: float | None) -> bytes:
+    return b'{"type":"time","time_left_ms":%b}\n' % (b"null" if left_ms is None else b"%d" % max(0, left_ms))
+
+
 def read_answer(line: str, request: pb.RefereeMessage) -> pb.BotMessage:
     """Raises `ValueError`, which says what is wrong with the line."""
     fields = _load(line)
     if (echoed := fields.pop("id", request.id)) != request.id:
         raise ValueError(f"its id is {json.dumps(echoed)}, not {request.id}: write one answer for each message")
-    note = fields.pop("note", None)
+    note, wants_end = fields.pop("note", None), kind_of(request) == "start" and fields.pop("wants_end", None) is True
     answer = pb.BotMessage(note="" if note is None else _text("note", note)[:_NOTE_CHARACTERS])
     # A struct with optional members is often written with the unused ones as null or false.
     given = {key: value for key, value in fields.items() if value is not None and value is not False}
@@ -67,6 +82,8 @@ def read_answer(line: str, request: pb.RefereeMessage) -> pb.BotMessage:
         getattr(answer, key).SetInParent()
     else:
         raise ValueError(f'"{key}" must be true')
+    if wants_end:
+        answer.ready.wants_end = True
     return answer
 
 
