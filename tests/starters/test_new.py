@@ -8,7 +8,7 @@ import pytest
 
 from arena.records.errors import ArenaError
 from arena.service.authoring.starters import Language, starter_files, starter_zip, write_starter
-from arena.shipped import shipped
+from arena.shipped import example_bots, shipped
 from tests.support.cli import arena, arena_json
 
 
@@ -22,6 +22,24 @@ def test_a_python_bot_passes_its_test_and_the_check_with_no_docker_make_or_git(t
     report = arena_json("check", ".", "--sandbox", "none", cwd=folder, env=bare)
     assert report["passed"]
     assert report["unverified"]
+
+
+@pytest.mark.slow
+def test_a_bot_made_from_an_example_has_its_code_and_passes_its_test(tmp_path, plain_pytest):
+    made = arena_json("new", tmp_path / "mine", "--from", "montecarlo")
+    for file in example_bots()["montecarlo"].glob("*.py"):
+        assert (tmp_path / "mine" / file.name).read_bytes() == file.read_bytes() and file.name in made["files"]
+    subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path / "mine", check=True)
+
+
+@pytest.mark.parametrize(
+    ("language", "example", "reason"),
+    [(Language.PYTHON, "../starters", "Choose from random, lowest"), (Language.JAVA, "thrifty", "are in Python")],
+)
+def test_an_example_that_cannot_be_copied_makes_nothing(tmp_path, language, example, reason):
+    with pytest.raises(ArenaError, match=reason):
+        write_starter(tmp_path / "mine", language, example)
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.slow

@@ -12,7 +12,13 @@ from arena.records.errors import ArenaError
 from arena.service.authoring.starters import Language, build_command, build_starter, write_starter
 from arena.shipped import example_bots
 
-_STRATEGY = {Language.PYTHON: "bot.py", Language.RUST: "src/main.rs", Language.STDIO: "bot.c"}
+_STRATEGY = {
+    Language.PYTHON: "bot.py",
+    Language.RUST: "src/main.rs",
+    Language.STDIO: "bot.c",
+    Language.JAVASCRIPT: "bot.js",
+    Language.JAVA: "Bot.java",
+}
 
 
 def new(
@@ -23,14 +29,18 @@ def new(
             case_sensitive=False, help="The language. `stdio` is a C program that reads and writes lines of JSON."
         ),
     ] = Language.PYTHON,
-    build: Annotated[bool, typer.Option(help="Compile a Rust or C bot, so that it is ready to play.")] = True,
+    example: Annotated[
+        str | None,
+        typer.Option("--from", metavar="EXAMPLE", help="Start from a copy of an example bot, such as montecarlo."),
+    ] = None,
+    build: Annotated[bool, typer.Option(help="Compile a Rust, C or Java bot, so that it is ready to play.")] = True,
     as_json: JsonFlag = False,
 ) -> None:
     """Start a bot: a folder with a working strategy, a test and a README."""
     if not name.strip():
         raise ArenaError("The new bot needs a name, as in: arena new mybot")
     folder = Path(name)
-    files = write_starter(folder, lang)
+    files = write_starter(folder, lang, example)
     builder = build_command(folder)
     ready = builder is None or (build and _build(folder, lang, builder))
     if as_json:
@@ -49,10 +59,12 @@ def _build(folder: Path, language: Language, builder: str) -> bool:
 
 def _print_next_steps(folder: Path, language: Language, builder: str | None, ready: bool) -> None:
     say(f"Made {folder.resolve().name}. Its strategy is in {folder / _STRATEGY[language]}.", "bold")
-    if builder:
+    if language is Language.JAVA:
+        say(f"In Docker the arena compiles it. For --sandbox none, run this in its folder after each change: {builder}")
+    elif builder:
         say(f"Build it {'again' if ready else 'now, and again'} after each change. In its folder: {builder}")
-    if builder and sys.platform != "linux":
-        say("That build plays with --sandbox none. README.md says how to make the Linux one that a ladder needs.")
+        if sys.platform != "linux":
+            say("That build plays with --sandbox none. README.md says how to make the Linux one that a ladder needs.")
     # A bare name could be taken for an example bot or for an option.
     bot = f".{os.sep}{folder}" if str(folder) in example_bots() or str(folder).startswith("-") else folder
     say(f"\n  {command('play', bot, 'lowest', 'greedy', 'thrifty')}")

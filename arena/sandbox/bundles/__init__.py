@@ -70,6 +70,9 @@ def _write(path: Path, draft: Path, settings: SandboxSettings) -> tuple[str | No
     plan, warnings = read_plan(draft), cautions.guessed_names(files) + cautions.left_behind(path)
     if isinstance(plan.direct, Direct) and not plan.use_dockerfile:
         warnings += [*cautions.stale_build(plan.direct.binaries, plan.manifest.build, files), *plan.direct.warnings]
+    elif isinstance(plan.direct, Direct) and plan.manifest.build:
+        stale = cautions.stale_build([path for path in files if path.endswith(".class")], plan.manifest.build, files)
+        warnings += [f"For --sandbox none: {warning}" for warning in stale]
     return plan.manifest.name, tuple(warnings)
 
 

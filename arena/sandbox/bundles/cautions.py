@@ -10,8 +10,8 @@ from arena.sandbox.bundles.sources import UploadedFile
 from arena.sandbox.packages.declarations import DECLARING_FILES
 from arena.sandbox.text_files import LONGEST_TEXT
 
-_SOURCE = re.compile(r".*\.(rs|c|h|cc|cpp|cxx|hpp|go|zig|nim|hs|ml|swift|d)")
-_NOT_IN_THE_BOT = re.compile(r"(.*/)?((tests?|benches|examples)/.*|tests?[._][^/]*|[^/]*_test\.\w+)")
+_SOURCE = re.compile(r".*\.(rs|c|h|cc|cpp|cxx|hpp|go|zig|nim|hs|ml|swift|d|java)")
+_NOT_IN_THE_BOT = re.compile(r"(.*/)?((tests?|benches|examples)/.*|tests?[._][^/]*|[^/]*(_test|Test)\.\w+)")
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(\w{1,100})", re.MULTILINE)
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _LFS_POINTER_SIZES = range(100, 1024)

@@ -104,7 +104,9 @@ def _direct(files: Contents, manifest: Manifest) -> Direct:
     binaries = {path: platform for path in named if (platform := files.platform(path))}
     requirements = find_requirements(files, script, named, has_runtime=manifest.runtime is not None)
     warnings += cautions.hidden_modules(files, command, script) + cautions.lfs_pointers(files)
-    warnings += cautions.missing_programs(files, command) if manifest.runtime is None else []
+    warnings += (
+        cautions.missing_programs(files, command) if manifest.runtime is None and not manifest.dockerfile else []
+    )
     outlines = [code.outline(path) for path in code.trace(script).modules] if script else []
     return Direct(
         command,

@@ -14,25 +14,43 @@ from pathlib import Path
 from arena.records.errors import ArenaError
 from arena.service.names import clean_name
 from arena.shipped import shipped
+from arena_sdk import examples
 
 
 class Language(StrEnum):
     PYTHON = "python"
     RUST = "rust"
     STDIO = "stdio"
+    JAVASCRIPT = "javascript"
+    JAVA = "java"
 
 
-_LEFTOVERS = frozenset({"__pycache__", ".pytest_cache", ".DS_Store", "target", "Cargo.lock"})
+_LEFTOVERS = frozenset({"__pycache__", ".pytest_cache", ".DS_Store", "target", "Cargo.lock", "classes"})
 # The crate is not on crates.io, so each Rust bot carries it, with the proto file where its build script looks.
 _CARRIED = {Language.RUST: ("sdk/rust", "proto/president_v1.proto")}
 _C_COMPILER = "cc -O2 -static"
-_TOOLCHAINS = {Language.RUST: "Rust 1.88 or newer, with rustup", Language.STDIO: "a C compiler"}
+_TOOLCHAINS = {
+    Language.RUST: "Rust 1.88 or newer, with rustup",
+    Language.STDIO: "a C compiler",
+    Language.JAVA: "JDK 17 or newer",
+}
+_EXAMPLE_TEST = """\
+from bot import {bot}
+
+from arena_sdk.testing import ask, view_of
 
 
-def starter_files(name: str, language: Language) -> dict[str, bytes]:
-    """The files of a new bot, by their paths in its folder."""
-    starter = shipped("starters") / language
-    files = {file.relative_to(starter).as_posix(): file.read_bytes() for file in _files_in(starter)}
+def test_makes_a_legal_move():
+    view = view_of("5C 5D 9H", table="4H")
+    assert view.is_legal(ask({bot}(), view))
+"""
+
+
+def starter_files(name: str, language: Language, example: str | None = None) -> dict[str, bytes]:
+    """The files of a new bot, by their paths in its folder. An `example` bot takes the place of its strategy."""
+    files = _contents(shipped("starters") / language)
+    if example is not None:
+        files |= _example_files(example, language)
     for carried in _CARRIED.get(language, ()):
         for file in _files_in(shipped(carried)):
             files[Path("vendor", carried, file.relative_to(shipped(carried))).as_posix()] = file.read_bytes()
@@ -52,9 +70,9 @@ def starter_zip(name: str, language: Language) -> bytes:
     return buffer.getvalue()
 
 
-def write_starter(folder: Path, language: Language) -> list[str]:
+def write_starter(folder: Path, language: Language, example: str | None = None) -> list[str]:
     """Write a new bot into `folder`, and return its files' paths there. Nothing is ever overwritten."""
-    files = starter_files(clean_name(folder.resolve().name, "bot"), language)
+    files = starter_files(clean_name(folder.resolve().name, "bot"), language, example)
     _require_room(folder, files)
     if language is Language.STDIO:
         for path in ("bot.toml", "README.md"):
@@ -68,7 +86,7 @@ def write_starter(folder: Path, language: Language) -> list[str]:
 def build_command(folder: Path) -> str | None:
     """The command that builds a new bot, to be run in its folder. None if it needs no building."""
     manifest = folder / "bot.toml"
-    return tomllib.loads(manifest.read_text("utf-8"))["build"] if manifest.exists() else None
+    return tomllib.loads(manifest.read_text("utf-8")).get("build") if manifest.exists() else None
 
 
 def build_starter(folder: Path, language: Language, command: str) -> str | None:
@@ -78,6 +96,19 @@ def build_starter(folder: Path, language: Language, command: str) -> str | None:
         return f"{words[0]} is not on the PATH. Install {_TOOLCHAINS[language]}, or use the Dockerfile (see README.md)."
     status = subprocess.run(words, cwd=folder, stdin=subprocess.DEVNULL, stdout=sys.stderr, check=False).returncode
     return f"`{command}` failed with status {status}." if status else None
+
+
+def _example_files(example: str, language: Language) -> dict[str, bytes]:
+    if example not in examples.NAMES:
+        raise ArenaError(f"There is no example bot called {example!r}. Choose from {', '.join(examples.NAMES)}.")
+    if language is not Language.PYTHON:
+        raise ArenaError(f"The example bots are in Python, so --from cannot go with --lang {language}.")
+    test = _EXAMPLE_TEST.format(bot=examples.bot_class(example).__name__)
+    return _contents(examples.FOLDER / example) | {"test_bot.py": test.encode()}
+
+
+def _contents(folder: Path) -> dict[str, bytes]:
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in _files_in(folder)}
 
 
 def _files_in(path: Path) -> Iterator[Path]:
