@@ -12,6 +12,7 @@ from arena_sdk._student import radius
 from arena_sdk.bot import Bot
 from arena_sdk.examples import bot_class
 from arena_sdk.president import Leg, PresidentError, Rules
+from arena_sdk.president.rules import as_rules
 from arena_sdk.seated import SeatedBot
 
 __all__ = ["Score", "play_matches"]
@@ -57,7 +58,7 @@ def play_matches(
         raise TypeError(f"bots must be a list with one entry for each seat, such as [{bots!r}] * 4")
     if any(isinstance(bot, Bot) for bot in bots):
         raise TypeError("each leg needs a fresh bot: pass its class, or a function that makes one")
-    rules = (Rules.preset(rules) if isinstance(rules, str) else rules).with_players(len(bots))
+    rules = as_rules(rules, len(bots))
     makers = [bot_class(bot) if isinstance(bot, str) else bot for bot in bots]
     play = partial(_play_match, makers, rules, deals, str(seed), move_ms)
     scores = []

@@ -5,15 +5,16 @@ from hashlib import shake_256
 from typing import TypeVar
 
 from arena_sdk.president import Card, Rules
+from arena_sdk.president.rules import as_rules
 
 _T = TypeVar("_T")
 _DRAW_BYTES = 8
 _JSON_SAFE_BITS = 53
 
 
-def shuffles(seed: str, rules: Rules, deals: int) -> list[list[Card]]:
+def shuffles(seed: str, rules: Rules | str, deals: int) -> list[list[Card]]:
     """One shuffled deck for each deal. Every leg of a match uses the same ones."""
-    deck = rules.deck()
+    deck = as_rules(rules).deck()
     return [_shuffled(deck, seed, "deck", deal) for deal in range(deals)]
 
 

@@ -22,12 +22,13 @@ from arena_sdk.president import (
     Rules,
     View,
     format_cards,
-    parse_cards,
     parse_listed_move,
 )
+from arena_sdk.president.cards import as_cards, as_hands
+from arena_sdk.president.moves import as_move
 from arena_sdk.president.observer import staged_view
 from arena_sdk.president.rulebook import rulebook_for
-from arena_sdk.president.rules import lead_card
+from arena_sdk.president.rules import as_rules, lead_card
 from arena_sdk.president.tracing import play_listed_move
 
 __all__ = ["ask", "view_after", "view_of"]
@@ -46,12 +47,12 @@ def ask(bot: Bot, view: View, count: int | None = None) -> Reply:
 
 
 def view_of(
-    hand: str,
-    table: str | None = None,
+    hand: str | Iterable[Card],
+    table: str | Move | None = None,
     *,
     rules: Rules | str = "classic",
     counts: Sequence[int] | None = None,
-    played: str = "",
+    played: str | Iterable[Card] = "",
     reversed: bool = False,
     kind: Literal["turn", "offer", "exchange"] = "turn",
     seed: int = 0,
@@ -63,9 +64,9 @@ def view_of(
     seat's number of cards, this one's first; by default the others share the unseen cards evenly. A lead with nothing
     `played` is the first of a leg, which matters under `lead_card_played`.
     """
-    rules = _rules(rules, len(counts) if counts else None)
-    own, earlier = parse_cards(hand), parse_cards(played)
-    plays = _plays(rules, Move.parse(table), reversed) if table else [Revolution(True)] * reversed
+    rules = as_rules(rules, len(counts) if counts else None)
+    own, earlier = as_cards(hand), as_cards(played)
+    plays = _plays(rules, as_move(table), reversed) if table else [Revolution(True)] * reversed
     on_table = [card for event in plays if type(event) is Played for card in event.move.cards]
     unseen = len(_rest_of_deck(rules, [*own, *earlier, *on_table]))
     others = rules.players - 1
@@ -82,7 +83,7 @@ def view_of(
 
 
 def view_after(
-    hands: Sequence[str],
+    hands: Sequence[str | Iterable[Card]],
     moves: Iterable[str] = (),
     *,
     rules: Rules | str = "classic",
@@ -94,12 +95,13 @@ def view_after(
 
     Cards that are in no hand count as played.
     """
-    rules = _rules(rules, len(hands))
+    hands = as_hands(hands)
+    rules = as_rules(rules, len(hands))
     events: list[Event] = []
     deal = Deal(rules, hands, leader, events=events)
     dealt, counts = [deal.hand(seat) for seat in range(rules.players)], deal.counts
     events += _first_lead(rules, leader, dealt[leader])
-    for move in moves:
+    for move in [moves] if isinstance(moves, str) and moves else moves:
         try:
             play_listed_move(deal, *parse_listed_move(move))
         except IllegalMoveError as error:
@@ -110,11 +112,6 @@ def view_after(
     start = DealStarted(0, deal.to_move, seats, seats[leader - 1], counts, (), dealt[deal.to_move])
     earlier = _rest_of_deck(rules, [card for hand in dealt for card in hand])
     return staged_view(rules, [start, *events], earlier, "offer" if deal.is_offer else "turn", seed, move_ms)
-
-
-def _rules(rules: Rules | str, players: int | None) -> Rules:
-    chosen = Rules.preset(rules) if isinstance(rules, str) else rules
-    return chosen.with_players(players or chosen.players)
 
 
 def _rest_of_deck(rules: Rules, cards: Sequence[Card]) -> tuple[Card, ...]:

@@ -51,9 +51,8 @@ def test_cards_sort_print_and_travel_as_cards():
     assert pickle.loads(pickle.dumps(Move(cards))).text == "JK 2C 3S AH 3C"
 
 
-def test_a_move_is_not_made_from_text_by_mistake():
-    with pytest.raises(TypeError, match=r"Move\.parse"):
-        Move("3S")
+def test_a_move_made_from_text_is_not_made_from_its_letters():
+    assert Move("3S 3H").cards == (Card("3S"), Card("3H"))
 
 
 @pytest.mark.parametrize(

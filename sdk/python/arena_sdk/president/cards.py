@@ -1,6 +1,6 @@
 """Cards and their notation: `3S`, `TH`, `JK`."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from arena_sdk.president.errors import NotationError, quoted
@@ -82,23 +82,29 @@ def words(text: str) -> list[str]:
 
 def parse_cards(text: str) -> tuple[Card, ...]:
     """Read cards such as `"3S 10h, K♦"`, in the order written. Raises `NotationError`."""
-    return tuple(map(Card, words(text)))
+    return as_cards(text)
 
 
 def as_card(card: Card | str) -> Card:
     """A card, or its text."""
-    return card if card in _CARDS else Card(card)
+    return card if isinstance(card, Hashable) and card in _CARDS else Card(card)
 
 
 def as_cards(cards: Iterable[Card | str] | str) -> tuple[Card, ...]:
     """Cards as one text, or one by one."""
     if isinstance(cards, str):
-        return parse_cards(cards)
-    if not isinstance(cards, Iterable):
+        return tuple(map(Card, words(cards)))
+    if not hasattr(cards, "__iter__") and not hasattr(cards, "__getitem__"):
         raise TypeError(f"cards are a list of Card objects, or text such as '3S 9H', not {quoted(cards)}")
     return tuple([card if type(card) is Card else Card(card) for card in cards])
 
 
-def format_cards(cards: Iterable[Card]) -> str:
+def as_hands(hands: Iterable[Iterable[Card | str] | str]) -> list[tuple[Card, ...]]:
+    if isinstance(hands, str):
+        raise TypeError(f"hands are a list with one for each seat, such as ['3S 9H', '4C', 'KD'], not {quoted(hands)}")
+    return list(map(as_cards, hands))
+
+
+def format_cards(cards: Iterable[Card | str] | str) -> str:
     """Write cards in the order given, with a space between them."""
-    return " ".join([card.rank + card.suit for card in cards])
+    return " ".join([card.rank + card.suit for card in as_cards(cards)])

@@ -8,14 +8,14 @@ from random import Random
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from arena_sdk.president.cards import JOKER, Card, as_cards, format_cards
+from arena_sdk.president.cards import JOKER, Card, as_hands, format_cards
 from arena_sdk.president.effects import Effect
 from arena_sdk.president.endings import counted_order
 from arena_sdk.president.errors import IllegalMoveError, PresidentError, quoted
 from arena_sdk.president.events import DealEnded, Event
 from arena_sdk.president.moves import PASS, Move, as_move
 from arena_sdk.president.rulebook import Step, rulebook_for
-from arena_sdk.president.rules import Rules, lead_card
+from arena_sdk.president.rules import Rules, as_rules, lead_card
 from arena_sdk.president.simulation.backstory import Origin
 from arena_sdk.president.trick import Trick
 
@@ -29,6 +29,7 @@ _ONLY_PASS = (PASS,)
 class Deal(Trick):
     """A deal with every hand known. `hands` are as after the exchange, each as cards or as text.
 
+    `rules` may be a preset's name, which is then fitted to the number of hands.
     Until `is_over`, seat `to_move` must `play` one of `legal_moves()`. If `is_offer`, it may `decline` instead.
     What happens is added to the list `events`, if one is given; a copy adds nothing to it.
     Under `lead_card_played`, a leader that holds the `first_lead` card must play it; in a `later_deal`, `later_lead`'s.
@@ -38,14 +39,16 @@ class Deal(Trick):
 
     def __init__(
         self,
-        rules: Rules,
+        rules: Rules | str,
         hands: Sequence[Iterable[Card] | str],
         leader: int = 0,
         *,
         events: list[Event] | None = None,
         later_deal: bool = False,
     ) -> None:
-        cards = [as_cards(hand) for hand in hands]
+        cards = as_hands(hands)
+        if not isinstance(rules, Rules):
+            rules = as_rules(rules, len(cards))
         book = rulebook_for(rules)
         _check_hands(rules, cards, leader)
         super().__init__(book, [len(hand) for hand in cards], leader)

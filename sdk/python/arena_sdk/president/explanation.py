@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from arena_sdk.president.moves import Move
 from arena_sdk.president.plays.five_cards import read_five
-from arena_sdk.president.rules import Rules, ranking_of
+from arena_sdk.president.rules import Rules, as_rules, ranking_of
 from arena_sdk.president.titles import title
 
 _ORDERS = {
@@ -77,8 +77,9 @@ _SENTENCES: dict[str, dict[tuple[str, object], str]] = {
 }
 
 
-def explain(rules: Rules) -> list[str]:
+def explain(rules: Rules | str) -> list[str]:
     """The whole game under these rules, in order of play. Each item is one or two sentences."""
+    rules = as_rules(rules)
     return [*_cards(rules), *_trick(rules), *_bombs(rules), *_ending(rules), *_next_deal(rules)]
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from arena_sdk.president.cards import Card, as_cards, format_cards
+from arena_sdk.president.cards import Card, as_cards, as_hands, format_cards
 from arena_sdk.president.deal import Deal
 from arena_sdk.president.errors import IllegalMoveError, PresidentError
 from arena_sdk.president.events import CardsGiven, DealStarted, Event, Played, PlayStarted
 from arena_sdk.president.moves import Move, as_move
-from arena_sdk.president.rules import Rules, ranking_of
+from arena_sdk.president.rules import Rules, as_rules, ranking_of
 
 
 class Decision(NamedTuple):
@@ -59,13 +59,13 @@ class Leg:
     no choice is not.
     """
 
-    def __init__(self, rules: Rules, shuffles: Iterable[Sequence[Card]]) -> None:
-        self.rules = rules
+    def __init__(self, rules: Rules | str, shuffles: Iterable[Sequence[Card] | str]) -> None:
+        self.rules = rules = as_rules(rules)
         self.deals: list[DealLog] = []
         """The deals that have begun."""
         self.points = [0] * rules.players
         """By player."""
-        self._shuffles = iter(shuffles)
+        self._shuffles = map(as_cards, shuffles)
         self._deck = rules.deck()
         self._ranking = ranking_of(rules)
         self._events: list[Event] = []
@@ -79,8 +79,8 @@ class Leg:
 
     @staticmethod
     def from_hands(
-        rules: Rules,
-        dealt: Iterable[Sequence[Sequence[Card]]],
+        rules: Rules | str,
+        dealt: Iterable[Sequence[Sequence[Card] | str]],
         *,
         after: tuple[Sequence[int], Sequence[int]] | None = None,
     ) -> "Leg":
@@ -89,7 +89,7 @@ class Leg:
         Hands that no shuffle could give raise `PresidentError` when their deal begins. To start part-way through
         a leg, give the `players` and the `finish` of the deal before as `after`.
         """
-        return _RedealtLeg(rules, list(dealt), after)
+        return _RedealtLeg(as_rules(rules), list(map(as_hands, dealt)), after)
 
     def _begin(self) -> None:
         self._start_deal(tuple(range(self.rules.players)), ())

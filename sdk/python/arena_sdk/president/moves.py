@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from arena_sdk.president.cards import RANKS, SUITS, Card, plain_spelling, words
+from arena_sdk.president.cards import RANKS, SUITS, Card, as_cards, plain_spelling, words
 from arena_sdk.president.errors import NotationError, quoted
 
 _MEANINGS = frozenset(rank + suit for rank in RANKS for suit in ("", *SUITS))
@@ -22,10 +22,11 @@ class Move:
     text: str = field(compare=False)
     _key: tuple[tuple[Card, str], ...]
 
-    def __init__(self, cards: Iterable[Card] = (), stands_for: Iterable[str] = ()) -> None:
-        cards = tuple(cards)
-        if not all(isinstance(card, Card) for card in cards):
-            raise TypeError("a Move is made of Card objects; to read text, use Move.parse")
+    def __init__(self, cards: Iterable[Card | str] | str = (), stands_for: Iterable[str] = ()) -> None:
+        if isinstance(cards, str) and cards and not stands_for:
+            read = Move.parse(cards)
+            cards, stands_for = read.cards, read.stands_for
+        cards = as_cards(cards)
         stands_for = tuple(stands_for) or ("",) * len(cards)
         pairs = list(zip(cards, stands_for, strict=True))
         for card, meaning in pairs:
@@ -40,6 +41,8 @@ class Move:
     @staticmethod
     def parse(text: str) -> "Move":
         """Read a move. Raises `NotationError`; whether the move is legal is for a `Deal` to say."""
+        if not isinstance(text, str):
+            return as_move(text)
         return _parse_cached(text) if len(text) <= _LONGEST_CACHED else _parse(text)
 
     @property

@@ -9,7 +9,7 @@ from arena_sdk.president.cards import Card
 from arena_sdk.president.errors import PresidentError
 from arena_sdk.president.events import CardsGiven, DealEnded, DealStarted, Event, Played
 from arena_sdk.president.rulebook import rulebook_for
-from arena_sdk.president.rules import Rules
+from arena_sdk.president.rules import Rules, as_rules
 from arena_sdk.president.trick import FollowedTrick
 from arena_sdk.president.view import LegSoFar, View
 
@@ -21,8 +21,9 @@ class Observer:
     """
 
     def __init__(
-        self, rules: Rules, *, deals: int = 1, seed: int = 0, timer: Callable[[], float] = time.perf_counter
+        self, rules: Rules | str, *, deals: int = 1, seed: int = 0, timer: Callable[[], float] = time.perf_counter
     ) -> None:
+        rules = as_rules(rules)
         self._book = rulebook_for(rules)
         self.random = Random(seed)
         """The `random` of every view."""

@@ -1,11 +1,12 @@
 """A rule set: one frozen, checked value. docs/rules.md says what each option means."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
+from functools import wraps
 from types import MappingProxyType
 from typing import Any, Literal
 
-from arena_sdk.president.cards import JOKER, STANDARD_DECK, Card
+from arena_sdk.president.cards import JOKER, STANDARD_DECK, Card, as_card
 from arena_sdk.president.errors import NewerRulesError, RulesError, quoted
 from arena_sdk.president.presets import PRESET_OPTIONS
 from arena_sdk.president.ranking import Ranking, ranking_for
@@ -86,6 +87,7 @@ class Rules:
     @staticmethod
     def from_dict(options: Mapping[str, Any]) -> "Rules":
         """Read options as in a TOML file. The key `preset` names what they change; by default, `classic`."""
+        _check_mapping(options)
         changes = {str(name): value for name, value in options.items()}
         return Rules.preset(changes.pop("preset", "classic"), **changes)
 
@@ -96,6 +98,7 @@ class Rules:
         An unknown option is ignored if it is switched off. If it is on, or a known one has a value from a later
         release, this raises `NewerRulesError`. For what a person wrote, use `from_dict`, which names their typos.
         """
+        _check_mapping(options)
         known = {name: value for name, value in options.items() if name in OPTIONS or name == "preset"}
         for name, value in options.items():
             if value if name not in known else _is_later_choice(name, value):
@@ -129,10 +132,10 @@ class Rules:
         """Every card in play, sorted."""
         return sorted([*STANDARD_DECK, *[JOKER] * self.jokers] * self.decks)
 
-    def strength(self, card: Card, reversed: bool = False) -> int:
+    def strength(self, card: Card | str, reversed: bool = False) -> int:
         """A card's rank in these rules' order, from 0 for the lowest. Suits do not count."""
         ranking = ranking_of(self)
-        return ranking.strength(ranking.rank_of[card], reversed)
+        return ranking.strength(ranking.rank_of[card if type(card) is Card else as_card(card)], reversed)
 
     @property
     def top_strength(self) -> int:
@@ -146,6 +149,27 @@ class Rules:
 OPTIONS = tuple(option.name for option in fields(Rules))
 _DEFAULTS = {option.name: option.default for option in fields(Rules)} | {"decks": 1}
 _FIRST_OPTIONS = frozenset(OPTIONS[: OPTIONS.index("spade_three") + 1])
+
+
+def as_rules(rules: Rules | str, players: int | None = None) -> Rules:
+    """Rules, or a preset's name. With `players`, they are fitted to that table."""
+    if not isinstance(rules, Rules | str):
+        raise TypeError(f"rules are a Rules object, or a preset's name such as 'classic', not {quoted(rules)}")
+    chosen = Rules.preset(rules) if isinstance(rules, str) else rules
+    return chosen if players is None else chosen.with_players(players)
+
+
+def _refusing_a_name(init: Callable[..., None]) -> Callable[..., None]:
+    @wraps(init)
+    def checked_init(self: Rules, *names: object, **options: Any) -> None:
+        if names:
+            raise TypeError(f"Rules takes options by name; for a preset, write Rules.preset({quoted(names[0])})")
+        init(self, **options)
+
+    return checked_init
+
+
+Rules.__init__ = _refusing_a_name(Rules.__init__)  # type: ignore[method-assign]
 
 
 def every_option(rules: Rules) -> dict[str, Any]:
@@ -184,6 +208,11 @@ def _is_later_choice(name: str, value: object) -> bool:
     except RulesError:
         return True
     return False
+
+
+def _check_mapping(options: object) -> None:
+    if not hasattr(options, "items"):
+        raise TypeError(f"options are a dict, not {quoted(options)}; for text, use Rules.preset or parse_rules")
 
 
 def _check_names(options: Mapping[str, Any]) -> None:

@@ -10,7 +10,7 @@ from arena_sdk.president.moves import Move
 
 def parse_listed_move(text: str) -> tuple[int, Move | None]:
     """Read `SEAT: MOVE`. The move is None for `decline`. Raises `NotationError`."""
-    seat, colon, move = (part.strip() for part in text.partition(":"))
+    seat, colon, move = (part.strip() for part in str(text).partition(":"))
     if not (colon and seat.isascii() and seat.isdigit() and len(seat) < 10):
         raise NotationError(f"{quoted(text)} is not a seat and its move, such as '0: 3S 3H'")
     return int(seat), None if plain_spelling(move) == "DECLINE" else Move.parse(move)

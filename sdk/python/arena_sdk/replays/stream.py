@@ -111,7 +111,7 @@ class _LegStream:
         self._names, self._number, self._forced = match["bots"], number, forced
         self._deals, seeds = match["legs"][number]["deals"], match["legs"][number]["seeds"]
         self._seating = self._deals[0]["players"]
-        self._game = Leg.from_hands(rules, ([parse_cards(hand) for hand in deal["dealt"]] for deal in self._deals))
+        self._game = Leg.from_hands(rules, (deal["dealt"] for deal in self._deals))
         self._observers = {
             bot: Observer(rules, deals=match["deals"], seed=seeds[bot], timer=time.process_time) for bot in bots
         }

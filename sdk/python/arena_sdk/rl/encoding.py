@@ -26,6 +26,9 @@ from arena_sdk.president import (
     Skipped,
     View,
 )
+from arena_sdk.president.cards import as_cards
+from arena_sdk.president.moves import as_move
+from arena_sdk.president.rules import as_rules
 from arena_sdk.rl.actions import Actions
 
 _VERSIONS = (1,)
@@ -44,7 +47,7 @@ class Encoding:
         if version not in _VERSIONS:
             raise PresidentError(f"This SDK has no encoding version {version!r}: it has {list(_VERSIONS)}.")
         self.version = version
-        self.rules = rules = Rules.preset(rules) if isinstance(rules, str) else rules
+        self.rules = rules = as_rules(rules)
         self._actions = actions = Actions(rules)
         self.actions: tuple[str, ...] = actions.names
         """Each action's name, such as `pass`, `5 5` or `give 3C`."""
@@ -90,7 +93,7 @@ class Encoding:
 
     def encode(self, view: View, *, give: int = 0, chosen: Sequence[Card] = ()) -> Observation:
         """A decision. In an exchange, `give` cards are due in all, and `chosen` have been picked so far."""
-        hand = list(view.hand)
+        hand, chosen = list(view.hand), as_cards(chosen)
         for card in chosen:
             hand.remove(card)
         numbers = self._numbers(view, hand, chosen)
@@ -108,11 +111,11 @@ class Encoding:
         """What a seat knows while it has no decision to make. No action is allowed."""
         return self._scaled(self._numbers(view, view.hand, ()), np.zeros(len(self.actions), dtype=np.int8))
 
-    def action(self, choice: Move | Card | None) -> int:
-        """The action for a legal move, for giving a card, or with None for declining an offer."""
+    def action(self, choice: Move | str | Card | None) -> int:
+        """The action for a legal move or its text, for giving a card, or with None for declining an offer."""
         if isinstance(choice, Card):
             return self._actions.of_gift(choice)
-        return 0 if choice is None else self._actions.of_move(choice)
+        return 0 if choice is None else self._actions.of_move(as_move(choice))
 
     def move(self, view: View, action: SupportsIndex) -> Move | None:
         """The move for an action at a turn or an offer, or None to decline. Raises `IllegalMoveError`."""
@@ -122,6 +125,7 @@ class Encoding:
 
     def card(self, view: View, action: SupportsIndex, chosen: Sequence[Card] = ()) -> Card:
         """The card for an action in an exchange. Raises `IllegalMoveError`."""
+        chosen = as_cards(chosen)
         cards = {self._actions.of_gift(card): card for card in view.hand if view.hand.count(card) > chosen.count(card)}
         return cards[self._allowed(action, cards)]
 
