@@ -22,7 +22,9 @@ def edges(locator, *sides):
 def test_the_viewers_controls_are_on_a_low_screen(start_site, open_page):
     site, page = start_site(), open_page(viewport=LOW_LAPTOP)
     for number, players in enumerate((4, 6, 10), 1):
-        record = played(deals=1, mirror=False, players=players, names=[f"{players}-{seat}" for seat in range(players)])
+        record = played(
+            deals=1, mirror=False, players=players, names=[f"{players}-{seat}" * 6 for seat in range(players)]
+        )
         settle(site.home, queued(site.home, record.replay), MatchOutcome(record=record))
         page.goto(f"{site.url}/matches/{number}#step=2")
         at(page, 1, 1, 2)

@@ -1,6 +1,6 @@
 """Chooses the public replays that matter most, for an archive that cannot hold them all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
 
 from sqlalchemy import ColumnElement, exists, select
@@ -11,24 +11,24 @@ from arena.service.ladders.ladders import ladder_names
 from arena.service.reports.leaderboard import leaderboard
 from arena.service.tournaments.reports import list_tournaments, tournament_report
 from arena.service.tournaments.views import RoundView, TournamentReport
-from arena.service.visibility import visible_matches
+from arena.service.visibility import visible_cards
 from arena.store.bots import Bot, Ladder
 from arena.store.matches import Match, Purpose, SeatResult, StoredReplay
 
-_HAS_REPLAY = exists().where(StoredReplay.match_id == Match.id) & ~Match.secret
+_HAS_REPLAY = exists().where(StoredReplay.match_id == Match.id)
 
 
-def highlights(home: Home, most: int) -> Iterator[int]:
-    """Matches' ids, each once: the knockouts' finals, and then one from each tournament and ladder in turn.
+def highlights(home: Home, most: int, wanted: Iterable[int] = ()) -> Iterator[int]:
+    """Matches' ids, each once: the knockouts' finals, `wanted`, and then one from each tournament and ladder in turn.
 
-    There are at least `most`, if the arena has so many.
+    At least `most` of them have a replay, if the arena has so many. The caller checks each for itself.
     """
     reports = [tournament_report(home, each.name, STRANGER) for each in list_tournaments(home, STRANGER)]
     finals = [_matches_of(each.bracket[-1]) for each in reports if each.format == "knockout" and each.bracket]
     contests = [_of_tournament(home, each, most) for each in reports]
     contests += [_of_ladder(home, name, most) for name in ladder_names(home)]
     seen: set[int | None] = {None}
-    for match_id in chain(*zip_longest(*finals), chain.from_iterable(zip_longest(*contests))):
+    for match_id in chain(*zip_longest(*finals), wanted, chain.from_iterable(zip_longest(*contests))):
         if match_id not in seen:
             seen.add(match_id)
             yield match_id
@@ -55,7 +55,7 @@ def _matches_of(played: RoundView) -> list[int]:
 
 def _best_bots_first(home: Home, among: ColumnElement[bool], bots: list[str], most: int) -> Iterator[int]:
     """The last match of each bot, and then the newest of all."""
-    chosen = among, _HAS_REPLAY, visible_matches(STRANGER)
+    chosen = among, _HAS_REPLAY, visible_cards(STRANGER)
     seats = select(SeatResult.match_id).join(Match).where(*chosen).order_by(SeatResult.match_id.desc()).limit(1)
     bot_ids = (select(Bot.id).where(Bot.name == name).scalar_subquery() for name in bots)
     last_matches = (seats.where(SeatResult.bot_id == bot_id) for bot_id in bot_ids)

@@ -102,7 +102,7 @@ class _Copy:
         self._scripts: dict[tuple[str, ...], str] = {}
 
     def add_replays(self, home: Home, most: int) -> None:
-        for match_id in highlights(home, most + 1):
+        for match_id in highlights(home, most + 1, self._matches_in_posts()):
             api, page = f"/api/v1/matches/{match_id}", Address(("matches", str(match_id)))
             if not ((file := self._fetch(f"{api}/replay")) and (view := self._fetch(api))):
                 continue
@@ -154,10 +154,18 @@ class _Copy:
         if (digest := hashlib.sha256(answer.content).digest()) not in self._by_content:
             self._by_content[digest] = address.file_name(".html")
             self._save(self._by_content[digest], answer.content)
-            linked = (self._address_of(html.unescape(target)) for target in dict.fromkeys(_LINK.findall(answer.text)))
-            self._waiting += [each for each in linked if each and each not in self._files and each.is_kept]
+            self._waiting += [each for each in self._links(answer.text) if each not in self._files and each.is_kept]
             self._progress(f"Saving page {len(self._by_content):,}")
         return self._by_content[digest]
+
+    def _links(self, page: str) -> list[Address]:
+        targets = dict.fromkeys(_LINK.findall(page))
+        return [address for target in targets if (address := self._address_of(html.unescape(target)))]
+
+    def _matches_in_posts(self) -> list[int]:
+        about = self._fetch("/about")
+        paths = ("/".join(each.segments) for each in self._links(about.text if about else ""))
+        return [int(found[1]) for path in paths if (found := re.fullmatch("matches/([0-9]{1,9})", path))]
 
     def _locate(self, to_top: str, target: str) -> str | None:
         if (address := self._address_of(target)) is None:

@@ -28,7 +28,7 @@ from tests.web.world import HOSTILE, OWNER, PRIVATE_NOTE, PRIVATE_OUTPUT
 pytestmark = pytest.mark.slow
 
 AWKWARD = ("con", "index", "a b", "a-b", "機械")
-REPLAYS = 5
+REPLAYS = 7
 
 
 @pytest.fixture(scope="module")
@@ -46,13 +46,15 @@ def archive(_shared_world, tmp_path_factory):
     publish_tournament(world.home, "shown")
     about = "[Ace](/bots/ace#form), [nobody](/bots/ghost), [yours](/account), [it](/tournaments/shown) & <b>"
     posts.save_about_text(world.home, about, 0)
+    hidden = [match.id for match in world.contest.matches() if match.secret]
+    # Ada has a private review of the first.
+    posts.announce(world.home, "Watch", " ".join(f"[this](/matches/{each})" for each in (world.match, *hidden)))
     env = {"ARENA_HOME": str(world.home.path)}
     report = arena_json("archive", folder / "a site", "--replays", REPLAYS, env=env)
     private = ["lurker-7731", "exam-5150", "zelda-40417", PRIVATE_OUTPUT.split()[0], PRIVATE_NOTE, "legal_moves[0]"]
-    private += [world.token.token, world.sessions[OWNER], "$argon2", str(world.home.path)]
+    private += [world.token.token, world.sessions[OWNER], "$argon2", str(world.home.path), '"review":']
     final = tournament_report(world.home, HOSTILE).bracket[-1].tables[0].matches
-    hidden_cards = [match.id for match in world.contest.matches() if match.secret]
-    return folder / "a site", report, {"words": private, "final": final, "hidden_cards": hidden_cards}
+    return folder / "a site", report, {"words": private, "final": final, "hidden_cards": hidden, "linked": world.match}
 
 
 def unpacked(file):
@@ -96,13 +98,14 @@ def test_nothing_private_is_in_any_file(archive):
 
 def test_the_final_comes_first_within_the_bound_and_replays_share_the_viewer(archive):
     folder, report, secrets = archive
-    assert (report["replays"][0], len(report["replays"]), report["more_replays"]) == (secrets["final"][0], 5, True)
+    first = [*secrets["final"], secrets["linked"]]
+    assert (report["replays"][: len(first)], len(report["replays"]), report["more_replays"]) == (first, REPLAYS, True)
     pages = [page for page in (folder / "matches").iterdir() if page.stem.isdigit() and page.suffix == ".html"]
     assert sorted(int(page.stem) for page in pages) == sorted(report["replays"])
     assert {re.search('<script defer [^>]*src="(.*?)"', unpacked(page))[1] for page in pages} == {
         "../static/site-replay.js"
     }
-    assert "limited to 5 replays" in unpacked(folder / "replays.html")
+    assert f"limited to {REPLAYS} replays" in unpacked(folder / "replays.html")
 
 
 @pytest.fixture(params=["from-disk", "from-a-static-host"])
