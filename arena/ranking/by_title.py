@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import fmean
 
-from arena.ranking.intervals import estimate
 from arena.records.replay import Replay
 
 Tally = Sequence[int]
@@ -27,19 +27,12 @@ def added(tallies: Sequence[Tally]) -> Tally:
     return sum(deals for deals, _ in tallies), sum(points for _, points in tallies)
 
 
-def points_per_deal(tallies: Sequence[Tally]) -> float | None:
-    deals, points = added(tallies)
-    return points / deals if deals else None
+def lead_in_match(tallies: Sequence[Tally], bot: int) -> float | None:
+    """A bot's points a deal with one title, less the others'. None unless it and another both held that title.
 
-
-def radius_of_lead(own: Sequence[Tally], others: Sequence[Tally]) -> float | None:
-    """Half of the 95% interval of the difference in points a deal. Each holds one tally for every match."""
-    if min(sum(deals > 0 for deals, _ in side) for side in (own, others)) < 2:
-        return None
-    return estimate([mine - theirs for mine, theirs in zip(_pulls(own), _pulls(others), strict=True)]).radius
-
-
-def _pulls(tallies: Sequence[Tally]) -> list[float]:
-    """How far each match pulls the mean, as the delta method for a ratio has it."""
-    all_deals, all_points = added(tallies)
-    return [(points - deals * all_points / all_deals) * len(tallies) / all_deals for deals, points in tallies]
+    Each of the others counts once. Pooling their deals would set a bot against the strongest of them as President and
+    the weakest as Scum, since those hold the titles most, and so make any middling bot seem a poor President.
+    """
+    means = {each: points / deals for each, (deals, points) in enumerate(tallies) if deals}
+    own = means.pop(bot, None)
+    return own - fmean(means.values()) if own is not None and means else None

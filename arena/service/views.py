@@ -204,8 +204,7 @@ class TitleResult(ApiModel):
     title: str = Field(description="What the bot was when these deals began")
     deals: int
     points_per_deal: float | None
-    others_points_per_deal: float | None = Field(description="What the others at its tables scored with this title")
-    lead: float | None = Field(description="Its own points a deal, less the others'")
+    lead: float | None = Field(description="Its points a deal less its opponents' with this title, match by match")
     radius: float | None = Field(description="Half of the width of the lead's 95% interval")
 
 

@@ -1,13 +1,12 @@
 from collections import defaultdict
 from contextlib import closing
 from importlib import import_module
-from random import Random
 from statistics import fmean
 
 import pytest
 from sqlalchemy import select, text, update
 
-from arena.ranking.by_title import points_per_deal, radius_of_lead
+from arena.ranking.by_title import lead_in_match
 from arena.records import replay_file
 from arena.referee.playback import Playback
 from arena.service.home import Home
@@ -23,8 +22,8 @@ from tests.support.contest import Contest
 
 
 def scores_by_the_rules(home, matches, bot):
-    """Own points and others', by title, from the events that the rules give."""
-    scores = defaultdict(lambda: ([], []))
+    """Its points in each deal, by title, from the events that the rules give."""
+    scores = defaultdict(list)
     for match in matches:
         replay = replay_file.decode(replay_data(home, match.id))
         for leg, record in enumerate(replay.legs):
@@ -34,8 +33,8 @@ def scores_by_the_rules(home, matches, bot):
                     places, players = event.places, next(deals).players
                 elif isinstance(event, DealEnded):
                     for seat, place in enumerate(places):
-                        others = replay.bots[players[seat]] != bot
-                        scores[title(place, len(places))][others].append(event.points[seat])
+                        if replay.bots[players[seat]] == bot:
+                            scores[title(place, len(places))].append(event.points[seat])
     return scores
 
 
@@ -57,10 +56,18 @@ def test_the_latest_versions_points_are_split_by_the_title_that_it_began_with(ar
     assert [row.title for row in found.titles] == titles
     expected = scores_by_the_rules(home, played, "a")
     for row in found.titles:
-        own, others = expected[row.title]
+        own = expected[row.title]
         assert (row.deals, row.points_per_deal) == (len(own), pytest.approx(fmean(own)) if own else None)
-        assert row.others_points_per_deal == pytest.approx(fmean(others))
     assert sum(row.deals for row in found.titles) == 5 * len(played) > 0
+    leads = defaultdict(list)
+    for match in played:
+        scores = {bot: scores_by_the_rules(home, [match], bot) for bot in match.bots}
+        for held, own in scores.pop("a").items():
+            if others := [fmean(each[held]) for each in scores.values() if held in each]:
+                leads[held].append(fmean(own) - fmean(others))
+    assert {row.title: row.lead for row in found.titles if row.lead is not None} == {
+        held: pytest.approx(fmean(each)) for held, each in leads.items()
+    }
 
 
 @pytest.mark.slow
@@ -81,19 +88,9 @@ def test_matches_from_before_the_upgrade_are_split_too(any_home, tmp_path):
     assert results_by_title(any_home, "bot0").matches == len(intact) == 2
 
 
-def test_the_interval_holds_the_true_lead_19_times_in_20():
-    rng, held = Random(1), 0
-
-    def tally(most_deals, luck):
-        deals = rng.randint(0, most_deals)
-        return deals, deals * (1.5 + luck) + rng.gauss(0, deals**0.5)
-
-    for _ in range(400):
-        lucks = [rng.gauss(0, 0.2) for _ in range(40)]
-        own, others = [tally(12, luck) for luck in lucks], [tally(36, -luck) for luck in lucks]
-        held += abs(points_per_deal(own) - points_per_deal(others)) < radius_of_lead(own, others)
-    assert 365 <= held <= 392
-    assert radius_of_lead([(3, 4), (0, 0)], [(6, 9), (9, 9)]) is None
+def test_an_opponent_that_holds_a_title_most_counts_no_more_than_the_others():
+    assert lead_in_match([(4, 8), (30, 90), (2, 2), (0, 0)], 0) == 2 - (3 + 1) / 2
+    assert [lead_in_match([(0, 0), (36, 90), (0, 0)], bot) for bot in (0, 1)] == [None, None]
 
 
 @pytest.mark.slow
@@ -105,5 +102,5 @@ def test_a_home_of_the_first_release_shows_its_results_by_title(tmp_path):
         bot, version = rated[0].bots[0], rated[0].versions[0]
         counted = [m for m in rated if (bot, version) in zip(m.bots, m.versions, strict=True) and not m.faults]
         expected = scores_by_the_rules(home, [match for match in counted if not match.annulled], bot)
-        found = {row.title: row.deals for row in results_by_title(home, bot, "party").titles}
-        assert found == {held: len(own) for held, (own, _) in expected.items()} != {}
+        found = {row.title: row.deals for row in results_by_title(home, bot, "party").titles if row.deals}
+        assert found == {held: len(own) for held, own in expected.items()} != {}

@@ -6,7 +6,8 @@ from functools import cache
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, aliased
 
-from arena.ranking.by_title import Tally, added, points_per_deal, radius_of_lead
+from arena.ranking.by_title import Tally, added, lead_in_match
+from arena.ranking.intervals import estimate
 from arena.service.access import STRANGER, Actor
 from arena.service.bots.versions import find_bot
 from arena.service.home import Home
@@ -65,12 +66,11 @@ def results_by_title(home: Home, name: str, ladder: str | None = None, actor: Ac
         ).all()
     version = next((number for number, _, tallies in rows if tallies), None)
     matches = [(position, tallies) for number, position, tallies in rows if tallies and number == version]
-    own, others = defaultdict[str, list[Tally]](list), defaultdict[str, list[Tally]](list)
+    by_title = defaultdict[str, list[tuple[int, list[Tally]]]](list)
     for position, tallies in matches:
         for held, places in _places_of_titles(len(tallies)).items():
-            own[held].append(added([tallies[position][place] for place in places]))
-            others[held].append(added([row[at] for bot, row in enumerate(tallies) if bot != position for at in places]))
-    titles = [_title_result(held, own[held], others[held]) for held in own]
+            by_title[held].append((position, [added([row[place] for place in places]) for row in tallies]))
+    titles = [_title_result(held, found) for held, found in by_title.items()]
     # Legs of one deal have no titles.
     return ResultsByTitle(version=version, matches=len(matches), titles=titles if any(t.deals for t in titles) else [])
 
@@ -82,15 +82,17 @@ def _places_of_titles(players: int) -> dict[str, list[int]]:
     return {name: [place for place in range(players) if names[place] == name] for name in names}
 
 
-def _title_result(held: str, own: list[Tally], others: list[Tally]) -> TitleResult:
-    mine, theirs = points_per_deal(own), points_per_deal(others)
+def _title_result(held: str, matches: list[tuple[int, list[Tally]]]) -> TitleResult:
+    """Each match is the bot's position in it, and every bot's tally with this title."""
+    deals, points = added([tallies[position] for position, tallies in matches])
+    leads = [lead for position, tallies in matches if (lead := lead_in_match(tallies, position)) is not None]
+    lead = estimate(leads) if leads else None
     return TitleResult(
         title=held,
-        deals=added(own)[0],
-        points_per_deal=mine,
-        others_points_per_deal=theirs,
-        lead=None if mine is None or theirs is None else mine - theirs,
-        radius=radius_of_lead(own, others),
+        deals=deals,
+        points_per_deal=points / deals if deals else None,
+        lead=lead and lead.mean,
+        radius=lead and lead.radius,
     )
 
 

@@ -1,7 +1,7 @@
 // The mistakes that a review found: a bar that shows and jumps between them, their list, and marks on their steps.
 
 import { moveLabel } from "./cards.js";
-import { fill, html, set } from "./dom.js";
+import { clamp, fill, html, set } from "./dom.js";
 import { icon } from "./icons.js";
 import { isMove } from "./states.js";
 import { botName, counted } from "./words.js";
@@ -15,6 +15,8 @@ export class ReviewMarks {
   #order = "worst";
   /** The mistake that was shown last. */
   #chosen = null;
+  /** The mistake that the bar tells of, or null for none. A screen reader would repeat it if it were put there again. */
+  #said;
   #words = html("div.review-words", { role: "status" });
   #rows = html("tbody");
   #ticks = html("div.review-ticks", { "aria-hidden": "true" });
@@ -52,17 +54,29 @@ export class ReviewMarks {
     const shown = linked ?? near.find(({ mark }) => mark === this.#chosen) ?? near.find(({ step }) => step > at) ??
       near[0];
     this.#chosen = shown?.mark ?? this.#chosen;
-    fill(this.#words, shown ? this.#mistakeWords(shown.mark) : this.#summary());
+    if (this.#said !== (shown?.mark ?? null)) this.#say(shown?.mark ?? null);
 
     const tick = ({ step }) => html("span", { "--at": step / Math.max(1, deal.steps.length - 1) });
     fill(this.#ticks, here.map(tick));
     if (!this.#ticks.isConnected) scrubber.prepend(this.#ticks);
     for (const { mark, step } of here) this.#markRow(log.children[step], mark);
-    [...this.#rows.children].forEach((row, at) =>
-      set(row, { "aria-current": this.#marks[at] === shown?.mark && "true" })
-    );
     // A link names the move before, which may leave a trick still to be cleared.
     if (linked && at < linked.before) this.#playback.go(index, linked.before);
+  }
+
+  #say(mark) {
+    this.#said = mark;
+    fill(this.#words, mark ? this.#mistakeWords(mark) : this.#summary());
+    this.#rows.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    if (!mark) return;
+    const row = set(this.#rows.children[this.#marks.indexOf(mark)], { "aria-current": "true" });
+    // Not scrollIntoView, which would move the whole page too.
+    const box = row.closest(".table-scroll");
+    box.scrollTop = clamp(
+      box.scrollTop,
+      row.offsetTop + 2 * row.offsetHeight - box.clientHeight,
+      row.offsetTop - row.offsetHeight,
+    );
   }
 
   #markRow(row, mark) {
@@ -129,6 +143,7 @@ export class ReviewMarks {
     this.#marks.sort((a, b) => (order === "worst" ? b.loss - a.loss : a.index - b.index || turn(a) - turn(b)));
     const rows = this.#marks.map((mark) => this.#row(mark));
     fill(this.#rows, rows);
+    this.#said = undefined;
     if (this.#playback.deal) this.#playback.choose({});
   }
 
