@@ -18,6 +18,7 @@ from arena.store.tournaments import ScheduledMatch, TournamentState
 
 FIRST_ID = 100
 _BATCH = 10_000
+_BY_TITLE = [[[9, 20], [9, 15], [9, 12], [9, 7]]] * 4
 
 
 def fill_ladder(home: Home, bots: int, matches_for_each: int, rng: Random) -> None:
@@ -36,7 +37,7 @@ def fill_ladder(home: Home, bots: int, matches_for_each: int, rng: Random) -> No
         total = bots * matches_for_each
         for first in range(1, total + 1, _BATCH):
             batch = range(first, min(first + _BATCH, total + 1))
-            played = {"purpose": Purpose.LADDER, "ladder_id": ladder, "deals": 40}
+            played = {"purpose": Purpose.LADDER, "ladder_id": ladder, "deals": 40, "by_title": _BY_TITLE}
             matches = [{"id": m, "job_id": -m, "faulted": False, "finished_at": now()} | played for m in batch]
             session.execute(insert(Match.__table__), matches)
             session.execute(insert(SeatResult.__table__), [seat for m in batch for seat in _seats(m, ids, skills, rng)])

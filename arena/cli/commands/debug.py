@@ -16,6 +16,7 @@ import typer
 from arena.cli.commands.replay import ReplayArgument, bot_index, chosen_index
 from arena.cli.display.debug_report import print_report, report_json
 from arena.cli.display.output import JsonFlag, print_json, tell
+from arena.cli.own_versions import own_version
 from arena.cli.replay_source import load_replay
 from arena.records.base import ParameterValues
 from arena.records.errors import ArenaError
@@ -60,7 +61,7 @@ def debug(
         raise ArenaError(f"{write_test} already exists. Choose another name for the test.")
     replay = load_replay(source).replay
     reference, values = split_reference(bot)
-    if (path := local_source(reference)) is None:
+    if (path := own.path if (own := own_version(reference)) else local_source(reference)) is None:
         raise not_a_bot(reference)
     settings = Home.default().settings.sandbox
     with (

@@ -42,6 +42,9 @@ def test_an_owner_plays_her_submitted_versions_on_her_own_machine(world, log_in,
     played = arena_json("play", "ace", "ACE@v1", "lowest", "--sandbox", "none", "--deals", 1, "--no-mirror")
     assert (played["bots"], played["faults"]) == (["ace@2", "ace@1", "lowest"], [])
     assert ["thinking aloud" in "".join(output) for output in played["output"]] == [False, True, False]
+    assert "no answer has changed" in arena("debug", played["replay"], "ace@1").stdout
+    compared = arena_json("compare", "ace@1", "ace@2", "--fast", "--max-pairs", 1, "--deals", 1, "--workers", 1)
+    assert (compared["pairs"], compared["faults"]) == (1, [])
     assert not (arena_home / "arena.db").exists()
 
 
