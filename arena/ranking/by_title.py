@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from statistics import fmean
 
 from arena.records.replay import Replay
 
@@ -35,4 +34,4 @@ def lead_in_match(tallies: Sequence[Tally], bot: int) -> float | None:
     """
     means = {each: points / deals for each, (deals, points) in enumerate(tallies) if deals}
     own = means.pop(bot, None)
-    return own - fmean(means.values()) if own is not None and means else None
+    return own - sum(means.values()) / len(means) if own is not None and means else None

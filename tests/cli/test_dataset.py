@@ -4,7 +4,9 @@ import json
 from random import Random
 
 import pytest
+from typer.testing import CliRunner
 
+from arena.cli.main import app
 from arena.records import replay_file
 from arena.records.replay_export import export
 from arena.service.authoring.dataset import DatasetWriter
@@ -12,11 +14,15 @@ from arena_sdk import format_cards, parse_cards
 from arena_sdk.president import PRESETS, PresidentError
 from arena_sdk.replays import decisions, read_dataset
 from arena_sdk.replays.dataset import row_of
-from tests.support.cli import arena, arena_json
+from tests.support.cli import arena
 from tests.support.pages import code_blocks
 from tests.web.viewer.matches import failing, played
 
 SEEN = ("kind", "seat", "hand", "legal_moves", "table", "counts", "history", "scores", "titles", "unseen", "rules")
+
+
+def dataset(*words):
+    return CliRunner().invoke(app, ["dataset", *words])
 
 
 def written(replay, path, **options):
@@ -98,7 +104,7 @@ def test_files_and_folders_become_one_file_that_the_manuals_code_encodes(tmp_pat
     for name, replay in replays.items():
         (tmp_path / name).write_bytes(replay_file.encode(replay))
     monkeypatch.chdir(tmp_path)
-    summary = arena_json("dataset", "kept", "cut.replay", "--bot", "ADA", "-o", "rows.jsonl.gz")
+    summary = json.loads(dataset("kept", "cut.replay", "--bot", "ADA", "-o", "rows.jsonl.gz", "--json").stdout)
     examples = list(read_dataset("rows.jsonl.gz"))
     assert summary == {"file": "rows.jsonl.gz", "matches": 2, "rows": len(examples), "skipped": 1}
     assert {(each.match, each.bot, each.place is None) for each in examples} == {
@@ -113,9 +119,9 @@ def test_files_and_folders_become_one_file_that_the_manuals_code_encodes(tmp_pat
     before = (tmp_path / "rows.jsonl.gz").read_bytes()
     assert arena("dataset", "kept", "cut.replay", "--bot", "ada").stdout.encode() == gzip.decompress(before)
     (tmp_path / "kept/c.replay").write_bytes(b"not one")
-    assert "c.replay: This is not a replay" in arena("dataset", "kept", "-o", "rows.jsonl.gz", status=1).stderr
+    assert "c.replay: This is not a replay" in str(dataset("kept", "-o", "rows.jsonl.gz").exception)
     assert (tmp_path / "rows.jsonl.gz").read_bytes() == before
-    assert "is one of the replays" in arena("dataset", "kept", "-o", "kept/a.replay", status=1).stderr
+    assert "is one of the replays" in str(dataset("kept", "-o", "kept/a.replay").exception)
 
 
 def test_a_damaged_dataset_names_its_line(tmp_path):

@@ -1,6 +1,7 @@
 """How a bot has been doing on a ladder. Each report looks at its latest matches, so its cost stays flat."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cache
 
 from sqlalchemy import Select, select
@@ -66,10 +67,12 @@ def results_by_title(home: Home, name: str, ladder: str | None = None, actor: Ac
         ).all()
     version = next((number for number, _, tallies in rows if tallies), None)
     matches = [(position, tallies) for number, position, tallies in rows if tallies and number == version]
-    by_title = defaultdict[str, list[tuple[int, list[Tally]]]](list)
+    by_title = defaultdict[str, list[tuple[int, Sequence[Tally]]]](list)
     for position, tallies in matches:
-        for held, places in _places_of_titles(len(tallies)).items():
-            by_title[held].append((position, [added([row[place] for place in places]) for row in tallies]))
+        by_place = list(zip(*tallies, strict=True))
+        for held, (first, *more) in _places_of_titles(len(tallies)).items():
+            merged = [added([row[at] for at in (first, *more)]) for row in tallies] if more else by_place[first]
+            by_title[held].append((position, merged))
     titles = [_title_result(held, found) for held, found in by_title.items()]
     # Legs of one deal have no titles.
     return ResultsByTitle(version=version, matches=len(matches), titles=titles if any(t.deals for t in titles) else [])
@@ -82,7 +85,7 @@ def _places_of_titles(players: int) -> dict[str, list[int]]:
     return {name: [place for place in range(players) if names[place] == name] for name in names}
 
 
-def _title_result(held: str, matches: list[tuple[int, list[Tally]]]) -> TitleResult:
+def _title_result(held: str, matches: list[tuple[int, Sequence[Tally]]]) -> TitleResult:
     """Each match is the bot's position in it, and every bot's tally with this title."""
     deals, points = added([tallies[position] for position, tallies in matches])
     leads = [lead for position, tallies in matches if (lead := lead_in_match(tallies, position)) is not None]

@@ -1,13 +1,16 @@
 """Playing with and against the bots that are on a server."""
 
+import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from sqlalchemy import delete, update
+from typer.testing import CliRunner
 
 from arena.cli.backends.remote.client import Client
 from arena.cli.backends.remote.saved_login import Login
+from arena.cli.main import app
 from arena.cli.own_versions import own_version
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
 from arena.sandbox.bundles import file_digest
@@ -95,15 +98,15 @@ def test_a_bot_that_was_submitted_on_this_machine_can_still_be_named(log_in, are
 @pytest.mark.slow
 def test_a_challenge_waits_for_its_result_and_links_to_it(world, log_in):
     log_in(OWNER)
-    queued = arena_json("challenge", "ace", "--no-wait")
+    queued = json.loads(CliRunner().invoke(app, ["challenge", "ace", "--no-wait", "--json"]).stdout)
     assert (queued["state"], queued["match"]) == ("queued", None)
     assert world.site.client().get(queued["url"]).status_code == 200
-    assert "named house:thrifty" in arena("challenge", "ace", "thrifty", status=1).stderr
+    assert "named house:thrifty" in str(CliRunner().invoke(app, ["challenge", "ace", "thrifty"]).exception)
     stop = threading.Event()
     thread = threading.Thread(target=world.contest.run, args=(Challenges(), Forever()), kwargs={"stop": stop})
     thread.start()
     try:
-        said = arena("challenge", "ace@1", "bee").stdout
+        said = CliRunner().invoke(app, ["challenge", "ace@1", "bee"]).stdout
     finally:
         stop.set()
         thread.join()
@@ -155,7 +158,7 @@ def test_a_dataset_from_a_server_holds_only_the_matches_that_the_caller_may_watc
         session.execute(update(Tournament).values(published=False))
     assert world.contest.matches(purpose="tournament")
     log_in(OTHER)
-    said = arena("dataset", "-o", tmp_path / "rows").stderr
+    said = CliRunner().invoke(app, ["dataset", "-o", str(tmp_path / "rows")]).stderr
     assert {example.match for example in read_dataset(tmp_path / "rows")} == set(map(str, rated[2:]))
     assert "Left out 1 match whose cards are not public yet" in said
     assert "Left out 1 match whose replay is no longer stored" in said
