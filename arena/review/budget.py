@@ -19,10 +19,10 @@ class _Round(NamedTuple):
     """For each deal."""
 
 
-_GLANCE = 8  # The guesses that every decision gets, however many decisions there are.
-_USUAL_GLANCE = 12_000  # Its work in a classic deal. This is only for showing progress.
-_SEARCH = (_Round(20, 7_000), _Round(48, 7_000))
-_CONFIRMATION = (_Round(48, 6_000), _Round(144, 8_000), _Round(400, 10_000))
+_GLANCE = 6  # The guesses that every decision gets, however many decisions there are.
+_USUAL_GLANCE = 9_000  # Its work in a classic deal. This is only for showing progress.
+_SEARCH = (_Round(18, 7_000), _Round(48, 6_000))
+_CONFIRMATION = (_Round(48, 5_000), _Round(128, 6_000), _Round(320, 6_000))
 
 
 class Budget:

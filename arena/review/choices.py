@@ -24,6 +24,8 @@ _LOW_CARDS = 8
 class Choices(Protocol):
     others: list[Move]
     """Those worth trying beside the one that was made, the most plausible first."""
+    is_usual: bool
+    """Whether the model would have made the same choice."""
 
     def guess(self, random: Random) -> PlaceAfter: ...
 
@@ -33,7 +35,9 @@ class Plays:
         self._view = view
         self._playouts = _MODEL.playouts(view)
         moves = [*view.legal_moves, PASS] if view.kind == "offer" else view.legal_moves
-        self.others = _unlike(view, played, self._playouts.candidates(moves))
+        candidates = self._playouts.candidates(moves)
+        self.others = _unlike(view, played, candidates)
+        self.is_usual = candidates[0] not in self.others
 
     def guess(self, random: Random) -> PlaceAfter:
         place_after: PlaceAfter = self._playouts.on(self._view.sample(random))
@@ -41,6 +45,8 @@ class Plays:
 
 
 class Gifts:
+    is_usual = False
+
     def __init__(self, view: View, given: Move) -> None:
         self._view = view
         start = view.history[0]

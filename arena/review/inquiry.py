@@ -11,12 +11,20 @@ from arena_sdk.president import Move, View
 # Until there are more, two imagined guesses with this variance keep a few equal results from looking certain.
 _USUAL_VARIANCE = 0.6
 _IMAGINED = 2
+# The gains to expect of the most plausible other choice and of the rest, and the guesses that this counts for.
+_AGAINST_THE_USUAL, _AGAINST_ANOTHER = (-0.1, -0.1), (0.15, 0)
+_TRUST = 12
 _HOPE = 1.0  # The standard errors by which a choice is given the benefit of the doubt.
+# A move that beats the model's own does so partly by exploiting the model's habits. Against other opponents, about this
+# much of its gain is left; benchmarks/bots/review.py checks that.
+_CARRIES_OVER = 0.7
 _SETTING_UP = 6  # What a playout costs beside its cards, counted in cards.
 
 
 @dataclass(slots=True)
 class Gain:
+    expected: float = 0
+    """What such a choice gains as a rule. It guides the search, and has no part in `mean`."""
     guesses: int = 0
     total: int = 0
     squares: int = 0
@@ -37,33 +45,40 @@ class Gain:
         return math.sqrt(spread / (self.guesses + _IMAGINED - 1) / max(1, self.guesses))
 
     @property
+    def likely(self) -> float:
+        return (self.total + _TRUST * self.expected) / (self.guesses + _TRUST)
+
+    @property
     def hope(self) -> float:
-        return self.mean + _HOPE * self.error
+        return self.likely + _HOPE * self.error * math.sqrt(max(1, self.guesses) / (self.guesses + _TRUST))
 
 
 class Inquiry:
     def __init__(self, view: View, played: Move, random: Random) -> None:
         self.view, self.played, self._random = view, played, random
         self._choices: Choices = Gifts(view, played) if view.kind == "exchange" else Plays(view, played)
-        self.gains = {move: Gain() for move in self._choices.others}
+        first, rest = _AGAINST_THE_USUAL if self._choices.is_usual else _AGAINST_ANOTHER
+        self.gains = {move: Gain(rest if nth else first) for nth, move in enumerate(self._choices.others)}
         """The choices that are still in the running."""
+        self._weight = _CARRIES_OVER if self._choices.is_usual else 1
         self._missed_win: Move | None = None
         if view.kind != "exchange" and sum(map(bool, view.counts)) == 2:
             self._solve()
 
     def _solve(self) -> None:
-        winners = winning_moves(self.view.sample(self._random), [self.played, *self._choices.others])
+        moves = dict.fromkeys([self.played, *self._choices.others, *self.view.legal_moves])
+        winners = winning_moves(self.view.sample(self._random), list(moves))
         if winners is not None:
             self.gains = {}
             self._missed_win = winners[0] if winners and self.played not in winners else None
 
     @property
     def best(self) -> Move:
-        return max(self.gains, key=lambda move: self.gains[move].mean)
+        return max(self.gains, key=lambda move: self.gains[move].likely)
 
     @property
     def hope(self) -> float:
-        return max(gain.hope for gain in self.gains.values())
+        return self._weight * max(gain.hope for gain in self.gains.values())
 
     def guess_until(self, guesses: int) -> int:
         """Returns the work done, as the number of cards that were played out."""
@@ -78,17 +93,17 @@ class Inquiry:
     def narrow(self) -> None:
         """Drop the choices that are unlikely to catch up with the best, or with the one that was made."""
         best = self.best
-        bar = max(0, self.gains[best].mean)
+        bar = max(0, self.gains[best].likely)
         self.gains = {move: gain for move, gain in self.gains.items() if move is best or gain.hope > bar}
 
     def start_afresh(self) -> None:
         """Keep the best choice and forget its record, which flatters it because it was picked for that record."""
-        self.gains = {self.best: Gain()}
+        self.gains = {self.best: Gain(self.gains[self.best].likely)}
 
     def conclusion(self) -> tuple[Move, float, float]:
         """The best choice, the points that it would have gained, and their standard error."""
         if self._missed_win:
             return self._missed_win, 1, 0
         if self.gains and (gain := self.gains[self.best]).mean > 0:
-            return self.best, gain.mean, gain.error
+            return self.best, self._weight * gain.mean, self._weight * gain.error
         return self.played, 0, 0

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from arena.records.errors import ArenaError
@@ -57,12 +59,12 @@ def test_offers_are_reviewed_whether_taken_or_declined():
     assert {each.kind for each in found if each.question == "offer"} == {"declined offer", "play out of turn"}
 
 
-@pytest.mark.parametrize("preset", ["classic", "big-two"])
+@pytest.mark.parametrize("preset", ["classic", "uecda", "big-two"])
 def test_other_hidden_hands_give_the_same_review(preset):
     replay = played(preset, deals=1, mirror=False, seats={0: failing(0, 5)}).replay
     changed = replay.model_dump()
     deal = changed["legs"][0]["deals"][0]
-    seen = set(" ".join(deal["moves"]).split())
+    seen = {"3D", *re.split("[ =]", " ".join(deal["moves"]))}  # The 3D may choose the leader.
     others = [seat for seat, bot in enumerate(deal["players"]) if bot != 0]
     hidden = sorted(card for seat in others for card in parse_cards(deal["dealt"][seat]) if str(card) not in seen)
     hands = [parse_cards(hand) for hand in deal["dealt"]]

@@ -36,6 +36,8 @@ def test_noise_is_not_taken_for_a_loss(monkeypatch):
     class Dice:
         """Eight choices that are all as good as one another."""
 
+        is_usual = False
+
         def __init__(self, view, played):
             self.others = view.legal_moves[:7]
 

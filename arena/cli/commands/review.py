@@ -2,7 +2,6 @@
 
 import hashlib
 import multiprocessing
-import os
 import re
 import signal
 import webbrowser
@@ -25,6 +24,7 @@ from arena.referee.playback import DifferenceError, Playback
 from arena.review.budget import Progress
 from arena.review.engine import review_match
 from arena.service.home import Home
+from arena_sdk._cores import cores
 
 _PAGES_KEPT = 50
 
@@ -124,8 +124,7 @@ def _bots_named(replay: Replay, name: str | None) -> list[int]:
 
 
 def _reviews(subjects: Sequence[_Subject], seed: str, effort: float, workers: int | None) -> list[Review]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    processes = min(len(subjects), workers or cores)
+    processes = min(len(subjects), workers or cores())
     reviewed = partial(_reviewed, seed, effort)
     reviews: list[Review] = []
     with progress_bar() as bar:
