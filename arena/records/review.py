@@ -24,6 +24,8 @@ class ReviewedDecision(Record):
     """None in a leg's first deal."""
     stage: Stage
     hand: str
+    counts: tuple[int, ...] = ()
+    """How many cards each seat held."""
     table: str | None
     played: str
     """A move, `decline`, or the cards given back."""

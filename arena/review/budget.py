@@ -6,6 +6,7 @@ Work is counted in cards played out, and never in time, so that a review is the 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from arena.review.choices import slowness
 from arena.review.inquiry import Inquiry
 from arena_sdk.president import Rules
 
@@ -28,7 +29,7 @@ _CONFIRMATION = (_Round(48, 5_000), _Round(128, 6_000), _Round(320, 6_000))
 class Budget:
     def __init__(self, rules: Rules, deals: int, effort: float, progress: Progress | None) -> None:
         self._effort, self._progress = effort, progress
-        self._scale = effort * rules.decks
+        self._scale = effort * rules.decks / slowness(rules)
         self._done = 0.0
         self._total = deals * self._scale * (_USUAL_GLANCE + sum(each.work for each in _SEARCH + _CONFIRMATION))
 

@@ -11,12 +11,13 @@ from itertools import combinations
 from random import Random
 from typing import Protocol
 
-from arena_sdk.president import PASS, Deal, DealStarted, Leg, Move, View
+from arena_sdk.president import PASS, Deal, DealStarted, Leg, Move, Rules, View
 from arena_sdk.president.plays.play import likeness
 
 PlaceAfter = Callable[[Move], int]
 
 _MODEL = import_module("arena_sdk.examples.montecarlo.playouts")
+_MOST_DOUBT = 0.35  # Where the model scores moves, in points, one that it puts further behind is not tried.
 _MOST_GIFTS = 7
 _LOW_CARDS = 8
 
@@ -36,6 +37,8 @@ class Plays:
         self._playouts = _MODEL.playouts(view)
         moves = [*view.legal_moves, PASS] if view.kind == "offer" else view.legal_moves
         candidates = self._playouts.candidates(moves)
+        if score := getattr(self._playouts, "score", None):
+            candidates = [move for move in candidates if score(candidates[0]) - score(move) <= _MOST_DOUBT]
         self.others = _unlike(view, played, candidates)
         self.is_usual = candidates[0] not in self.others
 
@@ -84,6 +87,11 @@ class Gifts:
             return int(_MODEL.play_deal(deal, view.seat))
 
         return place_after
+
+
+def slowness(rules: Rules) -> int:
+    """Daihinmin's playouts are about twelve times as slow as others. Its reviews make fewer, but still take longer."""
+    return 4 if _MODEL.is_daihinmin(rules) else 1
 
 
 def _unlike(view: View, chosen: Move, moves: Iterable[Move]) -> list[Move]:

@@ -75,6 +75,7 @@ def _finding(asked: RecordedDecision, inquiry: Inquiry) -> ReviewedDecision:
         title=view.titles[view.seat] if view.titles else None,
         stage=stage_of(view),
         hand=format_cards(view.hand),
+        counts=view.counts,
         table=view.table.text if view.table else None,
         played=_text(view, played),
         best=_text(view, best),

@@ -7,11 +7,11 @@ from arena_sdk.president import Effect, Move, View
 
 
 def stage_of(view: View) -> Stage:
-    """By the thirds of a hand. A seat that is about to go out ends the opening and the middle for everyone."""
+    """By the thirds of the deck that are still to be played."""
     if view.kind == "exchange":
         return "exchange"
-    held = len(view.hand) / (len(view.rules.deck()) / view.rules.players)
-    return "ending" if held <= 1 / 3 or 0 in view.counts else "middle" if held <= 2 / 3 else "opening"
+    held = sum(view.counts) / len(view.rules.deck())
+    return "ending" if held <= 1 / 3 else "middle" if held <= 2 / 3 else "opening"
 
 
 def kind_of(view: View, choice: Move) -> str:

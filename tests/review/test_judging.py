@@ -95,6 +95,6 @@ def test_kinds_of_gift_and_stages():
     exchange = view_of("3C 3D 4C 5S 6C 7C 8D 9S TC JD QC KS AC 2C", kind="exchange")
     kinds = [kind_of(exchange, Move.parse(gift)) for gift in ("3C", "3C 3D", "4C")]
     assert kinds == ["gift that breaks a set", "gift of the lowest cards", "gift of higher cards"]
-    hands = ["3C 4C 5C 6C 7C 8C 9C TC JC", "3C 4C 5C 6C 7C", "3C 4C 5C 6C"]
-    assert [stage_of(view) for view in (exchange, *map(view_of, hands))] == ["exchange", "opening", "middle", "ending"]
-    assert stage_of(view_after(["3D", hands[0], "2S"], ["0: 3D"])) == "ending"
+    hands = [Rules().deck()[:left] for left in (35, 34, 18, 17)]
+    views = [Deal(Rules(), [cards[seat::4] for seat in range(4)]).view() for cards in hands]
+    assert list(map(stage_of, [exchange, *views])) == ["exchange", "opening", "middle", "middle", "ending"]

@@ -58,6 +58,8 @@ def review(
     if watch and (len(loaded) > 1 or as_json):
         raise ArenaError("--watch shows one replay, and cannot go with --json. Without it, each mistake has a link.")
     subjects = _subjects(loaded, bot)
+    deals = sum(len(leg.deals) for subject in subjects for leg in subject.replay.legs)
+    tell(f"Reviewing {counted(deals, 'deal')}. A lower --effort is quicker.", "dim")
     reviews: dict[str, list[Review]] = {}
     for subject, found in zip(subjects, _reviews(subjects, seed, effort, workers), strict=True):
         reviews.setdefault(subject.source, []).append(found)

@@ -87,7 +87,8 @@ def _print_mistake(
         choice = (
             f"{table}, it {made or f'played {_named(rules, mistake.played)}'}. Better: {_named(rules, mistake.best)}"
         )
-    say(f"    Holding {mistake.hand}, {choice}")
+    others = [*mistake.counts[mistake.seat + 1 :], *mistake.counts[: mistake.seat]]
+    say(f"    Holding {mistake.hand} against {'/'.join(map(str, others))} cards, {choice}")
     say(f"    {match.link(review, mistake)}", "dim")
 
 
@@ -97,6 +98,6 @@ def _named(rules: Rules, move: str) -> str:
 
 
 def _print_totals(heading: str, sums: Sequence[Total], deals: int, *, with_better: bool = False) -> None:
-    columns = [heading, ">Decisions", ">Mistakes", ">Pts/deal lost", "Mostly better"][: 4 + with_better]
+    columns = [heading, ">Decisions", ">Mistakes", ">Points lost a deal", "Mostly better"][: 4 + with_better]
     rows = [(each.name, each.decisions, each.mistakes, f"{each.loss / deals:.2f}", each.better) for each in sums]
     print_table(columns, [row[: len(columns)] for row in rows])
