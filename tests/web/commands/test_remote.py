@@ -57,6 +57,8 @@ def test_a_competitors_day(world, arena_home, tmp_path):
     assert [match["id"] for match in arena_json("matches")] == [match.id for match in world.contest.matches()]
     assert arena_json("logs", "fresh")["faults"][0]["fault"]["verdict"] == "crash"
     assert "ace" in arena_json("replay", "export", world.match)["bots"]
+    reviewed = arena_json("review", world.match, "--bot", "ace", "--effort", 0.1)
+    assert reviewed["decisions"][0]["replay"] == str(world.match)
     assert not (arena_home / "arena.db").exists()
 
     assert arena_json("logout") == {"server": None, "user": None}
