@@ -80,9 +80,10 @@ class RunningOrder:
                         yield Step(drawn.number, table.number, extra, Phase.DEAL)
 
     def _standings(self) -> Iterator[Step]:
-        ranks = sorted({NO_RANK, *(row.rank for row in self._whole.standings if row.rank)}, reverse=True)
-        screens = {(rank - 1) // RANKS_ON_SCREEN: rank for rank in ranks}
-        yield from (Step.revealing(rank) for rank in ranks if rank <= RANKS_ON_SCREEN or rank in screens.values())
+        ranks = [row.rank for row in self._whole.standings if row.rank]
+        # By place, since a screen that was left part hidden would tell of a shared rank to come.
+        ranks = [NO_RANK, *ranks[:RANKS_ON_SCREEN], *ranks[::RANKS_ON_SCREEN]]
+        yield from map(Step.revealing, ranks)
         if not self._whole.bracket:
             # Any sooner, the deals would tell who the best two are.
             yield Step.revealing(min(rank for rank in ranks if rank > 2))._replace(phase=Phase.DEAL)

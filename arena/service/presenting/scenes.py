@@ -8,7 +8,7 @@ from arena.service.presenting.running_order import CLOSING, RANKS_ON_SCREEN, Run
 from arena.service.presenting.views import Contender, Scene, ShownDeal
 from arena.service.tournaments.schedule import STAND_IN
 from arena.service.tournaments.steps import CHAMPION, EVERY_TABLE, STANDINGS, Phase, Step
-from arena.service.tournaments.views import RoundView, TableSeat, TournamentReport, TournamentStanding
+from arena.service.tournaments.views import RoundView, TableSeat, TableView, TournamentReport, TournamentStanding
 from arena.store.tournaments import Tournament
 
 _MOST_NAMES = 32
@@ -65,7 +65,7 @@ def _table(report: TournamentReport, step: Step) -> Scene:
     heading = _table_name(report, step)
     if step.phase == Phase.SCORES:
         entries = [
-            _contender(rows[seat.seed], figure=f"{seat.points:,}", note=_fate(seat), lit=seat.advances)
+            _contender(rows[seat.seed], figure=f"{seat.points:,}", note=_fate(seat, table), lit=seat.advances)
             for seat in table.seats
         ]
         caption = "The result, in points" if table.finished else "A tie"
@@ -77,8 +77,10 @@ def _table(report: TournamentReport, step: Step) -> Scene:
     return Scene(kind="table", heading=heading, caption="At the table", entries=entries, remarks=remarks)
 
 
-def _fate(seat: TableSeat) -> str:
-    return " · ".join([counted(seat.faults, "fault")] * bool(seat.faults) + ["Goes on"] * seat.advances)
+def _fate(seat: TableSeat, table: TableView) -> str:
+    level = not table.finished and [each.score for each in table.seats].count(seat.score) > 1
+    notes = {counted(seat.faults, "fault"): seat.faults, "Level": level, "Goes on": seat.advances}
+    return " · ".join(note for note, applies in notes.items() if applies)
 
 
 def _table_name(report: TournamentReport, step: Step) -> str:
@@ -126,10 +128,11 @@ def _standings(report: TournamentReport, step: Step, previous: Step) -> Scene:
     # A shared rank can reach past the screen's last place.
     lit = [place for place, each in enumerate(ranks, 1) if isinstance(each, Contender) and each.lit]
     end = min(max([first + RANKS_ON_SCREEN, *lit]), first + 2 * RANKS_ON_SCREEN)
+    unit = "table points" if report.format == "swiss" else "points a deal"
     return Scene(
         kind="standings",
         heading=report.name if step == CLOSING else "The standings",
-        caption="The final standings" if step == CLOSING else "From last to first",
+        caption=f"{'The final standings' if step == CLOSING else 'From last to first'}, with {unit}",
         ranks=ranks[first:end],
         entries=_by_seed(waiting)[:_MOST_NAMES],
         more=len(waiting[_MOST_NAMES:]),
@@ -150,11 +153,14 @@ def _champion(report: TournamentReport) -> Scene:
 
 def _ranked(report: TournamentReport, row: TournamentStanding, lit: bool) -> Contender:
     if report.format == "swiss":
-        return _contender(row, rank=row.rank, figure=f"{row.table_points:g}", note="table points", lit=lit)
+        return _contender(row, rank=row.rank, figure=f"{row.table_points:g}", lit=lit)
     if report.format == "knockout" and row.round_reached:
-        note = f"{report.bracket[row.round_reached - 1].name} · points a deal"
+        reached = report.bracket[row.round_reached - 1]
+        places = {seat.seed: place for table in reached.tables for place, seat in enumerate(table.seats, 1)}
+        # The place comes before the score, which would otherwise seem out of order.
+        note = reached.name if reached.number == report.rounds else f"{reached.name}, place {places[row.seed]}"
         return _contender(row, rank=row.rank, figure=f"{row.table_score:.3f}", note=note, lit=lit)
-    return _contender(row, rank=row.rank, figure=f"{row.score or 0:.3f}", note="points a deal", lit=lit)
+    return _contender(row, rank=row.rank, figure=f"{row.score or 0:.3f}", lit=lit)
 
 
 def _by_seed(rows: Sequence[TournamentStanding]) -> list[Contender]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.ranking.formats.base import Format, Result, Tally, by_table, tallies
+from arena.ranking.formats.base import Format, Result, Tally, tallies
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
 from arena.ranking.intervals import estimate
@@ -29,7 +29,7 @@ def standings_of(
     table_points = layout.table_points(results) if isinstance(layout, Swiss) else {}
     opponents_points = layout.opponents_points(results) if isinstance(layout, Swiss) else {}
     reached = layout.rounds_reached(results) if isinstance(layout, Knockout) else {}
-    at_last_table = _at_last_table(results) if isinstance(layout, Knockout) else {}
+    by_round = {number: tallies(r for r in results if r.planned.round == number) for number in set(reached.values())}
     left_out = [e for e in tournament.entries if (e.problem or e.disqualified) and not e.reference]
     left_out.sort(key=lambda entry: (not entry.disqualified, name_key(entry.name)))
     marks, rows = _marks(tournament, ranks, results) if finished else {}, []
@@ -37,7 +37,8 @@ def standings_of(
     for entry in [*(tournament.entries[position] for position in ranks), *left_out]:
         tally, version = found[entry.position], entry.version
         score, low, high = _score(tally, layout)
-        table_score, table_low, table_high = _score(at_last_table.get(entry.position, Tally()), layout)
+        there = by_round[reached[entry.position]][entry.position] if entry.position in reached else Tally()
+        table_score, table_low, table_high = _score(there, layout)
         rows.append(
             TournamentStanding(
                 rank=ranks.get(entry.position) if tally.showings or walkover else None,
@@ -92,10 +93,6 @@ def _marks(tournament: Tournament, ranked: Collection[int], results: list[Result
         late = tournament.entries[position].late
         marks[position] = Grade(scheme.when_late(grade.mark), grade.borderline) if late else grade
     return marks
-
-
-def _at_last_table(results: list[Result]) -> dict[int | None, Tally]:
-    return {player: tally for at_table in by_table(results).values() for player, tally in tallies(at_table).items()}
 
 
 def _score(tally: Tally, layout: Format) -> tuple[float | None, float | None, float | None]:

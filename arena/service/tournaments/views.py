@@ -61,7 +61,7 @@ class TournamentStanding(ApiModel):
     mark: str | None = Field(default=None, description="Once it has finished; for its account and the staff")
     borderline: bool | None = Field(default=None, description="Its 95% interval reaches into another mark")
     disqualified: str | None = Field(default=None, description="The organiser's reason, if that is its problem")
-    table_score: float | None = Field(default=None, description="Knockout only: points a deal at its last table")
+    table_score: float | None = Field(default=None, description="Knockout only: points a deal in round_reached")
     table_low: float | None = Field(default=None, description="With table_high, that score's 95% interval")
     table_high: float | None = None
 

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 from itertools import groupby
@@ -22,6 +23,7 @@ from arena.service.tournaments.publishing import hold_results, publish_tournamen
 from arena.service.tournaments.reports import list_tournaments, matches_in_play, tournament_report
 from arena.service.views import MatchFilter
 from arena.store.tournaments import Tournament
+from tests.support.cli import arena, arena_json
 from tests.support.contest import Contest
 from tests.support.finals import BOTS, TIED_SEED, enter, owner_of, play_held, present
 
@@ -29,10 +31,20 @@ pytestmark = pytest.mark.slow
 ENTRANT = Actor(owner_of("ace"))
 
 
+@pytest.fixture(scope="module")
+def _entered(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch, closing(Home(tmp_path_factory.mktemp("entered"))) as home:
+        patch.delenv("ARENA_DATABASE_URL", raising=False)
+        (home.path / "arena.toml").write_text("[ladder]\nvalidation_deals = 1\n")
+        enter(Contest(home, tmp_path_factory.mktemp("bots")))
+    return home.path
+
+
 @pytest.fixture
-def field(contest):
-    enter(contest)
-    return contest
+def field(_entered, arena_home, tmp_path):
+    shutil.copytree(_entered, arena_home, dirs_exist_ok=True)
+    with closing(Home(arena_home)) as home:
+        yield Contest(home, tmp_path)
 
 
 def public_matches(home, actor=STRANGER):
@@ -131,8 +143,21 @@ def test_a_held_tournament_is_played_out_of_sight_and_presented_only_once_it_has
         presenter.move(home, "dropped", "", 1)
 
 
+def test_the_commands_hold_a_tournament_and_publish_the_rest(field):
+    assert arena_json("tournament", "run", *BOTS[:2], "--name", "ab", "--matches", 1, "--hold", "--no-wait")["held"]
+    field.run(TournamentPlay())
+    for flags, published, held in (
+        (["--undo"], False, True),
+        (["--hold"], True, True),
+        ([], True, False),
+    ):
+        changed = arena_json("tournament", "publish", "ab", *flags)
+        assert (changed["published"], changed["held"], bool(public_matches(field.home))) == (published, held, not held)
+    assert "-author, is the champion." in arena("tournament", "show", "ab").stdout
+
+
 def test_a_large_field_is_revealed_a_screen_at_a_time_and_a_broken_one_ends_too(field):
-    enter(field, more := [f"more{number}" for number in range(11)])
+    enter(field, more := [f"more{number}" for number in range(3)])
     whole = play_held(field, format="round-robin", bots=[*BOTS, *more], matches=4)
     lit = [
         [r.bot for r in each.ranks if getattr(r, "lit", 0)] or [e.bot for e in each.entries if e.lit]
@@ -140,7 +165,7 @@ def test_a_large_field_is_revealed_a_screen_at_a_time_and_a_broken_one_ends_too(
     ]
     revealed = [bots for bots in lit[:-1] if bots]
     assert [bot for bots in reversed(revealed) for bot in bots] == [row.bot for row in whole.standings]
-    assert len(revealed) <= 10
+    assert len(revealed[0]) > 1
     (broken := field.folder / "broken.zip").write_text("not a zip")
     create_tournament(field.home, TournamentRequest(name="empty", format="knockout"), [broken])
     field.run(TournamentPlay())

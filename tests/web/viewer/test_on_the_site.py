@@ -100,7 +100,7 @@ def test_a_live_match_shows_no_result_ahead_of_its_cards(start_site, open_page, 
 
     page.evaluate("location.hash = '#leg=4&deal=2&step=9999'")
     expect(page.locator(".standings")).to_contain_text("Final")
-    expect(page.get_by_role("button", name="Go to the fault")).to_have_count(faulty)
+    expect(page.get_by_role("button", name="Go to the fault")).to_have_count(int(faulty))
 
 
 def test_a_match_that_was_not_shown_live_leads_to_its_replay(start_site, open_page, match):

@@ -72,7 +72,7 @@ export class DealScene {
     this.#table.draw({ match, deal, step, nearest: 0, sees: () => true, turn, distant: true }, animated ? speed : 0);
     deal.players.forEach((bot, seat) => {
       const points = this.#points[bot] + (step.state.seats[seat].points ?? 0);
-      if (this.#points[bot] != null) fill(this.#totals[bot], String(points), html("small", {}, "pts"));
+      if (this.#points[bot] != null) fill(this.#totals[bot], String(points), html("small", {}, points === 1 ? "pt" : "pts"));
     });
   }
 }

@@ -17,6 +17,7 @@ const KEYS = {
   faster: ["+", "="],
 };
 const REMOTE_MS = 3000;
+const LARGEST_FITS = { deal: 1.3, round: 1.2 };
 const SMALLEST_FIT = 0.3;
 
 const screen = document.querySelector("#screen");
@@ -67,7 +68,7 @@ async function show(next) {
 function fit() {
   const body = screen.querySelector(".scene-body");
   set(screen, { "data-measuring": true });
-  for (let size = deal ? 1.3 : 1; size > SMALLEST_FIT; size *= 0.96) {
+  for (let size = LARGEST_FITS[scene.kind] ?? 1; size > SMALLEST_FIT; size *= 0.96) {
     set(document.documentElement, { "--fit": size });
     deal?.lay();
     const spills = body.scrollHeight > body.clientHeight + 1 || body.scrollWidth > body.clientWidth + 1;

@@ -10,7 +10,7 @@ const CONFETTI = 56;
 
 export function drawScene(scene) {
   const header = html("header", {}, html("p", {}, scene.caption), html("h1", {}, html("bdi", {}, scene.heading)));
-  const remarks = scene.remarks.length > 0 && html("p.remarks", {}, scene.remarks.join(" "));
+  const remarks = scene.remarks.length > 0 && html("div.remarks", {}, scene.remarks.map((text) => html("p", {}, text)));
   const body = html("div.scene-body", {}, BODIES[scene.kind](scene), remarks);
   return html("section.scene", { "data-kind": scene.kind }, scene.kind === "champion" && confetti(), header, body);
 }
