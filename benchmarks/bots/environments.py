@@ -83,7 +83,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=256)
     parser.add_argument("--rounds", type=int, default=10)
-    parser.add_argument("--seconds", type=float, default=0.7, help="for each environment in each round")
+    parser.add_argument("--seconds", type=float, default=1.5, help="for each environment in each round")
     parser.add_argument("--bots", nargs="*", default=["lowest", "thrifty"], help="example bots to play against as well")
     options = parser.parse_args()
     print(f"{'Opponents':18}{'PettingZoo':>12}{'batched':>12}{'ratio':>8}   (target against the policy: {TARGET})")

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from arena.service.authoring.dataset import DatasetWriter
 from arena_sdk import rl
 from arena_sdk.examples import Random
 from arena_sdk.matches import play_matches
@@ -16,6 +17,7 @@ from tests.support.cli import arena_json
 from tests.support.pages import ROOT, code_blocks
 from tests.support.rl import SUPPORTED
 from tests.support.wheels import repack_installed
+from tests.web.viewer.matches import played
 
 MODEL = SimpleNamespace(**runpy.run_path(ROOT / "examples/rl/model.py"))
 
@@ -62,9 +64,17 @@ def test_the_example_scores_the_legal_actions_under_any_rules(rules):
 
 
 @pytest.mark.slow
-def test_the_pages_code_runs():
+def test_the_pages_code_runs(tmp_path):
     names = {}
     for block in code_blocks("reinforcement-learning.md", "python"):
         exec(block, names)
     assert sum(names["points"].values()) == 6
     assert play_matches([names["Eager"]] * 4, matches=1, deals=2)[0].mean == 1.5
+
+    with (tmp_path / "rows").open("wb") as file:
+        DatasetWriter(file).add("one", played("revolution", deals=2, mirror=False).replay)
+    encoding = rl.Encoding("revolution")
+    steps = list(names["steps"](tmp_path / "rows", encoding))
+    assert all(observation["action_mask"][action] for observation, action in steps)
+    due = [round(14 * observation["observation"][encoding.sections["to_give"]][0]) for observation, _ in steps]
+    assert [cards for cards in due if cards] == [2, 1, 1]
