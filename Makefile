@@ -30,7 +30,7 @@ test-hosts: .venv/.has-test
 lint: .venv/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/deno lint --quiet arena/web/static
+	$(BIN)/deno lint --quiet arena/web/static starters/javascript
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
