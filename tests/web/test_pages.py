@@ -34,7 +34,8 @@ def crawl(client):
         assert re.match("/(?!/)|/$", path), f"{path} is not on this site"
         response = seen[path] = client.get(path, follow_redirects=True)
         assert response.status_code == 200, path
-        if "html" in response.headers["content-type"]:
+        # The manual links to other sites, and has a test of its own.
+        if "html" in response.headers["content-type"] and path != "/manual":
             # One page of each kind is enough for the parameters that multiply them.
             kinds = {re.sub(r"=[^&]*|\d+", "", each) for each in seen.keys() | waiting}
             fresh = {re.sub(r"=[^&]*|\d+", "", each): each for each in sorted(links_in(response.text))}

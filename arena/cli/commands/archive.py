@@ -8,6 +8,7 @@ import typer
 from arena.cli.display.output import JsonFlag, activity, print_json, say, tell
 from arena.records.text import counted
 from arena.service.home import Home
+from arena.service.tournaments.reports import list_tournaments
 from arena.web.archive.writing import write_archive
 
 
@@ -23,11 +24,14 @@ def archive(
     as_json: JsonFlag = False,
 ) -> None:
     """Write what is public as a site that needs no server. The arena may keep running."""
-    folder = folder.expanduser()
+    home, folder = Home.default(), folder.expanduser()
     with activity("Saving") as progress:
         written = write_archive(
-            Home.default(), folder, replays, overwrite=overwrite, members_only=members_only, progress=progress
+            home, folder, replays, overwrite=overwrite, members_only=members_only, progress=progress
         )
+    hidden = [each for each in list_tournaments(home) if each.held or not each.published]
+    if names := ", ".join(f"{each.name} ({'held' if each.published else 'private'})" for each in hidden):
+        tell(f"What is not public of these tournaments is left out: {names}", "yellow")
     if written.damaged:
         tell(
             f"These matches' replays cannot be read, and are left out: {', '.join(map(str, written.damaged))}", "yellow"

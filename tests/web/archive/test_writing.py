@@ -7,12 +7,16 @@ import pytest
 from sqlalchemy import delete, update
 
 from arena.records.errors import ArenaError
+from arena.service import posts
 from arena.service.home import Home
+from arena.service.tournaments.publishing import hold_results, publish_tournament
 from arena.store.matches import StoredReplay
 from arena.web.archive import writing
 from arena.web.archive.folder import drafting
 from arena.web.archive.writing import write_archive
 from arena.web.pages import matches as match_pages
+from tests.support.cli import arena
+from tests.web.world import HOSTILE
 
 
 def contents(folder):
@@ -99,3 +103,16 @@ def test_lost_replays_are_passed_over_and_long_lists_are_cut(world, tmp_path, mo
     first = (tmp_path / "site" / "matches.html").read_text("utf-8")
     second = (tmp_path / "site" / re.search('rel="next" href="(.*?)"', first)[1]).read_text("utf-8")
     assert ('rel="prev"' in second, 'rel="next"' in second) == (True, False)
+
+
+@pytest.mark.slow
+def test_results_that_are_held_stay_out_and_the_command_says_so(world, tmp_path):
+    final = world.contest.matches(purpose="tournament")[0].id
+    posts.announce(world.home, "Soon", f"[The final](/matches/{final})")
+    hold_results(world.home, HOSTILE)
+    publish_tournament(world.home, "running", False)
+    done = arena("archive", tmp_path / "site", "--replays", 1, env={"ARENA_HOME": str(world.home.path)})
+    assert f"running (private), {HOSTILE} (held)" in done.stderr
+    pages = "".join(page.read_text("utf-8") for page in (tmp_path / "site").rglob("*.html"))
+    assert ("as they are presented" in pages, "<a>The final</a>" in pages) == (True, True)
+    assert not re.search(rf"champion|#{final}\b|Match {final}\b", pages)
