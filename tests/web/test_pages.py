@@ -35,7 +35,7 @@ def crawl(client):
         response = seen[path] = client.get(path, follow_redirects=True)
         assert response.status_code == 200, path
         # The manual links to other sites, and has a test of its own.
-        if "html" in response.headers["content-type"] and path != "/manual":
+        if "html" in response.headers["content-type"] and not path.startswith("/manual"):
             # One page of each kind is enough for the parameters that multiply them.
             kinds = {re.sub(r"=[^&]*|\d+", "", each) for each in seen.keys() | waiting}
             fresh = {re.sub(r"=[^&]*|\d+", "", each): each for each in sorted(links_in(response.text))}

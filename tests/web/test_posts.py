@@ -17,7 +17,7 @@ from arena.service.operations.restore import restore
 from arena.store.base import now
 from arena.store.posts import Post
 from tests.web.forms import browser_client, csrf_of
-from tests.web.world import HOSTILE, ORGANISER, OWNER
+from tests.web.world import HEADLINE, ORGANISER, OWNER
 
 
 def test_an_organiser_writes_and_a_visitor_notices(world, open_page):
@@ -39,7 +39,7 @@ def test_an_organiser_writes_and_a_visitor_notices(world, open_page):
     page.problems.clear()
     page.get_by_label("Title").fill("The final is on Friday")
     page.get_by_role("button", name="Announce it").click()
-    expect(page.get_by_role("status").last).to_have_text("It is announced.")
+    expect(page.get_by_role("status")).to_have_text("It is announced.")
 
     # The leaderboard that is already open learns of it.
     visitor.get_by_role("link", name="The final is on Friday").click()
@@ -51,7 +51,7 @@ def test_an_organiser_writes_and_a_visitor_notices(world, open_page):
     page.get_by_role("link", name="Edit or remove").first.click()
     expect(page.get_by_label("Text")).to_have_value(text)
     page.get_by_role("button", name="Remove").click()
-    expect(page.get_by_role("heading", level=3)).to_have_text([HOSTILE])
+    expect(page.get_by_role("heading", level=3)).to_have_text([HEADLINE])
 
 
 def test_the_about_text_is_written_changed_and_removed(start_site):

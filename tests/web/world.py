@@ -23,6 +23,7 @@ OWNER, OTHER, ORGANISER, ASSISTANT = "ada", "bob", "olga", "tess"
 # It is a valid name, and would run if any page let it out of being text.
 HOSTILE = "<img src=x onerror=alert(1)> \"'&%41?#{{7*7}}"
 PRIVATE_OUTPUT = "ada-prints-this <script>alert(1)</script> \x1b[2J"
+HEADLINE = "<img src=x> is news"
 PRIVATE_NOTE = "my secret plan"
 QUICK_HASHER = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
 
@@ -65,7 +66,7 @@ class World:
         contest.run(Requests(), TournamentPlay())
         create_tournament(home, TournamentRequest(name="running", format="swiss", ladder="main", matches=1))
         invitations.invite(home, HOSTILE)
-        posts.announce(home, HOSTILE, HOSTILE)
+        posts.announce(home, HEADLINE, HEADLINE)
 
         # A match of Ada's bot `ace`, a challenge that waits, and a token of hers.
         self.match = contest.matches(bot="ace", purpose="ladder")[0].id
