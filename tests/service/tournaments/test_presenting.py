@@ -54,8 +54,7 @@ def public_matches(home, actor=STRANGER):
 def all_that_is_shown(home):
     shown = [list_tournaments(home, ENTRANT), tournament_report(home, "cup", ENTRANT), public_matches(home, ENTRANT)]
     shown += [entrants_reports(home, "cup", ENTRANT), bot_logs(home, ENTRANT, "ace", latest=20)]
-    # Which deals are shown does depend on the results.
-    return shown if (scene := presenter.look(home, "cup")).deal else [*shown, scene]
+    return [*shown, presenter.look(home, "cup")]
 
 
 def with_another_future(home, folder):
@@ -89,7 +88,9 @@ def test_what_is_shown_does_not_depend_on_what_is_to_come(field, tmp_path, optio
     home, whole, scenes = field.home, play_held(field, **options), []
     for scene in present(home):
         scenes.append(scene)
-        if not any(each.kind == "champion" or any(getattr(r, "rank", 0) for r in each.ranks) for each in scenes):
+        placed = any(getattr(row, "rank", None) for each in scenes for row in each.ranks)
+        # Which deals are shown does depend on the results, and so does a rank.
+        if not (placed or scene.deal):
             with closing(with_another_future(home, tmp_path / scene.step)) as other:
                 assert tournament_report(other, "cup").standings != whole.standings
                 assert all_that_is_shown(other) == all_that_is_shown(home), scene.step
