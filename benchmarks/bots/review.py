@@ -75,9 +75,7 @@ def place_among_thrifty(guess: Deal, move: str) -> int:
 def loss_among_thrifty(view: View, found: dict, guesses: int) -> float:
     random, played, best = Random(0), found["played"], found["best"]
     deals = [view.sample(random) for _ in range(guesses)]
-    return fmean(
-        place_among_thrifty(deal, played) - place_among_thrifty(deal, best) for deal in deals
-    )
+    return fmean(place_among_thrifty(deal, played) - place_among_thrifty(deal, best) for deal in deals)
 
 
 def slips(options: argparse.Namespace, folder: Path) -> bool:
@@ -109,9 +107,7 @@ def mend(options: argparse.Namespace, folder: Path) -> bool:
     (mended := folder / "mended.py").write_text(MENDED.format(kind=report["totals"]["kind"][0]["name"]))
     result = arena_json("compare", mended, "greedy", "--fast", "--seed", options.seed, env={"ARENA_HOME": str(folder)})
     interval = f"{result['low']:+.2f} to {result['high']:+.2f}"
-    print(
-        f"Mended: {result['verdict']}, {result['difference']:+.2f} ({interval}) in {result['pairs']} pairs"
-    )
+    print(f"Mended: {result['verdict']}, {result['difference']:+.2f} ({interval}) in {result['pairs']} pairs")
     return result["verdict"] == "better"
 
 

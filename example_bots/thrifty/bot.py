@@ -75,7 +75,7 @@ class Outlook:
         if size == 1:
             return self.unseen[other]
         copies = self.unseen[other] + (self.unseen_wilds if other <= self.top else 0)
-        return expected_sets(copies, size, self.opponents, self.unseen_count)
+        return expected_sets(copies, size, self.opponents, self.unseen_count) if copies >= size else 0
 
     def group_burden(self, strength: int, size: int) -> float:
         asset = self.unbeatable[min(size, 3)] * self.safety(strength, size)

@@ -1,9 +1,11 @@
 """`arena tune`."""
 
 import hashlib
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,7 +19,7 @@ from arena.cli.display.reports import fault_line, print_output
 from arena.cli.options import LimitOption, WorkersOption, require_writable
 from arena.cli.replay_source import save_replay
 from arena.cli.rule_options import RulesOption, SetOption
-from arena.ranking.comparison import DEFAULT_MAX_PAIRS
+from arena.ranking.comparison import DEFAULT_MAX_PAIRS, difference
 from arena.records.base import ParameterValues
 from arena.records.errors import ArenaError
 from arena.records.match import MatchRecord
@@ -34,6 +36,7 @@ from arena_sdk import Parameter
 from arena_sdk.parameters import checked
 
 _MATCHES = 2_000
+_FEW_ROUNDS = 10
 # The gains of tuning are often smaller than the differences that `arena compare` looks for.
 _MARGIN = 0.02
 
@@ -84,6 +87,8 @@ def tune(
     )
     file, replay = _state_file(home, reference, state), home.created() / f"last{SUFFIX}"
     comparing.warn_of_no_sandbox()
+    if max_pairs < (fewest := next(pairs for pairs in count(1) if difference([0.0] * pairs).radius is not None)):
+        tell(f"No gain can be proved in fewer than {fewest} pairs. Raise --max-pairs.", "yellow")
     with _locked(file), FastWorkbench(home) as workbench:
         names = [*(against or [DEFAULT_OPPONENT]), *(more or [])]
         entrant, *opponents = comparing.named_as_typed(workbench, [bot], names, options.limits)
@@ -147,11 +152,17 @@ def _search(tuning: Tuning, play: Play, matches: int, replay: Path) -> None:
     each, rounds = tuning.matches_a_round, tuning.rounds_in(matches)
     if tuning.rounds:
         tell(f"Going on from the saved search, which has played {len(tuning.rounds)} of {counted(rounds, 'round')}.")
+    if rounds < _FEW_ROUNDS:
+        tell(f"{counted(rounds, 'round')} will find little. Try --matches {_FEW_ROUNDS * each} or more.", "yellow")
+    started, before = time.monotonic(), len(tuning.rounds) * each
     try:
         with progress_bar() as bar:
-            task = bar.add_task("Matches", total=rounds * each, completed=len(tuning.rounds) * each)
+            task = bar.add_task("Matches", total=rounds * each, completed=before)
             for played in tuning.search(play, matches):
                 bar.update(task, completed=played)
+                if bar.disable and played % each == 0:
+                    minutes = (time.monotonic() - started) / (played - before) * (rounds * each - played) / 60
+                    tell(f"Round {played // each} of {rounds}, with about {minutes:.0f} min to go.")
     except KeyboardInterrupt:
         tell(f"Stopped after {len(tuning.rounds)} of {counted(rounds, 'round')}. The same command goes on from there.")
         raise typer.Exit(comparing.INTERRUPTED) from None

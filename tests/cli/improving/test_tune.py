@@ -63,6 +63,8 @@ def test_it_says_when_it_found_no_gain(timid, run_here):
     done = run_here("tune", "timid", "--only", "idle", *QUICK, "--matches", 1, "--max-pairs", 3)
     assert "No gain was found" in done.stdout
     assert "Parameter(" not in done.stdout
+    for remark in ("1 round will find little", "No gain can be proved in fewer than", "Round 1 of 1"):
+        assert remark in done.stderr
 
 
 @pytest.mark.slow
