@@ -88,7 +88,7 @@ def _places_of_titles(players: int) -> dict[str, list[int]]:
 def _title_result(held: str, matches: list[tuple[int, Sequence[Tally]]]) -> TitleResult:
     """Each match is the bot's position in it, and every bot's tally with this title."""
     deals, points = added([tallies[position] for position, tallies in matches])
-    leads = [lead for position, tallies in matches if (lead := lead_in_match(tallies, position)) is not None]
+    leads = [each for position, tallies in matches if (each := lead_in_match(tallies, position)) is not None]
     lead = estimate(leads) if leads else None
     return TitleResult(
         title=held,
