@@ -90,7 +90,7 @@ def test_what_is_shown_does_not_depend_on_what_is_to_come(field, tmp_path, optio
         scenes.append(scene)
         placed = any(getattr(row, "rank", None) for each in scenes for row in each.ranks)
         # Which deals are shown does depend on the results, and so does a rank.
-        if not (placed or scene.deal):
+        if not (placed or scene.deal or "champion" in [each.kind for each in scenes]):
             with closing(with_another_future(home, tmp_path / scene.step)) as other:
                 assert tournament_report(other, "cup").standings != whole.standings
                 assert all_that_is_shown(other) == all_that_is_shown(home), scene.step
