@@ -1,4 +1,4 @@
-"""How strong the bots in the docs are: `python -m benchmarks.bots.tutorial [MATCHES]`.
+"""How strong the bots in the docs are: `python -m benchmarks.bots.tutorial [MATCHES [BOT...]]`.
 
 Each plays mirrored classic matches against three `thrifty`, in one process, under the default clock.
 """
@@ -10,7 +10,6 @@ from pathlib import Path
 
 from arena.shipped import shipped
 from arena_sdk import Bot
-from arena_sdk.examples import bot_class
 from arena_sdk.matches import play_matches
 from tests.support.pages import code_blocks
 
@@ -20,24 +19,28 @@ def load(file: Path, name: str) -> type[Bot]:
 
 
 def contenders(scratch: Path) -> dict[str, type[Bot]]:
-    (scratch / "mybot").mkdir()
-    for block in code_blocks("writing-a-bot.md", "python"):
-        (scratch / block.splitlines()[0].removeprefix("# ")).write_text(block)
-    sys.path.insert(0, str(scratch / "mybot"))
+    blocks = code_blocks("writing-a-bot.md", "python")
+    search, tuned = (block for block in blocks if block.startswith("# mybot/bot.py"))
+    files = {block.splitlines()[0].removeprefix("# mybot/"): block for block in blocks}
+    for name, block in (files | {"search.py": search, "tuned.py": tuned}).items():
+        (scratch / name).write_text(block)
+    sys.path.insert(0, str(scratch))
     return {
         "starter": load(shipped("starters") / "python/bot.py", "MyBot"),
-        "saver": load(scratch / "mybot/saver.py", "Saver"),
-        "search": load(scratch / "mybot/bot.py", "MyBot"),
+        "saver": load(scratch / "saver.py", "Saver"),
+        "search": load(scratch / "search.py", "MyBot"),
+        "planner": load(scratch / "planner.py", "Planner"),
+        "tuned": load(scratch / "tuned.py", "MyBot"),
     }
 
 
-def main(matches: int = 25) -> None:
+def main(matches: str = "25", *only: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bots = contenders(Path(scratch))
-        others = [bot_class("thrifty")] * 3
-        for name, bot in bots.items():
-            print(f"{name:8} {play_matches([bot, *others], matches=matches)[0]} points a deal", flush=True)
+        for name in only or bots:
+            score = play_matches([bots[name], *["thrifty"] * 3], matches=int(matches))[0]
+            print(f"{name:8} {score} points a deal", flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])
