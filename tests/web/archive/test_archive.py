@@ -28,7 +28,8 @@ from tests.web.world import HOSTILE, OWNER, PRIVATE_NOTE, PRIVATE_OUTPUT
 pytestmark = pytest.mark.slow
 
 AWKWARD = ("con", "index", "a b", "a-b", "機械")
-REPLAYS = 7
+# Fewer than are public, whether or not a tie gave the final further matches.
+REPLAYS = 6
 
 
 @pytest.fixture(scope="module")
