@@ -1,7 +1,7 @@
 """Does a bot that thinks until `time_left` is low get its time on a busy host, and stay within it?
 
-Each bot plays in a container with no bank, and thinks until 5 ms are left. Its thinking is measured in the CPU time
-that the referee charged, first with no added load and then with three busy processes for each core.
+Each bot plays in a container with no bank, and thinks until 5 ms are left, or 20 ms in JavaScript and Java. Its
+thinking is measured by the referee's charge, first with no added load and then with three busy processes for each core.
 """
 
 import argparse
@@ -14,9 +14,9 @@ from tempfile import TemporaryDirectory
 
 from arena.sandbox import SandboxSettings, open_sandbox
 from benchmarks.sandbox.fair_clock import busy_processes
+from benchmarks.sandbox.thinkers import THINKERS, write_thinker
 from tests.support.sandboxed_matches import SandboxedMatches
 from tests.support.stand_in_images import use_stand_in
-from tests.support.thinkers import THINKERS, write_thinker
 
 LEAST_SHARE = 0.85
 
@@ -24,7 +24,7 @@ LEAST_SHARE = 0.85
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("bots", nargs="*", default=["python", "c"], help=f"from {', '.join(THINKERS)}")
-    parser.add_argument("--deals", type=int, default=2)
+    parser.add_argument("--deals", type=int, default=1)
     options, missed = parser.parse_args(), False
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 const IDLE_PARTS: u32 = 100;
 /// Time never runs this many times slower than the wall clock, as the referee stops waiting at 50.
 const SLOWEST: u32 = 40;
-const READ_EVERY: Duration = Duration::from_millis(1);
+const READ_EVERY: Duration = Duration::from_micros(200);
 
 /// What this process had done at some moment.
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +76,7 @@ fn charge(asked: Usage, now: Usage) -> Duration {
     (cpu + asleep).min(wall).max(cpu).max(wall / SLOWEST)
 }
 
-/// The scheduler's figures for the calling thread. The file stays open, since it is read every millisecond.
+/// The scheduler's figures for the calling thread. The file stays open, since it is read so often.
 fn own_thread() -> Option<Arc<File>> {
     File::open("/proc/thread-self/schedstat").ok().map(Arc::new)
 }
