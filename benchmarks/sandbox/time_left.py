@@ -40,6 +40,8 @@ def main() -> int:
                     replay = matches.play(entrant, deals=options.deals, bank_ms=0).replay
                 if replay.clock != "cpu":
                     raise SystemExit("This host does not let the referee read a container's CPU time.")
+                for fault in replay.faults:
+                    print(f"{bot}, with {busy} busy processes, {fault.detail}")
                 charged = [ms for deal in replay.legs[0].deals for ms in deal.think_ms if ms] or [0]
                 means.append(statistics.fmean(charged))
                 faults, longest = faults + len(replay.faults), max(longest, *charged)

@@ -29,11 +29,11 @@ def new(
             case_sensitive=False, help="The language. `stdio` is a C program that reads and writes lines of JSON."
         ),
     ] = Language.PYTHON,
+    build: Annotated[bool, typer.Option(help="Compile a Rust, C or Java bot, so that it is ready to play.")] = True,
     example: Annotated[
         str | None,
         typer.Option("--from", metavar="EXAMPLE", help="Start from a copy of an example bot, such as montecarlo."),
     ] = None,
-    build: Annotated[bool, typer.Option(help="Compile a Rust, C or Java bot, so that it is ready to play.")] = True,
     as_json: JsonFlag = False,
 ) -> None:
     """Start a bot: a folder with a working strategy, a test and a README."""

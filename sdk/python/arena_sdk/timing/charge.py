@@ -98,6 +98,8 @@ class ChargeTimer(Timer):
             wall - own > _SHORT_SLEEP or not self._family.is_one_process()
         ):
             self._search(question)
+            # Opening files can put the bot to sleep.
+            wall, own = time.perf_counter() - question.wall, self._own_awake() - question.own_awake
         busiest = question.busiest
         other = max(0.0, busiest.awake() - question.awake_at_first[busiest.folder]) if busiest else 0.0
         cpu = self._family.cpu() - question.cpu
