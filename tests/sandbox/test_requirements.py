@@ -11,7 +11,7 @@ import pytest
 from arena.records.errors import PlatformError, SubmissionError
 from arena.sandbox import SandboxSettings
 from arena.sandbox.bundles.executables import Platform
-from arena.sandbox.packages.requirements import parse_requirements
+from arena.sandbox.packages.requirements import RequirementsReader
 from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.packages.wheels import install_wheels
 from arena.sandbox.settings import MB
@@ -20,6 +20,12 @@ from tests.sandbox.uploads import BOT, tar_of
 from tests.support.wheels import make_wheel, repack_installed
 
 TEXT = "# mine\r\nNumPy >= 2 # maths\r\n\r\nrich[jupyter]==14.0 ; \\\r\n  python_version > '3'\r\n"
+
+
+def parse_requirements(data):
+    reader = RequirementsReader("requirements.txt", lambda path: None)
+    reader.add_file("requirements.txt", data)
+    return reader.result()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])

@@ -70,12 +70,6 @@ class Requirements:
         return posixpath.basename(self.source) == REQUIREMENTS
 
 
-def parse_requirements(data: bytes) -> Requirements:
-    reader = RequirementsReader(REQUIREMENTS, lambda path: None)
-    reader.add_file(REQUIREMENTS, data)
-    return reader.result()
-
-
 def is_provided(line: str) -> bool:
     return canonicalize_name(re.split(r"[^\w.-]", line.rpartition("#egg=")[2])[0]) in _PROVIDED
 

@@ -24,7 +24,7 @@ function parts(card) {
   return { rank, suit, standsFor };
 }
 
-export function cardName(card) {
+function cardName(card) {
   const { rank, suit, standsFor } = parts(card);
   const name = rank === "joker" ? rank : (RANK_NAMES[rank] ?? rank) + (suit ? ` of ${SUIT_NAMES[suit]}` : "");
   return standsFor ? `${name} as ${cardName(standsFor)}` : name;
