@@ -86,3 +86,18 @@ def test_a_plain_bot_keeps_its_own_methods():
     assert not play_here(spec_for(deals=1, mirror=False), Older).replay.faults
     assert play_matches([Older] * 4, matches=1, deals=1)[0].mean == 1.5
     assert ask(Older(), view_of("3S 4S")).text == "3S"
+
+
+def test_an_author_who_forgot_the_base_class_is_told_once(capsys):
+    class Forgetful(Lowest):
+        def on_deal_end(self, result):
+            raise AssertionError
+
+    play_matches([Forgetful, Lowest, Lowest], matches=1, deals=1)
+    said = capsys.readouterr().err
+    assert said == "The arena will not call on_deal_end unless Forgetful extends arena_sdk.ListeningBot.\n"
+
+
+def test_ask_explains_that_it_needs_an_instance():
+    with pytest.raises(TypeError, match=r"as in ask\(Lowest\(\), view\)"):
+        ask(Lowest, view_of("3S 4S"))

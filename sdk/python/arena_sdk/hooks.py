@@ -1,11 +1,15 @@
 """Tells a bot what happens between its decisions."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 
 from arena_sdk.bot import Bot
 from arena_sdk.president import DealEnded, DealStarted, Event, Rules
+
+_HOOKS = ("on_start", "on_event", "on_deal_end", "on_close")
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,13 @@ class ListeningBot(Bot):
 
 
 class Hooks:
-    """Calls one bot's hooks through one leg, for whatever seats it. For a plain `Bot` it does nothing."""
+    """Calls one bot's hooks through one leg, for whatever seats it. For a plain `Bot` it calls none."""
 
     def __init__(self, bot: object) -> None:
         self._bot = bot if isinstance(bot, ListeningBot) else None
         self._history: list[Event] = []
+        if self._bot is None and (unheard := tuple(name for name in _HOOKS if hasattr(type(bot), name))):
+            _remark_once(type(bot).__name__, unheard)
 
     @property
     def listening(self) -> bool:
@@ -83,3 +89,9 @@ class Hooks:
             bot, self._bot = self._bot, None
             if bot is not None:
                 bot.on_close()
+
+
+@cache
+def _remark_once(bot: str, hooks: tuple[str, ...]) -> None:
+    """Not a warning, which a filter could turn into an error for a bot that has its own use for the names."""
+    print(f"The arena will not call {', '.join(hooks)} unless {bot} extends arena_sdk.ListeningBot.", file=sys.stderr)

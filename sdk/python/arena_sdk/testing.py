@@ -39,6 +39,8 @@ def ask(bot: Bot, view: View, count: int | None = None) -> Reply:
 
     Its hooks are called as in a leg that stops at this decision. By default it gives back as many cards as it received.
     """
+    if isinstance(bot, type):
+        raise TypeError(f"ask needs a bot and not its class, as in ask({bot.__name__}(), view)")
     with closing(Hooks(bot)) as hooks:
         hooks.start(view.rules, view.deals, view.random)
         for history in (*view.past_deals, view.history):
