@@ -1,6 +1,7 @@
 """`arena tune`."""
 
 import hashlib
+import math
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -162,7 +163,8 @@ def _search(tuning: Tuning, play: Play, matches: int, replay: Path) -> None:
                 bar.update(task, completed=played)
                 if bar.disable and played % each == 0:
                     minutes = (time.monotonic() - started) / (played - before) * (rounds * each - played) / 60
-                    tell(f"Round {played // each} of {rounds}, with about {minutes:.0f} min to go.")
+                    left = f", with about {math.ceil(minutes)} min to go" if minutes else ""
+                    tell(f"Round {played // each} of {rounds} is over{left}.")
     except KeyboardInterrupt:
         tell(f"Stopped after {len(tuning.rounds)} of {counted(rounds, 'round')}. The same command goes on from there.")
         raise typer.Exit(comparing.INTERRUPTED) from None
@@ -196,7 +198,7 @@ def _print_result(view: TuningView, declared: Mapping[str, Parameter[Any]], valu
         f"{counted(view.matches, 'match', 'matches')} in {counted(view.rounds, 'round')}, from the seed {view.seed}.",
         "dim",
     )
-    say(f"On {counted(test.deals, 'unseen deal')}, the winner less the start: {comparing.difference_text(test)}")
+    say(f"On {counted(test.deals, 'unseen deal')}, the winner's gain over the start: {comparing.difference_text(test)}")
     if not view.gain:
         why = "is worse than" if test.verdict == "worse" else "did not prove better than"
         say(f"No gain was found: the winner {why} the start. Keep the values that you have.", "bold")

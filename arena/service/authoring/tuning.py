@@ -158,10 +158,13 @@ class Tuning:
             with closing(play(specs)) as played:
                 for record in played:
                     records.append(record)
-                    yield number * self.matches_a_round + len(records)
+                    if len(records) < len(specs):
+                        yield number * self.matches_a_round + len(records)
             self.rounds.append(self._scored(points, records))
             self._search.tell(self.rounds[-1])
             self.save(finished=False)
+            # Only now, so that a round which is said to be over is never played again.
+            yield len(self.rounds) * self.matches_a_round
 
     def rounds_in(self, matches: int) -> int:
         return max(1, len(self.rounds), round(matches / self.matches_a_round))

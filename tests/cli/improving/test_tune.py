@@ -9,6 +9,7 @@ from random import Random
 
 import pytest
 
+from arena.cli.commands import tune
 from arena.records.errors import ArenaError
 from arena.service.authoring.search import Round, Search, require_optimiser
 from arena.service.authoring.tuning import read_progress
@@ -65,6 +66,14 @@ def test_it_says_when_it_found_no_gain(timid, run_here):
     assert "Parameter(" not in done.stdout
     for remark in ("1 round will find little", "No gain can be proved in fewer than", "Round 1 of 1"):
         assert remark in done.stderr
+
+
+@pytest.mark.slow
+def test_a_round_is_saved_before_it_is_announced(timid, run_here, monkeypatch):
+    saved = {}
+    monkeypatch.setattr(tune, "tell", lambda text, *_: saved.update({text: read_progress(Path("state.json"))}))
+    run_here("tune", "timid", "--only", "idle", *QUICK, "--matches", 1, "--max-pairs", 1, "--state", "state.json")
+    assert len(saved["Round 1 of 1 is over."].rounds) == 1
 
 
 @pytest.mark.slow
