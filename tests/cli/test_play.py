@@ -24,7 +24,12 @@ def test_a_fault_is_a_result_and_the_author_sees_the_output(tmp_path):
     shown = arena("play", write_bot(tmp_path, "[red]buggy", "crash"), "lowest", "lowest", *QUICK).stdout
     assert "[red]buggy lost by a fault: crash in leg 1" in shown
     assert "| RuntimeError: my own bug" in shown
-    assert " debug " in shown
+    assert " debug " in shown and " review " not in shown
+
+
+def test_a_match_leads_to_the_review_of_ones_own_bot(tmp_path):
+    shown = arena("play", "lowest", write_bot(tmp_path, "my bot", "noting"), "lowest", *QUICK).stdout
+    assert "last.replay --bot 'my bot'\n" in shown
 
 
 @pytest.mark.parametrize(

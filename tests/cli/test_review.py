@@ -8,8 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from arena.cli.commands.review import _subjects
 from arena.cli.display.review_report import ReviewedMatch, print_review
+from arena.cli.replay_source import LoadedReplay
 from arena.records import replay_file
+from arena.records.errors import ArenaError
 from arena.records.match import Entrant
 from arena.review.engine import review_match
 from tests.support.cli import ARENA, arena, arena_json
@@ -79,3 +82,25 @@ def test_watch_serves_the_marks_until_ctrl_c(monkeypatch):
         finally:
             watch.send_signal(signal.SIGINT)
     assert watch.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("recorded", "typed"), [("saver", "mybot/saver.py"), ("mybot", "mybot/"), ("mybot/saver.py", "saver")]
+)
+def test_a_bot_is_found_by_its_path_or_its_name(recorded, typed):
+    loaded = {"m": LoadedReplay(match_of("other", recorded), {})}
+    assert [subject.bot for subject in _subjects(loaded, typed)] == [1]
+
+
+@pytest.mark.parametrize(("recorded", "typed"), [(["a/bot.py", "b/bot.py"], "bot"), (["a/bot.py"], "b/bot.py")])
+def test_no_bot_is_guessed_at(recorded, typed):
+    with pytest.raises(ArenaError, match="No bot named"):
+        _subjects({"m": LoadedReplay(match_of(*recorded), {})}, typed)
+
+
+def test_a_kind_is_not_called_better_than_itself(capsys):
+    replay = match_of()
+    review = review_match(replay, 0, effort=0.1)
+    mistake = review.decisions[0].model_copy(update={"kind": "gift", "better": "gift", "confirmed": True})
+    print_review([ReviewedMatch("m", replay, [review.model_copy(update={"decisions": (mistake,)})], "")], 1)
+    assert "another gift" in capsys.readouterr().out

@@ -52,7 +52,7 @@ def _hint(names: list[str], problem: str) -> str:
     for name in names:
         if problem.startswith(f"There is no bot named {name!r}") and (source := local_source(name)):
             if name in house_entrants() and source == example_bots()[name]:
-                return f"\nThe house's own is named house:{name}."
+                return "" if f"house:{name}" in problem else f"\nThe house's own is named house:{name}."
             return f"\nA challenge is among submitted bots. Run this first: {command('submit', name)}"
     return ""
 

@@ -90,6 +90,7 @@ def compare(
         _print_result(view)
         if keep and comparison.pairs_played:
             say(f"The replays are in {keep}. Watch one: {command('replay', 'watch', _file(keep, 0))}")
+            say(f"Find the mistakes in it: {command('review', _file(keep, 0), '--bot', view.new)}")
     if not completed:
         raise typer.Exit(comparing.INTERRUPTED)
     comparing.require_verdict(view)

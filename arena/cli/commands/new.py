@@ -69,4 +69,4 @@ def _print_next_steps(folder: Path, language: Language, builder: str | None, rea
     bot = f".{os.sep}{folder}" if str(folder) in example_bots() or str(folder).startswith("-") else folder
     say(f"\n  {command('play', bot, 'lowest', 'greedy', 'thrifty')}")
     say(f"  {command('check', bot)}\n  {command('submit', bot)}\n")
-    say("If you have no Docker, add --sandbox none to play and check.")
+    say("If you have no Docker, add --sandbox none to each of these.")

@@ -20,6 +20,7 @@ from arena.records.replay import Replay
 from arena.records.replay_file import SUFFIX
 from arena.records.text import counted
 from arena.service.home import Home
+from arena.shipped import example_bots
 
 _FEWEST_BOTS, _MOST_BOTS = 3, 10
 
@@ -76,6 +77,9 @@ def play(
         _print_result(record.replay, spec.seed)
         for fault in record.replay.faults:
             say(f"Run its fault again: {command('debug', path, bots[fault.bot])}")
+        own = [name for name in record.replay.bots if name.partition(":")[0] not in example_bots()]
+        if own and not record.replay.faults:
+            say(f"Find the mistakes: {command('review', path, '--bot', own[0])}")
         say(f"Watch it: {command('replay', 'watch', path)}")
 
 

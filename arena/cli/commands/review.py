@@ -90,13 +90,17 @@ def _without_folders(sources: Sequence[str]) -> Iterator[str]:
 
 
 def _subjects(loaded: dict[str, LoadedReplay], name: str | None) -> list[_Subject]:
+    played = list(dict.fromkeys(known for each in loaded.values() for known in each.replay.bots))
+    if name and not any(_bots_named(each.replay, name) for each in loaded.values()):
+        # `play` records mybot/saver.py as saver, and `compare` as it was typed. Either will do, if it is clear.
+        alike = [known for known in played if Path(known).stem == Path(name).stem]
+        name = alike[0] if len(alike) == 1 and Path(name).stem in (name, alike[0]) else name
     subjects = [
         _Subject(source, replay, bot) for source, (replay, _) in loaded.items() for bot in _bots_named(replay, name)
     ]
     if not subjects:
-        known = ", ".join(dict.fromkeys(known for each in loaded.values() for known in each.replay.bots))
         asked = "Whose decisions should be reviewed?" if name is None else f"No bot named {name!r} played."
-        raise ArenaError(f"{asked} Give --bot with one of: {known}.")
+        raise ArenaError(f"{asked} Give --bot with one of: {', '.join(played)}.")
     chosen = dict.fromkeys(subject.source for subject in subjects)
     if len(chosen) < len(loaded):
         tell(f"Leaving out {counted(len(loaded) - len(chosen), 'replay')} in which {name} did not play.", "yellow")

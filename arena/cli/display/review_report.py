@@ -99,5 +99,9 @@ def _named(rules: Rules, move: str) -> str:
 
 def _print_totals(heading: str, sums: Sequence[Total], deals: int, *, with_better: bool = False) -> None:
     columns = [heading, ">Decisions", ">Mistakes", ">Points lost a deal", "Mostly better"][: 4 + with_better]
-    rows = [(each.name, each.decisions, each.mistakes, f"{each.loss / deals:.2f}", each.better) for each in sums]
+    rows = [(each.name, each.decisions, each.mistakes, f"{each.loss / deals:.2f}", _better(each)) for each in sums]
     print_table(columns, [row[: len(columns)] for row in rows])
+
+
+def _better(total: Total) -> str | None:
+    return f"another {total.better}" if total.better == total.name else total.better
