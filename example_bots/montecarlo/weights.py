@@ -1,8 +1,11 @@
 """What each feature of a move is worth in Daihinmin, in points of the deal. A name such as `hold_few` is a product.
 
-The numbers were fitted by policy gradient, over 1.5 million deals in which every seat played by them. Features
-overlap, so one number means little alone. The four columns are the stages of a deal: three or more opponents and over
-24 unseen cards, three or more and fewer cards, two opponents, and one.
+Features overlap, so one number means little alone. The four columns are the stages of a deal: three or more opponents
+and over 24 unseen cards, three or more and fewer cards, two opponents, and one.
+
+The numbers were fitted from zero by natural policy gradient, over 1.5 million deals in which every seat chose by a
+softmax of its scores, at a temperature that fell from 0.2 to 0.02. The fitter was a separate C++ copy of the game and
+of these features, and is not kept. Judge a change with `arena compare --fast`, giving both bots `most_playouts=0`.
 """
 
 from types import SimpleNamespace
