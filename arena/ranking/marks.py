@@ -105,7 +105,8 @@ def read_scheme(lines: Sequence[str], references: Mapping[str, Collection[int]],
     for line in lines:
         key, _, value = line.rpartition("=")
         if not (key and value):
-            raise ArenaError(f"Write each rule for marks as KEY=MARK, such as 1.5=60 or late=-10%, not {line[:80]!r}.")
+            rule = f"Write each rule for marks as KEY=MARK, such as 1.5=60 or late=-10%, not {line[:80]!r}."
+            raise ArenaError(rule + (" A comma parts rules, so write decimals with a point." if line.isdigit() else ""))
         if key.casefold() in values:
             raise ArenaError(f"There are two rules for {key}.")
         if key.casefold() != "late" and not (_WORD.fullmatch(value) or _is_number(value)):

@@ -87,7 +87,12 @@ def render_markdown(
 @lru_cache(maxsize=128)
 def post_html(text: str, top: int = 2) -> Markup:
     """An organiser's text. Announcements share a page, so only the About text, at level 2, has anchors."""
-    return render_markdown(text, lambda target: urljoin("/about", target), top=top, anchors=top == 2).html
+    return render_markdown(text, _from_about, top=top, anchors=top == 2).html
+
+
+def _from_about(target: str) -> str:
+    """People leave the scheme off an address that begins with `www.`, which no page of the site does."""
+    return f"https://{target}" if target.lower().startswith("www.") else urljoin("/about", target)
 
 
 def inline_html(text: str) -> Markup:

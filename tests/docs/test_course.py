@@ -39,6 +39,7 @@ def test_every_step_works_in_order(tmp_path, monkeypatch):
         run(line)
     for text in ("4 to add", "Extension for Blue", "Found 2 entries from Canvas", "sent nothing: ddiaz", "Filled in 4"):
         assert text in "".join(said)
+    assert "lead to 127.0.0.1, so they open only on this machine" in said[0]
     with (tmp_path / "links.csv").open(encoding="utf-8-sig") as file:
         assert [row["account"] for row in csv.DictReader(file) if "/reset?secret=" in row["link"]][-1] == "ddiaz"
     with (tmp_path / "marked.csv").open(encoding="utf-8") as file:

@@ -56,6 +56,7 @@ def test_the_late_rule(text, mark, late):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("1,2=60", "write decimals with a point"),
         *(("60", "KEY=MARK"), ("late=0", "needs a threshold"), ("50=1", "No entry can score 50")),
         *(("1=60, 1=70", "two rules"), ("1=70, 2=60", "higher score"), ("1=@cmd", "A mark is a number")),
         *(("gredy=60", "house:greedy"), ("1=60, late=10%", "late=-10%"), ("1=A, late=-10", "one of A")),

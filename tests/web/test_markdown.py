@@ -60,6 +60,7 @@ def test_no_text_makes_a_script_a_style_or_a_request():
             "[a](rules) [b](#c) <o@x.example>",
             '<a href="/rules">a</a> <a href="/about#c">b</a> <a href="mailto:o@x.example">',
         ),
+        ("[a](www.x.example/b)", '<a href="https://www.x.example/b">a</a>'),
         ("![logo](https://x.example/a.png)", '<p><a href="https://x.example/a.png">logo</a></p>'),
         ("[![logo](/a.png)](/rules)", '<p><a href="/rules">logo</a></p>'),
         ("| a |\n|--:|\n| 1 |", '<td class="align-right">1</td>'),

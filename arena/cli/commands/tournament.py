@@ -9,7 +9,7 @@ import typer
 from arena.cli.commands.tournament_play import entries_pool, play_out, show_report
 from arena.cli.commands.tournament_results import TournamentName, delete, export, marks, publish, release
 from arena.cli.display.course import print_found, tell_found
-from arena.cli.display.output import JsonFlag, activity, command, print_json, say
+from arena.cli.display.output import JsonFlag, activity, command, print_json, say, tell
 from arena.cli.display.tournament_report import print_tournaments
 from arena.cli.options import (
     LimitOption,
@@ -112,6 +112,8 @@ def run(
     pool = entries_pool(home, sandbox, workers) if wait and not dry_run else None
     with activity("Reading the entries"):
         tournament, found = start_tournament(home, request, files, reference_files, download, dry_run=dry_run)
+    if not (entries or ladder):  # Once `main` is closed, the default may not be the ladder that was meant.
+        tell(f"The entries come from the ladder {tournament.ladder}. To take another's, give --ladder.")
     if dry_run:
         (print_json if as_json else print_found)(found)
         return
@@ -166,7 +168,8 @@ def resume(
     require_writable(csv, "--csv")
     tournament = retry_tournament(home, name)
     if tournament.ended_at:
-        show_report(home, name, csv, as_json)
+        show_report(home, name, csv, as_json, spoil=False)
+        tell(f"{tournament.name} has no more matches to play.")
     else:
         play_out(home, entries_pool(home, sandbox, workers), tournament, sandbox, csv, as_json)
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from arena.cli.display.output import activity, command, print_json, progress_bar, say, show_warnings, tell
-from arena.cli.display.tournament_report import print_held, print_report, stage
+from arena.cli.display.tournament_report import print_audience, print_broken, print_report, stage
 from arena.cli.options import (
     naming_the_sandbox_flag,
 )
@@ -66,7 +66,8 @@ def show_report(home: Home, name: str, csv: Path | None, as_json: bool, spoil: b
     if as_json:
         print_json(report)
     elif report.held and not spoil:
-        print_held(report)
+        print_broken(report)
+        print_audience(report)
         say(f"See them yourself with: {command('tournament', 'show', report.name)}", "dim")
     else:
         print_report(report)

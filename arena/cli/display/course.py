@@ -1,6 +1,7 @@
 """Prints rosters, and who was found in a course site's files."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from arena.cli.display.output import print_filled_columns, say, tell
 from arena.records.text import counted
@@ -33,6 +34,12 @@ def print_links(result: RosterImport, saved: Path | None) -> None:
         say(f"Each link sets one person's password, and works once within {RESET_DAYS} days.")
         for line in [f"They are in {saved}."] if saved else [f"  {each.account}: {each.link}" for each in linked]:
             say(line)
+        if (host := urlsplit(linked[0].link or "").hostname) in ("127.0.0.1", "localhost", "::1"):
+            tell(
+                f"These links lead to {host}, so they open only on this machine. Before you send them, put the site's "
+                "public address in its place, and set `url` under [site] in arena.toml for later links.",
+                "yellow",
+            )
 
 
 def print_found(found: FoundField) -> None:

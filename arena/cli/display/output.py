@@ -49,8 +49,9 @@ def print_json(value: Any) -> None:
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
     """Print a table. A column whose heading starts with `>` is aligned to the right."""
-    table = Table(title=Text(printable(title), style="bold") if title else None, title_justify="left")
-    table.box, table.pad_edge, table.collapse_padding = box.SIMPLE_HEAD, False, True
+    if title:  # Rich would wrap a title of its own to the width of a narrow table.
+        say(title, "bold")
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for column in columns:
         table.add_column(column.lstrip(">"), justify="right" if column.startswith(">") else "left", overflow="fold")
     for row in rows:

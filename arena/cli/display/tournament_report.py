@@ -22,18 +22,21 @@ def print_tournaments(tournaments: Sequence[TournamentView]) -> None:
             each.name,
             each.format,
             each.state,
+            ", ".join(word for word, holds in (("private", not each.published), ("held", each.held)) if holds)
+            or "public",
             each.entries,
             _played(each),
             f"{each.created_at.astimezone():%Y-%m-%d %H:%M}",
         ]
         for each in tournaments
     ]
-    print_table(["Name", "Format", "State", ">Entries", ">Matches", "Started"], rows)
+    print_table(["Name", "Format", "State", "Results", ">Entries", ">Matches", "Started"], rows)
 
 
 def print_report(report: TournamentReport) -> None:
     _print_rounds(report)
-    title = f"{report.name}: {report.format}, {report.state}, {_played(report)} played"
+    matches = "match" if report.matches_planned == 1 else "matches"
+    title = f"{report.name}: {report.format}, {report.state}, {_played(report)} {matches} played"
     if ranked := [row for row in report.standings if not row.problem]:
         _print_standings(report, ranked, title)
     else:
@@ -41,23 +44,33 @@ def print_report(report: TournamentReport) -> None:
     if report.state == "finished" and [row.rank for row in ranked].count(1) == 1:
         bot, owner = ranked[0].bot, ranked[0].owner
         say(f"{bot}{'' if owner in (None, bot) else f', by {owner},'} is the champion.", "bold")
-    if not report.published:
-        say(f"On the site it is private, until: {command('tournament', 'publish', report.name)}", "dim")
-    if report.held:
-        print_held(report)
+    print_audience(report)
     if report.reason:
         say(report.reason, "yellow")
     for row in report.standings:
         if row.disqualified:
             say(f"{row.bot}{f' (mark {row.mark})' if row.mark else ''} is disqualified: {row.disqualified}", "yellow")
+    print_broken(report)
+    stored = (row for row in report.standings if row.stored_as and not row.disqualified)
+    if troubled := next((row for row in stored if row.problem or row.faults), None):
+        say(f"See a bot's output and faults with: {command('logs', troubled.stored_as)}", "dim")
+
+
+def print_broken(report: TournamentReport) -> None:
     if report.broken:
         say(f"Left out: {counted(report.broken, 'broken entry', 'broken entries')}", "bold yellow")
     for row in report.standings:
         if row.problem and not row.disqualified:
             say(f"  {row.bot}{f' (mark {row.mark})' if row.mark else ''}: {row.problem}")
-    stored = (row for row in report.standings if row.stored_as and not row.disqualified)
-    if troubled := next((row for row in stored if row.problem or row.faults), None):
-        say(f"See a bot's output and faults with: {command('logs', troubled.stored_as)}", "dim")
+
+
+def print_audience(tournament: TournamentView) -> None:
+    if not tournament.published:
+        # Without --hold, the command would give away the results that are held.
+        publish = command("tournament", "publish", tournament.name, *(["--hold"] if tournament.held else []))
+        say(f"On the site it is private, until: {publish}", "dim")
+    if tournament.held:
+        print_held(tournament)
 
 
 def print_held(tournament: TournamentView) -> None:

@@ -176,7 +176,9 @@ def _stored_entries(
         bots = _leaderboard(session, ladder)[: request.top]
         failed = _failed_entries(session, ladder, bots) if request.format == "gauntlet" and not request.top else []
         if not (bots or failed):
-            raise ArenaError(f"The ladder {ladder.name!r} has no bots yet. Submit some, or name the entries.")
+            raise ArenaError(
+                f"The ladder {ladder.name!r} has no bots yet. Choose another ladder, submit some, or name the entries."
+            )
         return [_listed_entry(session, bot, ladder) for bot in bots] + failed
     versions = [_version(session, reference, ladder) for reference in request.bots]
     for index, version in enumerate(versions):

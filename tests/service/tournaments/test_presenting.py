@@ -6,6 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from arena.cli.commands.tournament_play import show_report
+from arena.cli.display.tournament_report import print_tournaments
 from arena.records.errors import ArenaError, NotFoundError
 from arena.service.access import ORGANISER, STRANGER, Actor
 from arena.service.home import Home
@@ -16,7 +18,7 @@ from arena.service.reports.logs import bot_logs
 from arena.service.reports.matches import list_matches
 from arena.service.reports.status import get_job, status
 from arena.service.tournaments.agenda import TournamentPlay, cancel_tournament
-from arena.service.tournaments.creation import create_tournament
+from arena.service.tournaments.creation import create_tournament, start_tournament
 from arena.service.tournaments.feedback import entrants_reports
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.publishing import hold_results, publish_tournament, release_deals
@@ -24,7 +26,7 @@ from arena.service.tournaments.reports import list_tournaments, matches_in_play,
 from arena.service.views import MatchFilter
 from arena.store.tournaments import Tournament
 from tests.support.cli import arena, arena_json
-from tests.support.contest import Contest
+from tests.support.contest import Contest, write_bot
 from tests.support.finals import BOTS, TIED_SEED, enter, owner_of, play_held, present
 
 pytestmark = pytest.mark.slow
@@ -155,6 +157,30 @@ def test_the_commands_hold_a_tournament_and_publish_the_rest(field):
         changed = arena_json("tournament", "publish", "ab", *flags)
         assert (changed["published"], changed["held"], bool(public_matches(field.home))) == (published, held, not held)
     assert "-author, is the champion." in arena("tournament", "show", "ab").stdout
+
+
+def test_a_final_says_which_ladder_it_took_and_resuming_it_gives_no_result_away(field):
+    started = arena("tournament", "run", "--name", "ab", "--top", 2, "--matches", 1, "--hold", "--no-wait")
+    assert "come from the ladder main" in started.stderr
+    field.run(TournamentPlay())
+    resumed = arena("tournament", "resume", "ab")
+    assert "no more matches" in resumed.stderr and "are held" in resumed.stdout and "Pts/deal" not in resumed.stdout
+
+
+def test_the_terminal_names_a_held_tournaments_broken_entries_and_no_command_that_ends_the_hold(field, capsys):
+    request = TournamentRequest(name="class", bots=BOTS[:2], matches=1, deals=1, mirror=False, hold=True)
+    start_tournament(field.home, request, [write_bot(field.folder, "mistyped", "illegal")])
+    field.run(TournamentPlay())
+
+    show_report(field.home, "class", None, as_json=False, spoil=False)
+    printed = capsys.readouterr().out
+    assert "  mistyped: illegal move" in printed and "tournament publish class --hold\n" in printed
+    assert not any(bot in printed for bot in BOTS[:2])
+
+    print_tournaments(list_tournaments(field.home))
+    assert "private, held" in capsys.readouterr().out
+    show_report(field.home, "class", None, as_json=False)
+    assert capsys.readouterr().out.startswith("class: round-robin, finished, 1 match played\n")
 
 
 def test_a_large_field_is_revealed_a_screen_at_a_time_and_a_broken_one_ends_too(field):
