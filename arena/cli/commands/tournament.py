@@ -1,11 +1,13 @@
 """`arena tournament`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from arena.cli.backends.remote.saved_login import current_login
 from arena.cli.commands.tournament_play import entries_pool, play_out, show_report
 from arena.cli.commands.tournament_results import TournamentName, delete, export, marks, publish, release
 from arena.cli.display.course import print_found, tell_found
@@ -177,7 +179,7 @@ def resume(
 @app.command("list")
 def list_tournaments(as_json: JsonFlag = False) -> None:
     """List the tournaments, newest first."""
-    tournaments = reports.list_tournaments(Home.default())
+    tournaments = reports.list_tournaments(_this_machine())
     if as_json:
         print_json(tournaments)
     elif tournaments:
@@ -189,7 +191,7 @@ def list_tournaments(as_json: JsonFlag = False) -> None:
 @app.command()
 def show(name: TournamentName, as_json: JsonFlag = False) -> None:
     """Show a tournament's standings and tables, as they stand."""
-    show_report(Home.default(), name, None, as_json)
+    show_report(_this_machine(), name, None, as_json)
 
 
 app.command()(export)
@@ -209,6 +211,15 @@ app.command()(marks)
 app.command()(publish)
 app.command()(release)
 app.command()(delete)
+
+
+def _this_machine() -> Home:
+    """An entrant who has logged in would take the answer for the server's."""
+    home = Home.default()
+    with suppress(ArenaError):  # A damaged login is no reason to stop a command that needs none.
+        if login := current_login(home):
+            tell(f"This command reads the arena on this machine. For the server's, see {login.url}/tournaments", "dim")
+    return home
 
 
 def _play_or_leave(

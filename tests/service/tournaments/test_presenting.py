@@ -167,6 +167,11 @@ def test_a_final_says_which_ladder_it_took_and_resuming_it_gives_no_result_away(
     assert "no more matches" in resumed.stderr and "are held" in resumed.stdout and "Pts/deal" not in resumed.stdout
 
 
+def test_an_entrant_who_has_logged_in_is_told_where_the_servers_tournaments_are(arena_home):
+    said = arena("tournament", "show", "final", status=1, env={"ARENA_SERVER": "http://127.0.0.1:8000"}).stderr
+    assert "on this machine" in said and "http://127.0.0.1:8000/tournaments" in said
+
+
 def test_the_terminal_names_a_held_tournaments_broken_entries_and_no_command_that_ends_the_hold(field, capsys):
     request = TournamentRequest(name="class", bots=BOTS[:2], matches=1, deals=1, mirror=False, hold=True)
     start_tournament(field.home, request, [write_bot(field.folder, "mistyped", "illegal")])
