@@ -23,6 +23,8 @@ _SAFE_SCHEMES = ("http:", "https:", "mailto:", "//")
 _MOST_BLOCK_TOKENS = 20_000
 _MOST_ADDRESS_CHARACTERS = 200_000
 _TOO_INTRICATE = "This text has too many table cells, list items or long links to be shown. Make it simpler."
+# A browser would break the line between a flag's hyphens. Longer code must be free to wrap on a phone.
+_SHORT_FLAG = re.compile(r"-.{1,24}")
 _SITES_OWN_IDS = ("content", "news", "more-tabs")
 
 
@@ -79,6 +81,9 @@ def render_markdown(
     for token in tokens:
         if alignment := token.attrs.pop("style", None):
             token.attrs["class"] = str(alignment).replace("text-align:", "align-")
+        for child in token.children or ():
+            if child.type == "code_inline" and _SHORT_FLAG.fullmatch(child.content):
+                child.attrs["class"] = "flag"
         if token.children:
             token.children = _with_addresses(token.children, address, images)
     return Rendered(Markup(_parser.renderer.render(tokens, _parser.options, {})), headings)

@@ -171,7 +171,7 @@ def test_no_page_is_wider_than_a_phone(world, open_page):
     plain = (
         "/ /rules /matches /start /api /status /upload /account /bots/broken/logs /bots/broken/versions/1 /organiser"
     )
-    for path in [*named, *plain.split(), "/organiser/users"]:
+    for path in [*named, *plain.split(), "/organiser/users", "/organiser/audit"]:
         assert page.goto(world.site.url + path).ok
         assert not overflows(page), path
 

@@ -45,6 +45,14 @@ def test_an_annulled_match_stays_in_line(world, open_page):
             assert len(edges(page.locator(".match-list .entry"), "height")) == 1, (path, viewport)
 
 
+def test_a_phone_squeezes_no_heading_and_hides_no_ladder(world, open_page):
+    page = world.site.sign_in(open_page(viewport=PHONE), ORGANISER)
+    page.goto(f"{world.site.url}/account")
+    assert len(edges(page.locator(".card-head h2"), "height")) == 1
+    page.goto(f"{world.site.url}/ladders/empty")
+    assert page.get_by_role("navigation", name="Ladders").evaluate("tabs => tabs.scrollWidth <= tabs.clientWidth")
+
+
 def test_the_sites_tabs_keep_to_one_line(world, open_page):
     page = world.site.sign_in(open_page(), ORGANISER)
     page.goto(world.site.url)

@@ -64,6 +64,7 @@ def test_no_text_makes_a_script_a_style_or_a_request():
         ("![logo](https://x.example/a.png)", '<p><a href="https://x.example/a.png">logo</a></p>'),
         ("[![logo](/a.png)](/rules)", '<p><a href="/rules">logo</a></p>'),
         ("| a |\n|--:|\n| 1 |", '<td class="align-right">1</td>'),
+        ("`--top N` `a-b`", '<p><code class="flag">--top N</code> <code>a-b</code></p>'),
         ("# A `b`!\n## A b", '<h2 id="a-b">A <code>b</code>!</h2>\n<h3 id="a-b-1">A b</h3>'),
         ("### News", '<h2 id="news-1">News</h2>'),
     ],

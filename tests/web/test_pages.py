@@ -140,6 +140,7 @@ def test_nobody_has_a_rank_before_their_first_match(world):
     assert [row["rank"] for row in client.get("/api/v1/tournaments/running").json()["standings"]] == [None] * 4
     for path, rows in (("/tournaments/running", 4), (link("ladders", HOSTILE), 1)):
         assert re.findall('ranking-place">(.*?)<', client.get(path).text) == ["–"] * rows
+        assert "<circle" not in client.get(path).text
     for words, rows in ((["tournament", "show", "running"], 4), (["leaderboard", "--ladder", HOSTILE], 1)):
         assert re.findall(r"^ *(\d+|-) ", arena(*words, env=env).stdout, re.MULTILINE) == ["-"] * rows
 

@@ -70,7 +70,7 @@ def _table(report: TournamentReport, step: Step) -> Scene:
         ]
         caption = "The result, in points" if table.finished else "A tie"
         return Scene(kind="scores", heading=heading, caption=caption, entries=entries, remarks=table.ties)
-    remarks = [f"House bots fill {counted(table.house_bots, 'seat')}."] if table.house_bots else []
+    remarks = [f"The table is filled up with {counted(table.house_bots, 'house bot')}."] if table.house_bots else []
     if step.round == report.rounds:
         remarks.append("The scores of this round stay hidden until the standings.")
     entries = _by_seed([rows[seat.seed] for seat in table.seats])

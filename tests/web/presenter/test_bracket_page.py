@@ -27,3 +27,4 @@ def test_a_running_bracket_links_to_its_matches_and_shows_the_rounds_to_come(sta
 
     contest.run(TournamentPlay(), stop=stop, on_step=look)
     assert "Table 1, for 3 entries, is still to come" in pages[0] and "champion" not in pages[0]
+    assert re.findall('ranking-place">(.*?)<', pages[0]) == ["–"] * 5
