@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from arena.records import replay_file
 from arena.records.errors import ArenaError
 from arena.service.home import Home
+from arena.service.ladders.ladders import get_ladder, list_ladders
 from arena.service.operations.backup import require_arena
 from arena.service.operations.highlights import highlights
 from arena.service.views import MatchView
@@ -26,10 +27,12 @@ from arena.web.archive.addresses import Address, address_of
 from arena.web.archive.folder import drafting
 from arena.web.archive.static_page import static_page
 from arena.web.archive.stranger import Fetch, stranger_at
+from arena.web.filters import link
 from arena.web.rendering import render
 from arena.web.viewer.export import packed_match
 from arena.web.viewer.modules import plain_script
 
+_FRONT = Address(("",))
 _PAGES_OF_A_LIST = 10
 _LINK = re.compile(r' (?:href|src)="([^"]*)"')
 
@@ -77,10 +80,16 @@ def write_archive(
         with stranger_at(app) as fetch:
             copy = _Copy(archive, draft, fetch, site.url, progress)
             copy.add_replays(open_home, most_replays)
-            copy.add_pages()
+            copy.add_pages(_front_page(open_home))
         copy.rewrite_pages()
         archive.size = sum(file.stat().st_size for file in draft.rglob("*") if file.is_file())
     return archive
+
+
+def _front_page(home: Home) -> str:
+    """The site's own shows an open ladder, which may be empty when the contest's ladder has closed."""
+    played = [ladder for ladder in list_ladders(home) if ladder.bots]
+    return link("ladders", played[-1].name) if played and not get_ladder(home).bots else "/"
 
 
 def _replays_page(request: Request) -> Response:
@@ -95,7 +104,7 @@ class _Copy:
     ) -> None:
         self._archive, self._draft, self._fetch, self._progress = archive, draft, fetch, progress
         self._address_of = partial(address_of, site_url=site_url)
-        self._waiting = [Address(("",))]
+        self._waiting = [_FRONT]
         self._files: dict[Address, str | None] = {}
         self._by_content: dict[bytes, str] = {}
         self._pages_of_lists = Counter[Address]()
@@ -121,7 +130,7 @@ class _Copy:
             self._archive.replays.append(MatchView.model_validate_json(view.content))
             self._progress(f"Saving replay {len(self._archive.replays):,}")
 
-    def add_pages(self) -> None:
+    def add_pages(self, front_page: str) -> None:
         for address in self._waiting:
             if address in self._files:
                 continue
@@ -132,7 +141,7 @@ class _Copy:
             # Two addresses often give the same page, which then gets the plainer one's name.
             for each in (Address(address.segments), address):
                 if each not in self._files:
-                    self._files[each] = self._add(each)
+                    self._files[each] = self._add(each, front_page if each == _FRONT else each.url)
 
     def rewrite_pages(self) -> None:
         for page in sorted(self._draft.rglob("*.html")):
@@ -145,8 +154,8 @@ class _Copy:
         for match in self._draft.rglob("*.packed"):
             match.unlink()
 
-    def _add(self, address: Address) -> str | None:
-        if (answer := self._fetch(address.url)) is None:
+    def _add(self, address: Address, url: str) -> str | None:
+        if (answer := self._fetch(url)) is None:
             return None
         if not answer.headers["content-type"].startswith("text/html"):
             self._save(name := address.file_name(".csv"), answer.content)

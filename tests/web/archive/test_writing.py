@@ -9,12 +9,14 @@ from sqlalchemy import delete, update
 from arena.records.errors import ArenaError
 from arena.service import posts
 from arena.service.home import Home
+from arena.service.ladders.ladders import create_ladder
 from arena.service.tournaments.publishing import hold_results, publish_tournament
 from arena.store.matches import StoredReplay
 from arena.web.archive import writing
 from arena.web.archive.folder import drafting
 from arena.web.archive.writing import write_archive
 from arena.web.pages import matches as match_pages
+from arena_sdk.president import Rules
 from tests.support.cli import arena
 from tests.web.world import HOSTILE
 
@@ -81,6 +83,16 @@ def test_a_site_for_members_is_archived_only_when_asked(start_site, tmp_path):
     write_archive(site.home, tmp_path / "site", 1, members_only=True, progress=second_run)
     assert "No bot is here yet" in (tmp_path / "site" / "index.html").read_text("utf-8")
     assert site.client().get("/").status_code == 401
+
+
+@pytest.mark.slow
+def test_the_front_page_passes_over_a_ladder_with_no_bots(local_contest, tmp_path):
+    create_ladder(local_contest.home, "autumn", Rules())
+    local_contest.submit("acorn", ladders=["autumn"])
+    write_archive(local_contest.home, tmp_path / "site", 1)
+    front = (tmp_path / "site" / "index.html").read_text("utf-8")
+    assert "acorn" in front and "No bot is here yet" not in front
+    assert "No bot is here yet" in (tmp_path / "site" / "ladders" / "main.html").read_text("utf-8")
 
 
 def test_a_wrong_home_is_not_archived_as_an_empty_arena(tmp_path):
