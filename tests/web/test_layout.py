@@ -43,6 +43,11 @@ def test_an_annulled_match_stays_in_line(world, open_page):
             page.set_viewport_size(viewport)
             assert len(edges(page.locator(".match-seats"), "left", "right")) == 1, (path, viewport)
             assert len(edges(page.locator(".match-list .entry"), "height")) == 1, (path, viewport)
+    page.set_viewport_size(LOW_LAPTOP)
+    page.goto(f"{world.site.url}/matches/{world.match}#step=2")
+    at(page, 1, 1, 2)
+    ((bottom,),) = edges(page.locator(".controls"), "bottom")
+    assert bottom <= LOW_LAPTOP["height"]
 
 
 def test_a_phone_squeezes_no_heading_and_hides_no_ladder(world, open_page):

@@ -16,6 +16,6 @@ def test_warnings_from_packing_and_from_building_are_both_kept(world, tmp_path):
     version = owner.get("/api/v1/bots/fox/versions/1").json()
     assert (version["accepted"], version["command"], len(version["warnings"])) == (True, ["python", "bot.py"], 3)
     page = owner.get("/bots/fox/versions/1").text
-    expected = ["It runs `python bot.py` with no packages", "names are not UTF-8", "&lt;b&gt;.py also calls", "pywin32"]
+    expected = ["<code>python bot.py</code> with no", "names are not UTF-8", "&lt;b&gt;.py also calls", "pywin32"]
     assert [text for text in expected if text not in page] == []
     assert "pywin32" not in world.site.client(OTHER).get("/api/v1/bots/fox/versions/1").text

@@ -20,7 +20,7 @@ export class Mirror {
       html(
         "p.muted.small",
         {},
-        "Every bot held each of these hands once, as it was dealt. Click a place to watch it.",
+        "Every bot held each of these hands once, before the exchange. Click a place to watch it.",
       ),
       html("div.table-scroll", {}, this.#grid),
     );
