@@ -23,6 +23,7 @@ from tests.support.cli import arena_json
 from tests.support.sandboxed_matches import play_here, spec_for
 
 WORST, SLIPS_WANTED, SECONDS_ALLOWED = 20, 14, 20
+COSTLY = 0.2
 
 MENDED = """
 from arena.review.kinds import kind_of
@@ -78,6 +79,10 @@ def loss_among_thrifty(view: View, found: dict, guesses: int) -> float:
     return fmean(place_among_thrifty(deal, played) - place_among_thrifty(deal, best) for deal in deals)
 
 
+def position_of(found: dict) -> tuple[int, int, int | None]:
+    return found["leg"], found["deal"], found["move"]
+
+
 def slips(options: argparse.Namespace, folder: Path) -> bool:
     counts, times, losses = [], [], {True: [], False: []}
     for number in range(options.matches):
@@ -85,13 +90,18 @@ def slips(options: argparse.Namespace, folder: Path) -> bool:
         turns = {(each.leg, each.deal, each.move): each for each in decisions(file, 0) if each.view.kind == "turn"}
         planted = {at for at, each in turns.items() if each.answer != Thrifty().play(each.view)}
         report, seconds = review(file, home=folder)
-        worst = {(each["leg"], each["deal"], each["move"]): each for each in report["decisions"][:WORST]}
+        worst = {position_of(each): each for each in report["decisions"][:WORST]}
         for at in worst.keys() & turns.keys():
             checked = loss_among_thrifty(turns[at].view, worst[at], options.guesses)
             losses[at in planted].append((worst[at]["loss"], checked))
         counts.append(len(planted & worst.keys()))
         times.append(seconds)
-        print(f"{counts[-1]} of the worst {WORST} are among {len(planted)} slips; {seconds:.1f} CPU s", flush=True)
+        costly = sum(position_of(each) in planted and each["loss"] >= COSTLY for each in report["decisions"])
+        print(
+            f"{counts[-1]} of the worst {WORST} are among {len(planted)} slips, of which {costly} cost {COSTLY} or "
+            f"more; {seconds:.1f} CPU s",
+            flush=True,
+        )
     print(f"Mean: {fmean(counts):.1f} slips (target {SLIPS_WANTED}), {fmean(times):.1f} s (target {SECONDS_ALLOWED})")
     for is_slip, name in ((True, "Slips"), (False, "thrifty's own moves")):
         estimated, checked = map(fmean, zip(*losses[is_slip], strict=True))
