@@ -7,7 +7,7 @@ from arena.service.scheduling.results import settle
 from arena.store.matches import Match
 from tests.support.browser import DESKTOP, PHONE, overflows
 from tests.web.viewer.matches import played, queued
-from tests.web.viewer.pages import at, collisions
+from tests.web.viewer.pages import at, collisions, resize
 from tests.web.world import ORGANISER
 
 LOW_LAPTOP = {"width": 1280, "height": 720}
@@ -48,6 +48,9 @@ def test_an_annulled_match_stays_in_line(world, open_page):
     at(page, 1, 1, 2)
     ((bottom,),) = edges(page.locator(".controls"), "bottom")
     assert bottom <= LOW_LAPTOP["height"]
+    # The cards grow though the table's width stays, so the hands must be spread again.
+    resize(page, LOW_LAPTOP | {"height": 1080})
+    assert collisions(page) == []
 
 
 def test_a_phone_squeezes_no_heading_and_hides_no_ladder(world, open_page):

@@ -75,7 +75,12 @@ export class Table {
   }
 
   #refit() {
-    if (this.#scene && this.element.clientWidth !== this.#arranged.width) this.draw(this.#scene);
+    if (this.#scene && this.#room !== this.#arranged.room) this.draw(this.#scene);
+  }
+
+  /** The cards' size follows the table's width and the window's height. */
+  get #room() {
+    return `${this.element.clientWidth} ${document.documentElement.clientHeight}`;
   }
 
   #faceUp(seat) {
@@ -86,9 +91,10 @@ export class Table {
   #arrange() {
     const { deal, nearest, distant } = this.#scene;
     const width = this.element.clientWidth;
+    const room = this.#room;
     const view = `${nearest} ${deal.players.map((_, seat) => this.#faceUp(seat))}`;
-    if (width === this.#arranged.width && deal === this.#arranged.deal && view === this.#arranged.view) return false;
-    this.#arranged = { width, deal, view };
+    if (room === this.#arranged.room && deal === this.#arranged.deal && view === this.#arranged.view) return false;
+    this.#arranged = { room, deal, view };
 
     const players = deal.players.length;
     const layout = arrange(players, width, this.#roomy);
