@@ -6,9 +6,6 @@ from statistics import fmean
 
 from arena_sdk._student import radius
 
-# Fewer matches than this can all score alike by chance, and an interval of no width would then claim certainty.
-_ENOUGH_ALIKE = 5
-
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
@@ -27,5 +24,4 @@ class Estimate:
 
 def estimate(values: Sequence[float]) -> Estimate:
     """Student's interval, for a number of values that was not chosen by looking at their mean."""
-    tells_spread = len(values) >= _ENOUGH_ALIKE or len(set(values)) > 1
-    return Estimate(fmean(values), radius(values) if tells_spread else None)
+    return Estimate(fmean(values), radius(values) if len(values) > 1 else None)

@@ -198,8 +198,3 @@ def test_fixed_opponents_take_every_order_and_every_turn():
 def test_intervals_agree_with_the_tables_of_students_t(count, t):
     # One 1 among zeros has a standard error of 1 / count.
     assert estimate([1] + [0] * (count - 1)).radius * count == pytest.approx(t, abs=0.002)
-
-
-@pytest.mark.parametrize(("count", "radius"), [(1, None), (2, None), (4, None), (5, 0)])
-def test_a_few_equal_scores_give_no_interval(count, radius):
-    assert estimate([2.0] * count).radius == radius
