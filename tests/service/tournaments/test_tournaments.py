@@ -279,6 +279,7 @@ def test_a_refused_tournament_leaves_nothing_behind(contest, options, message):
         tournament_report(contest.home, "cup")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("matches", "end"), [(2, None), (5, 1.5)])
 def test_a_few_matches_that_scored_alike_give_no_interval(contest, folder, matches, end):
     fill(folder, *["lowest"] * 4)
