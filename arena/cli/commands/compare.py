@@ -18,9 +18,10 @@ from arena.cli.workbench import open_workbench
 from arena.ranking.comparison import DEFAULT_MARGIN, DEFAULT_MAX_PAIRS
 from arena.records.errors import ArenaError
 from arena.records.match import MatchRecord
-from arena.records.program import DEFAULT_SANDBOX, NO_SANDBOX
+from arena.records.program import DEFAULT_SANDBOX
 from arena.records.replay_file import SUFFIX
 from arena.records.text import counted
+from arena.sandbox.kinds import sandbox_class
 from arena.service.authoring.compare import DEFAULT_OPPONENT, Comparison, ComparisonView
 from arena.service.authoring.fast import FastWorkbench
 from arena.service.home import Home
@@ -58,7 +59,8 @@ def compare(
     """
     if more and not against:
         raise ArenaError(f"Compare takes two bots. To make {more[0]!r} an opponent, put --against before it.")
-    if fast and sandbox != NO_SANDBOX and getattr(context.get_parameter_source("sandbox"), "name", "") == "COMMANDLINE":
+    is_typed = getattr(context.get_parameter_source("sandbox"), "name", "") == "COMMANDLINE"
+    if fast and is_typed and sandbox_class(sandbox).isolates:
         raise ArenaError(f"--fast has no sandbox, so it cannot go with --sandbox {sandbox}.")
     home = Home.default()
     options = comparing.comparison_options(
