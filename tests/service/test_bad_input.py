@@ -12,8 +12,8 @@ import pytest
 
 from arena.records import replay_file
 from arena.records.errors import ArenaError
+from arena.service import whole_file
 from arena.service.home import Home
-from arena.service.operations import whole_file
 from arena.service.operations.backup import back_up
 from arena.service.operations.restore import restore
 from arena.web.viewer.export import export_html
@@ -70,7 +70,8 @@ def test_a_damaged_backup(home, tmp_path, name, content, message):
 KILLED_BACKUP = """
 import os, pathlib, sys
 from arena.service.home import Home
-from arena.service.operations import backup, whole_file
+from arena.service import whole_file
+from arena.service.operations import backup
 if sys.argv[3] == "named":
     whole_file._open_nameless = lambda folder: None
 backup.BackupManifest = lambda **fields: os.kill(os.getpid(), 9)

@@ -18,8 +18,8 @@ from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.replay import Replay
 from arena.records.text import counted
 from arena.service.authoring.dataset import DatasetWriter, packed_as
-from arena.service.operations.whole_file import whole_file
 from arena.service.views import MatchFilter
+from arena.service.whole_file import whole_file
 
 _USUAL_MATCHES = 100
 

@@ -1,6 +1,5 @@
 """Tunes a bot: rounds of candidates on shared deals, saved as they go, and then a comparison on unseen deals."""
 
-import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -18,6 +17,7 @@ from arena.service.authoring.compare import Comparison, ComparisonOptions, Compa
 from arena.service.authoring.parameters import split_reference, written
 from arena.service.authoring.search import Round, Search, round_size
 from arena.service.views import ApiModel
+from arena.service.whole_file import whole_file
 from arena_sdk import Parameter
 
 _LARGEST_FILE = 64 * 1024 * 1024
@@ -190,12 +190,8 @@ class Tuning:
     def save(self, *, finished: bool) -> None:
         """A kill at any moment leaves the old file or the new one, whole."""
         progress = Progress(setting=self._setting, rounds=tuple(self.rounds), finished=finished)
-        draft = self._file.with_name(f"{self._file.name}.draft")
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(progress.model_dump_json())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._file)
+        with whole_file(self._file, ".tuning-") as file:
+            file.write(progress.model_dump_json().encode())
 
     def _with(self, values: ParameterValues) -> Entrant:
         values = self._bot.parameters | values

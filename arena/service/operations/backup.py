@@ -15,8 +15,8 @@ from arena.records.base import Digest
 from arena.records.errors import ArenaError
 from arena.service.home import Home
 from arena.service.operations.stored_files import files_of, removal_lock
-from arena.service.operations.whole_file import whole_file
 from arena.service.settings import settings_text
+from arena.service.whole_file import whole_file
 from arena.store import dump, schema
 from arena.store.base import now
 from arena.store.bots import Version
