@@ -1,5 +1,7 @@
 """The viewer in a real browser, from the file that `arena replay export --html` writes."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -146,6 +148,14 @@ def test_a_link_that_is_out_of_range_opens_the_nearest_place(open_page, exported
     at(page, 2, 3, 0)
     page.goto(url + "#leg=99&step=2")
     at(page, 1, 1, 2)
+
+
+def test_a_link_is_followed_even_as_the_viewer_writes_its_own_address(open_page, exported, replay):
+    page = open_page(exported(replay) + "#leg=2&deal=3&step=0")
+    at(page, 2, 3, 0)
+    page.evaluate("location.hash = 'leg=1&step=2'; history.replaceState(null, '', '#leg=2&deal=3&step=0')")
+    at(page, 1, 1, 2)
+    expect(page).to_have_url(re.compile("#leg=1&deal=1&step=2$"))
 
 
 def test_hostile_names_stay_text(open_page, exported):

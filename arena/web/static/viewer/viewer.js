@@ -67,7 +67,11 @@ export class Viewer {
       this.#spoken,
       shortcuts,
     );
-    addEventListener("hashchange", () => isPlace(location.hash) && goToPlace(playback, location.hash));
+    addEventListener("hashchange", ({ newURL }) => {
+      // The event comes a moment after the change, and by then `#keepAddress` may have put the old place back.
+      const { hash } = new URL(newURL);
+      if (isPlace(hash)) goToPlace(playback, hash);
+    });
   }
 
   report(problem) {
