@@ -96,7 +96,8 @@ def _print_standings(report: TournamentReport, rows: Sequence[TournamentStanding
     there = report.format == "knockout"
     scores = [(r.table_score, r.table_low, r.table_high) if there else (r.score, r.low, r.high) for r in rows]
     columns[">Pts/deal" + " there" * there] = [None if score is None else f"{score:.3f}" for score, _, _ in scores]
-    columns[">95%"] = [None if low is None else f"{low:.2f} to {high:.2f}" for _, low, high in scores]
+    # Equal scores give an interval of no width, which would read as certainty.
+    columns[">95%"] = [None if low == high else f"{low:.2f} to {high:.2f}" for _, low, high in scores]
     columns[">Matches"] = [row.matches for row in rows]
     columns[">Faults"] = [row.faults for row in rows]
     if any(row.late for row in rows):

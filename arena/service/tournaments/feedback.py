@@ -62,7 +62,7 @@ def _text(
         against = f" against {', '.join(report.references)}" if report.references else ""
         lines.append(f"Score: {row.score:.2f} points a deal in {counted(row.matches, 'match', 'matches')}{against}.")
         lines.append(f"The average at a table is {par:g}.")
-        if row.low is not None:
+        if row.low != row.high:
             lines.append(f"Allowing for luck, its true score is likely from {row.low:.2f} to {row.high:.2f} (95%).")
         lines.append(f"Faults: {row.faults}" + (". A match with a fault scores 0." if row.faults else ""))
         lines += _faults(session, entry, actor) if row.faults else []

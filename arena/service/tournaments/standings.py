@@ -19,8 +19,6 @@ from arena.store.matches import Match, SeatResult
 from arena.store.tournaments import Tournament, TournamentEntry
 
 _LAST_WORDS = 200
-# Fewer matches than this can all score alike by chance, and an interval of no width would then claim certainty.
-_ENOUGH_ALIKE = 5
 
 
 def standings_of(
@@ -102,8 +100,6 @@ def _score(tally: Tally, layout: Format) -> tuple[float | None, float | None, fl
     if not tally.showings:
         return None, None, None
     score = estimate([float(showing.points_per_deal) for showing in tally.showings])
-    if not score.radius and len(tally.showings) < _ENOUGH_ALIKE:
-        return score.mean, None, None
     return score.mean, _possible(score.low, layout), _possible(score.high, layout)
 
 

@@ -277,11 +277,3 @@ def test_a_refused_tournament_leaves_nothing_behind(contest, options, message):
     assert list_tournaments(contest.home) == []
     with pytest.raises(NotFoundError):
         tournament_report(contest.home, "cup")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(("matches", "end"), [(2, None), (5, 1.5)])
-def test_a_few_matches_that_scored_alike_give_no_interval(contest, folder, matches, end):
-    fill(folder, *["lowest"] * 4)
-    create(contest, folder, matches=matches, mirror=True, deals=1)
-    assert {(row.score, row.low, row.high) for row in finish(contest).standings} == {(1.5, end, end)}
