@@ -1,6 +1,7 @@
 """The entry point. A command's module is imported only when it runs, so that `arena --help` is instant."""
 
 import errno
+import gc
 import io
 import signal
 import sys
@@ -75,7 +76,13 @@ class _LazyGroup(PlainGroup):
 
 def _load(name: str) -> Any:
     module, attribute = _TARGETS[name].split(":")
-    target = getattr(import_module(f"arena.cli.commands.{module}"), attribute)
+    # What the imports make lives until the end, so searching it for garbage, now and at exit, would only cost time.
+    gc.disable()
+    try:
+        target = getattr(import_module(f"arena.cli.commands.{module}"), attribute)
+    finally:
+        gc.freeze()
+        gc.enable()
     parent = typer.Typer(add_completion=False, rich_markup_mode=None)
     if isinstance(target, typer.Typer):
         for command in target.registered_commands:
