@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 import signal
@@ -69,6 +70,11 @@ def pytest_collection_modifyitems(items):
         if {"steady_network", "changes_the_network"} & set(item.fixturenames):
             # Its time includes waiting for its turn.
             item.add_marker(pytest.mark.timeout(1200))
+
+
+def pytest_collection_finish():
+    # Thousands of tests and all that they import stay to the end. The collector need not search them again and again.
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):
