@@ -1,6 +1,7 @@
 """Reads and writes the replays that commands are pointed at."""
 
 import hashlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -27,10 +28,24 @@ class _Private(Record):
     logs: tuple[PrivateLog, ...]
 
 
+def without_folders(references: Iterable[str]) -> list[str]:
+    """Each folder gives way to the replays in it and below it. None is listed twice."""
+    every: list[str] = []
+    for reference in references:
+        path = Path(reference).expanduser()
+        if not reference or _is_id(reference) or not path.is_dir():
+            every.append(reference)
+        elif files := sorted(str(each) for each in path.rglob(f"*{replay_file.SUFFIX}") if each.is_file()):
+            every += files
+        else:
+            raise NotFoundError(f"The folder {reference} holds no {replay_file.SUFFIX} file.")
+    return list(dict.fromkeys(every))
+
+
 def load_replay(reference: str) -> LoadedReplay:
     """A replay's file, or a match's id. A file wins if it is both."""
     path = Path(reference).expanduser()
-    if reference.isascii() and reference.isdigit() and len(reference) < 20 and not path.is_file():
+    if _is_id(reference) and not path.is_file():
         from arena.cli.backends.backend import backend
 
         arena = backend()
@@ -53,6 +68,10 @@ def save_replay(path: Path, record: MatchRecord) -> None:
         _private_file(path).write_text(private.model_dump_json(indent=1), encoding="utf-8")
     else:
         _private_file(path).unlink(missing_ok=True)
+
+
+def _is_id(reference: str) -> bool:
+    return reference.isascii() and reference.isdigit() and len(reference) < 20
 
 
 def _private_file(replay: Path) -> Path:

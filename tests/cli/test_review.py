@@ -38,7 +38,8 @@ def test_a_report_has_the_worst_moves_the_totals_the_fault_and_the_caveat():
 
 
 def test_a_folder_is_reviewed_alike_on_one_core_and_on_two(tmp_path):
-    for file, names in {"a": ["ace@1"], "b": ["bee", "ace@2", "ace@2"], "c": ["bee"]}.items():
+    (tmp_path / "older").mkdir()
+    for file, names in {"a": ["ace@1"], "older/b": ["bee", "ace@2", "ace@2"], "c": ["bee"]}.items():
         (tmp_path / f"{file}.replay").write_bytes(replay_file.encode(match_of(*names)))
     found = arena_json("review", tmp_path, "--bot", "ace", "--workers", 2, *QUICK)
     assert found == arena_json("review", tmp_path, "--bot", "ace", "--workers", 1, *QUICK)

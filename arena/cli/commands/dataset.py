@@ -12,7 +12,7 @@ import typer
 from arena.cli.backends.backend import backend
 from arena.cli.display.output import JsonFlag, activity, print_json, tell
 from arena.cli.options import require_writable
-from arena.cli.replay_source import load_replay
+from arena.cli.replay_source import load_replay, without_folders
 from arena.records import replay_file
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.replay import Replay
@@ -76,18 +76,11 @@ def dataset(
 
 
 def _named(references: list[str], output: Path | None) -> _Matches:
-    every: list[str] = []
-    for reference in references:
-        if (path := Path(reference).expanduser()).is_dir():
-            if not (found := sorted(str(each) for each in path.rglob(f"*{replay_file.SUFFIX}") if each.is_file())):
-                raise NotFoundError(f"The folder {reference} holds no {replay_file.SUFFIX} file.")
-            every += found
-        else:
-            every.append(reference)
+    every = without_folders(references)
     paths = (Path(each).expanduser() for each in every)
     if output and output.exists() and any(path.exists() and output.samefile(path) for path in paths):
         raise ArenaError(f"{output} is one of the replays. Choose another file.")
-    return ((each, load_replay(each).replay) for each in dict.fromkeys(every))
+    return ((each, load_replay(each).replay) for each in every)
 
 
 def _latest(chosen: MatchFilter, last: int | None, skipped: Counter[str]) -> _Matches:

@@ -5,7 +5,7 @@ import multiprocessing
 import re
 import signal
 import webbrowser
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -14,10 +14,9 @@ import typer
 
 from arena.cli.display.output import JsonFlag, print_json, progress_bar, say, tell
 from arena.cli.display.review_report import ReviewedMatch, print_review, review_json
-from arena.cli.replay_source import LoadedReplay, load_replay
+from arena.cli.replay_source import LoadedReplay, load_replay, without_folders
 from arena.records.errors import ArenaError
 from arena.records.replay import Replay
-from arena.records.replay_file import SUFFIX
 from arena.records.review import Review
 from arena.records.text import counted
 from arena.referee.playback import DifferenceError, Playback
@@ -54,7 +53,7 @@ def review(
     """Estimate what each of a bot's decisions cost it, from only what its seat knew, and show the worst."""
     if not 0.1 <= effort <= 100:
         raise ArenaError(f"--effort must be from 0.1 to 100, not {effort}.")
-    loaded = {source: load_replay(source) for source in _without_folders(sources)}
+    loaded = {source: load_replay(source) for source in without_folders(sources)}
     if watch and (len(loaded) > 1 or as_json):
         raise ArenaError("--watch shows one replay, and cannot go with --json. Without it, each mistake has a link.")
     subjects = _subjects(loaded, bot)
@@ -76,17 +75,6 @@ def review(
         print_json(review_json(matches))
     else:
         print_review(matches, worst)
-
-
-def _without_folders(sources: Sequence[str]) -> Iterator[str]:
-    for source in sources:
-        path = Path(source).expanduser()
-        if source.isdigit() or not source or not path.is_dir():
-            yield source
-        elif files := sorted(path.glob(f"*{SUFFIX}")):
-            yield from map(str, files)
-        else:
-            raise ArenaError(f"The folder {path} holds no {SUFFIX} file.")
 
 
 def _subjects(loaded: dict[str, LoadedReplay], name: str | None) -> list[_Subject]:
