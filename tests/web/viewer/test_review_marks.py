@@ -49,6 +49,8 @@ def shows(page, review, number):
     expect(page.locator(".review-played .card-label")).to_have_count(
         0 if mistake.played in ("pass", "decline") else len(mistake.played.split())
     )
+    if mistake.question == "turn":
+        expect(page.locator(".decision .think-time")).to_have_text(f"{HOSTILE_NAMES[review.bot]} to move")
     expect(page.locator(".review-bar .review-best .card-label")).to_have_count(1)
     expect(page.locator(".review-list tr[aria-current]")).to_contain_text(f"{mistake.loss:.2f}")
 

@@ -44,8 +44,13 @@ export class ReviewMarks {
     this.list = this.#marks.length > 0 && this.#listCard();
   }
 
-  /** `scrubber` and `log` are the elements that get the marks. */
-  show(scrubber, log) {
+  /** Whether the bar tells of the move that comes next. */
+  get isAhead() {
+    return this.#around().shown?.step > this.#playback.at;
+  }
+
+  /** The mistakes of this deal, the one that the address names, and the one to tell of. */
+  #around() {
     const { deal, index, at } = this.#playback;
     const here = this.#marks.filter((mark) => mark.index === index).map((mark) => ({ mark, ...stepsOf(deal, mark) }));
     const near = here.filter(({ first, last }) => first <= at && at <= last);
@@ -53,6 +58,13 @@ export class ReviewMarks {
     const linked = near.find(({ mark }) => isLinked(mark));
     const shown = linked ?? near.find(({ mark }) => mark === this.#chosen) ?? near.find(({ step }) => step > at) ??
       near[0];
+    return { here, linked, shown };
+  }
+
+  /** `scrubber` and `log` are the elements that get the marks. */
+  show(scrubber, log) {
+    const { deal, index, at } = this.#playback;
+    const { here, linked, shown } = this.#around();
     this.#chosen = shown?.mark ?? this.#chosen;
     if (this.#said !== (shown?.mark ?? null)) this.#say(shown?.mark ?? null);
 

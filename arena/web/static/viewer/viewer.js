@@ -97,7 +97,7 @@ export class Viewer {
     this.#table.draw(scene, animated ? (playing ? speed : 1.5) : 0);
     this.#controls.show();
     this.#standings.show(match, index + (step.kind === "deal_ended" ? 1 : 0));
-    if (match.hands_shown) this.#decision.show(scene, next);
+    if (match.hands_shown) this.#decision.show(scene, next, this.#review?.isAhead);
     this.#log.show(scene, at, match.hands_shown ? deal.steps.length : at + 1);
     this.#chart.show(match, index + at / Math.max(1, deal.steps.length - 1));
     this.#mirror.show(scene, index);

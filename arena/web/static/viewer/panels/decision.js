@@ -8,12 +8,10 @@ import { botName, counted, duration } from "../words.js";
 export class Decision {
   element = html("section.decision", { "aria-label": "Legal moves", tabindex: 0 });
 
-  /** Between moves, it shows the choice that comes next. */
-  show(scene, next) {
-    fill(
-      this.element,
-      scene.step.kind === "fault" ? fault(scene) : choice(scene, isMove(scene.step) ? scene.step : next),
-    );
+  /** Between moves, or if asked to look `ahead`, it shows the choice that comes next. */
+  show(scene, next, ahead) {
+    const move = isMove(scene.step) && !ahead ? scene.step : next;
+    fill(this.element, scene.step.kind === "fault" ? fault(scene) : choice(scene, move));
     const chosen = scene.step.note ? null : this.element.querySelector("[aria-current]");
     this.element.scrollTop = chosen ? chosen.offsetTop + chosen.offsetHeight * 1.3 - this.element.clientHeight : 0;
   }
