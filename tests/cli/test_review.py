@@ -6,6 +6,7 @@ import subprocess
 import urllib.request
 from pathlib import Path
 
+import psutil
 import pytest
 
 from arena.cli.commands.review import _subjects
@@ -15,6 +16,7 @@ from arena.records import replay_file
 from arena.records.errors import ArenaError
 from arena.records.match import Entrant
 from arena.review.engine import review_match
+from tests.sandbox.running import eventually
 from tests.support.cli import ARENA, arena, arena_json
 from tests.support.sandboxed_matches import Whimsical, play_here, spec_for
 
@@ -48,6 +50,25 @@ def test_a_folder_is_reviewed_alike_on_one_core_and_on_two(tmp_path):
     losses = [each["loss"] for each in found["decisions"]]
     assert losses == sorted(losses, reverse=True) and set(found["totals"]) == {"title", "stage", "kind"}
     assert {"leg", "deal", "move", "played", "best", "loss", "link"} <= set(found["decisions"][0])
+
+
+def test_a_worker_that_is_killed_ends_the_command_and_the_other_worker(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.replay").write_bytes(replay_file.encode(match_of("ace")))
+    line = [*ARENA, "review", tmp_path, "--bot", "ace", "--workers", "2", "--effort", "100"]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as command:
+
+        def workers():
+            return [each for each in psutil.Process(command.pid).children() if "spawn_main" in str(each.cmdline())]
+
+        try:
+            eventually(lambda: len(workers()) == 2)
+            killed, other = workers()
+            killed.kill()
+            assert "A reviewing process was killed" in command.communicate(timeout=60)[1]
+        finally:
+            command.kill()
+    assert (command.returncode, other.is_running()) == (1, False)
 
 
 def test_five_cards_are_named(capsys):

@@ -1,11 +1,11 @@
 """`arena review`."""
 
 import hashlib
-import multiprocessing
 import re
 import signal
 import webbrowser
 from collections.abc import Sequence
+from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -23,7 +23,7 @@ from arena.referee.playback import DifferenceError, Playback
 from arena.review.budget import Progress
 from arena.review.engine import review_match
 from arena.service.home import Home
-from arena_sdk._cores import cores
+from arena_sdk._cores import cores, processes
 
 _PAGES_KEPT = 50
 
@@ -118,7 +118,7 @@ def _bots_named(replay: Replay, name: str | None) -> list[int]:
 
 
 def _reviews(subjects: Sequence[_Subject], seed: str, effort: float, workers: int | None) -> list[Review]:
-    processes = min(len(subjects), workers or cores())
+    at_once = min(len(subjects), workers or cores())
     reviewed = partial(_reviewed, seed, effort)
     reviews: list[Review] = []
     with progress_bar() as bar:
@@ -127,17 +127,18 @@ def _reviews(subjects: Sequence[_Subject], seed: str, effort: float, workers: in
         def show(done: int, total: int) -> None:
             bar.update(task, completed=100 * (len(reviews) + done / total) / len(subjects))
 
-        if processes == 1:
+        if at_once == 1:
             for subject in subjects:
                 reviews.append(reviewed(subject, show))
             return reviews
-        # Ctrl-C reaches the workers too, but it is for this process to stop them.
-        with multiprocessing.get_context("spawn").Pool(
-            processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)
-        ) as pool:
-            for found in pool.imap(reviewed, subjects):
-                reviews.append(found)
-                show(0, 1)
+        try:
+            # Ctrl-C reaches the workers too, but it is for this process to stop them.
+            with processes(at_once, "spawn", signal.signal, signal.SIGINT, signal.SIG_IGN) as pool:
+                for found in pool.map(reviewed, subjects):
+                    reviews.append(found)
+                    show(0, 1)
+        except BrokenProcessPool:
+            raise ArenaError("A reviewing process was killed, perhaps for want of memory. Try --workers 1.") from None
     return reviews
 
 

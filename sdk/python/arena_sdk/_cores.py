@@ -5,9 +5,10 @@ import os
 import pickle
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from arena_sdk.president import PresidentError
@@ -25,27 +26,36 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def spread(work: Callable[[int], _T], count: int, workers: int) -> list[_T]:
-    """`work(0)` to `work(count - 1)`, in order. The first one's exception is raised here."""
-    workers = min(workers, count, _MOST_ON_WINDOWS if sys.platform == "win32" else workers)
-    if workers > 1 and (obstacle := _obstacle(work)):
-        warnings.warn(f"The matches are played on one core, as {obstacle}.", stacklevel=3)
-        workers = 1
-    if workers == 1:
-        return [work(number) for number in range(count)]
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context(START_METHOD), _take, (work,))
+@contextmanager
+def processes(count: int, method: str, first: Callable[..., object], *arguments: Any) -> Iterator[ProcessPoolExecutor]:
+    """Each process begins with `first(*arguments)`. If one dies, waiting for a result raises `BrokenProcessPool`."""
+    count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), first, arguments)
     try:
-        return list(pool.map(_do, range(count)))
-    except BrokenProcessPool as error:
-        guard = ' Is the call of play_matches under `if __name__ == "__main__":`?' * (START_METHOD != "fork")
-        raise PresidentError(f"A process died while it played. Use workers=1 to see why.{guard}") from error
+        yield pool
     except BaseException:
-        # Or a bot that never returns would keep Ctrl-C, or another's error, waiting. It is public from Python 3.14.
+        # Or work that never ends would keep Ctrl-C, or another's error, waiting. It is public from Python 3.14.
         for process in list(pool._processes.values()):
             process.kill()
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def spread(work: Callable[[int], _T], count: int, workers: int) -> list[_T]:
+    """`work(0)` to `work(count - 1)`, in order. The first one's exception is raised here."""
+    workers = min(workers, count)
+    if workers > 1 and (obstacle := _obstacle(work)):
+        warnings.warn(f"The matches are played on one core, as {obstacle}.", stacklevel=3)
+        workers = 1
+    if workers == 1:
+        return [work(number) for number in range(count)]
+    try:
+        with processes(workers, START_METHOD, _take, work) as pool:
+            return list(pool.map(_do, range(count)))
+    except BrokenProcessPool as error:
+        guard = ' Is the call of play_matches under `if __name__ == "__main__":`?' * (START_METHOD != "fork")
+        raise PresidentError(f"A process died while it played. Use workers=1 to see why.{guard}") from error
 
 
 def _obstacle(work: Callable[[int], Any]) -> str | None:
