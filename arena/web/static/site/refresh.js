@@ -43,7 +43,8 @@ function showOffline(region, offline) {
 }
 
 async function fetchRegion(id) {
-  const response = await fetch(location.href, { headers: { Accept: "text/html", "X-Refresh": "1" } });
+  const headers = { Accept: "text/html", "X-Refresh": "1" };
+  const response = await fetch(location.href, { headers, cache: "no-cache" });
   if (response.redirected) location.replace(response.url);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   showLocalTimes(page);

@@ -10,11 +10,11 @@ export function sleep(ms) {
 export class RefusedError extends Error {}
 
 export async function fetchJson(url, options = {}) {
-  const response = await fetch(url, { ...options, headers: { Accept: "application/json", ...options.headers } }).catch(
-    () => {
-      throw new Error("The server cannot be reached.");
-    },
-  );
+  const headers = { Accept: "application/json", ...options.headers };
+  // After Back, a browser would otherwise reuse its old answers, whatever the server said of them.
+  const response = await fetch(url, { ...options, headers, cache: "no-cache" }).catch(() => {
+    throw new Error("The server cannot be reached.");
+  });
   if (response.ok) return response.json();
   const { detail } = await response.json().catch(() => ({}));
   const message = typeof detail === "string" ? detail : `The server answered with status ${response.status}.`;
