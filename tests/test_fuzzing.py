@@ -25,9 +25,9 @@ def test_no_input_gives_a_traceback_or_passes_the_caps():
 @pytest.mark.slow
 def test_the_caps_catch_a_reader_that_has_no_bound():
     script = """
-import re, tomllib
+import re
 from tests.support import fuzzing
-print(fuzzing.failure_of(lambda: tomllib.loads("a." * 9000 + "a = 1")))
+print(fuzzing.failure_of(lambda: bytes(2 * fuzzing.MEMORY_MB * 2**20)))
 fuzzing.CPU_SECONDS = 0.1
 print(fuzzing.failure_of(lambda: re.match("(a+)+b", "a" * 99)))
 """

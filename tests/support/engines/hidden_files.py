@@ -11,6 +11,7 @@ import docker
 
 from arena.sandbox import SandboxSettings, open_sandbox
 from arena.sandbox.containers.engine import OWNER_LABEL
+from arena.sandbox.containers.placement import RefereePlace
 from tests.support.services import missing
 
 
@@ -37,10 +38,13 @@ def hidden_sandbox(state_dir, **settings):
         folder = os.open(name, os.O_RDONLY)
         try:
             with open_sandbox("docker", SandboxSettings(**settings), state_dir) as sandbox:
-                sandbox.runtimes.ensure(None)
-                with mock.patch("tempfile.tempdir", f"/proc/self/fd/{folder}"):
+                hidden = mock.patch("tempfile.tempdir", f"/proc/self/fd/{folder}")
+                # First, as making an image would claim a folder that the engine can see.
+                with hidden:
                     sandbox.socket_folder()
-                    sandbox.placement.place()
+                sandbox.runtimes.ensure(None)
+                with hidden:
+                    assert sandbox.placement.place() != RefereePlace.ARENA
                 yield sandbox
         finally:
             os.close(folder)
