@@ -2,14 +2,8 @@
 ARG BASE=python:3.13-slim
 FROM ${BASE}
 
-COPY pyproject.toml README.md /source/
-COPY arena /source/arena
-COPY sdk /source/sdk
-COPY example_bots /source/example_bots
-COPY starters /source/starters
-COPY proto /source/proto
-COPY examples /source/examples
-COPY docs /source/docs
+# .dockerignore chooses the files.
+COPY . /source
 ARG EXTRAS=cluster
 RUN python3 -m pip install --no-cache-dir --disable-pip-version-check --root-user-action=ignore "/source[${EXTRAS}]"
 
