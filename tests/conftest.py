@@ -2,11 +2,14 @@ import gc
 import logging
 import os
 import signal
+import sys
 from random import Random
 from types import SimpleNamespace
 
 import pytest
 
+from tests.support import cli
+from tests.support.head_start import HeadStart
 from tests.support.services import docker_problem, missing
 
 os.environ["ARENA_OFFLINE"] = "1"
@@ -21,6 +24,15 @@ _MARK_OF_FIXTURE = {
     "cargo_cache": "slow",
     "c_bot": "slow",
 }
+
+
+@pytest.fixture(scope="session", autouse=True)
+def commands_start_quickly():
+    if sys.platform == "linux":
+        cli.head_start = HeadStart()
+    yield
+    if cli.head_start:
+        cli.head_start.close()
 
 
 @pytest.fixture(autouse=True)
@@ -75,6 +87,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     # Thousands of tests and all that they import stay to the end. The collector need not search them again and again.
     gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_runtest_setup(item):

@@ -67,7 +67,7 @@ def running_site(home):
 
 
 @pytest.fixture
-def start_site(arena_home):
+def start_site(sqlite_home):
     """`start_site(tables={"max_open": 1})` takes the tables of arena.toml, and gives a `Site` on the test's home."""
     with ExitStack() as stack:
-        yield lambda **tables: stack.enter_context(running_site(Home(arena_home, checked(Settings, tables))))
+        yield lambda **tables: stack.enter_context(running_site(Home(sqlite_home, checked(Settings, tables))))

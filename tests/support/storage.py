@@ -1,5 +1,6 @@
 """Fixtures for PostgreSQL and RabbitMQ. Each server starts when first needed, and serves the whole session."""
 
+import shutil
 from contextlib import closing
 
 import pytest
@@ -37,6 +38,23 @@ def migrated_template(postgres):
     return name
 
 
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    from arena.store.database import Database
+
+    file = tmp_path_factory.mktemp("migrated") / "arena.db"
+    with closing(Database(f"sqlite:///{file}")) as database:
+        database.migrate()
+    return file
+
+
+@pytest.fixture
+def sqlite_home(arena_home, migrated_file):
+    """The test's home folder, with the tables and no rows."""
+    shutil.copy(migrated_file, arena_home)
+    return arena_home
+
+
 @pytest.fixture
 def postgres_url(postgres, migrated_template):
     """A database of this test's own, with the tables and no rows."""
@@ -52,6 +70,8 @@ def any_home(request, arena_home, monkeypatch):
 
     if request.param == "postgresql":
         monkeypatch.setenv("ARENA_DATABASE_URL", request.getfixturevalue("postgres_url"))
+    else:
+        request.getfixturevalue("sqlite_home")
     with closing(Home(arena_home)) as home:
         yield home
 
@@ -65,12 +85,12 @@ def contest(any_home, tmp_path):
 
 
 @pytest.fixture
-def local_contest(arena_home, tmp_path):
+def local_contest(sqlite_home, tmp_path):
     """On SQLite alone, for what does not depend on the database."""
     from arena.service.home import Home
     from tests.support.contest import Contest
 
-    with closing(Home(arena_home)) as home:
+    with closing(Home(sqlite_home)) as home:
         yield Contest(home, tmp_path)
 
 
