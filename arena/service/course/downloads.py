@@ -14,7 +14,7 @@ import yaml
 
 from arena.records.errors import ArenaError, SubmissionError
 from arena.sandbox.settings import MB, SandboxSettings
-from arena.service.course.people import Person, squashed
+from arena.service.course.identity import Identity, squashed
 from arena.service.course.unpacking import ARCHIVES, REPORTS, contents, extract, is_archive, is_folder
 
 # A group's name may end in a small number, so a long id is looked for first.
@@ -40,7 +40,7 @@ class HandIn:
     """What one student or team sent. `sent` has its files by their own names, unless `whole` is the bot as it lies."""
 
     name: str
-    people: list[Person]
+    people: list[Identity]
     sent: dict[str, Path] = field(default_factory=dict)
     whole: Path | None = None
     set_aside: list[str] = field(default_factory=list)
@@ -85,7 +85,7 @@ def plain_file(source: Path) -> HandIn:
     name = source.resolve().name if source.name in ("", "..") else source.name
     if source.is_file():
         name = next((name[: -len(suffix)] for suffix in (".py", *ARCHIVES) if name.lower().endswith(suffix)), name)
-    return HandIn(name, [Person(name=name)], whole=source, plain=True)
+    return HandIn(name, [Identity(name=name)], whole=source, plain=True)
 
 
 def is_one_bot(folder: Path) -> bool:
@@ -127,7 +127,7 @@ def _canvas(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn]]:
         return
     students: dict[str, HandIn] = {}
     for item, parts in sorted(named.items(), key=lambda each: int(each[1]["file"] or 0)):
-        person = Person(name=parts["name"] or "", canvas=parts["id"])
+        person = Identity(name=parts["name"] or "", canvas=parts["id"])
         hand_in = students.setdefault(parts["id"], HandIn(person.name or person.canvas, [person]))
         hand_in.late |= bool(parts["late"])
         if parts["own"] and parts["own"].strip("."):
@@ -158,7 +158,7 @@ def _moodle(_: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn]]:
     for item in items:
         if parts := _MOODLE.fullmatch(item.name):
             anonymous = squashed(parts["name"]) in _ANONYMOUS
-            person = Person(name="" if anonymous else parts["name"], moodle=parts["id"] or "")
+            person = Identity(name="" if anonymous else parts["name"], moodle=parts["id"] or "")
             name = f"{parts['name']} {person.moodle}" if anonymous else person.name
             hand_in = students.setdefault((name, person.moodle), HandIn(name, [person]))
             if parts["plugin"] != "file":
@@ -181,7 +181,7 @@ def _gradescope(root: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandI
         for folder in folders:
             facts = metadata.get(folder.name) or {}
             people = [
-                Person(name=each.get(":name", ""), student_id=each.get(":sid", ""), email=each.get(":email", ""))
+                Identity(name=each.get(":name", ""), student_id=each.get(":sid", ""), email=each.get(":email", ""))
                 for each in facts.get(":submitters") or ()
             ]
             name = " & ".join(person.label for person in people) or folder.name
@@ -198,7 +198,7 @@ def _classroom(root: Path, items: Sequence[Path]) -> Iterator[tuple[Path, HandIn
         prefix = os.path.commonprefix(checkouts).rpartition("-")[0] + "-" if len(checkouts) > 1 else "-"  # noqa: RUF071
     for folder in folders if prefix != "-" else ():
         if folder.name.startswith(prefix) and (login := folder.name.removeprefix(prefix)):
-            yield folder, HandIn(login, [Person(github=login)], whole=folder)
+            yield folder, HandIn(login, [Identity(github=login)], whole=folder)
 
 
 def _files_in(folder: Path) -> dict[str, Path]:

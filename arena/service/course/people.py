@@ -1,56 +1,12 @@
 """Works out who is who, when a roster, a download and a sheet each name a student in their own way."""
 
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from functools import lru_cache
-from typing import Any
 
-from arena.records.base import Record
+from arena.service.course.identity import Identity, squashed, words
 
 # Two people differ if one of these does. Moodle's number is not among them: it changes with each assignment.
 _LASTING = ("student_id", "canvas", "github", "email", "login")
-
-
-class Person(Record):
-    """What one source knows of a student. Whatever it does not know is empty."""
-
-    name: str = ""
-    account: str = ""
-    student_id: str = ""
-    email: str = ""
-    login: str = ""
-    github: str = ""
-    canvas: str = ""
-    moodle: str = ""
-
-    @property
-    def label(self) -> str:
-        return self.name or self.account or self.login or self.github or self.email or self.best_id
-
-    @property
-    def best_id(self) -> str:
-        return self.student_id or self.canvas or self.moodle or self.github
-
-    def known(self) -> dict[str, Any]:
-        return self.model_dump(exclude_defaults=True)
-
-    def updated(self, other: "Person") -> "Person":
-        """An id that has only lost its zeros is no news."""
-        news = {fact: value for fact, value in other.known().items() if value != getattr(self, fact).lstrip("0")}
-        return self.model_copy(update=news)
-
-
-def words(text: str) -> list[str]:
-    """Without case, accents and punctuation."""
-    plain = "".join(char for char in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(char))
-    return re.findall(r"[^\W_]+", plain)
-
-
-@lru_cache(maxsize=2**14)
-def squashed(text: str) -> str:
-    return "".join(words(text))
 
 
 def called(name: str, names: Collection[str]) -> str | None:
@@ -60,7 +16,7 @@ def called(name: str, names: Collection[str]) -> str | None:
     return name if name in alike else alike[0] if len(alike) == 1 and squashed(name) else None
 
 
-def identify(wanted: Sequence[Person], known: Sequence[Person]) -> list[list[int]]:
+def identify(wanted: Sequence[Identity], known: Sequence[Identity]) -> list[list[int]]:
     """For each wanted person, the indexes of the known ones who are the same person.
 
     An id decides. Failing that a name does, but only if it fits one person on each side and no id contradicts it.
@@ -93,14 +49,14 @@ def _plain(value: str) -> str:
     return value.lstrip("0") if value.isdigit() else value.casefold()
 
 
-def _ids(person: Person) -> set[str]:
+def _ids(person: Identity) -> set[str]:
     # What one site calls the student id, another has as the login.
     kinds = [("id", person.student_id), ("id", person.email), ("id", person.login), ("account", person.account)]
     kinds += [("github", person.github), ("canvas", person.canvas), ("moodle", person.moodle)]
     return {f"{kind}:{_plain(value)}" for kind, value in kinds if _plain(value)}
 
 
-def _may_share(key: str, one: Person, other: Person) -> bool:
+def _may_share(key: str, one: Identity, other: Identity) -> bool:
     """Moodle numbers its groups and its participants apart, so an equal number needs a name to support it."""
     if not key.startswith("moodle:"):
         return True
@@ -108,7 +64,7 @@ def _may_share(key: str, one: Person, other: Person) -> bool:
     return not (ours and theirs) or not set(ours).isdisjoint(theirs)
 
 
-def _spellings(person: Person) -> set[str]:
+def _spellings(person: Identity) -> set[str]:
     """Canvas writes Ada Lovelace as `lovelaceada`."""
     parts = words(person.name)
     turned = {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
@@ -116,6 +72,6 @@ def _spellings(person: Person) -> set[str]:
     return (turned | set(map(squashed, handles))) - {""}
 
 
-def _differ(one: Person, other: Person) -> bool:
+def _differ(one: Identity, other: Identity) -> bool:
     pairs = ((_plain(getattr(one, field)), _plain(getattr(other, field))) for field in _LASTING)
     return any(ours and theirs and ours != theirs for ours, theirs in pairs)

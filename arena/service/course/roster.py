@@ -11,7 +11,8 @@ from arena.records.errors import ArenaError
 from arena.records.text import spreadsheet_csv
 from arena.service.accounts.teams import change_teams
 from arena.service.accounts.users import create_user, owners_like, password_secret, reset_path
-from arena.service.course.people import Person, identify, squashed
+from arena.service.course.identity import Identity, squashed
+from arena.service.course.people import identify
 from arena.service.course.sheets import Student, read_sheet
 from arena.service.home import Home
 from arena.service.names import name_key, numbered, usable_name
@@ -46,8 +47,8 @@ def enrolled(session: Session) -> list[User]:
     return list(session.scalars(select(User).where(User.person.is_not(None)).order_by(User.id)))
 
 
-def person_of(user: User) -> Person:
-    return Person(**user.person or {}, account=user.name)
+def person_of(user: User) -> Identity:
+    return Identity(**user.person or {}, account=user.name)
 
 
 def import_roster(home: Home, data: bytes, site: str, *, apply: bool) -> RosterImport:
@@ -65,7 +66,7 @@ def import_roster(home: Home, data: bytes, site: str, *, apply: bool) -> RosterI
                 raise ArenaError(f"Row {student.row + 1} has an id of {names}, and so has another row or account.")
             user, is_new = (known[found[0]], False) if found else accounts.for_student(student.person)
             users.append(user)
-            person = Person(**user.person or {}).updated(student.person)
+            person = Identity(**user.person or {}).updated(student.person)
             details = [] if is_new else _news(user, person)
             user.person = person.known()
             team = accounts.team(student.team) if student.team else None
@@ -109,7 +110,7 @@ class _Accounts:
         """As it was first spelled."""
         return self._spellings[_team_key(name)]
 
-    def for_student(self, person: Person) -> tuple[User, bool]:
+    def for_student(self, person: Identity) -> tuple[User, bool]:
         """A new account, or the one of that name if no roster has claimed it. Also whether it is new."""
         wanted = _account_name(person)
         if (user := self._users.get(name_key(wanted))) and user.person is None:
@@ -123,7 +124,7 @@ def _team_key(name: str) -> str:
     return name_key(name).rstrip(".")
 
 
-def _account_name(person: Person) -> str:
+def _account_name(person: Identity) -> str:
     """Others will see it, so it gives the student id away only if nothing else is known."""
     names = [person.login.partition("@")[0], person.github, person.email.partition("@")[0], person.name]
     revealing = person.student_id if any(map(str.isdigit, person.student_id)) else None
@@ -152,7 +153,7 @@ def _without_repeats(students: Sequence[Student]) -> list[Student]:
     return kept
 
 
-def _news(user: User, person: Person) -> list[str]:
+def _news(user: User, person: Identity) -> list[str]:
     if user.person is None:
         return ["this account exists already, and will see their marks: check that it is theirs"]
     changed = {fact: value for fact, value in person.known().items() if user.person.get(fact) != value}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena.records.errors import ArenaError
-from arena.service.course.people import Person, squashed
+from arena.service.course.identity import Identity, squashed
 from arena.service.course.tables import Grid, readings
 
 SheetKind = Literal["canvas", "moodle", "other"]
@@ -42,7 +42,7 @@ _TITLE_ROWS = 20
 @dataclass(frozen=True)
 class Student:
     row: int
-    person: Person
+    person: Identity
     team: str | None
     """None if the sheet has no column for teams."""
 
@@ -130,7 +130,7 @@ def _kind(grid: Grid, header: int, columns: dict[str, int]) -> SheetKind:
     return "other"
 
 
-def _person(facts: dict[str, str], index: int) -> Person:
+def _person(facts: dict[str, str], index: int) -> Identity:
     known = {fact: facts.get(fact, "") for fact in ("student_id", "email", "login", "github", "canvas")}
     for fact, value in known.items():
         if _ROUNDED.fullmatch(value):
@@ -142,8 +142,8 @@ def _person(facts: dict[str, str], index: int) -> Person:
     if participant := _PARTICIPANT.fullmatch(facts.get("moodle", "")):
         known["moodle"] = participant[1]
     elif "moodle" in facts and not facts.get("name"):
-        return Person()
-    return Person(name=" ".join(_name(facts).split()), **known)
+        return Identity()
+    return Identity(name=" ".join(_name(facts).split()), **known)
 
 
 def _name(facts: dict[str, str]) -> str:

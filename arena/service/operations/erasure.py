@@ -14,7 +14,8 @@ from arena.service.accounts.users import require_another_organiser
 from arena.service.bots.owners import user_named
 from arena.service.bots.participation import disable_in
 from arena.service.bots.renaming import rename_in_replays, set_name
-from arena.service.course.people import Person, identify, squashed, words
+from arena.service.course.identity import Identity, squashed, words
+from arena.service.course.people import identify
 from arena.service.course.roster import enrolled, person_of
 from arena.service.home import Home
 from arena.service.names import name_key, no_such, usable_name
@@ -56,7 +57,7 @@ class _Traces:
     """The ways to write their name, as `squashed` gives them."""
     bots: list[Bot]
     own_entries: list[TournamentEntry]
-    co_authors: dict[TournamentEntry, list[Person]]
+    co_authors: dict[TournamentEntry, list[Identity]]
     """For each entry that names them, the others whom it names."""
 
 
@@ -119,10 +120,10 @@ def _find_traces(session: Session, name: str) -> _Traces:
 
 def _entries_naming(
     session: Session, user: User | None, key: str, owners: set[str]
-) -> tuple[list[TournamentEntry], dict[TournamentEntry, list[Person]], list[Person]]:
+) -> tuple[list[TournamentEntry], dict[TournamentEntry, list[Identity]], list[Identity]]:
     roster = [person_of(each) for each in enrolled(session)]
 
-    def is_them(person: Person) -> bool:
+    def is_them(person: Identity) -> bool:
         if person.account:
             return name_key(person.account) == key
         if user is None or user.person is None:
@@ -131,7 +132,7 @@ def _entries_naming(
 
     own, co_authors, found = [], {}, [person_of(user)] if user else []
     for entry in session.scalars(select(TournamentEntry)):
-        people = [Person(**each) for each in entry.people or ()]
+        people = [Identity(**each) for each in entry.people or ()]
         others = [person for person in people if not is_them(person)]
         found += [person for person in people if person not in others]
         if others != people:

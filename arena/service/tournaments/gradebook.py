@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
-from arena.service.course.people import Person, called, identify, squashed
+from arena.service.course.identity import Identity, squashed
+from arena.service.course.people import called, identify
 from arena.service.course.roster import enrolled, person_of
 from arena.service.course.sheets import Sheet, Student, read_sheet
 from arena.service.home import Home
@@ -76,7 +77,7 @@ def _entries_by_student(
     field = [entry for entry in tournament.entries if not entry.reference]
     roster = list(map(person_of, enrolled(session)))
     senders = [
-        (entry, Person(**person))
+        (entry, Identity(**person))
         for entry in field
         for person in entry.people or [{"name": entry.owner or entry.name, "account": entry.account or ""}]
     ]
@@ -92,7 +93,7 @@ def _entries_by_student(
     return found
 
 
-def _completed(people: Sequence[Person], roster: Sequence[Person]) -> list[Person]:
+def _completed(people: Sequence[Identity], roster: Sequence[Identity]) -> list[Identity]:
     """The roster can link a sheet and a download that have no id in common."""
     pairs = zip(people, identify(people, roster), strict=True)
     return [roster[found[0]].updated(person) if len(found) == 1 else person for person, found in pairs]

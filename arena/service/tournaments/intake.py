@@ -15,7 +15,8 @@ from arena.sandbox.settings import SandboxSettings
 from arena.service.bots.jobs import queue_build
 from arena.service.bots.versions import add_version, bot_named
 from arena.service.course.downloads import HandIn
-from arena.service.course.people import Person, called, identify
+from arena.service.course.identity import Identity
+from arena.service.course.people import called, identify
 from arena.service.course.roster import enrolled, person_of
 from arena.service.course.unpacking import Gathered, contents, gather, has_loose_code, is_archive
 from arena.service.ladders.ladders import deadline_for
@@ -39,7 +40,7 @@ class HandedIn:
     problem: str | None = None
     name: str = ""
     account: str | None = None
-    people: list[Person] = field(default_factory=list)
+    people: list[Identity] = field(default_factory=list)
     note: str | None = None
 
 
@@ -79,7 +80,7 @@ def find_senders(session: Session, handed_in: Sequence[HandedIn]) -> None:
                 each.note = f"its senders are not one team here, so all get its mark but only {each.account} sees it"
 
 
-def members_of(session: Session, owner: str | None) -> list[Person]:
+def members_of(session: Session, owner: str | None) -> list[Identity]:
     users = select(User).where((User.name == owner) | (User.team == owner)).order_by(User.id)
     return [] if owner is None else list(map(person_of, session.scalars(users)))
 
@@ -148,12 +149,12 @@ def found_entry(entry: TournamentEntry, handed: HandedIn | None, action: str = "
 
 
 def student_ids(entry: TournamentEntry) -> str | None:
-    return " ".join(filter(None, (Person(**each).best_id for each in entry.people or ()))) or None
+    return " ".join(filter(None, (Identity(**each).best_id for each in entry.people or ()))) or None
 
 
-def _ids(person: Person) -> Person:
+def _ids(person: Identity) -> Identity:
     """The course site's own, which its sheet will use. The roster knows the rest better."""
-    return Person(canvas=person.canvas, moodle=person.moodle, github=person.github)
+    return Identity(canvas=person.canvas, moodle=person.moodle, github=person.github)
 
 
 def _pack(hand_in: HandIn, file: Path, settings: SandboxSettings) -> HandedIn:

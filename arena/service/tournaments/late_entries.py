@@ -12,7 +12,8 @@ from arena.service.bots.owners import owner_for
 from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import playable_version
 from arena.service.course.downloads import Download, is_one_bot, plain_file, read_download
-from arena.service.course.people import Person, identify
+from arena.service.course.identity import Identity
+from arena.service.course.people import identify
 from arena.service.home import Home
 from arena.service.names import name_key, numbered
 from arena.service.tournaments.agenda import fix_shared_matches
@@ -75,7 +76,7 @@ def add_entries(
 
 def _download(source: Path, who: str | None, scratch: Path, home: Home) -> Download:
     if who is not None:
-        return Download(None, [replace(plain_file(source), name=who, people=[Person(name=who)], plain=False)])
+        return Download(None, [replace(plain_file(source), name=who, people=[Identity(name=who)], plain=False)])
     if source.is_dir() and is_one_bot(source):
         return Download(None, [plain_file(source)])
     return read_download(source, scratch, home.settings.sandbox)
@@ -117,8 +118,8 @@ def _add_files(
 def _earlier_entries(tournament: Tournament, handed_in: Sequence[HandedIn]) -> list[TournamentEntry | None]:
     """The row that each would replace. No row is replaced twice."""
     field = [entry for entry in tournament.entries if not entry.reference]
-    known = [(entry, Person(**person)) for entry in field for person in entry.people or [{"name": entry.name}]]
-    wanted = [handed.people[0] if handed.people else Person(name=handed.name) for handed in handed_in]
+    known = [(entry, Identity(**person)) for entry in field for person in entry.people or [{"name": entry.name}]]
+    wanted = [handed.people[0] if handed.people else Identity(name=handed.name) for handed in handed_in]
     found: list[TournamentEntry | None] = []
     for handed, indexes in zip(handed_in, identify(wanted, [person for _, person in known]), strict=True):
         theirs = [known[at][0] for at in indexes] or [
