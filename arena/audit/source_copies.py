@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from arena.audit.public_code import public_shapes
 from arena.audit.shapes import Lines, is_source, shapes_of
+from arena.records.saved_text import decode
 
 # A line has about ten shapes. The less two bots have in common, the more of the smaller one it must be.
 _SHAPES_AND_SHARES = ((50, 0.97), (75, 0.8), (300, 0.4), (1_000, 0))
@@ -163,4 +164,4 @@ def _excerpt(code: Code, places: Sequence[tuple[str, Lines]]) -> Excerpt:
 
 
 def _text(files: zipfile.ZipFile, path: str) -> str:
-    return files.read(path).decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    return decode(files.read(path)).text.replace("\r\n", "\n").replace("\r", "\n")

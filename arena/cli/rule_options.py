@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from arena.records.saved_text import saved_text
 from arena_sdk.president import PRESETS, Rules, RulesError
 from arena_sdk.president.errors import quoted
 from arena_sdk.president.rules_text import parse_options, parse_setting
@@ -56,7 +57,11 @@ def _existing_file(name: str) -> Path:
 
 def _read(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
-        text = file.read(_LARGEST_FILE + 1)
-    if len(text) > _LARGEST_FILE:
+        data = file.read(_LARGEST_FILE + 1)
+    if len(data) > _LARGEST_FILE:
         raise RulesError("The file is too large to be a rule set.")
+    try:
+        text = saved_text(data)
+    except ValueError as error:
+        raise RulesError(f"The file {error}") from None
     return parse_options(text)

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import re
 import shlex
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+# A spreadsheet that expects another separator starts a new cell at a semicolon, a tab or a line's end.
+_FORMULA = re.compile(r"""^(?=[\t\r\n]|\s*[=+@-])|(?<=[;\t\r\n])(?=[ "]*[=+@-])""")
 _DIRECTION_CONTROLS = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 
@@ -21,7 +23,7 @@ def _steers(char: str) -> bool:
 
 def spreadsheet_text(text: str) -> str:
     """`text` as a CSV cell that a spreadsheet will not run as a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) or text.lstrip().startswith(_FORMULA_STARTS) else text
+    return _FORMULA.sub("'", text)
 
 
 def spreadsheet_csv(rows: Iterable[Iterable[object]]) -> str:

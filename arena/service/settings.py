@@ -1,6 +1,5 @@
 """arena.toml: the operator's settings."""
 
-import codecs
 import difflib
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -11,6 +10,7 @@ from arena.ranking.rating import RatingSystemName
 from arena.records.base import Record
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
+from arena.records.saved_text import saved_text
 from arena.sandbox.settings import SandboxSettings
 from arena.service.accounts.settings import SiteSettings
 from arena.service.cluster.settings import ClusterSettings
@@ -51,8 +51,7 @@ class Settings(Record):
 
 
 def read_settings(path: Path) -> Settings:
-    # Text that was copied from a web page brings spaces that only look ordinary.
-    text = settings_text(path).replace("\u00a0", " ")
+    text = settings_text(path)
     try:
         return checked(Settings, read_toml(text))
     except (ValueError, ArenaError) as error:
@@ -62,12 +61,11 @@ def read_settings(path: Path) -> Settings:
 def settings_text(path: Path) -> str:
     """The file's text, which is empty if there is no file."""
     try:
-        data = path.read_bytes()
-        return data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        return saved_text(path.read_bytes())
     except FileNotFoundError:
         return ""
-    except UnicodeDecodeError as error:
-        raise ArenaError(f"{path}: save it as UTF-8 (byte {error.start} is not valid there)") from error
+    except ValueError as error:
+        raise ArenaError(f"{path} {error}") from None
 
 
 def checked(model: type[_Model], values: dict[str, Any]) -> _Model:

@@ -142,7 +142,7 @@ def dockerfiles(scratch):
 
 
 def rules(scratch):
-    return lambda damage, rng: parse_rules(damage(RULES, LONGEST_TEXT))
+    return lambda damage, rng: parse_rules(decode_text(damage(RULES, LONGEST_TEXT), "it"))
 
 
 def deadlines(scratch):

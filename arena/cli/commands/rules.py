@@ -1,18 +1,18 @@
 """`arena rules list|show|trace`."""
 
-import codecs
 import io
 import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, BinaryIO
+from typing import Annotated, Any
 
 import typer
 
 from arena.cli.display.output import JsonFlag, print_json, print_table, say
 from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
 from arena.records.errors import ArenaError
+from arena.records.saved_text import saved_text
 from arena_sdk.president import PRESET_SUMMARIES, PRESETS, Deal, PresidentError, Rules, explain
 from arena_sdk.president.rules import changes_from_classic
 from arena_sdk.president.tracing import trace as trace_moves
@@ -80,20 +80,23 @@ def trace(
 
     `{"rules": {"preset": "party"}, "hands": ["3S 9H", "5C", "KD"], "leader": 0, "moves": ["0: 3S"]}`
     """
-    with sys.stdin.buffer if file == "-" else Path(file).open("rb") as stream:
-        for number, line in enumerate(_lines(stream), start=1):
-            if line.strip():
-                try:
-                    print(json.dumps(_answer(line)), flush=True)
-                except PresidentError as error:
-                    raise ArenaError(f"{'standard input' if file == '-' else file}, line {number}: {error}") from None
+    name = "standard input" if file == "-" else file
+    for number, line in enumerate(_lines(file, name), start=1):
+        if line.strip():
+            try:
+                print(json.dumps(_answer(line)), flush=True)
+            except PresidentError as error:
+                raise ArenaError(f"{name}, line {number}: {error}") from None
 
 
-def _lines(stream: BinaryIO) -> Iterator[str]:
-    # Windows PowerShell writes UTF-16.
-    start = stream.peek(2)[:2] if isinstance(stream, io.BufferedReader) else b""
-    encoding = "utf-16" if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-    return io.TextIOWrapper(stream, encoding, errors="replace")
+def _lines(file: str, name: str) -> Iterator[str]:
+    """Standard input is read a line at a time, as its writer may wait for each answer."""
+    try:
+        yield from (
+            map(saved_text, sys.stdin.buffer) if file == "-" else io.StringIO(saved_text(Path(file).read_bytes()))
+        )
+    except ValueError as error:
+        raise ArenaError(f"{name} {error}") from None
 
 
 def _answer(line: str) -> dict[str, Any]:

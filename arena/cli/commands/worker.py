@@ -14,6 +14,7 @@ from arena.cli.display.log_format import LogFormatOption, configure_logs
 from arena.cli.options import SandboxOption
 from arena.records.errors import ArenaError, PlatformError
 from arena.records.program import DEFAULT_SANDBOX, SandboxKind
+from arena.records.saved_text import saved_text
 from arena.records.text import counted
 from arena.sandbox import sandbox_class
 from arena.sandbox.settings import MB
@@ -83,8 +84,10 @@ def _fitting_slots(home: Home, kind: SandboxKind) -> int:
 
 def _token(file: Path | None) -> str:
     if file is not None:
-        data = file.expanduser().read_bytes()
-        return data.decode("utf-16" if b"\0" in data else "utf-8-sig", errors="replace").strip()
+        try:
+            return saved_text(file.expanduser().read_bytes()).strip()
+        except ValueError as error:
+            raise ArenaError(f"{file} {error}") from None
     if not (token := os.environ.get(_TOKEN, "").strip()):
         raise ArenaError(f"Give a token with --token-file or {_TOKEN}. On the server, `arena cluster issue` makes one.")
     return token

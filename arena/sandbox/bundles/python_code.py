@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from arena.records.saved_text import decode
 from arena.sandbox.bundles.contents import Contents, folders_above
 from arena.sandbox.bundles.python_outline import AS_SCRIPT, ON_IMPORT, Outline
 from arena.sandbox.text_files import LONGEST_TEXT
@@ -66,7 +67,7 @@ class PythonCode:
                 source = self._files.read(path)
                 # A statement or an imported name takes as long to read as several bytes.
                 self._bytes += size + 8 * sum(map(source.count, b"\n\r;,"))
-                self._outlines[path] = Outline(source.decode("utf-8-sig", "replace"))
+                self._outlines[path] = Outline(decode(source).text)
         return self._outlines[path]
 
     def trace(self, script: str) -> Trace:

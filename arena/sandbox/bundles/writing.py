@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from arena.records.errors import SubmissionError
+from arena.records.saved_text import decode
 from arena.sandbox.bundles.executables import is_runnable
 from arena.sandbox.bundles.paths import clean_path
 from arena.sandbox.bundles.sources import Source, UploadedFile
@@ -62,8 +63,8 @@ def is_executable(member: zipfile.ZipInfo) -> bool:
 
 def _repaired(path: str, content: bytes) -> bytes:
     """Undo what Windows does to scripts, where Linux could not run the result."""
-    if path.endswith((".py", ".sh")) and content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        content = content.decode("utf-16", errors="replace").encode()
+    if path.endswith((".py", ".sh")) and (saved := decode(content)).encoding in ("utf_16", "utf_32"):
+        content = saved.text.encode()
     script = content.removeprefix(codecs.BOM_UTF8)
     if (path.endswith(".sh") or script.startswith(b"#!")) and b"\0" not in script:
         return script.replace(b"\r\n", b"\n")

@@ -9,6 +9,7 @@ from typing import Any
 from packaging.utils import canonicalize_name
 
 from arena.records.errors import SubmissionError
+from arena.records.saved_text import decode
 from arena.sandbox.bundles.contents import Contents, folders_above
 from arena.sandbox.packages import conda, poetry
 from arena.sandbox.packages.requirements import (
@@ -73,7 +74,7 @@ def _read(files: Contents, path: str) -> Requirements:
     elif path.endswith(".toml"):
         lines = list(_project_lines(read_toml(decode_text(files.read(path), path))))
     else:
-        metadata = read_toml(_inline_metadata(files.read(path, LONGEST_TEXT).decode("utf-8-sig", "replace")))
+        metadata = read_toml(_inline_metadata(decode(files.read(path, LONGEST_TEXT)).text))
         lines = list(_project_lines(metadata | {"project": metadata}))
     for line in lines:
         reader.add_if_usable(line)

@@ -7,19 +7,13 @@ from arena_sdk.president.errors import RulesError, quoted
 from arena_sdk.president.rules import Rules
 
 
-def parse_rules(text: str | bytes) -> Rules:
+def parse_rules(text: str) -> Rules:
     """Read TOML such as `preset = "party"` and `jokers = 2`, one to a line. Raises `RulesError`."""
     return Rules.from_dict(parse_options(text))
 
 
-def parse_options(text: str | bytes) -> dict[str, Any]:
+def parse_options(text: str) -> dict[str, Any]:
     """The options that some TOML sets, not yet checked. They may stand under a `[rules]` heading."""
-    if isinstance(text, bytes):
-        try:
-            # Windows PowerShell writes UTF-16.
-            text = text.decode("utf-16" if text.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8")
-        except UnicodeDecodeError:
-            raise RulesError("The rules are not UTF-8 text.") from None
     # Text that was copied from a web page brings spaces that only look ordinary.
     text = text.removeprefix("\ufeff").replace("\u00a0", " ").replace("\r\n", "\n").replace("\r", "\n")
     try:
