@@ -13,6 +13,10 @@ class NotAllowedError(ArenaError):
     """The thing exists, but it belongs to someone else or is not public yet."""
 
 
+class NotSignedInError(NotAllowedError):
+    """It takes an account."""
+
+
 class SubmissionError(ArenaError):
     """An upload cannot be accepted or built. `log` is the build's output, for the owner alone."""
 

@@ -1,8 +1,12 @@
 """Who is asking, and what they may do."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from arena.records.errors import NotAllowedError
+
+Scope = Literal["all", "compete", "submit"]
+"""What a token is for: all that its account may do, that without managing the arena, or only submitting."""
 
 
 @dataclass(frozen=True)
@@ -11,6 +15,8 @@ class Actor:
     organiser: bool = False
     assistant: bool = False
     team: str | None = None
+    person_id: int | None = None
+    scope: Scope = "all"
 
     @property
     def staff(self) -> bool:

@@ -48,6 +48,7 @@ class Credential(Base):
     kind: Mapped[CredentialKind]
     secret_hash: Mapped[str] = mapped_column(unique=True)
     label: Mapped[str]
+    scope: Mapped[str] = mapped_column(default="all")
     created_at: Mapped[datetime] = mapped_column(default=now)
     expires_at: Mapped[datetime | None]
     used_at: Mapped[datetime | None]

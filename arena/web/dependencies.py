@@ -1,13 +1,14 @@
 """What a route can ask for: the arena, and who is asking."""
 
 from dataclasses import asdict, dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 
 from arena.records.errors import NotAllowedError
 from arena.service.access import STRANGER, Actor
 from arena.service.accounts.credentials import session_actor, token_actor
+from arena.service.actions import Action
 from arena.service.home import Home
 from arena.web.cookies import session_secret
 from arena.web.threads import on_reserved_thread
@@ -58,6 +59,15 @@ async def _actor(request: Request) -> Actor:
 CurrentHome = Annotated[Home, Depends(_home)]
 CurrentActor = Annotated[Actor, Depends(_actor)]
 """Anyone, signed in or not."""
+
+
+def may(action: Action[..., Any]) -> Any:
+    """A dependency for a page that is only for those who may do `action`."""
+
+    async def check(actor: CurrentActor) -> None:
+        action.require(actor)
+
+    return Depends(check)
 
 
 async def _member(actor: CurrentActor) -> Member:

@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
+from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, NotSignedInError, PlatformError
 from arena.service.access import STRANGER
 from arena.web.dependencies import actor_of
 from arena.web.filters import link
@@ -37,6 +37,8 @@ def _expected(request: Request, error: Exception) -> Response:
                 f"{'.'.join(map(str, each['loc'][1:] or each['loc']))}: {each['msg']}" for each in error.errors()
             )
             return _answer(request, 422, "; ".join(problems), {})
+        case NotSignedInError():
+            return _answer(request, 401, str(error), {})
         case PlatformError():
             # Its message can name the server's files.
             _log.warning("A request failed: %s", error)

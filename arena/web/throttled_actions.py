@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import asdict
+from typing import Any
 
 from fastapi import Request
 
 from arena.service.access import Actor
 from arena.service.accounts.signing_in import check_password
+from arena.service.actions import Action
 from arena.service.bots.challenges import challenge
 from arena.service.names import name_key
 from arena.web.dependencies import Member, home_of
-from arena.web.throttle import client_address, throttles
+from arena.web.throttle import Hourly, client_address, throttles
 
 
 def authenticate(request: Request, name: str, password: str) -> Member:
@@ -29,6 +31,13 @@ def authenticate(request: Request, name: str, password: str) -> Member:
     for limit, key in turns:
         limit.give_back(key)
     return Member(**asdict(actor))
+
+
+def turn_for(request: Request, actor: Actor, action: Action[..., Any]) -> AbstractContextManager[None]:
+    if action.throttle is None or actor.organiser:
+        return nullcontext()
+    limit: Hourly = getattr(throttles(request), action.throttle)
+    return limit.unless_refused(actor.owner)
 
 
 def validation_turn(request: Request, actor: Actor) -> AbstractContextManager[None]:

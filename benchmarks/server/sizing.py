@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 from sqlalchemy import text
 
+from arena.service.access import ORGANISER
 from arena.service.cluster.tokens import issue_token
 from arena.service.ladders import ladders
 from arena.service.operations.backup import back_up
@@ -114,7 +115,7 @@ def main():
         # The stand-in sends one heartbeat, so the lease must outlast the run.
         cluster = stack.enter_context(Cluster(folder, broker, postgres.url(postgres.create_database()), 3_600))
         home, contest = cluster.home, Contest(cluster.home, folder)
-        ladders.change_ladder(home, "main", deals=10, mirror=True)
+        ladders.change_ladder(home, ORGANISER, "main", deals=10, mirror=True)
         contest.fill(4 if options.real else 0)
         cluster.start_server()
         daemons = {"server": cluster.server, "PostgreSQL": postgres.daemon, "RabbitMQ": broker.daemon}

@@ -9,6 +9,7 @@ from sqlalchemy import select, text, update
 from arena.ranking.by_title import lead_in_match
 from arena.records import replay_file
 from arena.referee.playback import Playback
+from arena.service.access import ORGANISER
 from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.reports.history import results_by_title
@@ -41,7 +42,7 @@ def scores_by_the_rules(home, matches, bot):
 @pytest.mark.slow
 def test_the_latest_versions_points_are_split_by_the_title_that_it_began_with(arena_home, tmp_path):
     contest = Contest(home := Home(arena_home), tmp_path)
-    ladders.create_ladder(home, "eight", Rules.preset("classic").with_players(8), deals=6, mirror=False)
+    ladders.create_ladder(home, ORGANISER, "eight", Rules.preset("classic").with_players(8), deals=6, mirror=False)
     for name in "abcdefgh":
         contest.queue(name, "random", ["eight"])
     assert results_by_title(home, "a", "eight").titles == []
@@ -73,7 +74,7 @@ def test_the_latest_versions_points_are_split_by_the_title_that_it_began_with(ar
 @pytest.mark.slow
 def test_matches_from_before_the_upgrade_are_split_too(any_home, tmp_path):
     contest = Contest(any_home, tmp_path)
-    ladders.change_ladder(any_home, "main", deals=3, mirror=True)
+    ladders.change_ladder(any_home, ORGANISER, "main", deals=3, mirror=True)
     contest.fill(style="random")
     contest.play(3)
     rated = select(Match.id, Match.by_title).where(Match.by_title.is_not(None)).order_by(Match.id)

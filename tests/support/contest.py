@@ -105,7 +105,7 @@ class Contest:
     def __init__(self, home, folder):
         self.home = home
         self.folder = folder
-        ladders.change_ladder(home, "main", deals=2, mirror=False)
+        ladders.change_ladder(home, ORGANISER, "main", deals=2, mirror=False)
 
     def queue(self, name, style="lowest", ladders=(), **options):
         return submissions.submit(self.home, write_bot(self.folder, "upload", style), name, ladders, **options)

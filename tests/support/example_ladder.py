@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from arena.service.access import ORGANISER
 from arena.service.bots import submissions
 from arena.service.bots.house import HOUSE_BOTS
 from arena.service.home import Home
@@ -16,7 +17,7 @@ from arena.shipped import example_bots
 def example_ladder(deals: int, mirror: bool) -> Iterator[Home]:
     """The bots still wait for their validation."""
     with TemporaryDirectory() as folder, closing(Home(Path(folder))) as home:
-        ladders.change_ladder(home, "main", deals=deals, mirror=mirror)
+        ladders.change_ladder(home, ORGANISER, "main", deals=deals, mirror=mirror)
         for name in HOUSE_BOTS:
             submissions.submit(home, example_bots()[name])
         yield home

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import update
 
+from arena.service import access
 from arena.service import home as home_module
 from arena.service.accounts import credentials
 from arena.service.home import Home
@@ -106,7 +107,7 @@ def test_a_revoked_token_gets_nothing_from_memory(world):
 
 
 def test_a_deadline_is_seen_to_pass_with_no_commit(world, clock, monkeypatch):
-    deadline = ladders.set_deadline(world.home, "main", "2999-01-01 12:00", "UTC").deadline
+    deadline = ladders.set_deadline(world.home, access.ORGANISER, "main", "2999-01-01 12:00", "UTC").deadline
     client, clock.now = world.site.client(), deadline.timestamp() - 0.001
     assert client.get("/api/v1/ladders/main").json()["accepts_entries"]
     clock.now += 0.002
@@ -118,7 +119,7 @@ def test_on_a_strained_server_only_a_page_that_refreshes_itself_skips_an_update(
     client = world.site.client()
     tag = client.get("/", headers={"X-Refresh": "1"}).headers["etag"]
     poll = {"X-Refresh": "1", "If-None-Match": tag}
-    ladders.set_deadline(world.home, "main", "2999-01-01", "UTC")
+    ladders.set_deadline(world.home, access.ORGANISER, "main", "2999-01-01", "UTC")
     monkeypatch.setattr(caching, "_BURST_SECONDS", -math.inf)
     monkeypatch.setattr(caching, "_MOST_BEHIND_SECONDS", math.inf)
     assert client.get("/", headers=poll).status_code == 304

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from arena.service.access import ORGANISER
 from arena.service.bots import submissions
 from arena.service.ladders import ladders
 from arena.store.base import now
@@ -28,7 +29,7 @@ def arrived(site):
 def let_the_deadline_pass(site):
     # The kernel's clock for a connection ticks every few milliseconds.
     time.sleep(0.05)
-    ladders.set_deadline(site.home, "main", now().isoformat())
+    ladders.set_deadline(site.home, ORGANISER, "main", now().isoformat())
     time.sleep(0.05)
 
 
@@ -90,7 +91,7 @@ def test_an_upload_that_arrived_before_the_season_was_closed_is_in_it(world, slo
         punctual = threads.submit(upload, world.site.client(OWNER), ladder="main")
         wait_until(lambda: arrived(world.site))
         time.sleep(0.05)
-        assert ladders.close_ladder(world.home, "main", 100).state == "closing"
+        assert ladders.close_ladder(world.home, ORGANISER, "main", 100).state == "closing"
         slow_packing.set()
         time.sleep(0.05)
         assert punctual.result().status_code == 202

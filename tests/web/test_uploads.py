@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import pytest
 
+from arena.service import access
 from arena.service.ladders import ladders
 from arena.service.reports import bots
 from arena.store.base import now
@@ -128,17 +129,17 @@ def test_uploads_at_once_are_limited_and_a_dropped_one_frees_its_place(world):
 def test_an_upload_counts_when_its_last_byte_arrives(world):
     with started_upload(world.site, world.site.token(OWNER), {"Content-Length": len(SOURCE)}, SOURCE[:-1]) as slow:
         wait_until(lambda: incoming(world.site))
-        ladders.set_deadline(world.home, "main", now().isoformat(), "Asia/Tokyo")
+        ladders.set_deadline(world.home, access.ORGANISER, "main", now().isoformat(), "Asia/Tokyo")
         slow.send(SOURCE[-1:])
         answer = slow.getresponse()
         assert (answer.status, b"Asia/Tokyo" in answer.read()) == (403, True)
 
 
 def test_an_upload_in_time_is_validated_after_the_deadline(world):
-    ladders.set_deadline(world.home, "main", (now() + timedelta(hours=1)).isoformat())
+    ladders.set_deadline(world.home, access.ORGANISER, "main", (now() + timedelta(hours=1)).isoformat())
     client = world.site.client(OWNER)
     upload(client, client.get("/api/v1/bots/ace/versions/1/source").content, name="punctual")
-    ladders.set_deadline(world.home, "main", now().isoformat())
+    ladders.set_deadline(world.home, access.ORGANISER, "main", now().isoformat())
     world.contest.play(1, "main")
     assert "punctual" in world.contest.board("main")
 

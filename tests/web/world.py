@@ -3,7 +3,7 @@
 from argon2 import PasswordHasher
 from sqlalchemy import update
 
-from arena.service import posts
+from arena.service import access, posts
 from arena.service.access import Actor
 from arena.service.accounts import credentials, invitations, users
 from arena.service.bots.challenges import challenge
@@ -54,8 +54,8 @@ class World:
             session.execute(
                 update(User).values(password_hash=QUICK_HASHER.hash(PASSWORD), assistant=User.name == ASSISTANT)
             )
-        ladders.create_ladder(home, HOSTILE, Rules.preset("party"), deals=1, mirror=False)
-        ladders.create_ladder(home, "empty", Rules.preset("classic"), deals=1, mirror=False)
+        ladders.create_ladder(home, access.ORGANISER, HOSTILE, Rules.preset("party"), deals=1, mirror=False)
+        ladders.create_ladder(home, access.ORGANISER, "empty", Rules.preset("classic"), deals=1, mirror=False)
         contest.queue("ace", "noting", actor=Actor(OWNER))
         contest.queue("broken", "crash", actor=Actor(OWNER))
         contest.queue("bee", "random", actor=Actor(OTHER))

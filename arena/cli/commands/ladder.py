@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.backends.backend import backend
+from arena.cli.calling import call
 from arena.cli.commands.ladder_run import close, run
 from arena.cli.display.output import JsonFlag, activity, print_json, print_table, say
 from arena.cli.options import LimitOption, changed_limits
@@ -80,10 +81,8 @@ def create(
 ) -> None:
     """Create a ladder with its own rules, limits and match length."""
     chosen, limits = resolve_rules(rules, settings, players), changed_limits(limit)
-    home = Home.default()
-    _report(
-        ladders.create_ladder(home, name, chosen, limits, deals, mirror, deadline, time_zone, rating_system), as_json
-    )
+    created = call(ladders.create_ladder, name, chosen, limits, deals, mirror, deadline, time_zone, rating_system)
+    _report(created, as_json)
 
 
 @app.command()
@@ -104,7 +103,7 @@ def change(
         raise ArenaError("Give either --deals or --auto-deals.")
     home = Home.default()
     chosen = resolve_rules(rules, settings, players, base=ladders.get_ladder(home, name).rules)
-    ladders.change_ladder(home, name, chosen, changed_limits(limit), "auto" if auto_deals else deals, mirror)
+    ladders.change_ladder(home, ORGANISER, name, chosen, changed_limits(limit), "auto" if auto_deals else deals, mirror)
     if rating_system:
         with activity("Rating every match"):
             switch_rating_system(home, name, rating_system)
@@ -130,7 +129,7 @@ def deadline(
         raise ArenaError("Give either a time or --clear.")
     home = Home.default()
     if who is None:
-        ladders.set_deadline(home, name, time, time_zone)
+        ladders.set_deadline(home, ORGANISER, name, time, time_zone)
     else:
         set_extension(home, name, who, time, time_zone)
     ladder, extensions = ladders.get_ladder(home, name), list_extensions(home, name)

@@ -13,6 +13,7 @@ from arena.records.errors import ArenaError, PlatformError
 from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.records.text import counted
 from arena.sandbox import sandbox_class
+from arena.service.access import ORGANISER
 from arena.service.cluster.pool_choice import open_pool
 from arena.service.home import Home
 from arena.service.ladders import ladders
@@ -70,7 +71,7 @@ def close(
 ) -> None:
     """End a season: lock the entries, play until each has its minimum of matches, and freeze the standings."""
     home = Home.default()
-    ladder = ladders.close_ladder(home, name, min_matches)
+    ladder = ladders.close_ladder(home, ORGANISER, name, min_matches)
     if wait and ladder.state == "closing":
         tell(f"The entries of {ladder.name} are locked.")
         due = ladders.matches_to_close(home, name)

@@ -3,13 +3,15 @@
 import hashlib
 import secrets
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
+from typing import cast
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, joinedload
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
-from arena.service.access import Actor
+from arena.service.access import Actor, Scope
 from arena.service.accounts.views import NewToken, TokenView
 from arena.service.bots.owners import user_named
 from arena.service.home import Home
@@ -85,7 +87,7 @@ def token_actor(home: Home, token: str) -> Actor | None:
         # Neither a full disk nor another writer may hold a request up. The token's next use is then noted instead.
         with suppress(PlatformError), home.db.write(wait=False) as session:
             session.execute(update(Credential).where(Credential.id == found.id).values(used_at=now()))
-    return actor_for(found.user)
+    return replace(actor_for(found.user), scope=cast(Scope, found.scope))
 
 
 def revoke_secret(home: Home, secret: str) -> None:

@@ -10,6 +10,7 @@ from arena.records.jobs import Outcome, Voided
 from arena.records.program import SandboxKind
 from arena.sandbox import sandbox_class
 from arena.sandbox.bundles import pack
+from arena.service.access import ORGANISER
 from arena.service.bots.house import HOUSE_BOTS
 from arena.service.bots.submissions import submit
 from arena.service.bots.versions import bot_named
@@ -101,7 +102,7 @@ def _ladder_for(home: Home, digests: set[str]) -> str:
         with home.db.read() as session:
             if ladders[name].accepts_entries and ladders[name].deadline is None and not session.scalar(select(others)):
                 return ladders[name].name
-    return create_ladder(home, name, Rules.preset("classic")).name
+    return create_ladder(home, ORGANISER, name, Rules.preset("classic")).name
 
 
 def _entered(home: Home, example: str, digest: str, ladder: str) -> int:

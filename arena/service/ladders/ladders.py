@@ -1,15 +1,19 @@
 """Creates, changes and closes ladders."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
+from pydantic import Field
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session, object_session
 
 from arena.ranking.rating import RatingSystemName
+from arena.records.base import RulesField
 from arena.records.errors import ArenaError, NotAllowedError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
+from arena.service.access import Actor
+from arena.service.actions import Role, action, note
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline
 from arena.service.ladders.entries import RANKED, end_holds, owes_matches
@@ -27,6 +31,9 @@ from arena_sdk.president import PRESETS, Rules, RulesError
 
 DEFAULT_MIN_MATCHES = 40
 _MOST_MIN_MATCHES = 1_000_000
+
+ChangedLimits = Annotated[dict[str, Any] | None, Field(description="Those to change, such as move_ms")]
+Deadline = Annotated[str | None, Field(description="Such as 2027-03-01 17:00, in `time_zone`")]
 
 
 def find_ladder(session: Session, name: str | None) -> Ladder:
@@ -65,33 +72,39 @@ def ladder_names(home: Home) -> list[str]:
         return list(session.scalars(select(Ladder.name).order_by(Ladder.state == LadderState.CLOSED, Ladder.id)))
 
 
+@action("ladders.create", Role.ORGANISER, "POST /ladders", status=201)
 def create_ladder(
     home: Home,
+    actor: Actor,
     name: str,
-    rules: Rules,
-    limits: dict[str, Any] | None = None,
-    deals: int | None = None,
+    rules: RulesField | None = None,
+    limits: ChangedLimits = None,
+    deals: Annotated[int | None, Field(description="In each leg. By default, the ladder chooses")] = None,
     mirror: bool = True,
-    deadline: str | None = None,
+    deadline: Deadline = None,
     time_zone: str | None = None,
     rating_system: RatingSystemName | None = None,
 ) -> LadderView:
-    """`limits` holds only those that differ from the arena's settings. With no `deals`, the ladder chooses."""
-    ladder = new_ladder(home.settings, clean_name(name, "ladder"), rules, limits or {}, deals, mirror, rating_system)
+    """Create a ladder. By default, it has the classic rules."""
+    name, rules = clean_name(name, "ladder"), rules or Rules.preset("classic")
+    ladder = new_ladder(home.settings, name, rules, limits or {}, deals, mirror, rating_system)
     ladder.deadline, ladder.time_zone = read_deadline(deadline, time_zone)
     with home.db.write() as session:
         if session.scalar(select(exists().where(Ladder.key == ladder.key))):
             raise ArenaError(f"There is already a ladder named {ladder.name!r}.")
         session.add(ladder)
         session.flush()
+        note(session, ladder.name, new={"rules": preset_name(rules) or "custom", **ladder.limits, **_deadline(ladder)})
         return _view(session, home.settings, ladder)
 
 
+@action("ladders.change", Role.ORGANISER, "POST /ladders/{name}/change")
 def change_ladder(
     home: Home,
+    actor: Actor,
     name: str,
-    rules: Rules | None = None,
-    limits: dict[str, Any] | None = None,
+    rules: RulesField | None = None,
+    limits: ChangedLimits = None,
     deals: int | Literal["auto"] | None = None,
     mirror: bool | None = None,
 ) -> LadderView:
@@ -100,6 +113,7 @@ def change_ladder(
         ladder = find_ladder(session, name)
         if ladder.state != LadderState.OPEN:
             raise NotAllowedError(f"The ladder {ladder.name!r} is {ladder.state}, and can no longer be changed.")
+        old = _terms(home.settings, ladder)
         if rules is not None and rules != Rules.from_stored(ladder.rules):
             if session.scalar(select(exists().where(Entry.ladder_id == ladder.id, Entry.state != EntryState.FAILED))):
                 raise NotAllowedError(
@@ -111,18 +125,23 @@ def change_ladder(
             ladder.auto_deals = deals == "auto"
             ladder.deals = DEFAULT_DEALS if deals == "auto" else checked_deals(deals)
         ladder.mirror = ladder.mirror if mirror is None else mirror
+        note(session, ladder.name, old=old, new=_terms(home.settings, ladder))
         return _view(session, home.settings, ladder)
 
 
-def set_deadline(home: Home, name: str, deadline: str | None, time_zone: str | None = None) -> LadderView:
-    """Lock the entries from a moment such as `2027-03-01 17:00`, in `time_zone`. None takes the deadline away."""
+@action("ladders.deadline", Role.ORGANISER, "POST /ladders/{name}/deadline")
+def set_deadline(home: Home, actor: Actor, name: str, deadline: Deadline, time_zone: str | None = None) -> LadderView:
+    """Lock the entries from a moment on. A deadline of null takes it away."""
     with home.db.write() as session:
         ladder = find_ladder(session, name)
+        old = _deadline(ladder)
         ladder.deadline, ladder.time_zone = read_deadline(deadline, time_zone)
+        note(session, ladder.name, old=old, new=_deadline(ladder))
         return _view(session, home.settings, ladder)
 
 
-def close_ladder(home: Home, name: str, min_matches: int = DEFAULT_MIN_MATCHES) -> LadderView:
+@action("ladders.close", Role.ORGANISER, "POST /ladders/{name}/close")
+def close_ladder(home: Home, actor: Actor, name: str, min_matches: int = DEFAULT_MIN_MATCHES) -> LadderView:
     """Lock the entries. A scheduler then plays until each has `min_matches`, and freezes the standings."""
     if not 0 <= min_matches <= _MOST_MIN_MATCHES:
         raise ArenaError(f"The minimum of matches must be from 0 to {_MOST_MIN_MATCHES:,}.")
@@ -133,7 +152,17 @@ def close_ladder(home: Home, name: str, min_matches: int = DEFAULT_MIN_MATCHES) 
         ladder.state, ladder.min_matches = LadderState.CLOSING, min_matches
         ladder.locked_at = ladder.locked_at or now()
         freeze_if_played_out(session, ladder)
+        note(session, ladder.name, new={"min_matches": min_matches})
         return _view(session, home.settings, ladder)
+
+
+def _terms(settings: Settings, ladder: Ladder) -> dict[str, Any]:
+    length = {"deals": "auto" if ladder.auto_deals else ladder.deals, "mirror": ladder.mirror}
+    return {**ladder.rules, **dict(ladder_limits(settings, ladder)), **length}
+
+
+def _deadline(ladder: Ladder) -> dict[str, str | None]:
+    return {"deadline": deadline_text(ladder.deadline, ladder.time_zone) if ladder.deadline else None}
 
 
 def freeze_if_played_out(session: Session, ladder: Ladder) -> None:

@@ -14,7 +14,7 @@ from arena.service.ladders import ladders
 from arena.service.ladders.time_zones import zone_choices, zone_label
 from arena.service.reports.status import status
 from arena.service.scheduling.ratings import switch_rating_system
-from arena.web.dependencies import CurrentHome, Organiser, require_organiser
+from arena.web.dependencies import CurrentActor, CurrentHome, Organiser, require_organiser
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, OptionalNumber, OptionalText, Text
 from arena.web.rendering import redirect, render
@@ -69,6 +69,7 @@ def ladders_page(request: Request, home: CurrentHome, organiser: Organiser) -> R
 def create_ladder(
     request: Request,
     home: CurrentHome,
+    actor: CurrentActor,
     limits: FormLimits,
     rules: FormRules,
     name: Text = "",
@@ -78,7 +79,7 @@ def create_ladder(
     deadline: OptionalText = None,
     time_zone: OptionalText = None,
 ) -> Response:
-    ladder = ladders.create_ladder(home, name, rules, limits, deals, mirror, deadline, time_zone, rating_system)
+    ladder = ladders.create_ladder(home, actor, name, rules, limits, deals, mirror, deadline, time_zone, rating_system)
     return redirect(request, link("organiser", "ladders", ladder.name), f"The ladder {ladder.name} is open.")
 
 
@@ -105,12 +106,13 @@ def ladder_page(request: Request, home: CurrentHome, name: str) -> Response:
 def change_ladder(
     request: Request,
     home: CurrentHome,
+    actor: CurrentActor,
     name: str,
     limits: FormLimits,
     deals: OptionalNumber = None,
     mirror: Checkbox = False,
 ) -> Response:
-    ladder = ladders.change_ladder(home, name, None, limits, "auto" if deals is None else deals, mirror)
+    ladder = ladders.change_ladder(home, actor, name, None, limits, "auto" if deals is None else deals, mirror)
     return redirect(request, link("organiser", "ladders", ladder.name), "The changes hold from the next match.")
 
 
@@ -123,14 +125,15 @@ def change_ratings(
 
 
 @router.post("/ladders/{name}/rules")
-def change_rules(request: Request, home: CurrentHome, name: str, rules: FormRules) -> Response:
-    return redirect(request, link("ladders", ladders.change_ladder(home, name, rules).name, "rules"))
+def change_rules(request: Request, home: CurrentHome, actor: CurrentActor, name: str, rules: FormRules) -> Response:
+    return redirect(request, link("ladders", ladders.change_ladder(home, actor, name, rules).name, "rules"))
 
 
 @router.post("/ladders/{name}/deadline")
 def set_deadline(
     request: Request,
     home: CurrentHome,
+    actor: CurrentActor,
     name: str,
     deadline: OptionalText = None,
     time_zone: OptionalText = None,
@@ -138,7 +141,7 @@ def set_deadline(
 ) -> Response:
     if not (deadline or clear):
         raise ArenaError("Choose a date and a time.")
-    ladder = ladders.set_deadline(home, name, None if clear else deadline, time_zone)
+    ladder = ladders.set_deadline(home, actor, name, None if clear else deadline, time_zone)
     notice = "The deadline is set." if ladder.deadline else "The ladder has no deadline."
     return redirect(request, link("organiser", "ladders", ladder.name), notice)
 
@@ -155,9 +158,13 @@ def extend(
 
 @router.post("/ladders/{name}/close")
 def close_ladder(
-    request: Request, home: CurrentHome, name: str, min_matches: Number = ladders.DEFAULT_MIN_MATCHES
+    request: Request,
+    home: CurrentHome,
+    actor: CurrentActor,
+    name: str,
+    min_matches: Number = ladders.DEFAULT_MIN_MATCHES,
 ) -> Response:
-    ladder = ladders.close_ladder(home, name, min_matches)
+    ladder = ladders.close_ladder(home, actor, name, min_matches)
     return redirect(request, link("ladders", ladder.name), "The entries are locked.")
 
 

@@ -117,7 +117,7 @@ def test_quotas_count_bots_and_bytes(contest):
 
 
 def test_the_time_of_receipt_counts_for_a_deadline(contest):
-    ladder = ladders.set_deadline(contest.home, "main", "2020-03-01 17:00", "europe/paris")
+    ladder = ladders.set_deadline(contest.home, ORGANISER, "main", "2020-03-01 17:00", "europe/paris")
     assert (ladder.deadline, ladder.time_zone) == (datetime(2020, 3, 1, 16, tzinfo=UTC), "Europe/Paris")
     assert contest.submit("prompt", received_at=ladder.deadline).accepted
     with pytest.raises(NotAllowedError, match="passed at 2020-03-01 17:00 Europe/Paris"):
@@ -126,7 +126,9 @@ def test_the_time_of_receipt_counts_for_a_deadline(contest):
 
 @pytest.mark.slow
 def test_a_bot_is_validated_and_rated_for_each_ladder(contest):
-    ladders.create_ladder(contest.home, "party", Rules.preset("party", players=5), {"move_ms": 50}, 1, mirror=False)
+    ladders.create_ladder(
+        contest.home, ORGANISER, "party", Rules.preset("party", players=5), {"move_ms": 50}, 1, mirror=False
+    )
     passed = contest.submit("one", ladders=["main", "party"])
     assert [validation.ladder for validation in passed.validations] == ["main", "party"]
     contest.play(3, "party")
@@ -136,7 +138,7 @@ def test_a_bot_is_validated_and_rated_for_each_ladder(contest):
 
 @pytest.mark.slow
 def test_an_upload_goes_to_the_ladders_that_its_bot_is_on(local_contest):
-    ladders.create_ladder(local_contest.home, "party", Rules.preset("party"))
+    ladders.create_ladder(local_contest.home, ORGANISER, "party", Rules.preset("party"))
     local_contest.submit("one", ladders=["party"])
     assert [entry.ladder for entry in local_contest.submit("one").entries] == ["party"]
     assert [entry.ladder for entry in local_contest.submit("two").entries] == ["main"]

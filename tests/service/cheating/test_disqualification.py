@@ -1,7 +1,7 @@
 import pytest
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
-from arena.service.access import STRANGER
+from arena.service.access import ORGANISER, STRANGER
 from arena.service.bots import participation
 from arena.service.cheating.disqualification import disqualify, reinstate
 from arena.service.ladders import ladders
@@ -37,7 +37,7 @@ def finished(contest, name="cup"):
 
 def test_the_rest_of_a_closed_ladder_move_up_and_undoing_it_restores_every_figure(contest):
     contest.play(8)
-    ladders.close_ladder(contest.home, "main", 0)
+    ladders.close_ladder(contest.home, ORGANISER, "main", 0)
     before = contest.board("main")
     first, *rest = before
     disqualify(contest.home, first, REASON, ladder="main")
@@ -55,7 +55,7 @@ def test_it_neither_plays_nor_comes_back_as_a_new_version_and_a_ladder_closes_wi
     participation.enable_bot(contest.home, "bot0")
     with pytest.raises(NotAllowedError, match="disqualified from the ladder 'main': It copied"):
         contest.queue("bot0")
-    ladders.close_ladder(contest.home, "main", 3)
+    ladders.close_ladder(contest.home, ORGANISER, "main", 3)
     contest.play(10, "main")
     assert {bot for match in contest.matches(purpose="ladder") for bot in match.bots} == {
         f"bot{n}" for n in (1, 2, 3, 4)

@@ -57,7 +57,7 @@ run(Gated())
 @pytest.fixture(scope="module")
 def shared_cluster(rabbitmq, tmp_path_factory):
     with Cluster(tmp_path_factory.mktemp("cluster"), rabbitmq, lease_seconds=6, settings=SETTINGS) as cluster:
-        ladders.change_ladder(cluster.home, "main", deals=1, mirror=False)
+        ladders.change_ladder(cluster.home, ORGANISER, "main", deals=1, mirror=False)
         cluster.start_server()
         yield cluster
 

@@ -56,7 +56,7 @@ def test_a_user_and_a_team_never_share_a_name(course):
 def test_a_members_extension_holds_for_the_team_alone_and_ends(course):
     with pytest.raises(ArenaError, match="no deadline to extend"):
         set_extension(course.home, "main", "ada", "2999-01-01", "UTC")
-    ladders.set_deadline(course.home, "main", "2020-01-01 17:00", "Europe/Paris")
+    ladders.set_deadline(course.home, ORGANISER, "main", "2020-01-01 17:00", "Europe/Paris")
     with pytest.raises(ArenaError, match="must end after 2020-01-01 17:00 Europe/Paris"):
         set_extension(course.home, "main", "ada", "2019-01-01")
     set_extension(course.home, "main", "ada", "2999-01-01 12:00")
@@ -74,7 +74,7 @@ def test_a_members_extension_holds_for_the_team_alone_and_ends(course):
 
 
 def test_only_the_organiser_submits_late_and_it_is_on_the_record(course):
-    ladders.set_deadline(course.home, "main", "2020-01-01", "UTC")
+    ladders.set_deadline(course.home, ORGANISER, "main", "2020-01-01", "UTC")
     for actor in (CAT, Actor("tess", assistant=True)):
         with pytest.raises(NotAllowedError, match="Only the organiser"):
             course.queue("cub", actor=actor, late=True)

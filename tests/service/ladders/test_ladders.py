@@ -19,7 +19,7 @@ def test_closing_locks_the_entries_plays_the_minimum_and_freezes(contest):
     contest.fill(6)
     contest.play(10)
     contest.queue("bot0")
-    assert ladders.close_ladder(contest.home, "main", min_matches=9).state == "closing"
+    assert ladders.close_ladder(contest.home, ORGANISER, "main", min_matches=9).state == "closing"
     with pytest.raises(NotAllowedError, match="entries are locked"):
         contest.queue("late", ladders=["main"])
     contest.play(None)
@@ -36,7 +36,7 @@ def test_closing_locks_the_entries_plays_the_minimum_and_freezes(contest):
 def test_a_benched_bot_does_not_hold_up_the_close(local_contest):
     local_contest.fill(3)
     local_contest.submit("faulty", "sly")
-    ladders.close_ladder(local_contest.home, "main", min_matches=8)
+    ladders.close_ladder(local_contest.home, ORGANISER, "main", min_matches=8)
     local_contest.play(None)
     assert ladders.get_ladder(local_contest.home, "main").state == "closed"
     assert local_contest.board()["faulty"].matches < 8
@@ -44,23 +44,23 @@ def test_a_benched_bot_does_not_hold_up_the_close(local_contest):
 
 @pytest.mark.slow
 def test_the_next_season_becomes_the_default(local_contest):
-    ladders.create_ladder(local_contest.home, "spring", Rules.preset("classic"))
+    ladders.create_ladder(local_contest.home, ORGANISER, "spring", Rules.preset("classic"))
     assert ladders.get_ladder(local_contest.home).name == "main"
-    ladders.close_ladder(local_contest.home, "main")
+    ladders.close_ladder(local_contest.home, ORGANISER, "main")
     assert ladders.get_ladder(local_contest.home).name == "spring"
 
 
 def test_rules_are_fixed_once_a_bot_has_entered(local_contest):
-    assert ladders.change_ladder(local_contest.home, "main", Rules.preset("office")).preset == "office"
+    assert ladders.change_ladder(local_contest.home, ORGANISER, "main", Rules.preset("office")).preset == "office"
     local_contest.submit("one")
     with pytest.raises(NotAllowedError, match="rules are fixed"):
-        ladders.change_ladder(local_contest.home, "main", Rules.preset("party"))
-    assert ladders.change_ladder(local_contest.home, "main", limits={"move_ms": 30}).limits.move_ms == 30
+        ladders.change_ladder(local_contest.home, ORGANISER, "main", Rules.preset("party"))
+    assert ladders.change_ladder(local_contest.home, ORGANISER, "main", limits={"move_ms": 30}).limits.move_ms == 30
 
 
 @pytest.mark.slow
 def test_house_bots_fill_the_largest_table_and_are_never_listed(contest):
-    ladders.create_ladder(contest.home, "big", Rules.preset("classic", players=10), deals=1, mirror=False)
+    ladders.create_ladder(contest.home, ORGANISER, "big", Rules.preset("classic", players=10), deals=1, mirror=False)
     contest.submit("alone", ladders=["big"])
     contest.play(2)
     assert [sum(name.startswith("house:") for name in match.bots) for match in contest.matches()] == [9, 9]
@@ -69,7 +69,7 @@ def test_house_bots_fill_the_largest_table_and_are_never_listed(contest):
 
 @pytest.mark.slow
 def test_ladders_take_turns(local_contest):
-    ladders.create_ladder(local_contest.home, "second", Rules.preset("classic"), deals=1, mirror=False)
+    ladders.create_ladder(local_contest.home, ORGANISER, "second", Rules.preset("classic"), deals=1, mirror=False)
     local_contest.submit("one", ladders=["main", "second"])
     local_contest.play(6)
     assert sorted(match.ladder for match in local_contest.matches()) == ["main"] * 3 + ["second"] * 3

@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import update
 
+from arena.service.access import ORGANISER
 from arena.service.ladders import ladders
 from arena.service.ladders.pace import SHORT_AT_FIRST
 from arena.service.reports.status import status
@@ -63,7 +64,7 @@ def test_a_settled_ladder_plays_when_asked_to_when_closing_and_with_the_setting_
         assert LadderPlay(home.settings).next_job(session)
         session.rollback()
     home.settings = usual
-    ladders.close_ladder(home, "main", min_matches=7)
+    ladders.close_ladder(home, ORGANISER, "main", min_matches=7)
     assert len(play_until_it_rests(local_contest)) == 2
     assert ladders.get_ladder(home).state == "closed"
 
@@ -72,7 +73,7 @@ def test_a_ladder_of_quick_bots_lengthens_its_rated_matches_and_their_bank(local
     home = local_contest.home
     local_contest.fill()
     local_contest.play(SHORT_AT_FIRST - 1)
-    assert ladders.change_ladder(home, "main", deals="auto").rated_deals == 10
+    assert ladders.change_ladder(home, ORGANISER, "main", deals="auto").rated_deals == 10
 
     def next_length():
         ((_, task),) = local_contest.run(LadderPlay(home.settings, matches=1)).started
@@ -84,5 +85,5 @@ def test_a_ladder_of_quick_bots_lengthens_its_rated_matches_and_their_bank(local
     with home.db.write() as session:
         session.execute(update(Ladder).values(deal_ms=60_000))
     assert ladders.get_ladder(home).rated_deals == 10
-    ladders.change_ladder(home, "main", deals=3)
+    ladders.change_ladder(home, ORGANISER, "main", deals=3)
     assert next_length() == (3, 2_000)

@@ -10,6 +10,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from arena.cli.display.log_format import configure_logs
+from arena.service.access import ORGANISER
 from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.operations import upkeep
@@ -42,7 +43,7 @@ def own_logging():
 @pytest.mark.slow
 def test_the_metrics_count_what_happened(contest):
     name = 'a "quoted" {ladder}'
-    ladders.create_ladder(contest.home, name, Rules.preset("classic"))
+    ladders.create_ladder(contest.home, ORGANISER, name, Rules.preset("classic"))
     contest.submit("good")
     contest.submit("bad", "crash")
     contest.play(2)

@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from arena.records.errors import ArenaError
+from arena.service.access import ORGANISER
 from arena.service.accounts.extensions import set_extension
 from arena.service.ladders.ladders import set_deadline
 from arena.service.tournaments.creation import start_tournament
@@ -110,7 +111,7 @@ submission_2:
 @zipped_or_not
 def test_gradescope(home, tmp_path, suffix):
     enrol(home, "Name,SID,Email,Team\nAda Abara,417,,\nZoë Brandt,00418,,Blue\nCai Chen,00419,CAI@example.edu,Blue\n")
-    set_deadline(home, "main", "2020-03-01 17:00", "UTC")
+    set_deadline(home, ORGANISER, "main", "2020-03-01 17:00", "UTC")
     set_extension(home, "main", "Blue", "2020-03-01 21:00")
     sent = {
         "submission_metadata.yml": GRADESCOPE_METADATA,

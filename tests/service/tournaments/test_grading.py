@@ -1,7 +1,7 @@
 import pytest
 
 from arena.records.errors import ArenaError
-from arena.service.access import STRANGER, Actor
+from arena.service.access import ORGANISER, STRANGER, Actor
 from arena.service.ladders.ladders import set_deadline
 from arena.service.scheduling.agendas import Requests
 from arena.service.tournaments.agenda import TournamentPlay, retry_tournament
@@ -120,7 +120,7 @@ def test_a_gauntlet_from_a_ladder_knows_who_was_late_and_who_was_broken(local_co
     contest.queue("ace", actor=Actor("aabara"))
     contest.queue("oops", "crash", actor=Actor("aabara"))
     contest.queue("cub", "crash", actor=Actor("cchen"))
-    set_deadline(home, "main", "2020-01-01", "UTC")
+    set_deadline(home, ORGANISER, "main", "2020-01-01", "UTC")
     contest.submit("zed", owner="zbrandt", late=True)
     found = grade(contest, marks=SCHEME)
     assert {name: (row.student_id, row.mark) for name, row in found.items()} == {

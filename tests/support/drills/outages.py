@@ -12,6 +12,7 @@ from sqlalchemy import select, text
 from arena.records import replay_file
 from arena.referee.verify import verify
 from arena.sandbox.containers.engine import OWNER_LABEL
+from arena.service.access import ORGANISER
 from arena.service.ladders import ladders
 from arena.service.reports.leaderboard import leaderboard
 from arena.service.scheduling.ratings import rebuild_ratings
@@ -51,14 +52,14 @@ class Drill:
             self.report(f"After {self._rated()} matches: {failure.__doc__}")
             failure()
         self._play_until(self._rated() + 1)
-        ladders.close_ladder(self.home, "main", matches)
+        ladders.close_ladder(self.home, ORGANISER, "main", matches)
         self._play_until(matches)
         wait_for(lambda: ladders.get_ladder(self.home, "main").state == "closed", "the last matches", 300)
         statuses = [worker.stop(signal.SIGTERM) for worker in self.workers.values()]
         return self._problems(matches) + [f"A worker ended with status {status}." for status in statuses if status]
 
     def _begin(self):
-        ladders.change_ladder(self.home, "main", deals=2, mirror=False)
+        ladders.change_ladder(self.home, ORGANISER, "main", deals=2, mirror=False)
         with self.home.db.write() as session:
             for statement in _AUDIT:
                 session.execute(text(statement))

@@ -8,6 +8,7 @@ from sqlalchemy import delete, update
 
 from arena.records.errors import ArenaError
 from arena.service import posts
+from arena.service.access import ORGANISER
 from arena.service.home import Home
 from arena.service.ladders.ladders import create_ladder
 from arena.service.tournaments.publishing import hold_results, publish_tournament
@@ -87,7 +88,7 @@ def test_a_site_for_members_is_archived_only_when_asked(start_site, tmp_path):
 
 @pytest.mark.slow
 def test_the_front_page_passes_over_a_ladder_with_no_bots(local_contest, tmp_path):
-    create_ladder(local_contest.home, "autumn", Rules())
+    create_ladder(local_contest.home, ORGANISER, "autumn", Rules())
     local_contest.submit("acorn", ladders=["autumn"])
     write_archive(local_contest.home, tmp_path / "site", 1)
     front = (tmp_path / "site" / "index.html").read_text("utf-8")

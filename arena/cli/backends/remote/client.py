@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from time import sleep
 from typing import Any, TypeVar
@@ -129,6 +130,11 @@ class Client:
             return NotAllowedError(f"{detail} Run: {command('login', self.url)}")
         kinds = {403: NotAllowedError, 404: NotFoundError}
         return PlatformError(detail) if response.is_server_error else kinds.get(status, ArenaError)(detail)
+
+
+@cache
+def client_for(login: Login) -> Client:
+    return Client(login)
 
 
 def _seconds_to_wait(response: httpx.Response) -> int | None:

@@ -14,7 +14,7 @@ from arena.service.home import Home
 _FILE = "login.json"
 
 
-class Login(BaseModel):
+class Login(BaseModel, frozen=True):
     url: str
     token: str | None = None
     # A token that the user made on the site may be in use elsewhere, so logging out leaves it alone.

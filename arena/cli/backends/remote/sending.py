@@ -1,0 +1,51 @@
+"""Sends an action's request to a server, with its files, and reads the result."""
+
+import json
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, TypeVar, cast, get_args, get_origin
+
+from arena.cli.backends.remote.client import Client, path
+from arena.service.actions import Action
+from arena.service.settings import checked
+from arena.service.views import Page
+
+_Result = TypeVar("_Result")
+
+
+def send(client: Client, action: Action[..., _Result], values: Mapping[str, Any]) -> _Result:
+    request = checked(action.request, {key: values[key] for key in action.request.model_fields if key in values})
+    fields = request.model_dump(mode="json", exclude_unset=True)
+    route = path(*(fields.pop(part[1:-1]) if part[0] == "{" else part for part in action.path[1:].split("/")))
+    if action.method == "GET" and get_origin(action.result) is list:
+        return cast(_Result, list(client.pages(Page[get_args(action.result)[0]], route, **fields)))  # type: ignore[misc]
+    with ExitStack() as stack:
+        if action.files:
+            files = [
+                (name, _opened(stack, source))
+                for name in action.files
+                for source in ([values[name]] if isinstance(values.get(name), Path) else values.get(name) or ())
+            ]
+            response = client.send(action.method, route, data={"json": json.dumps(fields)}, files=files)
+        elif action.method in ("GET", "DELETE"):
+            response = client.send(action.method, route, fields)
+        else:
+            response = client.send(action.method, route, json=fields)
+    return cast(_Result, None if action.result is None else client.read(action.result, response))
+
+
+def _opened(stack: ExitStack, source: Path) -> tuple[str, Any]:
+    """A file with its name. A folder travels as a zip."""
+    source = source.resolve()
+    if not source.is_dir():
+        return f"{source.parent.name}/{source.name}", stack.enter_context(source.open("rb"))
+    packed = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for file in sorted(source.rglob("*")):
+            if file.is_file() and not file.is_symlink():
+                archive.write(file, file.relative_to(source))
+    packed.seek(0)
+    return f"{source.name}.zip", packed

@@ -1,0 +1,84 @@
+"""Reads the request of an action that takes files. The body may be large, so the sender's role is checked first."""
+
+import json
+import shutil
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+from typing import Any, get_origin
+
+from fastapi import Request
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData, UploadFile
+
+from arena.records.errors import ArenaError
+from arena.service.actions import Action
+from arena.service.names import usable_name
+from arena.web.dependencies import CurrentActor, CurrentHome
+from arena.web.middleware import allow_body
+
+_MOST_BYTES = 4 * 2**30
+_MOST_FILES = 2_000
+# So many characters fit in a file's name, even at four bytes each.
+_LONGEST_FILE_NAME = 60
+
+
+def sent_with_files(action: Action[..., Any]) -> Callable[..., AsyncIterator[dict[str, Any]]]:
+    """A dependency that gives the request's values, with a path for each file. The files last as long as the request.
+
+    The body is a form with a field for each parameter. A field named `json` may hold any of those that are not files.
+    """
+
+    async def read(request: Request, home: CurrentHome, actor: CurrentActor) -> AsyncIterator[dict[str, Any]]:
+        action.require(actor)
+        allow_body(request, _MOST_BYTES)
+        with home.blobs.scratch() as scratch:
+            if request.headers.get("content-type", "").startswith("application/json"):
+                raise ArenaError("This takes files, so send it as a form. With curl: -F NAME=VALUE -F NAME=@FILE")
+            async with request.form(max_files=_MOST_FILES) as form:
+                values = _text_values(action, form) | await run_in_threadpool(_saved_files, action, form, scratch)
+            yield values
+
+    return read
+
+
+def _text_values(action: Action[..., Any], form: FormData) -> dict[str, Any]:
+    """Without the fields that were left empty."""
+    values: dict[str, Any] = {}
+    for name, field in action.request.model_fields.items():
+        if texts := [text.strip() for text in form.getlist(name) if isinstance(text, str) and text.strip()]:
+            lines = [line.strip() for text in texts for line in text.splitlines() if line.strip()]
+            values[name] = lines if _is_list(field.annotation) else texts[-1]
+    try:
+        values |= dict(json.loads(str(form.get("json", "{}"))))
+    except (ValueError, TypeError, RecursionError):
+        raise ArenaError("The field json must hold a JSON object.") from None
+    if unknown := (values.keys() | form.keys() - {"json", "csrf", *action.files}) - action.request.model_fields.keys():
+        raise ArenaError(f"There is no field named {str(min(unknown, key=str))[:100]!r}.")
+    return values
+
+
+def _saved_files(action: Action[..., Any], form: FormData, scratch: Path) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    for name in action.files:
+        sent = [each for each in form.getlist(name) if isinstance(each, UploadFile) and each.filename]
+        paths = [_saved(each, scratch / f"{name}-{number}") for number, each in enumerate(sent)]
+        if paths:
+            values[name] = paths if _is_list(action.parameters[name].annotation) else paths[-1]
+        elif action.parameters[name].default is action.parameters[name].empty:
+            raise ArenaError("Choose a file first.")
+    return values
+
+
+def _saved(sent: UploadFile, folder: Path) -> Path:
+    # A lone bot.py is named after its folder, so the sender may give that too.
+    *parents, name = (sent.filename or "").split("/")
+    path = folder / usable_name((parents or ["bot"])[-1][:_LONGEST_FILE_NAME]) / usable_name(name[-_LONGEST_FILE_NAME:])
+    path.parent.mkdir(parents=True)
+    with path.open("wb") as file:
+        shutil.copyfileobj(sent.file, file)
+    return path
+
+
+def _is_list(annotation: Any) -> bool:
+    origin = get_origin(annotation)
+    return isinstance(origin, type) and issubclass(list, origin)
