@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tarfile
@@ -107,6 +108,18 @@ def run_script(name, *arguments, home, code=None):
 def answers(lines, home, code=None):
     (home.parent / "position.json").write_text(json.dumps(_POSITION))
     return json.loads(run_script("run_commands.py", *lines, home=home, code=code))
+
+
+def filled(sheet, home, code=None):
+    """The sheet, with the marks of the tournament that it is named after.
+
+    A release that had no marks has a scheme beside the sheet, and the first release that had them filled it in.
+    """
+    scheme, copy = sheet.with_suffix(".scheme"), home.parent / f"{sheet.stem}.marked.csv"
+    lines = [f"tournament marks {sheet.stem} {scheme.read_text().strip()}"] if scheme.exists() else []
+    lines.append(shlex.join(["tournament", "export", sheet.stem, "--sheet", str(sheet), "--csv", str(copy)]))
+    answers(lines, home, code)
+    return copy.read_bytes()
 
 
 def public_names(home, code=None):

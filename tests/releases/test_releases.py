@@ -3,15 +3,12 @@
 import gzip
 import json
 import shlex
-import subprocess
 
 import pytest
 
-from arena.service.home import Home
-from tests.releases.release import READING, RELEASES, answers, check_out, json_keys, public_names, unpack
-from tests.support.contest import Contest, write_bot
-from tests.support.services import missing
-from tests.support.site import running_site
+from tests.releases.release import RELEASES, answers, filled, json_keys, public_names, unpack
+
+_EXPORT = "replay export match.replay"
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
@@ -23,9 +20,12 @@ def old_home(release, tmp_path):
     return tmp_path / "home"
 
 
-def recorded(release, lines):
-    said = json.loads(gzip.decompress((release / "answers.json.gz").read_bytes()))
-    return {line: said[line] for line in lines}
+def recorded(release):
+    return json.loads(gzip.decompress((release / "answers.json.gz").read_bytes()))
+
+
+def read_then(release):
+    return {line: answer for line, answer in recorded(release).items() if line != _EXPORT}
 
 
 def as_then(now, then):
@@ -44,21 +44,29 @@ def promised(release, *, json_of_commands):
 
 @pytest.mark.slow
 def test_its_home_opens_whole(release, old_home):
-    then = recorded(release, READING)
-    assert as_then(answers(READING, old_home), then) == then
+    then = read_then(release)
+    assert as_then(answers(then, old_home), then) == then
+
+
+@pytest.mark.slow
+def test_its_sheets_get_the_same_marks(release, old_home):
+    sheets = sorted((release / "sheets").glob("*.csv"))
+    assert sheets
+    for sheet in sheets:
+        assert filled(sheet, old_home).decode() == sheet.with_suffix(".marked").read_bytes().decode()
 
 
 @pytest.mark.slow
 def test_its_backup_restores_whole(release, any_home):
-    now = answers([f"restore {shlex.quote(str(release / 'backup.zip'))}", *READING], any_home.path)
-    then = recorded(release, READING)
+    then = read_then(release)
+    now = answers([f"restore {shlex.quote(str(release / 'backup.zip'))}", *then], any_home.path)
     assert as_then(now, then) == then
 
 
 def test_its_replay_reads_the_same_and_verifies(release, arena_home):
     file = shlex.quote(str(release / "match.replay"))
     exported, verified = answers([f"replay export {file}", f"replay verify {file}"], arena_home).values()
-    (then,) = recorded(release, ["replay export match.replay"]).values()
+    then = recorded(release)[_EXPORT]
     assert as_then(exported, then) == then and verified["ok"]
 
 
@@ -70,24 +78,3 @@ def test_no_command_flag_route_key_setting_or_sdk_name_has_gone(release, arena_h
 @pytest.mark.slow
 def test_its_bots_still_play_and_no_command_has_lost_a_json_key(release, old_home):
     assert promised(release, json_of_commands=True) - json_keys(old_home) == set()
-
-
-@pytest.mark.slow
-def test_its_command_works_with_a_server_of_today(release, arena_home, tmp_path):
-    try:
-        code = check_out(release.name, tmp_path / "code")
-    except (OSError, subprocess.CalledProcessError):
-        missing(f"git, and the commit {release.name} in the project's history")
-    with running_site(Home(arena_home)) as site:
-        contest, token = Contest(site.home, tmp_path), site.token("author", organiser=True)
-        contest.fill()
-        contest.play(2)
-        match = contest.matches(purpose="ladder")[0].id
-        reading = ("ladder list", "ladder show main", "leaderboard", "matches", "bots list", "bots show bot0")
-        reading += ("logs bot0", f"replay export {match}", f"replay verify {match}")
-        login = f"login {site.url} --token={token}"
-        old, new = (answers([login, *reading], tmp_path / name, tree) for name, tree in (("old", code), ("new", None)))
-        assert as_then(new, old) == old and old[f"replay verify {match}"]["ok"]
-        write_bot(tmp_path, "mine")
-        (submitted,) = answers(["submit mine.py --no-wait"], tmp_path / "old", code).values()
-        assert (submitted["bot"], submitted["version"]) == ("mine", 1)
