@@ -49,7 +49,7 @@ def test_an_engine_that_stops_voids_the_match_and_is_swept_when_it_is_back(proxy
 
 
 @pytest.mark.docker
-@pytest.mark.parametrize("how", ["shut down", "removed"])
+@pytest.mark.parametrize("how", ["shut down", "removed", "stopped"])
 def test_a_bot_that_is_killed_from_outside_did_not_crash(api, proxy, in_docker, how):
     program = build(in_docker, SLEEPER).program
 
@@ -58,6 +58,8 @@ def test_a_bot_that_is_killed_from_outside_did_not_crash(api, proxy, in_docker, 
         if how == "shut down":
             proxy.stop_listening()
             api.kill(bot.id, "SIGTERM")
+        elif how == "stopped":
+            api.stop(bot.id)
         else:
             api.remove_container(bot.id, force=True)
         with pytest.raises(PlatformError):
@@ -68,6 +70,18 @@ def test_a_bot_that_is_killed_from_outside_did_not_crash(api, proxy, in_docker, 
 
     with seat_socket(in_docker) as address:
         asyncio.run(lose(address))
+
+
+@pytest.mark.docker
+def test_docker_kill_voids_the_match(api, in_docker):
+    program = build(in_docker, {"bot.py": BOT.replace("return", "import time; time.sleep(600); return")}).program
+
+    def kill(event):
+        if event.kind.startswith("deal"):
+            api.kill(*containers_of(owner_of(in_docker)))
+
+    with pytest.raises(PlatformError, match="stopped from outside"):
+        match(in_docker, [program], sink=kill)
 
 
 @pytest.mark.docker

@@ -4,6 +4,7 @@ import functools
 import http.server
 import io
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -76,7 +77,15 @@ def wheels(tmp_path):
 class Index(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):
         self.server.paths.append(self.path)
-        return self.send_error(self.server.error) if self.server.error else super().do_GET()
+        trouble = self.server.error if self.path.endswith(self.server.ending) else None
+        if isinstance(trouble, int):
+            return self.send_error(trouble)
+        if trouble == "slow":
+            return time.sleep(3)
+        if trouble == "cut":
+            with self.send_head() as body:
+                return self.wfile.write(body.read(100))
+        return None if trouble == "dropped" else super().do_GET()
 
     def log_message(self, *_):
         pass
@@ -87,7 +96,7 @@ def index(tmp_path):
     """Serves each folder of `index.root` as a package's page."""
     root = tmp_path / "index"
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Index, directory=root)) as server:
-        server.root, server.paths, server.error = root, [], None
+        server.root, server.paths, server.error, server.ending = root, [], None, ""
         server.url = f"http://arena:hunter2@127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server
@@ -126,11 +135,20 @@ def test_no_package_runs_code_or_chooses_its_own_source(new_sandbox, index, tmp_
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("status", [503, 401])
-def test_an_index_that_fails_is_our_fault(new_sandbox, index, status):
-    index.error = status
-    with pytest.raises(PlatformError, match="index does not answer"):
-        build(new_sandbox("none", package_index=index.url), {"bot.py": BOT, "requirements.txt": "deck"})
+@pytest.mark.parametrize(
+    ("ending", "trouble"),
+    [
+        *(("/", each) for each in (503, 401, "cut", "dropped")),
+        *((".whl", each) for each in (503, 429, 404, "cut", "slow")),
+    ],
+)
+def test_an_index_that_fails_is_our_fault(new_sandbox, index, ending, trouble):
+    make_wheel(index.root / "deck", "deck", "1.0")
+    index.ending, index.error = ending, trouble
+    sandbox = new_sandbox("none", package_index=index.url, build_seconds=3 if trouble == "slow" else 600)
+    with pytest.raises(PlatformError, match="Could not install the requirements") as failure:
+        build(sandbox, {"bot.py": "import deck\n" + BOT, "requirements.txt": "deck"})
+    assert "hunter2" not in str(failure.value)
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@ import asyncio
 import threading
 from concurrent.futures import Future, wait
 from contextlib import closing, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -93,8 +94,17 @@ class ContainerBot:
                 state = api.inspect_container(self.id)["State"]
         if state["Status"] not in ("exited", "stopped"):  # Podman has both.
             raise PlatformError("A bot's container was removed from outside while it played.")
+        if self._was_sent_a_signal(state["StartedAt"]):
+            raise PlatformError("A bot's container was stopped from outside while it played.")
         status = state["ExitCode"]
         return Exit(status, out_of_memory=status != 0 and (state["OOMKilled"] or self._was_killed_for_memory(status)))
+
+    def _was_sent_a_signal(self, started: str) -> bool:
+        """As by `docker kill` or `docker stop`. The status cannot tell, since a bot may choose its own."""
+        times = (started, self._engine.info()["SystemTime"])
+        since, until = (f"{datetime.fromisoformat(each).timestamp():.6f}" for each in times)
+        with self._engine.calling("tell how a bot ended") as api:
+            return bool(list(api.events(since, until, {"container": self.id, "event": "kill"})))
 
     def _was_killed_for_memory(self, status: int) -> bool:
         """On cgroup v2 an engine misses some of these kills. The only other sender of SIGKILL is the bot itself."""

@@ -100,7 +100,8 @@ class BotImages:
             layer.add_zip(artifact, ROOT)
             to_compile = [PACKAGES, BOT] if imported > _WORTH_COMPILING else []
             config = {"Labels": {_RUNTIME_LABEL: runtime}}
-            self._maker.extend(runtime, layer, self.name(program.artifact), config, to_compile)
+            parent = self._runtimes.parent_for(layer, runtime)
+            self._maker.extend(parent, layer, self.name(program.artifact), config, to_compile)
 
     def _tag_as_ours(self, image: str, artifact: str) -> None:
         with self._engine.calling("tag an image") as api:

@@ -87,6 +87,13 @@ def image_making_container(image: str, command: Sequence[str], owner: str) -> di
     return container | {"User": "0:0"}
 
 
+def installing_container(image: str, script: str, owner: str) -> dict[str, Any]:
+    """A container in which our own script installs system packages. It has a network, so no bot's file may be in it."""
+    container = image_making_container(image, ["sh", "-c", script], owner)
+    container["HostConfig"] |= {"NetworkMode": "default", "CapDrop": []}
+    return container | {"NetworkDisabled": False}
+
+
 def referee_container(
     image: str, volumes: Sequence[str], owner: str, info: Mapping[str, Any], *, reads_cpu: bool
 ) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.records.errors import PlatformError
-from arena.sandbox.containers.confinement import image_making_container
+from arena.sandbox.containers.confinement import image_making_container, installing_container
 from arena.sandbox.containers.engine import OWNER_LABEL, Engine, error_in
 from arena.sandbox.containers.layers import Layer
 from arena.sandbox.owners import Owner
@@ -53,12 +53,25 @@ class ImageMaker:
         command = ["python3", "-I", "-B", "-c", _COMPILE, str(seconds), *compile_folders]
         labels = {**config.get("Labels", {}), OWNER_LABEL: ""}
         repository, _, tag = name.rpartition(":")
-        with self._container(parent, command) as container, self._engine.calling("make an image", slow=True) as api:
+        making = image_making_container(parent, command, self._owner.id)
+        with self._container(making) as container, self._engine.calling("make an image", slow=True) as api:
             api.put_archive(container, "/", layer.chunks())
             if compile_folders:
                 api.start(container)
                 api.wait(container, timeout=api.timeout + seconds)
             api.commit(container, repository, tag, conf={**config, "Labels": labels, "Entrypoint": []})
+
+    def extend_by_script(self, parent: str, script: str, name: str) -> None:
+        """Make the image `name` by running a shell script of ours in `parent`, with a network."""
+        repository, _, tag = name.rpartition(":")
+        with (
+            self._container(installing_container(parent, script, self._owner.id)) as container,
+            self._engine.calling("make an image", slow=True) as api,
+        ):
+            api.start(container)
+            if api.wait(container, timeout=api.timeout)["StatusCode"] != 0:
+                raise PlatformError(api.logs(container, tail=1).decode(errors="replace").strip().rstrip("."))
+            api.commit(container, repository, tag, conf={"Labels": {OWNER_LABEL: ""}, "Entrypoint": []})
 
     def import_base(self, layer: Layer, name: str, environment: Sequence[str]) -> None:
         repository, _, tag = name.rpartition(":")
@@ -72,7 +85,9 @@ class ImageMaker:
     def ask_python(self, image: str, script: str) -> str:
         """What `script` prints when the image's Python runs it."""
         with (
-            self._container(image, ["python3", "-I", "-c", script]) as container,
+            self._container(
+                image_making_container(image, ["python3", "-I", "-c", script], self._owner.id)
+            ) as container,
             self._engine.calling("run python3 in the base image") as api,
         ):
             api.start(container)
@@ -83,9 +98,8 @@ class ImageMaker:
         return str(printed)
 
     @contextmanager
-    def _container(self, image: str, command: Sequence[str]) -> Iterator[str]:
+    def _container(self, config: dict[str, Any]) -> Iterator[str]:
         self._owner.folder()
-        config = image_making_container(image, command, self._owner.id)
         with self._engine.calling("create a container") as api:
             container = api.create_container_from_config(config)["Id"]
         try:

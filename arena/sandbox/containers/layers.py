@@ -6,13 +6,14 @@ A container's root is read-only, so without bytecode every leg would compile eve
 import importlib.util
 import io
 import marshal
+import mmap
 import os
 import stat
 import sys
 import tarfile
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -64,6 +65,14 @@ class Layer:
 
     def add_folder(self, path: str, mode: int = 0o755) -> None:
         self._add(path, tarfile.DIRTYPE, mode)
+
+    def links_to(self, libraries: Iterable[str]) -> list[str]:
+        """Those of these shared libraries that a compiled file names. There, names lie between zero bytes."""
+        self._file.flush()
+        if not self._added:
+            return []
+        with mmap.mmap(self._file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            return [name for name in libraries if content.find(b"\0%s\0" % name.encode(), 0) >= 0]
 
     def chunks(self) -> Iterator[bytes]:
         """End the tar, and read it."""

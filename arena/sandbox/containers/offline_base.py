@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from arena.records.errors import DockerUnavailableError
+from arena.sandbox.containers import system_libraries
 from arena.sandbox.containers.layers import Layer
 
 ENVIRONMENT = ("PATH=/usr/local/bin:/usr/bin:/bin", "LD_LIBRARY_PATH=/usr/local/lib", "LANG=C.UTF-8")
@@ -20,7 +21,7 @@ _LEFT_OUT = re.compile(
 )
 # What manylinux wheels and ordinary executables expect of any Linux.
 _COMMON_LIBRARIES = (
-    *("libstdc++.so.6", "libgcc_s.so.1", "libgomp.so.1", "libatomic.so.1", "libz.so.1", "libexpat.so.1"),
+    *system_libraries.PACKAGES,
     *("libm.so.6", "libmvec.so.1", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libutil.so.1", "libresolv.so.2"),
 )
 # Enough for a start-up script, and for simple steps in a Dockerfile.
@@ -31,7 +32,9 @@ _PASSWD = b"root:x:0:0::/root:/bin/sh\nnobody:x:65534:65534::/tmp:/bin/sh\n"
 def identity() -> str:
     """Changes when the base would."""
     interpreter = _interpreter()
-    return f"{sys.version} {interpreter} {interpreter.stat().st_mtime_ns} {Path(__file__).read_text('utf-8')}"
+    folders = [Path("/usr/lib64"), Path("/usr/lib"), *Path("/usr/lib").glob("*-linux-*")]
+    present = [name for name in _COMMON_LIBRARIES if any((folder / name).exists() for folder in folders)]
+    return f"{sys.version} {interpreter} {interpreter.stat().st_mtime_ns} {present} {Path(__file__).read_text('utf-8')}"
 
 
 def pack_base(layer: Layer) -> None:

@@ -16,9 +16,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from arena.records.errors import DockerUnavailableError, PlatformError, SubmissionError
-from arena.sandbox.containers import offline_base
+from arena.sandbox.containers import offline_base, system_libraries
 from arena.sandbox.containers.engine import Engine
 from arena.sandbox.containers.image_maker import STANDARD_LIBRARY, ImageMaker
+from arena.sandbox.containers.layers import Layer
 from arena.sandbox.containers.libraries import BOT, PYTHON_PATH, SDK, add_libraries
 from arena.sandbox.host_cache import host_cache
 from arena.sandbox.packages.target import TargetPlatform
@@ -29,7 +30,7 @@ from arena_sdk import examples
 REPOSITORY = "president-arena"
 
 _LAYOUT_VERSION = 2
-_LIBRARIES_VERSION = 3
+_LIBRARIES_VERSION = 4
 _ASK_TARGET = "import json, platform; print(json.dumps([platform.python_version(), *platform.libc_ver()]))"
 
 
@@ -49,6 +50,7 @@ class Runtimes:
         self._packed_base = packed_base_name()
         self._names: dict[str | None, str] = {}
         self._targets: dict[str, TargetPlatform] = {}
+        self._missing: dict[str, list[str]] = {}
 
     def expected(self, name: str | None) -> str:
         """The image's name, with no call to the engine after the first."""
@@ -79,6 +81,19 @@ class Runtimes:
 
     def target(self, name: str | None) -> TargetPlatform:
         return self._target(self._base(self._runtime(name)))
+
+    def parent_for(self, layer: Layer, image: str) -> str:
+        """`image`, or one made from it that also has the system's libraries which the layer's files need."""
+        if not (needed := layer.links_to(system_libraries.PACKAGES)):
+            return image
+        image_id = (self._engine.find_image(image) or {}).get("Id", image)
+        if image_id not in self._missing:
+            self._missing[image_id] = system_libraries.missing_from(self._maker, image)
+        if not (lacking := [name for name in needed if name in self._missing[image_id]]):
+            return image
+        fuller = f"{REPOSITORY}/system:{_key(image_id, lacking)}"
+        self.once(fuller, lambda: system_libraries.install(self._maker, image, fuller, lacking, offline=is_offline()))
+        return fuller
 
     def _runtime(self, name: str | None) -> Runtime:
         if name is not None and name not in self._settings.runtimes:
@@ -132,7 +147,7 @@ class Runtimes:
                 raise PlatformError(f"Could not make the runtime {name or 'image'}. {error}\n{error.log}") from error
             if base != self._packed_base:  # The official images leave their bytecode out.
                 sources.insert(0, STANDARD_LIBRARY)
-            self._maker.extend(base, layer, image, {}, sources)
+            self._maker.extend(self.parent_for(layer, base), layer, image, {}, sources)
 
     def once(self, image: str, make: Callable[[], None]) -> None:
         """Call `make` if the image is missing, and no other process is making it."""

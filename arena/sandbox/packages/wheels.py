@@ -14,24 +14,22 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
+import psutil
 from packaging.utils import canonicalize_name
 
 from arena.records.errors import PlatformError, SubmissionError
 from arena.sandbox.host_failures import tells_of_full_disk
+from arena.sandbox.packages import guarded_pip
 from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.settings import MB, SandboxSettings
 
 PROTOBUF_FLOOR = "6.31.1"
 """The oldest protobuf that the SDK's generated code runs on. A test keeps them equal."""
 
-_GUARDED_PIP = Path(__file__).with_name("guarded_pip.py")
 _LOG_BYTES = 64 * 1024
 _POLL_SECONDS = 0.5
 # pip holds a wheel, and then its files, before it moves them into place.
 _SCRATCH_PER_BYTE_INSTALLED = 2
-_INDEX_TROUBLE = re.compile(
-    r"Retrying \(Retry|Could not fetch URL (?!.*404)|HTTP error 5\d\d|ReadTimeoutError|IncompleteRead"
-)
 _OTHER_WHEEL = re.compile(r"-(win_amd64|macosx_[\w.]+)\.whl")
 _INDEX_ADDRESSES = re.compile(r"^Looking in (indexes|links):.*\n|\w+://\S*/", re.MULTILINE)
 
@@ -100,7 +98,7 @@ def _sdk_needs() -> list[str]:
 def _arguments(target: TargetPlatform, settings: SandboxSettings) -> list[str]:
     foreign = target != TargetPlatform.host()
     arguments = [json.dumps(target.markers() if foreign else {}), "install", "--only-binary=:all:", "--no-compile"]
-    arguments += ["--target=packages", "--requirement=requirements.txt", "--constraint=sdk.txt", "--log=debug.txt"]
+    arguments += ["--target=packages", "--requirement=requirements.txt", "--constraint=sdk.txt"]
     arguments += ["--no-input", "--no-user", "--no-color", "--progress-bar=off", "--retries=2", "--no-warn-conflicts"]
     arguments += ["--disable-pip-version-check", "--no-cache-dir"]
     if foreign:
@@ -125,7 +123,7 @@ def _environment(scratch: Path, settings: SandboxSettings) -> dict[str, str]:
 
 def _run_pip(arguments: list[str], scratch: Path, target: TargetPlatform, settings: SandboxSettings) -> str:
     deadline = time.monotonic() + settings.build_seconds
-    command = [sys.executable, "-I", "-u", str(_GUARDED_PIP), *arguments]
+    command = [sys.executable, "-I", "-u", guarded_pip.__file__, *arguments]
     with (scratch / "output.txt").open("wb") as output:
         pip = subprocess.Popen(
             command,
@@ -142,7 +140,11 @@ def _run_pip(arguments: list[str], scratch: Path, target: TargetPlatform, settin
             if _size(scratch) > (settings.max_requirements_mb * _SCRATCH_PER_BYTE_INSTALLED + 1) * MB:
                 raise _too_large(settings, _log(scratch))
             if pip.returncode is None and time.monotonic() > deadline:
-                _blame_the_platform(scratch)
+                _check_disk_and_index(scratch)
+                if 2 * sum(psutil.Process(pip.pid).cpu_times()[:2]) < settings.build_seconds:
+                    raise PlatformError(
+                        "Could not install the requirements: the package index or this machine is slow."
+                    )
                 raise SubmissionError(
                     f"Installing the requirements took more than {settings.build_seconds:,} s.", _log(scratch)
                 )
@@ -151,19 +153,20 @@ def _run_pip(arguments: list[str], scratch: Path, target: TargetPlatform, settin
         pip.wait()
     log = _log(scratch)
     if pip.returncode != 0:
-        _blame_the_platform(scratch)
+        _check_disk_and_index(scratch)
+        if not (scratch / guarded_pip.UNSATISFIABLE).exists():
+            raise PlatformError(f"Could not install the requirements, as a download or pip failed: {_last_error(log)}")
         if missing := re.search(r"No matching distribution found for (.+)", log):
             raise NoWheelError(missing[1].strip(), target, log)
         raise SubmissionError(_explain(log), log)
     return log
 
 
-def _blame_the_platform(scratch: Path) -> None:
-    """pip reports an index that is down as a package that does not exist. Only its debug log tells them apart."""
+def _check_disk_and_index(scratch: Path) -> None:
     log = _tail(scratch / "output.txt")
     if tells_of_full_disk(log) or shutil.disk_usage(scratch).free < MB:
         raise PlatformError("Could not install the requirements: the disk is full.")
-    if _INDEX_TROUBLE.search(log + _tail(scratch / "debug.txt")):
+    if (scratch / guarded_pip.INDEX_FAILED).exists():
         raise PlatformError("Could not install the requirements: the package index does not answer.")
 
 
@@ -171,8 +174,12 @@ def _explain(log: str) -> str:
     if "ResolutionImpossible" in log:
         needs = " and ".join(_sdk_needs())
         return f"The requirements conflict with each other or with the SDK's {needs}. See the log."
-    errors = re.findall(r"^ERROR: (.+)", log, re.MULTILINE)
-    return f"The requirements could not be installed: {errors[-1] if errors else 'see the log.'}"
+    return f"The requirements could not be installed: {_last_error(log)}"
+
+
+def _last_error(log: str) -> str:
+    errors: list[str] = re.findall(r"^(?:ERROR|error): (.+)", log, re.MULTILINE)
+    return errors[-1] if errors else "pip did not say why."
 
 
 def _too_large(settings: SandboxSettings, log: str) -> SubmissionError:
@@ -189,8 +196,6 @@ def _log(scratch: Path) -> str:
 
 
 def _tail(path: Path) -> str:
-    if not path.exists():
-        return ""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _LOG_BYTES))
         return file.read().decode(errors="replace")

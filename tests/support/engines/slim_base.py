@@ -1,4 +1,7 @@
-"""A stand-in for the official slim Python image: this interpreter, with ordinary file modes and no bytecode."""
+"""A stand-in for the official slim Python image: this interpreter, with ordinary file modes and no bytecode.
+
+Like that image it has no libgomp where programs look. This machine's is in /var/cache.
+"""
 
 import secrets
 import stat
@@ -15,6 +18,9 @@ from arena.sandbox.containers.layers import Layer
 class _SourcesOnly(Layer):
     def add_module(self, path, source):
         self.add_file(path, source)
+
+    def add_file(self, path, source):
+        super().add_file(path.replace("/usr/local/lib/libgomp", "/var/cache/libgomp"), source)
 
 
 @contextmanager
