@@ -24,13 +24,12 @@ def without_clutter(paths: Collection[str]) -> list[str]:
     if len({path.partition("/")[0] for path in paths} - _NAMES) == 1:
         # `python -m venv .` makes the bot's own folder an environment.
         environments = {folder for folder in environments if "/" in folder}
-    return [
-        path
-        for path in paths
-        if _NAMES.isdisjoint(path.split("/"))
-        and not path.rpartition("/")[2].startswith("._")
-        and environments.isdisjoint(parents(path))
-    ]
+    return [path for path in paths if not is_clutter(path) and environments.isdisjoint(parents(path))]
+
+
+def is_clutter(path: str) -> bool:
+    """By its name alone."""
+    return not _NAMES.isdisjoint(path.split("/")) or path.rpartition("/")[2].startswith("._")
 
 
 def build_products(paths: Collection[str]) -> set[str]:

@@ -11,7 +11,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,9 +26,12 @@ from arena.sandbox.settings import MB, SandboxSettings
 # Clutter such as a virtual environment does not count towards the limits, but looking through it must end.
 _LISTED_PER_FILE_ALLOWED = 20
 _LONGEST_ZIP_INDEX = 32 * MB
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RecursionError, ValueError)
+DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RecursionError, ValueError)
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 _UNREAD_FORMATS = {b"Rar!": "a RAR archive", b"7z\xbc\xaf": "a 7-Zip archive", b"\x28\xb5\x2f\xfd": "a Zstandard file"}
+
+Place = Callable[[str], str]
+"""Gives the path that a name in an archive stands for, or refuses it."""
 
 
 @dataclass(frozen=True)
@@ -64,15 +67,15 @@ class Source:
 
 
 class ZipSource(Source):
-    def __init__(self, file: "_ShortReads", settings: SandboxSettings) -> None:
+    def __init__(self, file: "_ShortReads", settings: SandboxSettings, place: Place) -> None:
         self._zip = zipfile.ZipFile(file)
         self.packed_size = os.fstat(file.fileno()).st_size
-        super().__init__(self._list(), settings)
+        super().__init__(self._list(place), settings)
 
-    def _list(self) -> Iterator[UploadedFile]:
+    def _list(self, place: Place) -> Iterator[UploadedFile]:
         for info in self._zip.infolist():
             name, guessed = _zip_name(info)
-            path = clean_path(name)
+            path = place(name)
             if not path or info.filename.endswith(("/", "\\")):
                 continue
             if info.flag_bits & 1:
@@ -90,13 +93,15 @@ class ZipSource(Source):
 
 
 class TarSource(Source):
-    def __init__(self, tar: tarfile.TarFile, path: Path, scratch: Path, settings: SandboxSettings) -> None:
+    def __init__(
+        self, tar: tarfile.TarFile, path: Path, scratch: Path, settings: SandboxSettings, place: Place
+    ) -> None:
         self._tar, self.scratch = tar, scratch
         self._copies: dict[int, Path] = {}
         self.packed_size = path.stat().st_size
-        super().__init__(self._list(settings), settings)
+        super().__init__(self._list(settings, place), settings)
 
-    def _list(self, settings: SandboxSettings) -> Iterator[UploadedFile]:
+    def _list(self, settings: SandboxSettings, place: Place) -> Iterator[UploadedFile]:
         for count, member in enumerate(self._tar):
             if count >= settings.max_files * _LISTED_PER_FILE_ALLOWED:
                 raise too_many_files(settings)
@@ -105,13 +110,13 @@ class TarSource(Source):
                     f"The archive unpacks to too much: the limit is {settings.max_unpacked_mb:,} MB for a bot's files, "
                     f"and {settings.max_image_mb:,} MB for an image."
                 )
-            path = clean_path(member.name)
+            path = place(member.name)
             if not path:
                 continue
             if member.issym():
                 yield UploadedFile(path, 0, member, member.linkname)
             elif member.islnk():
-                target = posixpath.relpath(f"/{clean_path(member.linkname)}", posixpath.dirname(f"/{path}"))
+                target = posixpath.relpath(f"/{place(member.linkname)}", posixpath.dirname(f"/{path}"))
                 yield UploadedFile(path, 0, member, target)
             elif member.isreg():
                 yield UploadedFile(path, member.size, member, guessed_name=_is_guess(member.name))
@@ -146,12 +151,12 @@ def too_many_files(settings: SandboxSettings) -> SubmissionError:
 
 
 @contextmanager
-def open_source(path: Path, scratch: Path, settings: SandboxSettings) -> Iterator[Source]:
+def open_source(path: Path, scratch: Path, settings: SandboxSettings, place: Place = clean_path) -> Iterator[Source]:
     """The source at `path`, known by its content. Damage met inside the block is a `SubmissionError` too."""
     try:
         with ExitStack() as stack:
-            yield _open(path, scratch, settings, stack)
-    except (*_DAMAGE, NotImplementedError) as error:
+            yield _open(path, scratch, settings, place, stack)
+    except (*DAMAGE, NotImplementedError) as error:
         raise SubmissionError(f"The archive is damaged or cut short ({error}). Make it again.") from error
     except OSError as error:
         if error.errno in (None, errno.EINVAL):  # How gzip, bz2 and a seek to a false offset fail.
@@ -161,7 +166,7 @@ def open_source(path: Path, scratch: Path, settings: SandboxSettings) -> Iterato
         raise
 
 
-def _open(path: Path, scratch: Path, settings: SandboxSettings, stack: ExitStack) -> Source:
+def _open(path: Path, scratch: Path, settings: SandboxSettings, place: Place, stack: ExitStack) -> Source:
     if path.is_dir():
         return Source(_walk(path, scratch), settings)
     status = path.stat()
@@ -177,11 +182,11 @@ def _open(path: Path, scratch: Path, settings: SandboxSettings, stack: ExitStack
     with path.open("rb") as file:
         head = file.read(512)
     if head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return ZipSource(stack.enter_context(_ShortReads(path)), settings)
+        return ZipSource(stack.enter_context(_ShortReads(path)), settings, place)
     if head.startswith(COMPRESSED) or head[257:262] == b"ustar":
         try:
             tar = tarfile.TarFile(fileobj=decompressed(stack.enter_context(path.open("rb"))), tarinfo=WaryTarInfo)
-            return TarSource(tar, path, scratch, settings)
+            return TarSource(tar, path, scratch, settings, place)
         except tarfile.ReadError as error:
             raise SubmissionError("The archive is damaged or cut short, or holds no tar. Make it again.") from error
     if known := _UNREAD_FORMATS.get(head[:4]):

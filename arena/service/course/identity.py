@@ -19,6 +19,7 @@ class Identity(Record):
     github: str = ""
     canvas: str = ""
     moodle: str = ""
+    brightspace: str = ""
 
     @property
     def label(self) -> str:
@@ -26,7 +27,7 @@ class Identity(Record):
 
     @property
     def best_id(self) -> str:
-        return self.student_id or self.canvas or self.moodle or self.github
+        return self.student_id or self.canvas or self.moodle or self.brightspace or self.github
 
     def known(self) -> dict[str, Any]:
         return self.model_dump(exclude_defaults=True)

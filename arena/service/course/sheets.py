@@ -1,42 +1,26 @@
-"""Finds the students in a table: a roster, a Canvas gradebook or a Moodle grading worksheet."""
+"""Finds the students in a table: a roster, or a course site's sheet."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from arena.records.errors import ArenaError
+from arena.service.course.headings import LONGEST_FACT, ColumnQuestionError, Table, clean, known_columns, same_title
 from arena.service.course.identity import Identity, squashed
-from arena.service.course.tables import Grid, readings
+from arena.service.course.sites import PLAIN, SITES
+from arena.service.course.sites.site import Site
+from arena.service.course.tables import TITLE_ROWS, Rows, read_table
 
-SheetKind = Literal["canvas", "moodle", "other"]
-
-# For each fact, the headings that hold it, the most trusted first. Moodle writes them in its user's language.
-_HEADINGS = {
-    "student_id": "SIS User ID, student id, student number, student no, SID, ID number, matriculation number, "
-    "Matrikelnummer, ID-Nummer, numéro d'identification, número de ID, user id, identifier, ID",
-    "email": "email, email address, mail, E-Mail-Adresse, adresse de courriel, dirección de correo",
-    "login": "SIS Login ID, login id, username, login, NetID, user, account, Anmeldename",
-    "github": "github_username, GitHub, GitHub login",
-    "canvas": "canvas_user_id",
-    "name": "student, full name, student name, name, vollständiger Name, nom complet, nombre completo",
-    "first": "first name, given name, forename, first, Vorname, prénom, nombre",
-    "last": "last name, surname, family name, last, Nachname, nom de famille, nom, apellidos, apellido(s)",
-    "team": "team, team name, group_name, group, Gruppe, groupe, grupo",
-    "role": "role",
-}
-_KNOWN = {fact: [squashed(heading) for heading in headings.split(",")] for fact, headings in _HEADINGS.items()}
-_MOODLE_IDENTIFIERS = {"identifier", "id", "identifiant", "identificador"}
-_MOODLE_STATUS = {"status", "statut", "estado"}
-_NOT_FACTS = ("team", "role")
-_PARTICIPANT = re.compile(r"[^\W\d_][^\d]{3,30}?(\d+)")
-_NO_TEAM = {"", "defaultgroup", "standardgruppe", "groupepardefaut", "grupopordefecto", "none", "na"}
-_NO_STUDENT = {"pointspossible", "studenttest", "teststudent", "total", "totals"}
-_EMPTY = {"-", "–", "n/a", "#n/a", "null"}
+_IDS = ("student_id", "email", "login", "github", "canvas")
+_NAMING = {*_IDS, "name", "first", "last", "moodle"}
+_NO_TEAM = {"none", "na"}
+_STUDENT_ROLES = {"", "student", "studentenrollment", "learner", "participant", "teilnehmerin", "studierende"}
+_STUDENT_ROLES |= {"studentin", "etudiant", "etudiante", "estudiante"}
+_TOTALS = {"total", "totals"}
+_EMPTY = {"-", "–", "n/a", "#n/a"}
 # A spreadsheet shows a long number like this, and then saves what it shows.
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
-_TITLE_ROWS = 20
+_FORMATTED = re.compile(r"\d+[.,]0+|\d{1,3}([,. ]\d{3})+")
 
 
 @dataclass(frozen=True)
@@ -48,102 +32,123 @@ class Student:
 
 
 @dataclass(frozen=True)
-class Sheet:
-    grid: Grid
-    header: int
-    kind: SheetKind
-    own_columns: set[int]
-    """Those that say who a student is."""
+class Sheet(Table):
+    site: Site
     students: list[Student]
     skipped: list[str]
     """Those whose role is not a student's."""
 
     @property
-    def headings(self) -> list[str]:
-        return [_clean(cell) for cell in self.grid.rows[self.header]]
+    def kind(self) -> str:
+        return self.site.key if self.site.key in ("canvas", "moodle") else "other"
+
+    @property
+    def own_columns(self) -> set[int]:
+        """Those that say who a student is."""
+        return set(self.columns.values())
 
 
-def read_sheet(data: bytes) -> Sheet:
-    candidates = [
-        (grid, index, _columns(row)) for grid in readings(data) for index, row in enumerate(grid.rows[:_TITLE_ROWS])
-    ]
-    grid, header, columns = max(candidates, key=lambda each: len(each[2]), default=(Grid([]), 0, {}))
-    if not columns.keys() - _NOT_FACTS:
-        raise ArenaError("No column names the students. The file needs a heading such as Name, Email or Student ID.")
-    headings = dict(columns)
-    kind = _kind(grid, header, columns)
-    students, skipped = [], []
-    for index in range(header + 1, len(grid.rows)):
-        row = grid.rows[index]
-        if any(cell.strip() for cell in row[len(grid.rows[header]) :]) and grid.lines:
-            raise ArenaError(f"Row {index + 1} has more cells than there are headings. Put quotes round its text.")
-        facts = {fact: _clean(row[column]) if column < len(row) else "" for fact, column in columns.items()}
-        person = _person(facts, index)
-        # Canvas has rows about its assignments, such as Points Possible, and they have no id.
-        about_columns = (kind == "canvas" and person.known().keys() <= {"name"}) or _columns(row) == headings
-        if about_columns or not squashed(person.label) or squashed(person.name) in _NO_STUDENT:
+def read_sheet(data: bytes, named: Mapping[str, str] | None = None) -> Sheet:
+    """`named` has the heading of each fact whose column somebody pointed out."""
+    site, table = _recognised(data, named or {})
+    students, skipped, roles = [], [], dict[str, None]()
+    for index in table.below:
+        facts = _facts(table, index)
+        if facts is None or (facts := site.read_row(facts)) is None:
             continue
-        if squashed(facts.get("role", "")) not in ("", "student", "studentenrollment", "learner"):
-            skipped.append(f"{person.label} ({facts['role']})")
+        person = _person(facts, index)
+        if not squashed(person.label) or (squashed(person.name) in _TOTALS and len(person.known()) == 1):
+            continue
+        if squashed(role := facts.get("role", "")) not in _STUDENT_ROLES:
+            skipped.append(f"{person.label} ({role})")
+            roles[role] = None
             continue
         team = facts.get("team")
         students.append(Student(index, person, "" if team and squashed(team) in _NO_TEAM else team))
+    if skipped and not students:
+        raise ColumnQuestionError(
+            f"Nobody in the file has a role that is known as a student's. Its roles are: {', '.join(roles)}. "
+            "If all of them are students, say that no column holds the role, as in --heading role=",
+            table.headings,
+        )
     if not students:
         raise ArenaError("The file has headings, but no student below them.")
-    return Sheet(grid, header, kind, set(columns.values()), students, skipped)
+    return Sheet(table.grid, table.header, table.columns, site, students, skipped)
 
 
-def _clean(cell: str) -> str:
-    shown = "".join(char for char in unicodedata.normalize("NFC", cell) if unicodedata.category(char) != "Cf")
-    # `="007"` and `'007` are how people keep a spreadsheet from reading an id as a number.
-    text = " ".join(shown.split()).removeprefix('="').strip('"').removeprefix("'")
-    return "" if text.casefold() in _EMPTY else text
+def _recognised(data: bytes, named: Mapping[str, str]) -> tuple[Site, Table]:
+    def fit(row: Sequence[str]) -> tuple[int, int]:
+        known = len(_named_columns(row, named)) + len(known_columns(row))
+        # Where no heading is known, the widest row is the likeliest to hold them.
+        return known, sum(bool(cell.strip()) for cell in row) if not known else 0
+
+    def best_fit(rows: Rows) -> tuple[int, int]:
+        return max(map(fit, rows), default=(0, 0))
+
+    grid = read_table(data, best_fit)
+    if not any(map(any, grid.rows)):
+        raise ArenaError("No column names the students, as the file is empty.")
+    header = max(range(min(len(grid.rows), TITLE_ROWS)), key=lambda index: fit(grid.rows[index]))
+    table = Table(grid, header, known_columns(grid.rows[header]))
+    site, columns = next(((each, own) for each in SITES if (own := each.sheet_columns(table))), (PLAIN, table.columns))
+    chosen, choices = _named_columns(grid.rows[header], named), [each for each in table.headings if each]
+    if lost := [heading for fact, heading in named.items() if heading and fact not in chosen]:
+        raise ColumnQuestionError(f"No column is headed {lost[0]!r}. The headings are: {', '.join(choices)}", choices)
+    columns = {fact: at for fact, at in columns.items() if fact not in named and at not in chosen.values()} | chosen
+    table = Table(grid, header, columns)
+    problem = site.unknown_columns(table, named) if columns.keys() & _NAMING else "No column names the students."
+    if problem:
+        raise ColumnQuestionError(
+            f"{problem} Say which column is which, as in --heading name=HEADING or --heading student_id=HEADING. "
+            f"The headings seem to be: {', '.join(choices[:40])}",
+            choices,
+        )
+    return site, table
 
 
-def _columns(row: Sequence[str]) -> dict[str, int]:
-    headings = [squashed(cell) for cell in row]
-    columns = {}
-    for fact, known in _KNOWN.items():
-        if found := [headings.index(heading) for heading in known if heading in headings]:
-            columns[fact] = found[0]
-    return columns
+def _named_columns(row: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
+    headings = list(enumerate(clean(cell[:LONGEST_FACT]) for cell in row))[::-1] if named else []
+    return {fact: at for fact, wanted in named.items() for at, heading in headings if same_title(wanted, heading)}
 
 
-def _kind(grid: Grid, header: int, columns: dict[str, int]) -> SheetKind:
-    """It also corrects `columns`, as these two sites' own ids are not student ids."""
-    headings = [squashed(cell) for cell in grid.rows[header]]
-    if {"id", "section"} <= set(headings) and {"student", "lastname"} & set(headings):
-        columns["canvas"] = headings.index("id")
-        if columns["student_id"] == columns["canvas"]:
-            del columns["student_id"]
-        return "canvas"
-    below = [row for row in grid.rows[header + 1 :] if sum(bool(cell.strip()) for cell in row) > 1]
-    for column, heading in enumerate(headings if _MOODLE_STATUS & set(headings) else []):
-        cells = [_clean(row[column]) for row in below if column < len(row) and row != grid.rows[header]]
-        if heading in _MOODLE_IDENTIFIERS and 2 * sum(bool(_PARTICIPANT.fullmatch(cell)) for cell in cells) > len(
-            cells
-        ):
-            columns["moodle"] = column
-            if columns.get("student_id") == column:
-                del columns["student_id"]
-            return "moodle"
-    return "other"
+def _facts(table: Table, index: int) -> dict[str, str] | None:
+    """None for a row that only repeats the headings."""
+    row, headings = table.grid.rows[index], table.grid.rows[table.header]
+    if table.grid.lines and any(cell.strip() for cell in row[len(headings) :]):
+        raise ArenaError(f"Row {index + 1} has more cells than there are headings. Put quotes round its text.")
+    facts = {}
+    for fact, column in table.columns.items():
+        cell = table.grid.cell(index, column)
+        if len(cell) > LONGEST_FACT:
+            raise ArenaError(f"Row {index + 1} has over {LONGEST_FACT} characters under {table.headings[column]!r}.")
+        if table.grid.lines and fact in _NAMING and _holds_rows(cell, table.grid.separator, fact):
+            raise ArenaError(
+                f"Row {index + 1} runs over several lines under {table.headings[column]!r}. Check its quotation marks."
+            )
+        text = clean(cell)
+        # Null is a surname, and nothing else.
+        facts[fact] = (
+            "" if text.casefold() in _EMPTY or (text.casefold() == "null" and fact not in ("last", "name")) else text
+        )
+    repeats = all(facts[fact].casefold() == table.headings[column].casefold() for fact, column in table.columns.items())
+    return None if repeats else facts
+
+
+def _holds_rows(cell: str, separator: str, fact: str) -> bool:
+    """Two stray quotation marks make one cell of all that lies between them. A name may only have been wrapped."""
+    return len(cell.strip().splitlines()) > 1 and (separator in cell or fact in _IDS)
 
 
 def _person(facts: dict[str, str], index: int) -> Identity:
-    known = {fact: facts.get(fact, "") for fact in ("student_id", "email", "login", "github", "canvas")}
+    known = {fact: facts.get(fact, "") for fact in _IDS}
     for fact, value in known.items():
         if _ROUNDED.fullmatch(value):
             raise ArenaError(
                 f"Row {index + 1} has the id {value}, which a spreadsheet has rounded. Save that column as text."
             )
-        if re.fullmatch(r"\d+[.,]0+|\d{1,3}([,. ]\d{3})+", value):
+        if _FORMATTED.fullmatch(value):
             known[fact] = re.sub(r"[.,]00?$|\D", "", value)
-    if participant := _PARTICIPANT.fullmatch(facts.get("moodle", "")):
-        known["moodle"] = participant[1]
-    elif "moodle" in facts and not facts.get("name"):
-        return Identity()
-    return Identity(name=" ".join(_name(facts).split()), **known)
+    return Identity(name=" ".join(_name(facts).split()), moodle=facts.get("moodle", ""), **known)
 
 
 def _name(facts: dict[str, str]) -> str:

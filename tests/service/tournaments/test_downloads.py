@@ -49,7 +49,8 @@ def test_canvas(home, tmp_path, suffix):
         "index.html": "",
     }
     found, entries, files = take(home, save(tmp_path / f"submissions{suffix}", sent))
-    assert (found.site, found.sent_nothing, found.ignored) == ("Canvas", ["ddiaz"], ["index.html"])
+    assert (found.site, found.sent_nothing) == ("Canvas", ["ddiaz"])
+    assert found.ignored == ["index.html (no student's name is on it)"]
     assert {name: (each.account, each.student_id, each.late) for name, each in entries.items()} == {
         "aabara": ("aabara", "00417", False),
         "zbrandt": ("zbrandt", "00418", True),
@@ -62,9 +63,12 @@ def test_canvas(home, tmp_path, suffix):
         "card_count.py": "helper",
         "weights-2.txt": "1 2 3",
     }
-    assert entries["aabara"].set_aside == ["bot.py (an earlier copy)", "Report.PDF"]
+    assert entries["aabara"].set_aside == ["bot.py (an earlier copy)", "Report.PDF (a report)"]
     assert files["zbrandt"] == {"bot.py": CODE, "util.py": "new"}
-    assert (entries["cchen"].problem, entries["cchen"].set_aside) == ("There is no bot in it.", ["text.html"])
+    assert (entries["cchen"].problem, entries["cchen"].set_aside) == (
+        "There is no bot in it.",
+        ["text.html (typed into Canvas)"],
+    )
 
 
 @zipped_or_not
@@ -81,7 +85,10 @@ def test_moodle(home, tmp_path, suffix, joint):
     found, entries, files = take(home, save(tmp_path / f"GAMES-President-88{suffix}", sent))
     assert (found.site, found.sent_nothing) == ("Moodle", ["Dan Diaz"])
     assert {name: each.account for name, each in entries.items()} == {"Ada Abara": "Ada Abara", "Blue": "Blue"}
-    assert (entries["Ada Abara"].student_id, entries["Ada Abara"].set_aside) == ("7001", ["onlinetext", "report.docx"])
+    assert (entries["Ada Abara"].student_id, entries["Ada Abara"].set_aside) == (
+        "7001",
+        ["onlinetext (typed into Moodle)", "report.docx (a report)"],
+    )
     assert {name: set(each) for name, each in files.items()} == {
         "Ada Abara": {"bot.py"},
         "Blue": {"bot.py", "model.zip"},
@@ -120,7 +127,7 @@ def test_gradescope(home, tmp_path, suffix):
     }
     export = {f"assignment_5_export/{name}": text for name, text in sent.items()}
     found, entries, files = take(home, save(tmp_path / f"export{suffix}", export), ladder="main")
-    assert (found.site, found.sent_nothing, found.ignored) == ("Gradescope", [], [])
+    assert (found.site, found.sent_nothing, len(found.ignored)) == ("Gradescope", [], 1)
     assert {name: (each.student_id, each.late) for name, each in entries.items()} == {
         "Ada Abara": ("417", True),
         "Blue": ("00418 00419", False),
