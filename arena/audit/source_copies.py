@@ -2,21 +2,22 @@
 
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 from arena.audit.public_code import public_shapes
-from arena.audit.shapes import Lines, is_source, shapes_of
+from arena.audit.shapes import Lines, code_of, is_source, shapes_of
 from arena.records.saved_text import decode
 
 # A line has about ten shapes. The less two bots have in common, the more of the smaller one it must be.
-_SHAPES_AND_SHARES = ((50, 0.97), (75, 0.8), (300, 0.4), (1_000, 0))
+_SHAPES_AND_SHARES = ((50, 0.97), (75, 0.9), (150, 0.8), (300, 0.5), (1_000, 0))
 _SLIGHT = 75
 _LEAST_IN_SAME_UPLOAD = 40
-_LARGEST_FILE = 150_000
+_MOST_READ = 32_000_000
 _MOST_SOURCE = 400_000
 _LARGE_DATA = 10_000
 _LIBRARIES = (".whl", ".pdf", ".lock", ".md", ".proto")
@@ -35,6 +36,8 @@ class Code:
     """A program, a model or an image that makes up most of the upload, by its checksum."""
     opaque: bool = False
     """Some of it could not be read as source."""
+    from_handout: bool = False
+    """It holds most of a handout's code."""
 
     @property
     def is_slight(self) -> bool:
@@ -62,36 +65,60 @@ class SharedCode:
 class CodeReader:
     """A file that many uploads carry is read once."""
 
-    def __init__(self) -> None:
-        self._known: dict[Hashable, dict[int, Lines]] = {}
+    def __init__(self, handouts: Iterable[Iterable[tuple[str, bytes]]] = ()) -> None:
+        """Each handout is its files' paths and contents. What is in one is nobody's own."""
+        self._known: dict[Hashable, tuple[dict[int, Lines], int]] = {}
+        self._given_files: set[Hashable] = set()
+        self._handouts: list[set[int]] = []
+        for handout in handouts:
+            self._handouts.append(shapes := set[int]())
+            for path, content in handout:
+                self._given_files.add((crc32(content), len(content)))
+                if is_source(path):
+                    shapes.update(_read_source(path, content[:_MOST_READ])[0])
 
     def read(self, bundle: Path) -> Code:
         """Raises `OSError` or `zipfile.BadZipFile`."""
         with bundle.open("rb") as opened:
             if opened.read(2) != b"PK":
                 return Code(bundle, data={bundle.name: "the image"}, opaque=True)
-        code, room = Code(bundle), _MOST_SOURCE
+        code, room, unread = Code(bundle), _MOST_SOURCE, _MOST_READ
         with zipfile.ZipFile(bundle) as files:
             members = [each for each in files.infolist() if not each.filename.lower().endswith(_LIBRARIES)]
             total = sum(member.file_size for member in members)
             # Libraries lie deeper than the author's own files.
-            for member in sorted(members, key=lambda member: member.filename.count("/")):
-                path, size = member.filename, member.file_size
-                if is_source(path) and size <= min(room, _LARGEST_FILE):
-                    room -= size
-                    code.shapes = {s: (path, lines) for s, lines in self._shapes(files, member).items()} | code.shapes
-                elif size >= _LARGE_DATA:
+            for member in sorted(members, key=lambda member: (member.filename.count("/"), member.file_size)):
+                path, size, compared = member.filename, member.file_size, 0
+                if is_source(path) and size <= unread:
+                    shapes, length = self._source(files, member)
+                    # Past the first file that does not fit, only those that cannot cost much are read.
+                    unread = unread - size if length <= room else min(unread - size, room)
+                    if length <= room:
+                        room, compared = room - length, length
+                        code.shapes = {shape: (path, lines) for shape, lines in shapes.items()} | code.shapes
+                is_data = size - compared >= _LARGE_DATA and (not compared or size > 2 * compared)
+                if is_data and (member.CRC, size) not in self._given_files:
                     code.opaque = True
                     code.data |= {(member.CRC, size): path} if 2 * size >= total else {}
         code.opaque |= room == _MOST_SOURCE
+        code.from_handout = any(2 * len(handout & code.shapes.keys()) > len(handout) for handout in self._handouts)
+        given = set[int]().union(*self._handouts)
+        code.shapes = {shape: place for shape, place in code.shapes.items() if shape not in given}
         return code
 
-    def _shapes(self, files: zipfile.ZipFile, member: zipfile.ZipInfo) -> dict[int, Lines]:
+    def _source(self, files: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[dict[int, Lines], int]:
         key = member.CRC, member.file_size, Path(member.filename).suffix
         if key not in self._known:
-            found, public = shapes_of(member.filename, _text(files, member.filename)), public_shapes()
-            self._known[key] = {shape: lines for shape, lines in found.items() if shape not in public}
+            self._known[key] = _read_source(member.filename, files.read(member))
         return self._known[key]
+
+
+def _read_source(path: str, content: bytes) -> tuple[dict[int, Lines], int]:
+    """Its shapes that are not public, and the length of its code."""
+    text, public = code_of(path, _text(content)), public_shapes()
+    length = len(text) - text.count("\n")
+    found = shapes_of(path, text) if length <= _MOST_SOURCE else {}
+    return {shape: lines for shape, lines in found.items() if shape not in public}, length
 
 
 def most_owners(owners: int) -> int:
@@ -159,9 +186,9 @@ def _is_near(last: tuple[str, Lines], place: tuple[str, Lines]) -> bool:
 def _excerpt(code: Code, places: Sequence[tuple[str, Lines]]) -> Excerpt:
     path, first, last = places[0][0], min(span[0] for _, span in places), max(span[1] for _, span in places)
     with zipfile.ZipFile(code.bundle) as files:
-        lines = _text(files, path).split("\n")[first - 1 : min(last, first - 1 + _LONGEST_PASSAGE)]
+        lines = _text(files.read(path)).split("\n")[first - 1 : min(last, first - 1 + _LONGEST_PASSAGE)]
     return Excerpt(path, first, "\n".join(line[:_LONGEST_LINE].rstrip() for line in lines))
 
 
-def _text(files: zipfile.ZipFile, path: str) -> str:
-    return decode(files.read(path)).text.replace("\r\n", "\n").replace("\r", "\n")
+def _text(content: bytes) -> str:
+    return decode(content).text.replace("\r\n", "\n").replace("\r", "\n")

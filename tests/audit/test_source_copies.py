@@ -1,10 +1,11 @@
+import base64
 import zipfile
 from hashlib import sha256
 from random import Random
 
 import pytest
 
-from arena.audit.shapes import shapes_of
+from arena.audit.shapes import code_of, shapes_of
 from arena.audit.source_copies import CodeReader, mostly_common, passages, shared_code
 from tests.support.pages import ROOT, code_blocks
 from tests.support.seasons.authors import public, scorer
@@ -28,8 +29,8 @@ int pick(const int *held, int table, int size) {
 
 @pytest.fixture
 def compare(tmp_path):
-    def compare(*uploads, owners=None):
-        reader, codes = CodeReader(), {}
+    def compare(*uploads, owners=None, handouts=()):
+        reader, codes = CodeReader(handouts), {}
         for number, files in enumerate(uploads):
             bundle = tmp_path / sha256(repr(files).encode()).hexdigest()
             with zipfile.ZipFile(bundle, "w") as written:
@@ -63,6 +64,35 @@ def test_c_is_compared_whatever_its_names_comments_and_layout(compare):
     assert compare({"a.c": C}, {"b.cpp": other})[0, 1].share == 1
 
 
+def test_dead_statements_in_c_hide_nothing(compare):
+    padded = C.replace(";\n", "; unused += size; if (0) { abort(); }\n")
+    assert compare({"a.c": C}, {"b.c": padded})[0, 1].share == 1
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [
+        lambda rng: repr([[rng.random() for _ in range(3)] for _ in range(9_000)]).replace("], ", "],\n"),
+        lambda rng: repr({(row, "it's"): rng.random() for row in range(14_000)}),
+        lambda rng: f"[{', '.join(f'np.float32({rng.random()})' for _ in range(14_000))}]",
+        lambda rng: f'b"""{base64.encodebytes(rng.randbytes(400_000)).decode()}"""',
+    ],
+)
+def test_a_copy_is_found_behind_its_weights(compare, weights):
+    first, second = (f"WEIGHTS = {weights(Random(seed))}\n" for seed in (1, 2))
+    found = compare(OWN, first + OWN, second + OTHER)
+    assert list(found) == [(0, 1)]
+    left, right = passages(compare.codes[0], compare.codes[1], found[0, 1].shapes)[-1]
+    assert (right.line, right.text) == (left.line + first.count("\n"), left.text)
+
+
+def test_a_handout_is_nobodys_own_but_what_is_added_to_it_is(compare):
+    model = Random(1).randbytes(20_000)
+    uploads = [{"bot.py": OWN + scorer(Random(seed)), "model": model} for seed in (3, 4, 5, 3)]
+    assert len(compare(*uploads)) == 6
+    assert list(compare(*uploads, handouts=[[("given/bot.py", OWN.encode()), ("model", model)]])) == [(0, 3)]
+
+
 def test_public_code_common_code_and_an_owners_own_bots_are_not_suspects(compare):
     tutorial, rl = code_blocks("writing-a-bot.md", "python")[3], (ROOT / "examples/rl/train.py").read_text()
     rust = {
@@ -91,4 +121,5 @@ def test_the_same_program_without_source_is_found(compare):
 def test_source_that_does_not_parse_is_still_read(text):
     for name in ("a.py", "a.c"):
         assert shapes_of(name, C).keys() <= shapes_of(name, C + text).keys()
+        assert code_of(name, C + text).startswith(C)
     assert len(shapes_of("a.py", text)) < 30

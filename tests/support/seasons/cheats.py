@@ -58,7 +58,7 @@ _FAVOURS = {
     "steps aside": _steps_aside,
 }
 STYLES = ("gives", *_FAVOURS)
-DISGUISES = ("renamed", "reordered", "padded", "retuned")
+DISGUISES = ("renamed", "reordered", "padded", "retuned", "interleaved")
 """Each does all that those before it do."""
 
 
@@ -84,8 +84,21 @@ def disguised(source, disguise, rng):
         for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and isinstance(node.value, float):
                 node.value = round(node.value * rng.uniform(0.97, 1.03), 3)
+    if level >= 4:
+        _interleave(functions, rng)
     lines = ast.unparse(tree).replace("    ", "\t").splitlines()
     return "".join(f"{line}  # step {number}\n\n" if number % 3 else f"{line}\n" for number, line in enumerate(lines))
+
+
+def _interleave(functions, rng):
+    """Put a statement that changes nothing before every other."""
+    for function in functions:
+        fillers = ["spare = 0", "if False: raise ValueError", "for _ in (): spare = _", "len('checked')"]
+        for argument in function.args.args:
+            fillers += [f"seen = [{argument.arg}]", f"if {argument.arg} is ...: return None"]
+        for node in list(ast.walk(function)):
+            if isinstance(getattr(node, "body", None), list):
+                node.body = [each for own in node.body for each in (ast.parse(rng.choice(fillers)).body[0], own)]
 
 
 def _rename(tree, rng):
