@@ -77,6 +77,11 @@ class CodeReader:
                 if is_source(path):
                     shapes.update(_read_source(path, content[:_MOST_READ])[0])
 
+    @property
+    def handout_sizes(self) -> list[int]:
+        """How many shapes each has that are not public."""
+        return [len(shapes) for shapes in self._handouts]
+
     def read(self, bundle: Path) -> Code:
         """Raises `OSError` or `zipfile.BadZipFile`."""
         with bundle.open("rb") as opened:

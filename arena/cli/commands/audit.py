@@ -1,6 +1,7 @@
 """`arena audit`."""
 
 from itertools import zip_longest
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -20,11 +21,17 @@ def audit(
     ladder: LadderOption = None,
     tournament: Annotated[str | None, typer.Option(metavar="NAME", help="Audit this tournament instead.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Read every stored replay, however long it takes.")] = False,
+    handout: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", exists=True, help="Code that everyone was given: a file, a folder or a zip."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List the bots of the arena on this machine that may be copies or may collude. It changes nothing."""
     with activity("Auditing") as progress:
-        report = run_audit(Home.default(), ladder, tournament, everything=everything, progress=progress)
+        report = run_audit(
+            Home.default(), ladder, tournament, everything=everything, handouts=handout or [], progress=progress
+        )
     if as_json:
         print_json(report.suspects)
     else:

@@ -5,6 +5,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from pathlib import Path
 
 from sqlalchemy import select
 
@@ -19,6 +20,7 @@ from arena.records.replay import Replay
 from arena.records.text import counted
 from arena.service.cheating.evidence import Findings
 from arena.service.cheating.field import AuditedField, field_of
+from arena.service.cheating.handouts import handout_files
 from arena.service.cheating.views import AuditReport
 from arena.service.home import Home
 from arena.store.matches import Match, StoredReplay
@@ -36,23 +38,30 @@ def audit(
     tournament: str | None = None,
     *,
     everything: bool = False,
+    handouts: Sequence[Path] = (),
     progress: Callable[[str], None] = lambda _: None,
 ) -> AuditReport:
-    """For the staff alone. With neither name, it is the default ladder. `everything` reads every stored replay."""
+    """For the staff alone. With neither name, it is the default ladder. `everything` reads every stored replay.
+
+    What is in the `handouts` is nobody's own code.
+    """
     if ladder is not None and tournament is not None:
         raise ArenaError("Name either a ladder or a tournament.")
     with home.db.read() as session:
         field = field_of(session, ladder, tournament)
     findings, replays = Findings(field), _Replays(home, field, progress)
     progress("Comparing sources")
-    codes = _read_code(home, field, findings.gaps)
+    reader = CodeReader(handout_files(home, handout) for handout in handouts)
+    if unread := [handout.name for handout, size in zip(handouts, reader.handout_sizes, strict=True) if not size]:
+        findings.gaps.append(f"These handouts have no source code beyond the arena's own: {_some(unread)}.")
+    codes = _read_code(home, reader, field, findings.gaps)
     bots = {upload.version_id: bot for bot, member in field.members.items() for upload in member.uploads}
     owners = {version: field.members[bots[version]].side for version in codes}
     for shared in shared_code(codes, owners):
         findings.add_code(shared, bots, codes)
     if common := [field.members[bots[version]].name for version in mostly_common(codes, owners)]:
         findings.gaps.append(f"So many owners have the code of these that it was taken for a handout: {_some(common)}.")
-    written = [bot for bot in field.members if not _is_slight(field, bot, codes)]
+    written = [bot for bot in field.members if not _all_code(field, bot, codes, lambda code: code.is_slight)]
     favours = replays.favours(everything, written)
     tests = tests_among(replays.reading_order.pairs_read)
     findings.add_favours(
@@ -62,7 +71,9 @@ def audit(
     decisions = {bot: replays.decisions[bot] for bot in written}
     sides = {bot: member.side for bot, member in field.members.items()}
     for habits in shared_habits(decisions, sides, lru_cache(32)(replays.with_bots)):
-        findings.add_habits(habits)
+        # A handout is never run, so what it would play is unknown. Bots that build on it are judged by source.
+        if not all(_all_code(field, bot, codes, _is_readable_handout) for bot in (habits.first, habits.second)):
+            findings.add_habits(habits)
     if few := [field.members[bot].name for bot, each in decisions.items() if len(each.turns) < LEAST_TURNS]:
         findings.gaps.append(
             f"Too few decisions were read to compare {counted(len(few), 'bot')} by them: {_some(few)}."
@@ -81,8 +92,8 @@ def audit(
     )
 
 
-def _read_code(home: Home, field: AuditedField, gaps: list[str]) -> dict[int, Code]:
-    reader, codes, lost = CodeReader(), {}, []
+def _read_code(home: Home, reader: CodeReader, field: AuditedField, gaps: list[str]) -> dict[int, Code]:
+    codes, lost = {}, []
     for member in field.members.values():
         for upload in member.uploads:
             try:
@@ -100,9 +111,13 @@ def _read_code(home: Home, field: AuditedField, gaps: list[str]) -> dict[int, Co
     return codes
 
 
-def _is_slight(field: AuditedField, bot: int, codes: dict[int, Code]) -> bool:
+def _all_code(field: AuditedField, bot: int, codes: dict[int, Code], holds: Callable[[Code], bool]) -> bool:
     own = [codes.get(upload.version_id) for upload in field.members[bot].uploads]
-    return bool(own) and all(code and code.is_slight for code in own)
+    return bool(own) and all(code and holds(code) for code in own)
+
+
+def _is_readable_handout(code: Code) -> bool:
+    return code.from_handout and not code.opaque
 
 
 def _some(names: Sequence[str]) -> str:

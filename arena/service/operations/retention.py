@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, delete, exists, false, func, select, true, update
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy import ColumnElement, SQLColumnExpression, delete, exists, false, func, select, true, update
+from sqlalchemy.orm import Session
 
 from arena.records.errors import DockerUnavailableError
 from arena.sandbox import KINDS
@@ -52,7 +52,7 @@ def prune(home: Home, *, dry_run: bool = False) -> Pruned:
 
 
 def _older(
-    column: InstrumentedAttribute[datetime] | InstrumentedAttribute[datetime | None], days: Limit
+    column: SQLColumnExpression[datetime] | SQLColumnExpression[datetime | None], days: Limit
 ) -> ColumnElement[bool]:
     return false() if days == "unlimited" else column < now() - timedelta(days=min(days, _CENTURY_DAYS))
 
@@ -106,6 +106,16 @@ def _in_pending_job(session: Session) -> ColumnElement[bool]:
     return Version.id.in_(seated) | Version.id.in_(select(Job.version_id).where(PENDING, Job.version_id.is_not(None)))
 
 
+def _can_be_audited(home: Home) -> ColumnElement[bool]:
+    """Retiring a version that has played must not destroy the evidence of a copy."""
+    days = home.settings.retention.audit_days
+    closed_long_ago = (Ladder.state == LadderState.CLOSED) & _older(
+        func.coalesce(Ladder.locked_at, Entry.changed_at), days
+    )
+    played = select(Entry.version_id).join(Ladder).where(Entry.joined_after.is_not(None), ~closed_long_ago)
+    return Version.id.in_(played)
+
+
 def _prune_versions(home: Home, dry_run: bool) -> tuple[int, int]:
     """Only files that a removed version names are deleted: an arena pointed at the wrong database loses nothing."""
     days = home.settings.retention.retired_days
@@ -118,6 +128,7 @@ def _prune_versions(home: Home, dry_run: bool) -> tuple[int, int]:
                     | (Version.failure.is_not(None) & _older(Version.received_at, days))
                 )
                 & ~exists().where(TournamentEntry.version_id == Version.id)
+                & ~_can_be_audited(home)
                 & ~_in_pending_job(session)
             )
             count = session.scalar(select(func.count()).select_from(Version).where(due)) or 0

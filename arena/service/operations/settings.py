@@ -25,5 +25,6 @@ class RetentionSettings(Record):
     log_mb: Limit = Field(default=5_000, description="Room for bots' output and notes; the oldest go first")
     review_days: Limit = Field(default=90, description="How long a review is kept")
     retired_days: Limit = Field(default=7, description="How long a retired or unbuildable version's files are kept")
+    audit_days: Limit = Field(default=365, description="How long after a ladder closes its retired versions are kept")
     image_days: Limit = Field(default=1, description="How long a version stays installed once it no longer plays")
     abandoned_days: Limit = Field(default=30, description="How long a job that was given up is kept")

@@ -1,4 +1,5 @@
 import re
+import shutil
 from contextlib import closing
 from random import Random
 
@@ -63,6 +64,15 @@ def test_the_command_names_the_copy_and_the_accomplice_and_nobody_else(home):
     assert [each["basis"] for each in copy["evidence"]] == ["source", "decisions"]
     assert (collusion["kind"], collusion["bots"]) == ("collusion", ["bot2", "bot3"])
     assert collusion["evidence"][0]["chance"] < 0.001
+
+
+def test_bots_that_build_on_a_handout_are_not_copies_by_source_or_by_decisions(home, tmp_path):
+    (tmp_path / "handout").mkdir()
+    (tmp_path / "handout" / "skeleton.py").write_text(ORIGINAL)
+    zipped = shutil.make_archive(tmp_path / "given", "zip", tmp_path / "handout")
+    assert [each["kind"] for each in arena_json("audit", "--handout", zipped)] == ["collusion"]
+    (tmp_path / "notes.pdf").write_text("%PDF")
+    assert "no source code beyond the arena's own: notes.pdf" in audit(home, handouts=[tmp_path / "notes.pdf"]).gaps[0]
 
 
 def test_a_copy_with_no_source_is_found_by_its_decisions_and_a_damaged_replay_is_passed_over(home):

@@ -9,6 +9,7 @@ from arena.records.program import Program
 from arena.service.access import ORGANISER
 from arena.service.bots import participation, submissions
 from arena.service.bots.versions import find_bot, find_version
+from arena.service.ladders.ladders import create_ladder
 from arena.service.operations.retention import Pruned, prune
 from arena.service.operations.settings import RetentionSettings
 from arena.service.reports.matches import replay_data
@@ -19,6 +20,7 @@ from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.store.base import now
+from arena.store.bots import Ladder, LadderState
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match, StoredLog, StoredReplay
 from tests.support.cli import arena, arena_json
@@ -42,6 +44,11 @@ def files(home, bot, number=None):
         return [home.blobs.path(version.digest), home.blobs.path(version.program["artifact"])]
 
 
+def close_ladders(home):
+    with home.db.write() as session:
+        session.execute(update(Ladder).values(state=LadderState.CLOSED, locked_at=now()))
+
+
 def stored(home, table):
     with home.db.read() as session:
         return sorted(set(session.scalars(select(table.match_id))))
@@ -57,6 +64,7 @@ def test_results_and_tournaments_outlast_the_tightest_limits(contest):
     contest.play(3)
     for name in ("bot0", "latecomer"):
         participation.retire(home, ORGANISER, name)
+    close_ladders(home)
     matches, board = contest.matches(), contest.board()
     assert pruned(home) == NOTHING
 
@@ -73,8 +81,9 @@ def test_results_and_tournaments_outlast_the_tightest_limits(contest):
     assert not any(path.exists() for path in files(home, "latecomer"))
     with pytest.raises(NotFoundError, match="no longer stored"):
         replay_data(home, 1, ORGANISER)
+    create_ladder(home, ORGANISER, "next")
     with pytest.raises(ArenaError, match="no longer stored"):
-        participation.enter(home, ORGANISER, "latecomer", None, 1)
+        participation.enter(home, ORGANISER, "latecomer", "next", 1)
     assert pruned(home, **KEEP_NOTHING) == NOTHING
 
 
@@ -101,9 +110,10 @@ def test_a_file_stays_while_any_version_or_job_needs_it(contest, tmp_path):
     with home.db.write() as session:
         assert LadderPlay(home.settings).next_job(session)
     participation.retire(home, ORGANISER, "twin")
-    assert pruned(home, retired_days=0).versions == 0
+    assert pruned(home, retired_days=0, audit_days=0).versions == 0
     contest.play(1)
-    result = pruned(home, retired_days=0)
+    close_ladders(home)
+    result = pruned(home, retired_days=0, audit_days=0)
     assert (result.versions, result.files) == (1, 0)
     assert all(path.exists() for path in files(home, "other twin"))
 
@@ -114,8 +124,13 @@ def test_a_build_in_progress_keeps_the_artifact_that_a_removed_version_also_name
     bundle, artifact = files(home, "again")
     content = artifact.read_bytes()
     participation.retire(home, ORGANISER, "again")
-    assert pruned(home, retired_days=0).files == 2
+    assert pruned(home, retired_days=0, audit_days=0) == NOTHING, "an open ladder can be audited"
+    close_ladders(home)
+    assert pruned(home, retired_days=0) == NOTHING
+    assert pruned(home, retired_days=0, audit_days=0).files == 2
 
+    with home.db.write() as session:
+        session.execute(update(Ladder).values(state=LadderState.OPEN, locked_at=None))
     submissions.submit(home, source)
     with home.blobs.scratch() as scratch:
         (scratch / "artifact").write_bytes(content)
