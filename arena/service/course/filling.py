@@ -152,7 +152,8 @@ def _column(sheet: Sheet, assignment: str, wanted: str | None, earlier: Collecti
     choices = [sheet.headings[each.index] for each in columns if sheet.headings[each.index]]
     if not choices:
         raise ArenaError(
-            f"The sheet has no column for marks. Add the assignment in {sheet.site.name}, and export it again."
+            f"The sheet has no column for marks, with a heading such as {sheet.site.column_example!r}. "
+            "Export it again with the assignment's column."
         )
     problem = (
         f"The sheet has no single column {wanted!r} for marks."

@@ -11,6 +11,9 @@ from arena.service.course.identity import squashed
 from arena.service.course.tables import Grid
 
 LONGEST_FACT = 500
+_INVISIBLE = re.compile(
+    r"[\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u206f\ufeff]|(?<![^\x00-\x7f])[\u200c\u200d]"
+)
 
 # For each fact, the headings that hold it, the most trusted first.
 _HEADINGS = {
@@ -77,7 +80,8 @@ class Table:
 
 def clean(cell: str) -> str:
     if not cell.isascii():
-        cell = "".join(char for char in unicodedata.normalize("NFC", cell) if unicodedata.category(char) != "Cf")
+        # Persian and the Indian scripts are spelled with joiners. No other invisible character is part of a name.
+        cell = _INVISIBLE.sub("", unicodedata.normalize("NFC", cell))
     # `="007"` and `'007` are how people keep a spreadsheet from reading an id as a number.
     text = " ".join(cell.split()).removeprefix("'")
     return text[text.index('"') + 1 : -1] if text.startswith(('="', '"')) and text.endswith('"') else text

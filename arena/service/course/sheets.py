@@ -16,7 +16,7 @@ _NAMING = {*_IDS, "name", "first", "last", "moodle"}
 _NO_TEAM = {"none", "na"}
 _STUDENT_ROLES = {"", "student", "studentenrollment", "learner", "participant", "teilnehmerin", "studierende"}
 _STUDENT_ROLES |= {"studentin", "etudiant", "etudiante", "estudiante"}
-_TOTALS = {"total", "totals"}
+_NOBODY = {"total", "totals", "pointspossible"}
 _EMPTY = {"-", "–", "n/a", "#n/a"}
 # A spreadsheet shows a long number like this, and then saves what it shows.
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
@@ -57,7 +57,7 @@ def read_sheet(data: bytes, named: Mapping[str, str] | None = None) -> Sheet:
         if facts is None or (facts := site.read_row(facts)) is None:
             continue
         person = _person(facts, index)
-        if not squashed(person.label) or (squashed(person.name) in _TOTALS and len(person.known()) == 1):
+        if not squashed(person.label) or (squashed(person.name) in _NOBODY and len(person.known()) == 1):
             continue
         if squashed(role := facts.get("role", "")) not in _STUDENT_ROLES:
             skipped.append(f"{person.label} ({role})")

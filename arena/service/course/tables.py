@@ -86,7 +86,8 @@ def read_table(data: bytes, fit: Callable[[Rows], tuple[int, int]]) -> Grid:
         raise ArenaError(_TOO_MANY_ROWS)
     decoded = decode(data)
     if not decoded.is_sound:
-        raise ArenaError("The file cannot be read as text. Save it as CSV UTF-8.")
+        cause = "it holds a NUL character" if "\0" in decoded.text else "its encoding is not Unicode or Western"
+        raise ArenaError(f"The file cannot be read as text, as {cause}. Save it as CSV UTF-8.")
     separator = max(_SEPARATORS, key=lambda each: fit(_first_rows(decoded.text, each)))
     if decoded.text.count(separator) > MOST_CELLS:
         raise ArenaError(_TOO_MANY_CELLS)

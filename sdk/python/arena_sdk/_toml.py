@@ -26,6 +26,8 @@ def read_toml(text: str) -> dict[str, Any]:
 
     if len(text) > LONGEST:
         raise ValueError(f"it is longer than {LONGEST // 1024} KB")
+    if text.lstrip().startswith("```"):
+        raise ValueError("it starts with ```, which was copied with it and must be removed")
     _check_structure(re.sub(_STRING_OR_COMMENT, lambda found: "\n" * found[0].count("\n"), text, flags=re.DOTALL))
     return tomllib.loads(text)
 

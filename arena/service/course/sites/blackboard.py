@@ -28,6 +28,7 @@ _WAITING = "Needs Grading"
 
 class Blackboard(Site):
     key, name, example = "blackboard", "Blackboard", "Title_login_attempt_2027-03-01-16-20-11_bot.py"
+    column_example = "Title [Total Pts: 100 Score] |4411"
     ungraded = (_WAITING,)
 
     def sort_download(self, folder: Path, items: Sequence[Path]) -> Sorted | None:

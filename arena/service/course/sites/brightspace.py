@@ -26,12 +26,13 @@ _FILES = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*)(?: - (?P<own>.*[^.].*))?"
 )
 _TIMES = [f"{day} {time}" for day in ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y") for time in ("%I%M %p", "%H%M")]
-_COLUMN = re.compile(r"(?P<title>.*) (?P<kind>Points|Text) Grade(?: *<(?P<about>.*)>)?")
+_COLUMN = re.compile(r"(?P<title>.*) (?P<kind>Points|Text) Grade(?: *<(?P<about>.*)>)?", re.IGNORECASE)
 _LAST = "End-of-Line Indicator"
 
 
 class Brightspace(Site):
     key, name, example = "brightspace", "Brightspace", "41001-9300 - Full Name - Mar 1, 2027 915 PM"
+    column_example = "Title Points Grade <Numeric MaxPoints:100>"
 
     def sort_download(self, folder: Path, items: Sequence[Path]) -> Sorted | None:
         found, students = Sorted(), dict[str, HandIn]()
@@ -61,9 +62,11 @@ class Brightspace(Site):
         columns = []
         for at, heading in enumerate(table.headings):
             if parts := _COLUMN.fullmatch(heading):
-                points = re.search(r"MaxPoints:(\S+)", parts["about"] or "")
+                points = re.search(r"MaxPoints:(\S+)", parts["about"] or "", re.IGNORECASE)
                 columns.append(
-                    MarkColumn(at, parts["title"], number(points[1]) if points else None, parts["kind"] == "Text")
+                    MarkColumn(
+                        at, parts["title"], number(points[1]) if points else None, parts["kind"].lower() == "text"
+                    )
                 )
         return columns
 

@@ -38,6 +38,7 @@ _TEST_STUDENT = ("studenttest", "teststudent")
 
 class Canvas(Site):
     key, name, example = "canvas", "Canvas", "lastfirst_101_9001_bot.py"
+    column_example = "Title (501)"
     excused = "EX"
 
     def sort_download(self, folder: Path, items: Sequence[Path]) -> Sorted | None:
@@ -65,7 +66,7 @@ class Canvas(Site):
 
     def sheet_columns(self, table: Table) -> dict[str, int] | None:
         own_id = table.column("ID")
-        if own_id is None or table.column("Section") is None or table.column("Student", "LastName") != 0:
+        if own_id is None or table.column("Section") is None or table.column("Student", "LastName") is None:
             return None
         # A list that somebody made can have these three headings too, and its ID is then the student id.
         if table.column("SIS User ID", "SIS Login ID") is None and not any(map(_ASSIGNMENT.fullmatch, table.headings)):
@@ -79,7 +80,8 @@ class Canvas(Site):
         return facts if has_id and (name not in _TEST_STUDENT or facts.get("student_id")) else None
 
     def mark_columns(self, table: Table) -> list[MarkColumn]:
-        points = next((row for row in table.below if "Points Possible" in table.grid.cell(row, 0)), None)
+        names = table.column("Student", "LastName")
+        points = next((row for row in table.below if squashed(table.text(row, names)) == "pointspossible"), None)
         maximums = [table.text(points, at) if points else "" for at in range(len(table.headings))]
         return [
             MarkColumn(at, title[1], number(maximums[at]))
@@ -113,6 +115,8 @@ class Canvas(Site):
 
     def rejections(self, table: Table) -> list[str]:
         found = headings_not_first(table)
+        if table.column("Student", "LastName") != 0:
+            found.append("Its columns must stay in the order that Canvas gave them.")
         if table.grid.separator not in ",;" or not table.grid.encoding.startswith("utf_8"):
             found.append("It must be saved as CSV UTF-8.")
         return found

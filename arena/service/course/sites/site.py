@@ -61,6 +61,8 @@ class Site:
     name = "no course site"
     example = ""
     """A name from its download."""
+    column_example = "Grade"
+    """The heading of an assignment's column in its sheet."""
     ungraded: tuple[str, ...] = ()
     """What it writes in a cell that has no mark yet."""
     excused: str | None = None
