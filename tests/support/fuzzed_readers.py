@@ -25,6 +25,10 @@ from arena.sandbox.text_files import LONGEST_TEXT, decode_text
 from arena.service.authoring.compare import ComparisonOptions
 from arena.service.authoring.search import Round
 from arena.service.authoring.tuning import Tuning, read_progress
+from arena.service.course.downloads import read_download
+from arena.service.course.filling import fill
+from arena.service.course.sheets import read_sheet
+from arena.service.course.sites.site import Mark
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline
 from arena.service.operations.backup import back_up
@@ -35,6 +39,8 @@ from arena_sdk import Parameter, Rules
 from arena_sdk.president.rules_text import parse_rules
 from arena_sdk.replays import decisions, read_dataset
 from arena_sdk.replays.dataset import row_of
+from tests.support.course import CANVAS_GRADEBOOK, CLASSROOM_ROSTER, MOODLE_WORKSHEET
+from tests.support.sheets import BLACKBOARD_GRADEBOOK, BRIGHTSPACE_GRADES, workbook_of
 
 SCRIPT = b'''# /// script
 # dependencies = []
@@ -145,6 +151,45 @@ def rules(scratch):
     return lambda damage, rng: parse_rules(decode_text(damage(RULES, LONGEST_TEXT), "it"))
 
 
+def sheets(scratch):
+    samples = [BLACKBOARD_GRADEBOOK, BRIGHTSPACE_GRADES, CANVAS_GRADEBOOK, MOODLE_WORKSHEET, CLASSROOM_ROSTER]
+
+    def read(damage, rng):
+        sheet = read_sheet(damage(rng.choice(samples).encode(), LONGEST_TEXT))
+        fill(sheet, {each.row: Mark("4.5", sent_as="owls") for each in sheet.students}, "President")
+
+    return read
+
+
+def workbooks(scratch):
+    with zipfile.ZipFile(io.BytesIO(workbook_of({"A1": "Name", "B1": "ID", "A2": "Ada", "B2": 7}))) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+
+    def read(damage, rng):
+        name = rng.choice(sorted(parts))
+        read_sheet(zipped(parts | {name: damage(parts[name], LONGEST_TEXT)}))
+
+    return read
+
+
+def downloads(scratch):
+    names = [
+        b"abaraada_LATE_101_9001_bot-1.py",
+        b"Ada Abara_7001_assignsubmission_file/bot.py",
+        b"HW_aabara_attempt_2027-03-01-16-20-11_bot.py",
+        b"41-93 - Ada Abara - Mar 1, 2027 915 PM/bot.py",
+    ]
+
+    def read(damage, rng):
+        name = rng.choice(names)
+        files = {name.decode(): b"", damage(name, 4096).decode(errors="replace") or "a": b""}
+        (scratch / "sent.zip").write_bytes(zipped(files))
+        shutil.rmtree(scratch / "download", ignore_errors=True)
+        read_download(scratch / "sent.zip", scratch, SandboxSettings())
+
+    return read
+
+
 def deadlines(scratch):
     def read(damage, rng):
         texts = [b"2027-03-01 17:00", rng.choice([b"Europe/Paris", b"UTC+05:30"])]
@@ -244,6 +289,7 @@ READERS = {
     "zip": uploads(lambda damage, rng: damage(zipped(FILES), 4096)),
     "tar": uploads(a_tar),
     "image": uploads(an_image),
+    **{reader.__name__: reader for reader in (sheets, workbooks, downloads)},
     **{
         reader.__name__: reader
         for reader in (dockerfiles, rules, deadlines, settings, replays, replay_streams, datasets, searches, backups)
