@@ -20,6 +20,11 @@ def sandbox_class(kind: SandboxKind) -> type[Sandbox]:
     return found
 
 
+def kinds_used(state_dir: Path) -> list[SandboxKind]:
+    """Those that have been opened with this folder, and so may have bots installed."""
+    return [kind for kind in KINDS if (state_dir / "owners" / kind).is_dir()]
+
+
 def open_sandbox(kind: SandboxKind, settings: SandboxSettings, state_dir: Path) -> Sandbox:
     """A sandbox to use in a `with` block. Several processes may share one `state_dir`.
 

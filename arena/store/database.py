@@ -2,7 +2,8 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -15,6 +16,10 @@ from arena.store import schema
 
 _URL_ADVICE = "The database URL must look like postgresql://user:password@host/name"
 _BUSY_SECONDS = 60
+_STEPS_SECONDS = 0.2
+# SQLite keeps no queue. A writer that waits tries again every 0.1 seconds.
+_GIVE_WAY_SECONDS = 0.12
+_READER_WAIT_MS = 200
 _POSTGRES_WRITE_LOCK = 0x41524E41
 
 
@@ -54,6 +59,44 @@ class Database:
         writer = self._writer if wait else self._impatient_writer
         with self._explained(), Session(writer, expire_on_commit=False) as session, session.begin():
             yield session
+
+    def in_steps(self, step: Callable[[Session], bool]) -> None:
+        """Run `step`, each time in a transaction of its own, until it returns false. Other writers get their turns."""
+        more = True
+        while more:
+            until = time.monotonic() + _STEPS_SECONDS
+            while more and time.monotonic() < until:
+                with self.write() as session:
+                    more = step(session)
+            time.sleep(_GIVE_WAY_SECONDS if more else 0)
+
+    def size(self) -> int:
+        """Of SQLite's file, in bytes."""
+        return int(
+            self._outside_transaction("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0]
+        )
+
+    def empty_log(self) -> bool:
+        """Write SQLite's log back to its file, and empty it. That fails while another connection reads an old state."""
+        # The first does the bulk of the work, and holds up no writer.
+        self._outside_transaction("PRAGMA wal_checkpoint(PASSIVE)")
+        return not self._outside_transaction("PRAGMA wal_checkpoint(TRUNCATE)", _READER_WAIT_MS)[0]
+
+    def rewrite(self) -> None:
+        """Make SQLite's file afresh from its rows. It holds the write lock throughout."""
+        self._outside_transaction("VACUUM")
+
+    def _outside_transaction(self, statement: str, wait_ms: int = _BUSY_SECONDS * 1_000) -> Any:
+        with self._explained(), closing(self.engine.raw_connection()) as connection:
+            cursor = connection.cursor()
+            try:
+                cursor.execute(f"PRAGMA busy_timeout = {wait_ms}")
+                cursor.execute(statement)
+                return cursor.fetchone()
+            except sqlite3.Error as error:
+                raise PlatformError(f"The database {self.engine.url.database} cannot be used: {error}") from error
+            finally:
+                cursor.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1_000}")
 
     def version(self) -> object:
         """A value that changes with every commit, by any process. If it cannot be read, it equals no other."""
@@ -120,7 +163,7 @@ def _sqlite_engine(url: URL) -> Engine:
     def configure(connection: sqlite3.Connection, _: Any) -> None:
         # The driver's own transactions start too late and leave out schema changes.
         connection.isolation_level = None
-        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
             connection.execute(f"PRAGMA {pragma}")
 
     @event.listens_for(engine, "begin")

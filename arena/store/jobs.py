@@ -30,7 +30,7 @@ class Job(Base):
     task: Mapped[dict[str, Any]]
     # [version id, entry id or null] for each entrant of a match.
     seats: Mapped[list[Any]] = mapped_column(default=list)
-    version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"))
+    version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"), index=True)
     entry_id: Mapped[int | None] = mapped_column(ForeignKey("entries.id"), index=True)
     ladder_id: Mapped[int | None] = mapped_column(ForeignKey("ladders.id"))
     tournament_id: Mapped[int | None] = mapped_column(index=True)

@@ -88,7 +88,7 @@ class InProcessPool:
             with self.home.open_sandbox("none") as sandbox, self.home.blobs.scratch() as scratch:
                 outcome = Executor(sandbox).execute(task, self.home.blobs.fetch, scratch / "artifact")
                 if outcome.kind == "built":
-                    self.home.blobs.keep(scratch / "artifact", outcome.program.artifact)
+                    self.home.blobs.for_builds.keep(scratch / "artifact", outcome.program.artifact)
                 return outcome
         classes = [_bot_class(self.home.blobs.fetch(entrant.digest)) for entrant in task.spec.entrants]
         seats = {index: lambda kind=kind: InProcessSeat(kind()) for index, kind in enumerate(classes)}

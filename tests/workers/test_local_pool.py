@@ -28,9 +28,10 @@ def pool(tmp_path, events):
 
 @pytest.fixture
 def match(pool, tmp_path):
-    bundle, blobs = pack(example_bots()["lowest"], tmp_path / "bundle", SandboxSettings()), Blobs(tmp_path / "files")
-    blobs.root.mkdir()
-    blobs.keep(tmp_path / "bundle", bundle.digest)
+    blobs = Blobs(tmp_path / "files")
+    with blobs.scratch() as scratch:
+        bundle = pack(example_bots()["lowest"], scratch / "bundle", SandboxSettings())
+        blobs.keep(scratch / "bundle", bundle.digest)
     entrants = (Entrant(name="lowest", program=outcome_of(pool, BuildTask(bundle=bundle.digest)).program),) * 3
     rules = Rules.preset("classic", players=3)
     return lambda deals: MatchTask(spec=MatchSpec(rules=rules, entrants=entrants, deals=deals, mirror=False), live=True)

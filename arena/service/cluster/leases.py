@@ -88,7 +88,7 @@ def receive_artifact(home: Home, token_id: int, lease_id: str, digest: str, chun
                 file.write(chunk)
         if found.hexdigest() != digest:
             raise ArenaError("The file does not match its hash.")
-        home.blobs.keep(scratch / "artifact", digest)
+        home.blobs.for_builds.keep(scratch / "artifact", digest)
 
 
 def show_events(home: Home, token_id: int, lease_id: str, batch: Events) -> None:

@@ -13,8 +13,8 @@ from pydantic import BaseModel
 
 from arena.records.base import Digest
 from arena.records.errors import ArenaError
+from arena.service.bots.stored_files import files_of, removal_lock
 from arena.service.home import Home
-from arena.service.operations.stored_files import files_of, removal_lock
 from arena.service.settings import settings_text
 from arena.service.whole_file import whole_file
 from arena.store import dump, schema

@@ -1,27 +1,24 @@
 """Erases a person: their account, source, output and names. Their bots' results stay, as others' rest on them."""
 
 import secrets
-import sqlite3
-from contextlib import closing
 from dataclasses import dataclass
 
 from pydantic import Field
 from sqlalchemy import delete, select, tuple_, update
 from sqlalchemy.orm import Session
 
-from arena.records.errors import PlatformError
 from arena.service.accounts.users import require_another_organiser
 from arena.service.bots.owners import user_named
 from arena.service.bots.participation import disable_in
-from arena.service.bots.renaming import rename_in_replays, set_name
+from arena.service.bots.renaming import set_name
 from arena.service.course.identity import Identity, squashed, words
 from arena.service.course.people import identify
 from arena.service.course.roster import enrolled, person_of
 from arena.service.home import Home
 from arena.service.names import name_key, no_such, usable_name
-from arena.service.operations.removal import drop_jobs, files_only_of, remove_files, require_no_build
-from arena.service.operations.stored_files import removal_lock
+from arena.service.operations.removal import finish_removals, left_in_words, overwrite_later, rename_later
 from arena.service.reviews.removal import drop_reviews
+from arena.service.scheduling.unneeded_files import drop_work_of
 from arena.service.views import ApiModel
 from arena.store.accounts import Credential, Invitation, User
 from arena.store.base import now
@@ -43,10 +40,12 @@ class Erasure(ApiModel):
     entries: list[str] = Field(description="Their rows, as TOURNAMENT: ENTRY")
     team: str | None = Field(description="It has other members, and keeps its bots")
     posts: list[str] = Field(default=[], description="The organiser's texts that name them, which are not changed")
+    pending: list[str] = Field(default=[], description="What could not be removed at once, and will be later")
 
     @property
     def left_to_do(self) -> str:
-        return f" These texts name them, so edit them on the About page: {'; '.join(self.posts)}" if self.posts else ""
+        texts = f" These texts name them, so edit them on the About page: {'; '.join(self.posts)}" if self.posts else ""
+        return left_in_words(self.pending) + texts
 
 
 @dataclass
@@ -68,26 +67,18 @@ def plan_erasure(home: Home, name: str) -> Erasure:
 
 def erase(home: Home, name: str) -> Erasure:
     """`name` is an account's, or for someone who has none, that of a bot's owner or of a tournament's entry."""
-    with home.db.read() as session:
-        names = {bot.id: _new_name() for bot in _find_traces(session, name).bots}
-    # This is the slow part. If it is cut short, the person can still be found and erased again.
-    rename_in_replays(home, names)
-    with removal_lock(home):
-        with home.db.write() as session:
-            traces = _find_traces(session, name)
-            view, bot_ids = _view(session, traces), [bot.id for bot in traces.bots]
-            require_no_build(home, session, bot_ids)
-            files = files_only_of(session, bot_ids)
-            for bot in traces.bots:
-                _erase_bot(session, bot, names.setdefault(bot.id, _new_name()))
-            drop_jobs(session, bot_ids)
-            names |= _rename_shared_bots(session, traces)
-            _erase_entries(traces, names)
-            _erase_account(session, traces)
-        remove_files(home, files)
-    rename_in_replays(home, names)
-    _overwrite_deleted_rows(home)
-    return view
+    with home.db.write() as session:
+        traces = _find_traces(session, name)
+        view, names = _view(session, traces), {bot.id: _new_name() for bot in traces.bots}
+        drop_work_of(session, names)
+        for bot in traces.bots:
+            _erase_bot(session, bot, names[bot.id])
+        names |= _rename_shared_bots(session, traces)
+        _erase_entries(traces, names)
+        _erase_account(session, traces)
+        rename_later(session, names)
+        overwrite_later(session)
+    return view.model_copy(update={"pending": finish_removals(home)})
 
 
 def _new_name() -> str:
@@ -224,16 +215,3 @@ def _erase_account(session: Session, traces: _Traces) -> None:
         session.execute(delete(Credential).where(Credential.user_id == traces.user.id))
         drop_reviews(session, StoredReview.user_id == traces.user.id)
         session.delete(traces.user)
-
-
-def _overwrite_deleted_rows(home: Home) -> None:
-    """SQLite leaves what was deleted in its file until the room is needed. PostgreSQL vacuums by itself."""
-    if home.db.engine.name == "sqlite":
-        with closing(home.db.engine.raw_connection()) as connection:
-            try:
-                connection.cursor().execute("VACUUM")
-                connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            except sqlite3.Error as error:
-                raise PlatformError(
-                    f"They are erased, but the database's file could not be rewritten: {error}"
-                ) from error

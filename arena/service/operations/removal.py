@@ -1,4 +1,8 @@
-"""Deletes a tournament, and removes at once the files that only deleted or erased bots needed."""
+"""Deletes a tournament, and carries out what erasures and deletions have left to do.
+
+The transaction that erases or deletes is short, and stores the rest of its work as removals. `finish_removals` can be
+killed at any moment and run again, and the server runs it every few seconds.
+"""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -6,91 +10,134 @@ from contextlib import suppress
 from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
-from arena.records.errors import ArenaError, DockerUnavailableError
-from arena.sandbox import KINDS
+from arena.records.errors import PlatformError
+from arena.service.bots.renaming import rename_in_replays
 from arena.service.home import Home
 from arena.service.ladders.entries import last_match_id
-from arena.service.operations.stored_files import ARTIFACT, files_of, removal_lock
 from arena.service.reviews.removal import drop_reviews
 from arena.service.scheduling.runners import live_runners
+from arena.service.scheduling.unneeded_files import drop_work_of, remove_unneeded_files
 from arena.service.tournaments.reports import find_tournament
 from arena.store.bots import Bot, Entry, Ladder, Version
-from arena.store.jobs import Job, JobState
-from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
+from arena.store.jobs import Job
+from arena.store.matches import Match, SeatResult, StoredLog, StoredReplay
+from arena.store.removals import Removal, RemovalKind
 from arena.store.reviews import StoredReview
 from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
 
-
-def delete_tournament(home: Home, name: str) -> None:
-    """With its matches and marks, and the bots that were handed in to it. Ladders' bots and ratings are untouched."""
-    with removal_lock(home):
-        with home.db.write() as session:
-            number = find_tournament(session, name).id
-            require_no_build(home, session, session.scalars(select(Bot.id).where(Bot.tournament_id == number)).all())
-            matches = select(Match.id).where(Match.tournament_id == number)
-            for table in (Job, ScheduledMatch, TournamentEntry):
-                session.execute(delete(table).where(table.tournament_id == number))
-            drop_reviews(session, StoredReview.match_id.in_(matches))
-            for rows in (StoredLog, StoredReplay, SeatResult):
-                session.execute(delete(rows).where(rows.match_id.in_(matches)))
-            session.execute(delete(Match).where(Match.tournament_id == number))
-            session.execute(delete(Tournament).where(Tournament.id == number))
-            _allow_for_reused_ids(session)
-            unused = _unused_bots(session, number)
-            files = files_only_of(session, unused)
-            session.execute(delete(Version).where(Version.bot_id.in_(unused)))
-            session.execute(delete(Bot).where(Bot.id.in_(unused)))
-        remove_files(home, files)
+# In place of a tournament's id. No tournament has it, so what bears it is private.
+_DELETED = -1
+_MATCHES_AT_ONCE = 200
+_BOTS_AT_ONCE = 25
+# Rewriting a file of this size holds up other writers for a fraction of a second.
+_SMALL_DATABASE_BYTES = 16 * 2**20
 
 
-def require_no_build(home: Home, session: Session, bot_ids: Collection[int]) -> None:
-    """A build that is under way would store a copy of the source after it had been removed."""
-    alive = [runner.id for runner in live_runners(home, session)]
-    running = (Job.purpose == Purpose.BUILD, Job.state == JobState.RUNNING, Job.runner_id.in_(alive))
-    if session.scalar(select(exists().where(*running, Job.version_id == Version.id, Version.bot_id.in_(bot_ids)))):
-        raise ArenaError("One of these bots is being built. Nothing was changed; try again once it is.")
+def delete_tournament(home: Home, name: str) -> list[str]:
+    """With its matches and marks, and the bots that were handed in to it. Ladders' bots and ratings are untouched.
 
-
-def files_only_of(session: Session, bot_ids: Collection[int]) -> set[str]:
-    """Another bot with the very same files keeps them, and may still be building the same artifact from them."""
-    theirs = Version.bot_id.in_(bot_ids)
-    others = (~theirs, Version.removed_at.is_(None))
-    shared = select(ARTIFACT).where(theirs, Version.digest.in_(select(Version.digest).where(*others).correlate(None)))
-    return files_of(session, theirs) - files_of(session, *others) - set(session.scalars(shared))
-
-
-def remove_files(home: Home, digests: set[str]) -> None:
-    """And their images. The caller holds the removal lock."""
-    # An upload stores its bundle inside its own transaction, so none can slip in between.
+    Returns what is left to remove, in words.
+    """
     with home.db.write() as session:
-        digests = digests - files_of(session, Version.removed_at.is_(None))
-        for digest in digests:
-            home.blobs.path(digest).unlink(missing_ok=True)
-    for kind in KINDS if digests and not home.broker_url else ():
-        with suppress(DockerUnavailableError), home.open_sandbox(kind) as sandbox:
-            for artifact in sandbox.installed() & digests:
-                sandbox.uninstall(artifact)
+        number = find_tournament(session, name).id
+        for owned in (Match, Bot):
+            session.execute(update(owned).where(owned.tournament_id == number).values(tournament_id=_DELETED))
+        for table in (Job, ScheduledMatch, TournamentEntry):
+            session.execute(delete(table).where(table.tournament_id == number))
+        session.execute(delete(Tournament).where(Tournament.id == number))
+        session.add(Removal(kind=RemovalKind.TOURNAMENT))
+        overwrite_later(session)
+    return finish_removals(home)
 
 
-def _unused_bots(session: Session, tournament_id: int) -> list[int]:
-    """Those of its bots that play nowhere else. The others pass to another tournament of theirs, or are public."""
-    unused = []
-    for bot in session.scalars(select(Bot).where(Bot.tournament_id == tournament_id)).all():
+def rename_later(session: Session, bot_ids: Collection[int]) -> None:
+    """Have the replays of these bots given the names that the bots have now."""
+    session.add_all(Removal(kind=RemovalKind.OLD_NAME, bot_id=bot_id) for bot_id in bot_ids)
+
+
+def overwrite_later(session: Session) -> None:
+    """Have what is being deleted taken out of SQLite's files too. PostgreSQL vacuums by itself."""
+    if session.connection().dialect.name == "sqlite":
+        session.add_all([Removal(kind=RemovalKind.LOG), Removal(kind=RemovalKind.SPARE_ROOM)])
+
+
+def finish_removals(home: Home) -> list[str]:
+    """Returns what is left, in words. A later call goes on with it."""
+    with home.db.read() as session:
+        pending = session.scalars(select(Removal).where(Removal.kind != RemovalKind.FILE)).all()
+    of_kind = {kind: [each for each in pending if each.kind == kind] for kind in RemovalKind}
+    if renamed := of_kind[RemovalKind.OLD_NAME]:
+        with home.db.read() as session:
+            names = session.execute(select(Bot.id, Bot.name).where(Bot.id.in_([each.bot_id for each in renamed])))
+            by_id = {bot.id: bot.name for bot in names}
+        rename_in_replays(home, by_id)
+        _done(home, renamed)
+    if deleted := of_kind[RemovalKind.TOURNAMENT]:
+        home.db.in_steps(_delete_some_matches)
+        home.db.in_steps(_delete_some_bots)
+        _done(home, deleted)
+    return remove_unneeded_files(home) + _overwrite(home, of_kind[RemovalKind.LOG], of_kind[RemovalKind.SPARE_ROOM])
+
+
+def left_in_words(left: list[str]) -> str:
+    """A sentence to follow the news that something is erased or deleted, or nothing."""
+    later = "A running server finishes this by itself, and so does `arena prune`."
+    return f" Still to be removed: {'; '.join(left)}. {later}" if left else ""
+
+
+def _done(home: Home, removals: Collection[Removal]) -> None:
+    with home.db.write() as session:
+        session.execute(delete(Removal).where(Removal.id.in_([each.id for each in removals])))
+
+
+def _overwrite(home: Home, in_log: list[Removal], in_spare_room: list[Removal]) -> list[str]:
+    if home.db.engine.name != "sqlite":  # A backup has brought them from SQLite.
+        if in_log or in_spare_room:
+            _done(home, in_log + in_spare_room)
+        return []
+    if in_log and not home.db.empty_log():
+        return ["the deleted rows in the database's files, until another program stops reading it"]
+    if in_spare_room:
+        with home.db.read() as session:
+            may_hold_up = bool(live_runners(home, session)) and home.db.size() > _SMALL_DATABASE_BYTES
+        if not may_hold_up:
+            with suppress(PlatformError):  # Such as a disk without room for a second copy.
+                home.db.rewrite()
+                if home.db.empty_log():
+                    _done(home, in_log + in_spare_room)
+                    return []
+    if in_log:
+        _done(home, in_log)
+    scraps = "any scraps of those rows in the database's file, until it is rewritten at the server's next start"
+    return [scraps] if in_spare_room else []
+
+
+def _delete_some_matches(session: Session) -> bool:
+    matches = session.scalars(select(Match.id).where(Match.tournament_id == _DELETED).limit(_MATCHES_AT_ONCE)).all()
+    drop_reviews(session, StoredReview.match_id.in_(matches))
+    for rows in (StoredLog, StoredReplay, SeatResult):
+        session.execute(delete(rows).where(rows.match_id.in_(matches)))
+    session.execute(delete(Match).where(Match.id.in_(matches)))
+    _allow_for_reused_ids(session)
+    return bool(matches)
+
+
+def _delete_some_bots(session: Session) -> bool:
+    """Those that play elsewhere pass to another tournament of theirs, or become public."""
+    # Another tournament was deleted meanwhile, and a bot's seats in its matches would pass for play elsewhere.
+    if session.scalar(select(exists().where(Match.tournament_id == _DELETED))):
+        return _delete_some_matches(session)
+    bots, unused = session.scalars(select(Bot).where(Bot.tournament_id == _DELETED).limit(_BOTS_AT_ONCE)).all(), []
+    for bot in bots:
         entered = select(func.min(TournamentEntry.tournament_id)).join(Version).where(Version.bot_id == bot.id)
         bot.tournament_id = session.scalar(entered)
         played = exists().where(SeatResult.bot_id == bot.id) | exists().where(Entry.bot_id == bot.id)
         if bot.tournament_id is None and not session.scalar(select(played)):
             unused.append(bot.id)
-    drop_jobs(session, unused)
-    return unused
-
-
-def drop_jobs(session: Session, bot_ids: Collection[int]) -> None:
-    """The outcome of one that is running is then dropped too."""
-    versions = set(session.scalars(select(Version.id).where(Version.bot_id.in_(bot_ids))))
-    jobs = session.execute(select(Job.id, Job.version_id, Job.seats)).all()
-    theirs = [number for number, built, seats in jobs if versions & {built, *(version for version, _ in seats)}]
-    session.execute(delete(Job).where(Job.id.in_(theirs)))
+    drop_work_of(session, unused)
+    session.execute(delete(Version).where(Version.bot_id.in_(unused)))
+    session.execute(delete(Bot).where(Bot.id.in_(unused)))
+    return bool(bots)
 
 
 def _allow_for_reused_ids(session: Session) -> None:

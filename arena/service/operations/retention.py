@@ -1,31 +1,30 @@
 """Removes what is past the retention limits. Results always stay, and so do tournaments' replays and entries."""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path
+from itertools import islice
 
 from sqlalchemy import ColumnElement, SQLColumnExpression, delete, exists, false, func, select, true, update
 from sqlalchemy.orm import Session
 
 from arena.records.errors import DockerUnavailableError
-from arena.sandbox import KINDS
+from arena.sandbox.kinds import kinds_used
+from arena.service.bots.stored_files import ARTIFACT, files_of, removal_lock
 from arena.service.home import Home
+from arena.service.operations.removal import finish_removals
 from arena.service.operations.settings import Limit
-from arena.service.operations.stored_files import ARTIFACT, files_of, removal_lock
 from arena.service.reviews.removal import drop_reviews
+from arena.service.scheduling.unneeded_files import remove_files
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState, Version
 from arena.store.jobs import PENDING, Job, JobState
-from arena.store.matches import Match, Purpose, StoredLog, StoredReplay
+from arena.store.matches import Match, StoredLog, StoredReplay
 from arena.store.reviews import StoredReview
 from arena.store.tournaments import UNDER_WAY, Tournament, TournamentEntry
 
-# Each batch is a transaction of its own, so that play goes on meanwhile.
-_BATCH = 500
+_BATCH = 200
 _CENTURY_DAYS = 36_500
-_CLOCK_SLACK_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,8 @@ class Pruned:
 def prune(home: Home, *, dry_run: bool = False) -> Pruned:
     """Safe beside a running server. With `dry_run` it only counts."""
     limits = home.settings.retention
+    if not dry_run:
+        finish_removals(home)
     replays = _prune_by_match(
         home, StoredReplay, Match.tournament_id.is_(None), limits.replay_days, limits.replay_mb, dry_run
     )
@@ -73,9 +74,15 @@ def _prune_by_match(
             newest_over = session.scalar(select(func.max(sizes.c.match_id)).where(sizes.c.total > megabytes * 2**20))
             due |= Match.id <= (newest_over or 0)
         match_ids = session.scalars(select(table.match_id).join(Match).where(removable, due)).all()
-    for start in range(0, 0 if dry_run else len(match_ids), _BATCH):
-        with home.db.write() as session:
-            session.execute(delete(table).where(table.match_id.in_(match_ids[start : start + _BATCH])))
+    left = iter(match_ids)
+
+    def delete_some(session: Session) -> bool:
+        batch = list(islice(left, _BATCH))
+        session.execute(delete(table).where(table.match_id.in_(batch)))
+        return bool(batch)
+
+    if match_ids and not dry_run:
+        home.db.in_steps(delete_some)
     return len(match_ids)
 
 
@@ -119,49 +126,21 @@ def _can_be_audited(home: Home) -> ColumnElement[bool]:
 def _prune_versions(home: Home, dry_run: bool) -> tuple[int, int]:
     """Only files that a removed version names are deleted: an arena pointed at the wrong database loses nothing."""
     days = home.settings.retention.retired_days
-    with removal_lock(home):
-        with home.db.write() as session:
-            due = (
-                Version.removed_at.is_(None)
-                & (
-                    _older(Version.retired_at, days)
-                    | (Version.failure.is_not(None) & _older(Version.received_at, days))
-                )
-                & ~exists().where(TournamentEntry.version_id == Version.id)
-                & ~_can_be_audited(home)
-                & ~_in_pending_job(session)
-            )
-            count = session.scalar(select(func.count()).select_from(Version).where(due)) or 0
-            if dry_run:
-                going = Version.id.in_(select(Version.id).where(Version.removed_at.is_not(None) | due))
-                return count, len(_unneeded_files(home, session, going))
+    with home.db.read() if dry_run else home.db.write() as session:
+        old = _older(Version.retired_at, days) | (Version.failure.is_not(None) & _older(Version.received_at, days))
+        entered = exists().where(TournamentEntry.version_id == Version.id)
+        due = Version.removed_at.is_(None) & old & ~entered & ~_can_be_audited(home) & ~_in_pending_job(session)
+        count = session.scalar(select(func.count()).select_from(Version).where(due)) or 0
+        if not dry_run:
             session.execute(update(Version).where(due).values(removed_at=now()))
-        with home.db.read() as session:
-            if not _unneeded_files(home, session, Version.removed_at.is_not(None)):
-                return count, 0
-        # An upload stores its bundle inside its own transaction, so none can slip in between.
-        with home.db.write() as session:
-            unneeded = _unneeded_files(home, session, Version.removed_at.is_not(None))
-            return count, sum(_remove_unless_replaced(path, inode) for path, inode in unneeded.items())
-
-
-def _unneeded_files(home: Home, session: Session, removed: ColumnElement[bool]) -> dict[Path, int]:
-    """Each with its inode. A build stores its artifact before a row names it, and it may be a removed version's."""
-    builds = select(func.min(Version.received_at)).join(Job).where(PENDING, Job.purpose == Purpose.BUILD)
-    building_since = session.scalar(builds)
-    newest = building_since.timestamp() - _CLOCK_SLACK_SECONDS if building_since else math.inf
-    paths = map(home.blobs.path, files_of(session, removed) - files_of(session, ~removed))
-    found = {path: path.stat() for path in paths if path.exists()}
-    return {path: stat.st_ino for path, stat in found.items() if max(stat.st_mtime, stat.st_ctime) < newest}
-
-
-def _remove_unless_replaced(path: Path, inode: int) -> bool:
-    aside = path.replace(path.parent.parent / "removing")
-    if aside.stat().st_ino != inode:
-        aside.replace(path)
-        return False
-    aside.unlink()
-    return True
+    with home.db.read() as session:
+        going = Version.id.in_(select(Version.id).where(Version.removed_at.is_not(None) | due))
+        unneeded = files_of(session, going) - files_of(session, ~going)
+    stored = {digest for digest in unneeded if home.blobs.path(digest).exists()}
+    if dry_run:
+        return count, len(stored - home.blobs.marked())
+    with removal_lock(home):
+        return count, len(remove_files(home, stored)[0])
 
 
 def _prune_images(home: Home, dry_run: bool) -> int:
@@ -181,7 +160,7 @@ def _prune_images(home: Home, dry_run: bool) -> int:
         )
         idle = set(session.scalars(select(ARTIFACT))) - set(session.scalars(select(ARTIFACT).where(wanted))) - {None}
     count = 0
-    for kind in KINDS if idle else ():
+    for kind in kinds_used(home.sandbox_state) if idle else ():
         with suppress(DockerUnavailableError), home.open_sandbox(kind) as sandbox:
             for artifact in sandbox.installed() & idle:
                 count += 1

@@ -1,4 +1,4 @@
-"""The chores that run beside the site: retention, and handing on the jobs of lost workers."""
+"""The chores that run beside the site: retention, pending removals, and handing on the jobs of lost workers."""
 
 import logging
 import threading
@@ -11,10 +11,12 @@ from arena.records.errors import ArenaError, PlatformError
 from arena.service.cluster.leases import expire_leases
 from arena.service.cluster.workers import BEATS_IN_A_LEASE
 from arena.service.home import Home
+from arena.service.operations.removal import finish_removals
 from arena.service.operations.retention import prune
 
 _FIRST_PRUNE_SECONDS = 60
 _PRUNE_SECONDS = 3_600
+_REMOVAL_SECONDS = 10
 _STOP_SECONDS = 5
 
 _log = logging.getLogger(__name__)
@@ -23,8 +25,11 @@ _log = logging.getLogger(__name__)
 @contextmanager
 def upkeep(home: Home) -> Iterator[None]:
     stop = threading.Event()
-    chores: list[tuple[Callable[[], None], float, float]] = [
-        (lambda: _prune(home), _FIRST_PRUNE_SECONDS, _PRUNE_SECONDS)
+    # Before anything plays, which is when a large database can be rewritten without holding anyone up.
+    _attempt(lambda: finish_removals(home))
+    chores: list[tuple[Callable[[], object], float, float]] = [
+        (lambda: _prune(home), _FIRST_PRUNE_SECONDS, _PRUNE_SECONDS),
+        (lambda: finish_removals(home), _REMOVAL_SECONDS, _REMOVAL_SECONDS),
     ]
     if home.broker_url:
         seconds = home.settings.cluster.lease_seconds / BEATS_IN_A_LEASE
@@ -67,13 +72,17 @@ def _prune(home: Home) -> None:
         _log.info("pruned", extra=counts)
 
 
-def _repeat(chore: Callable[[], None], first: float, then: float, stop: threading.Event) -> None:
+def _repeat(chore: Callable[[], object], first: float, then: float, stop: threading.Event) -> None:
     seconds = first
     while not stop.wait(seconds):
         seconds = then
-        try:
-            chore()
-        except (ArenaError, OSError) as error:
-            _log.warning("Upkeep failed, and will be tried again: %s", error)
-        except Exception:
-            _log.exception("Upkeep failed, and will be tried again.")
+        _attempt(chore)
+
+
+def _attempt(chore: Callable[[], object]) -> None:
+    try:
+        chore()
+    except (ArenaError, OSError) as error:
+        _log.warning("Upkeep failed, and will be tried again: %s", error)
+    except Exception:
+        _log.exception("Upkeep failed, and will be tried again.")

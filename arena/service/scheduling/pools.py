@@ -18,7 +18,7 @@ def local_pool(
         require_isolation(sandbox)
         machine = sandbox.other_machine()
     capacity = workers or home.settings.scheduler.workers or fitting_capacity(_largest_match_mb(home), machine)
-    return pool_class(kind, home.settings.sandbox, home.sandbox_state, home.blobs, capacity, home.live.add)
+    return pool_class(kind, home.settings.sandbox, home.sandbox_state, home.blobs.for_builds, capacity, home.live.add)
 
 
 def _largest_match_mb(home: Home) -> int:

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
@@ -21,6 +21,7 @@ from arena.service.scheduling.ratings import adopt_rating_system
 from arena.service.scheduling.results import settle
 from arena.service.scheduling.runners import registered, release_dead_runners
 from arena.service.scheduling.shares import Shares
+from arena.service.scheduling.unneeded_files import remove_unneeded_files
 from arena.store.base import now
 from arena.store.jobs import Job, JobState, Runner
 from arena.store.matches import Purpose
@@ -64,7 +65,9 @@ class Scheduler:
 
         `on_step` is called a few times a second, except while play is paused.
         """
-        with closing(self._pool):
+        with ExitStack() as stack:
+            stack.callback(self._remove_files)
+            stack.enter_context(closing(self._pool))
             ensure_house_bots(self._home)
             adopt_rating_system(self._home)
             # The pool closes first, so that no job is handed on while it still runs here.
@@ -111,6 +114,13 @@ class Scheduler:
             self._retries.note_void()
         else:
             self._retries.note_success()
+            if judged is None:
+                self._remove_files()
+
+    def _remove_files(self) -> None:
+        """A bot that was erased or deleted while it played could not be uninstalled then."""
+        with suppress(PlatformError, OSError):
+            remove_unneeded_files(self._home)
 
     def _platform_problem(self) -> str | None:
         try:
