@@ -107,6 +107,8 @@ class Replay(Record):
     """The bots that played with no clock."""
     parameters: tuple[ParameterValues, ...] = later(())
     """Empty if every bot played with its defaults, and otherwise what was set for each."""
+    renews_random: bool = False
+    """Whether a bot's random numbers began anew after each decision in which it looked at its clock."""
 
     def parameters_of(self, bot: int) -> ParameterValues:
         return self.parameters[bot] if self.parameters else {}

@@ -1,46 +1,67 @@
-"""The seat of a trusted Python bot that runs inside the referee's own process."""
+"""The seat of a trusted Python bot that runs inside the referee's own process, and so costs no container."""
 
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
+from arena.records.match import HouseBot
 from arena.records.replay import Verdict
-from arena.referee import messages
 from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError
 from arena_sdk import Bot
-from arena_sdk.generated import president_v1_pb2 as pb
+from arena_sdk.examples import bot_class
 from arena_sdk.president import Event
-from arena_sdk.responder import Responder
+from arena_sdk.seated import SeatedBot
+
+
+def seated(bot: Bot, leg: LegStart) -> SeatedBot:
+    move_ms = leg.clock.move_ms if leg.clock else None
+    return SeatedBot(bot, leg.rules, leg.deals, leg.seed, move_ms, renews_random=leg.renews_random)
+
+
+def answer_of(bot: SeatedBot, request: Request) -> Answer:
+    reply, note = bot.answer(request.kind, request.events, request.give, request.bank_ms)
+    return Answer(reply, note=note)
+
+
+def house_seat(name: HouseBot) -> "InProcessSeat":
+    """The code comes only from the folder that ships with the arena, never from a stored file."""
+    return InProcessSeat(bot_class(name)())
 
 
 class InProcessSeat(Seat):
-    """It gets the very messages that it would in a sandbox, so it plays the same moves. Its time is not counted."""
+    """The bot plays the same moves as it would in a sandbox. Its time is not counted."""
 
     def __init__(self, bot: Bot) -> None:
-        self._responder = Responder(bot)
-        self._number = 1
-        self._wants_end = False
+        self._bot = bot
+        self._seated: SeatedBot | None = None
+        self._failed = False
 
     async def start(self, leg: LegStart) -> None:
-        self._wants_end = self._put(messages.start_message(leg), Verdict.FAILED_START).ready.wants_end
+        with self._failing_as(Verdict.FAILED_START):
+            self._seated = seated(self._bot, leg)
 
     async def ask(self, request: Request) -> Answer:
-        self._number += 1
-        return messages.read_answer(self._put(messages.request_message(self._number, request), Verdict.CRASH))
+        assert self._seated is not None
+        with self._failing_as(Verdict.CRASH):
+            return answer_of(self._seated, request)
 
     async def end(self, events: Sequence[Event], bank_ms: int) -> None:
-        if self._wants_end:
-            self._put(messages.end_message(self._number + 1, events, bank_ms), Verdict.CRASH)
+        if self._seated and not self._failed:
+            with self._failing_as(Verdict.CRASH):
+                self._seated.end(events)
 
     async def close(self) -> str:
         try:
-            self._responder.close()
+            if self._seated:
+                self._seated.end()
         except Exception:
             return traceback.format_exc()
         return ""
 
-    def _put(self, message: bytes, verdict: Verdict) -> pb.BotMessage:
+    @contextmanager
+    def _failing_as(self, verdict: Verdict) -> Iterator[None]:
         try:
-            return self._responder.answer(pb.RefereeMessage.FromString(message))
+            yield
         except Exception as error:
-            self._wants_end = False
+            self._failed = True
             raise SeatFaultError(verdict, "raised an exception", private=traceback.format_exc()) from error

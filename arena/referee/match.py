@@ -6,7 +6,7 @@ from arena.records.errors import PlatformError
 from arena.records.match import MatchRecord, MatchSpec, PrivateLog
 from arena.records.replay import LegRecord, Replay, Verdict
 from arena.referee.beside.playing import play_beside
-from arena.referee.house_seat import house_seat
+from arena.referee.in_process import house_seat
 from arena.referee.leg import RefereedLeg
 from arena.referee.public import PublicEvent, Sink
 from arena.referee.remote import RemoteSeat
@@ -93,6 +93,7 @@ def _record(spec: MatchSpec, legs_played: Sequence[RefereedLeg], *, fair: bool) 
         legs=tuple(LegRecord(seeds=leg.seeds, deals=leg.deals) for leg in legs_played),
         untimed=tuple(bot for bot in bots if not spec.entrants[bot].clocked),
         parameters=parameters if any(parameters) else (),
+        renews_random=True,
     )
     logs = tuple(
         PrivateLog(

@@ -57,7 +57,7 @@ def place(leg: int, deal: int | None = None, move: int | None = None) -> str:
 
 def leg_start(replay: Replay, leg: int, bot: int) -> LegStart:
     clock = None if bot in replay.untimed else Clock(replay.limits.move_ms, replay.limits.bank_ms)
-    return LegStart(replay.rules, replay.deals, replay.legs[leg].seeds[bot], clock)
+    return LegStart(replay.rules, replay.deals, replay.legs[leg].seeds[bot], clock, replay.renews_random)
 
 
 class Playback:

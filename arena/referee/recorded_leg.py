@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from arena.records.replay import DealRecord, Gift
 from arena.referee.seat import Answer, Clock, Request
 from arena_sdk.president import DealLog, Decision, Event, IllegalMoveError, Leg, Move, format_cards
+from arena_sdk.seated import bank_after
 
 
 class RecordedLeg:
@@ -47,8 +48,8 @@ class RecordedLeg:
                 raise IllegalMoveError("there is no offer to decline")
             self._aside_ms[number].append(think_ms)
         clock = self._clocks[decision.player]
-        if clock and think_ms > clock.move_ms:
-            self._banks[decision.player] = max(0, self._banks[decision.player] - (think_ms - clock.move_ms))
+        if clock:
+            self._banks[decision.player] = bank_after(self._banks[decision.player], clock.move_ms, think_ms)
 
     def records(self) -> tuple[DealRecord, ...]:
         return tuple(self._record(number, log) for number, log in enumerate(self.game.deals))

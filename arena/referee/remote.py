@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import signal
 from collections.abc import Sequence
 
 from arena.records.base import ParameterValues
@@ -13,7 +12,7 @@ from arena.records.replay import Verdict
 from arena.referee import grpc_server, messages
 from arena.referee.clock import FairStopwatch, Stopwatch, WallStopwatch
 from arena.referee.relay import Relay
-from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError, out_of_time
+from arena.referee.seat import Answer, LegStart, Request, Seat, SeatFaultError, exited_with, out_of_time
 from arena.sandbox import Exit, Launcher, RunningBot
 from arena_sdk import _given
 from arena_sdk.generated import president_v1_pb2 as pb
@@ -22,7 +21,6 @@ from arena_sdk.president import Event
 EXIT_WAIT_SECONDS = 10.0
 """How long a bot that has hung up is given to exit. It has lost either way: this only settles the verdict."""
 
-_SIGNAL_BASE = 128
 _STARTING = ("hello", "start")
 
 
@@ -69,6 +67,8 @@ class RemoteSeat(Seat):
         environment = {"ARENA_SEAT_TOKEN": self._server.token} if self._server.token else {}
         if self._parameters:
             environment[_given.VARIABLE] = json.dumps(self._parameters)
+        if not leg.renews_random:
+            environment[_given.UNRENEWED_RANDOM] = "1"
         self._launch = asyncio.create_task(self._sandbox.start(self._program, self._limits, address, environment))
         # A launch that was cut off halfway could leave a container that nobody knows of.
         await asyncio.wait([self._launch])
@@ -215,9 +215,7 @@ class RemoteSeat(Seat):
             return SeatFaultError(
                 Verdict.OUT_OF_MEMORY, f"needed more than its {self._limits.memory_mb:,} MB of memory"
             )
-        how = f"exited with status {ended.status}"
-        if ended.status - _SIGNAL_BASE in set(signal.Signals):
-            how += f" ({signal.Signals(ended.status - _SIGNAL_BASE).name})"
+        how = exited_with(ended.status)
         if self._asked in _STARTING:
             return SeatFaultError(Verdict.FAILED_START, f"{how} before it was ready")
         return SeatFaultError(Verdict.CRASH, how)

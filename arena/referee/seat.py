@@ -1,5 +1,6 @@
 """What the referee needs from whoever sits at the table: a bot's process, a bot in this process, or a person."""
 
+import signal
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
@@ -8,6 +9,7 @@ from arena.records.replay import Verdict
 from arena_sdk.president import Card, Event, Move, Rules, format_cards
 
 _LONGEST_QUOTE = 60
+_SIGNAL_BASE = 128
 
 
 class Clock(NamedTuple):
@@ -20,6 +22,8 @@ class LegStart(NamedTuple):
     deals: int
     seed: int
     clock: Clock | None
+    renews_random: bool = True
+    """See `Observer.renew_random`. It is false only for a replay that was played without it."""
 
 
 class Request(NamedTuple):
@@ -72,6 +76,11 @@ def illegal_answer(request: Request, answer: Answer, reason: str) -> SeatFaultEr
 def out_of_time(move_ms: int, allowed_ms: int) -> SeatFaultError:
     had = f"{move_ms:,} ms for the move and the {allowed_ms - move_ms:,} ms left in its bank"
     return SeatFaultError(Verdict.TIMEOUT, f"used more than {had}")
+
+
+def exited_with(status: int) -> str:
+    killed = status - _SIGNAL_BASE in set(signal.Signals)
+    return f"exited with status {status}" + (f" ({signal.Signals(status - _SIGNAL_BASE).name})" if killed else "")
 
 
 def _did(request: Request, answer: Answer) -> str:

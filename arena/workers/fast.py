@@ -1,178 +1,124 @@
-"""Processes that each referee match after match with the bots inside them, for an author's own bots."""
+"""A process of the local pool that plays an author's own bots with no sandbox, and as few other processes as it can."""
 
-import asyncio
 import faulthandler
 import gc
 import os
-import pickle
 import signal
-import subprocess
 import sys
 import threading
-from collections import deque
-from collections.abc import Generator, Iterable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from queue import SimpleQueue
 from tempfile import TemporaryFile
-from typing import IO, NamedTuple
 
 import arena_sdk
-from arena.records.errors import ArenaError
+from arena.records.base import ParameterValues
+from arena.records.jobs import MatchTask
+from arena.records.limits import Limits
 from arena.records.match import MatchRecord, MatchSpec
-from arena.referee.debug.script import Script
+from arena.records.program import Program
+from arena.referee.debug.script import find_script
+from arena.referee.hosted.program_seats import BridgedSeat, DirectSeat, connects_directly
+from arena.referee.hosted.script_seat import ScriptSeat
 from arena.referee.hosted.seat import HostedSeat, capture_output
 from arena.referee.hosted.watchdog import Watchdog
 from arena.referee.match import referee_match
+from arena.referee.public import Sink
+from arena.sandbox import Sandbox, artifacts
 from arena.sandbox.environment import BOT_ENVIRONMENT
+from arena.sandbox.processes.sandbox import ProcessSandbox
+from arena.workers.execute import Executor, Fetch, install_entrants
+from arena.workers.local_worker import Worker
+from arena.workers.messages import Order, Setup
+from arena.workers.process import serve
 
-_LAST_WORDS = 6_000
+_BRIDGE = ("python", "-m", "arena_sdk.bridge")
+_OUTPUT_SHOWN = 6_000
+
+_NewSeat = Callable[[ParameterValues, Limits, Watchdog], HostedSeat]
 
 
-class _Order(NamedTuple):
-    spec: MatchSpec
-    scripts: Mapping[str, Script]
-    """By the digest of the artifact."""
+class FastWorker(Worker):
+    """The pool's end of such a process."""
 
+    module = "arena.workers.fast"
 
-class FastPool:
-    def __init__(self) -> None:
-        self._idle: list[_Worker] = []
-        self._workers: list[_Worker] = []
-        self._lock = threading.Lock()
+    def __init__(self, setup: Setup) -> None:
+        self._output = TemporaryFile()  # noqa: SIM115
+        # With the cache of compiled files, a bot's modules are compiled once and not for every leg.
+        super().__init__(setup, env=os.environ | BOT_ENVIRONMENT | {"PYTHONDONTWRITEBYTECODE": ""}, stderr=self._output)
 
-    def play_in_order(
-        self, specs: Iterable[MatchSpec], scripts: Mapping[str, Script], capacity: int
-    ) -> Generator[MatchRecord, None, None]:
-        """The processes outlive a run that is read to its end. Closing the generator sooner ends them at once."""
-        specs, stopped = iter(specs), threading.Event()
-        waiting: deque[Future[MatchRecord]] = deque()
-        with ThreadPoolExecutor(capacity, "fast") as threads:
-            try:
-                while True:
-                    for spec in islice(specs, 2 * capacity - len(waiting)):
-                        waiting.append(threads.submit(self._play, _Order(spec, dict(scripts)), stopped))
-                    if not waiting:
-                        return
-                    yield _result(waiting.popleft())
-            except BaseException:
-                stopped.set()
-                self.close()
-                raise
+    def dismiss(self) -> None:
+        """A bot may be holding the interpreter, so the process is not asked."""
+        if self._process.returncode is None:
+            with suppress(OSError):
+                self._process.kill() if sys.platform == "win32" else os.killpg(self._process.pid, signal.SIGKILL)
+        super().dismiss()
 
     def close(self) -> None:
-        with self._lock:
-            for worker in self._workers:
-                worker.kill()
-            for worker in self._idle:
-                worker.discard()
-            self._workers, self._idle = [], []
+        super().close()
+        self._output.close()
 
-    def _play(self, order: _Order, stopped: threading.Event) -> MatchRecord:
-        with self._lock:
-            if stopped.is_set():
-                raise ArenaError("The matches were stopped.")
-            if not self._idle:
-                self._workers.append(_Worker())
-                self._idle.append(self._workers[-1])
-            worker = self._idle.pop()
-        record = worker.play(order)
-        with self._lock:
-            if worker in self._workers:
-                self._idle.append(worker)
-            else:
-                worker.discard()
-        return record
-
-
-def _result(future: Future[MatchRecord]) -> MatchRecord:
-    # On Windows, Ctrl-C does not end a wait that has no timeout.
-    while True:
-        with suppress(TimeoutError):
-            return future.result(0.25)
+    def _why_it_ended(self, order: Order) -> str:
+        assert isinstance(order.task, MatchTask)
+        self._output.seek(max(0, self._output.seek(0, os.SEEK_END) - _OUTPUT_SHOWN))
+        lines = self._output.read().decode(errors="replace").splitlines()
+        shown = "".join(f"\n  | {line}" for line in lines if line and not _is_about_us(line))
+        names = ", ".join(dict.fromkeys(each.name for each in order.task.spec.entrants if each.program))
+        return (
+            f"A bot ({names}) ended the process that it played in, or hung it, in the match with the seed "
+            f"{order.task.spec.seed}. `arena compare` without --fast gives each bot its own, and finds the "
+            f"fault.{shown}"
+        )
 
 
 def _is_about_us(line: str) -> bool:
     """Of the stacks that Python dumps as it dies, the author needs only the bot's frames."""
-    ours = (Path(__file__).parents[1], Path(arena_sdk.__file__).parent, Path(threading.__file__).parent, "<string>")
+    ours = (Path(__file__).parents[1], Path(arena_sdk.__file__).parent, Path(threading.__file__).parent, "<frozen")
     return line.startswith(("Thread 0x", "Current thread 0x", "Extension modules: ", *(f'  File "{at}' for at in ours)))
 
 
-class _Worker:
-    def __init__(self) -> None:
-        self._output = TemporaryFile()  # noqa: SIM115
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
-            # With the cache of compiled files, a bot's modules are compiled once and not for every leg.
-            env=os.environ | BOT_ENVIRONMENT | {"PYTHONDONTWRITEBYTECODE": ""},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._output,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+class _FastExecutor(Executor):
+    def __init__(self, watchdog: Watchdog, sandbox: Sandbox) -> None:
+        super().__init__(sandbox)
+        self._watchdog = watchdog
+        self._hosts: dict[Program, _NewSeat | None] = {}
 
-    def play(self, order: _Order) -> MatchRecord:
-        assert self._process.stdin and self._process.stdout
-        try:
-            pickle.dump(order, self._process.stdin)
-            self._process.stdin.flush()
-            record: MatchRecord = pickle.load(self._process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            self.kill()
-            self._output.seek(max(0, self._output.seek(0, os.SEEK_END) - _LAST_WORDS))
-            lines = self._output.read().decode(errors="replace").splitlines()
-            words = "".join(f"\n  | {line}" for line in lines if line and not _is_about_us(line))
-            self.discard()
-            names = ", ".join(dict.fromkeys(each.name for each in order.spec.entrants if each.program))
-            raise ArenaError(
-                f"A bot ({names}) ended the process that it played in, or hung it, in the match with the seed "
-                f"{order.spec.seed}. `arena compare` without --fast gives each bot its own, and finds the fault.{words}"
-            ) from None
-        return record
-
-    def kill(self) -> None:
-        """With any processes that its bots started."""
-        if self._process.returncode is None:
-            with suppress(OSError):
-                self._process.kill() if sys.platform == "win32" else os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
-
-    def discard(self) -> None:
-        for stream in filter(None, (self._process.stdin, self._process.stdout, self._output)):
-            with suppress(OSError):
-                stream.close()
-
-
-def serve() -> None:
-    """Be one of the processes: read orders and write records, as pickles, until the input closes."""
-    orders, records = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # Whatever a bot reads or writes, it is not our orders and records.
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    faulthandler.enable(2)
-    capture_output()
-    watchdog, inbox = Watchdog(), SimpleQueue[_Order]()
-    threading.Thread(target=_read_orders, args=(orders, inbox), daemon=True).start()
-    loop = asyncio.new_event_loop()
-    gc.freeze()
-    while True:
-        spec, scripts = inbox.get()
-        watchdog.expect_up_to((spec.limits.move_ms + spec.limits.bank_ms) / 1000)
+    def play(self, spec: MatchSpec, fetch: Fetch, sink: Sink | None = None) -> MatchRecord:
+        install_entrants(self._sandbox, spec, fetch)
+        self._watchdog.expect_up_to((spec.limits.move_ms + spec.limits.bank_ms) / 1000)
         seats = {}
         for bot, entrant in enumerate(spec.entrants):
-            script = scripts[entrant.program.artifact] if entrant.program else None
-            seats[bot] = partial(HostedSeat, entrant, script, spec.limits, watchdog)
-        pickle.dump(loop.run_until_complete(referee_match(spec, None, seats, None)), records)
-        records.flush()
+            if entrant.program and entrant.program not in self._hosts:
+                self._hosts[entrant.program] = self._host_for(entrant.program)
+            if entrant.program and (host := self._hosts[entrant.program]):
+                seats[bot] = partial(host, entrant.parameters, spec.limits, self._watchdog)
+        return self._runner.run(referee_match(spec, self._sandbox, seats, sink))
+
+    def _host_for(self, program: Program) -> _NewSeat | None:
+        """None for a program with a gRPC client of its own, which plays as under `--sandbox none`."""
+        assert isinstance(self._sandbox, ProcessSandbox)
+        how = self._sandbox.invocation(program)
+        if program.command[: len(_BRIDGE)] == _BRIDGE and (bridged := program.command[len(_BRIDGE) :]):
+            return partial(BridgedSeat, self._sandbox.invocation(program.model_copy(update={"command": bridged})))
+        if script := find_script(how.folder, program.command, how.folder, how.folder.parent / artifacts.PACKAGES):
+            return partial(ScriptSeat, script)
+        return partial(DirectSeat, how) if connects_directly(how.folder / how.command[0]) else None
 
 
-def _read_orders(orders: IO[bytes], inbox: SimpleQueue[_Order]) -> None:
-    try:
-        while True:
-            inbox.put(pickle.load(orders))
-    finally:
-        os._exit(0)  # The command is gone, even if it was killed.
+def _end_with_all_children() -> None:
+    """The command is gone, even if it was killed."""
+    os._exit(0) if sys.platform == "win32" else os.killpg(0, signal.SIGKILL)
+
+
+def main() -> None:
+    faulthandler.enable(2)
+    capture_output()
+    new_executor = partial(_FastExecutor, Watchdog())
+    gc.freeze()
+    serve(new_executor, _end_with_all_children)
+
+
+if __name__ == "__main__":
+    main()

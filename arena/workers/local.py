@@ -1,8 +1,6 @@
 """A pool of processes on this machine. Each plays one match at a time, and is started when first needed."""
 
 import os
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -19,10 +17,10 @@ from arena.records.program import SandboxKind
 from arena.referee.public import PublicEvent
 from arena.sandbox import SandboxSettings, open_sandbox
 from arena.sandbox.interface import Machine
-from arena.workers.messages import Order, Setup, WorkerMessage
+from arena.workers.local_worker import Worker
+from arena.workers.messages import Order, Setup
 
 _REFEREE_MB = 150
-_GRACE_SECONDS = 30
 
 
 class Files(Protocol):
@@ -52,7 +50,9 @@ class LocalPool:
         files: Files,
         capacity: int,
         on_event: Callable[[int, PublicEvent], None] = lambda job_id, event: None,
+        new_worker: Callable[[Setup], Worker] = Worker,
     ) -> None:
+        self._new_worker = new_worker
         self.capacity = capacity
         self._setup = Setup(kind=kind, settings=settings, state_dir=state_dir)
         self._files = files
@@ -60,8 +60,8 @@ class LocalPool:
         self._threads = ThreadPoolExecutor(capacity + self.spare, "pool")
         self._outcomes: SimpleQueue[tuple[int, Outcome]] = SimpleQueue()
         self._lock = threading.Lock()
-        self._workers: set[_Worker] = set()
-        self._idle: list[_Worker] = []
+        self._workers: set[Worker] = set()
+        self._idle: list[Worker] = []
         self._closed = False
 
     def submit(self, job_id: int, task: Task) -> None:
@@ -116,61 +116,19 @@ class LocalPool:
                 self._files.keep(order.destination, outcome.program.artifact)
         return outcome
 
-    def _take_worker(self) -> "_Worker":
+    def _take_worker(self) -> Worker:
         with self._lock:
             if self._closed:
                 raise PlatformError("The pool is closed.")
             if self._idle:
                 return self._idle.pop()
-            worker = _Worker(self._setup)
+            worker = self._new_worker(self._setup)
             self._workers.add(worker)
             return worker
 
-    def _retire(self, worker: "_Worker") -> None:
+    def _retire(self, worker: Worker) -> None:
         worker.dismiss()
         worker.wait()
         worker.close()
         with self._lock:
             self._workers.discard(worker)
-
-
-class _Worker:
-    def __init__(self, setup: Setup) -> None:
-        self._process = subprocess.Popen(
-            # -P keeps an author's own random.py, in the current folder, from being imported.
-            [sys.executable, "-P", "-m", "arena.workers.process"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            # Ctrl-C reaches the parent alone, which then stops its workers in order.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
-        assert self._process.stdin is not None and self._process.stdout is not None
-        self._orders, self._reports = self._process.stdin, self._process.stdout
-        self._orders.write(setup.model_dump_json().encode() + b"\n")
-
-    def carry_out(self, order: Order, on_event: Callable[[PublicEvent], None]) -> Outcome:
-        with suppress(BrokenPipeError):
-            self._orders.write(order.model_dump_json().encode() + b"\n")
-            self._orders.flush()
-        while (line := self._reports.readline()).endswith(b"\n"):
-            report = WorkerMessage.model_validate_json(line)
-            if report.outcome:
-                return report.outcome
-            if report.event:
-                on_event(report.event)
-        raise PlatformError(f"A worker process ended with status {self._process.wait()}.")
-
-    def dismiss(self) -> None:
-        with suppress(OSError):
-            self._orders.close()
-
-    def wait(self) -> None:
-        try:
-            self._process.wait(_GRACE_SECONDS)
-        except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
-
-    def close(self) -> None:
-        self._reports.close()

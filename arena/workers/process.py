@@ -1,18 +1,17 @@
 """A process of the local pool. It takes orders until its input closes, which it also does if its parent is killed."""
 
-import _thread
 import os
 import signal
-import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, suppress
 from queue import Empty, SimpleQueue
 from typing import BinaryIO
 
 from arena.records.errors import PlatformError
 from arena.records.jobs import Voided
-from arena.sandbox import open_sandbox
+from arena.referee.hosted.watchdog import interrupt_main_thread
+from arena.sandbox import Sandbox, open_sandbox
 from arena.workers.execute import Executor
 from arena.workers.messages import Order, Setup, WorkerMessage
 
@@ -25,18 +24,15 @@ def _private_pipes() -> tuple[BinaryIO, BinaryIO]:
     return orders, reports
 
 
-def _lines(orders: BinaryIO) -> Iterator[bytes]:
-    """The input's lines. Its end interrupts the main thread, whether that is playing or waiting."""
+def _lines(orders: BinaryIO, on_end: Callable[[], None]) -> Iterator[bytes]:
+    """The input's lines. At its end `on_end` is called, whether the main thread is playing or waiting."""
     lines: SimpleQueue[bytes] = SimpleQueue()
 
     def read() -> None:
         for line in orders:
             if line.endswith(b"\n"):
                 lines.put(line)
-        if sys.platform == "win32":
-            _thread.interrupt_main()
-        else:
-            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+        on_end()
 
     reader = threading.Thread(target=read, daemon=True)
     reader.start()
@@ -50,7 +46,10 @@ def _lines(orders: BinaryIO) -> Iterator[bytes]:
                 return
 
 
-def _work(lines: Iterator[bytes], reports: BinaryIO) -> None:
+def serve(new_executor: Callable[[Sandbox], Executor], on_end: Callable[[], None]) -> None:
+    """Carry out orders until the input closes, when `on_end` must stop the work."""
+    orders, reports = _private_pipes()
+
     def send(report: WorkerMessage) -> None:
         with suppress(BrokenPipeError):
             unsent = memoryview(report.model_dump_json().encode() + b"\n")
@@ -60,7 +59,7 @@ def _work(lines: Iterator[bytes], reports: BinaryIO) -> None:
     setup: Setup | None = None
     executor: Executor | None = None
     with ExitStack() as stack:
-        for line in lines:
+        for line in _lines(orders, on_end):
             if setup is None:
                 setup = Setup.model_validate_json(line)
                 continue
@@ -68,7 +67,7 @@ def _work(lines: Iterator[bytes], reports: BinaryIO) -> None:
             try:
                 if executor is None:
                     sandbox = stack.enter_context(open_sandbox(setup.kind, setup.settings, setup.state_dir))
-                    executor = stack.enter_context(closing(Executor(sandbox)))
+                    executor = stack.enter_context(closing(new_executor(sandbox)))
             except (PlatformError, OSError) as error:
                 send(WorkerMessage(outcome=Voided(reason=str(error))))
                 continue
@@ -81,9 +80,8 @@ def _work(lines: Iterator[bytes], reports: BinaryIO) -> None:
 def main() -> None:
     # A shell starts background jobs with SIGINT ignored, and children inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    orders, reports = _private_pipes()
     with suppress(KeyboardInterrupt):
-        _work(_lines(orders), reports)
+        serve(Executor, interrupt_main_thread)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,15 @@ import java.util.List;
 
 /** The strategy. Hands and moves are text: a card is a rank and a suit, with a space before the next, as in "5C 5D". */
 public class Bot {
+    /**
+     * The leg is about to begin, with the setup's "rules" and "seed". This runs on the time allowed for starting.
+     * Get numbers for `arena tune` here, as in `caution = parameters.number("caution", 0.5, 0, 2)`.
+     */
+    public void start(Json setup, Parameters parameters) {}
+
+    /** Called for each event of the leg in order, such as {"type": "played", "seat": 2, "move": "5C 5D"}. */
+    public void onEvent(Json event) {}
+
     /** Play the weakest move that breaks up no set, or else the weakest of all. */
     public String play(Json turn, Countdown time) {
         List<Json> moves = turn.get("legal_moves").list();

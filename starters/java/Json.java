@@ -3,7 +3,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Just enough JSON for the bridge's messages, whose numbers are whole and whose strings need no escapes. */
+/** Just enough JSON for the bridge's messages, whose strings need no escapes. */
 public record Json(Object value) {
     public static Json parse(String line) {
         return new Parser(line).next();
@@ -25,6 +25,10 @@ public record Json(Object value) {
 
     public long number() {
         return (Long) value;
+    }
+
+    public double decimal() {
+        return ((Number) value).doubleValue();
     }
 
     public boolean isTrue() {
@@ -65,7 +69,9 @@ public record Json(Object value) {
             return switch (word) {
                 case "null" -> new Json(null);
                 case "true", "false" -> new Json(word.equals("true"));
-                default -> new Json(Long.parseLong(word));
+                default -> word.contains(".") || word.contains("e")
+                    ? new Json(Double.parseDouble(word))
+                    : new Json(Long.parseLong(word));
             };
         }
 

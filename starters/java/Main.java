@@ -22,7 +22,13 @@ public class Main {
     }
 
     private static String answer(Bot bot, Json message, Countdown time) {
+        message.get("events").list().forEach(bot::onEvent);
         return switch (message.get("type").text()) {
+            case "start" -> {
+                Parameters parameters = new Parameters(message.get("parameters"));
+                bot.start(message, parameters);
+                yield "{\"ready\": true, \"wants_end\": true, \"parameters\": ".concat(parameters.asJson()).concat("}");
+            }
             case "turn" -> object("move", bot.play(message, time));
             case "exchange" -> object("give", bot.giveBack(message, time));
             case "offer" -> {

@@ -4,7 +4,7 @@ import { readSync, writeSync } from "node:fs";
 
 // Standard output is for answers, so whatever the bot prints goes to its log.
 console.log = console.info = console.debug = console.error;
-const { giveBack, interject, play } = await import("./bot.js");
+const { giveBack, interject, onEvent, play, start } = await import("./bot.js");
 
 const chunk = Buffer.alloc(1 << 16);
 let unread = "";
@@ -41,7 +41,19 @@ function countdown(clock) {
   };
 }
 
+function begin(setup) {
+  const declared = {};
+  const declare = (whole) => (name, usual, low, high) => {
+    declared[name] = { default: usual, low, high, whole };
+    return setup.parameters[name] ?? usual;
+  };
+  start(setup, { number: declare(false), whole: declare(true) });
+  return { ready: true, wants_end: true, parameters: declared };
+}
+
 function answer(message, timeLeft) {
+  message.events.forEach((event) => onEvent(event));
+  if (message.type === "start") return begin(message);
   if (message.type === "turn") return { move: play(message, timeLeft) };
   if (message.type === "exchange") return { give: giveBack(message, timeLeft) };
   if (message.type !== "offer") return { ready: true };

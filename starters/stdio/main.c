@@ -1,11 +1,15 @@
 /* Reads one message a line and writes one answer a line. Print anything else to stderr, which goes to the bot's log. */
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "bot.h"
 
 /* Far more than a message needs. Pages that are never touched cost no memory. */
 static char line[1 << 24];
+/* The parameters, as members of a JSON object. */
+static char declared[1 << 15];
 
 long time_left_ms(void) {
     char reply[200];
@@ -17,19 +21,39 @@ long time_left_ms(void) {
     return *left == 'n' ? LONG_MAX : (long)json_number(left);
 }
 
+static double declare(const char *name, double usual, double low, double high, bool whole) {
+    size_t used = strlen(declared);
+    snprintf(declared + used, sizeof declared - used,
+             "%s\"%s\": {\"default\": %.17g, \"low\": %.17g, \"high\": %.17g, \"whole\": %s}", used ? ", " : "", name,
+             usual, low, high, whole ? "true" : "false");
+    Json given = json_get(json_get(line, "parameters"), name);
+    return given ? strtod(given, NULL) : usual;
+}
+
+double parameter(const char *name, double usual, double low, double high) {
+    return declare(name, usual, low, high, false);
+}
+
+int whole_parameter(const char *name, int usual, int low, int high) { return (int)declare(name, usual, low, high, true); }
+
 static void answer(Json message) {
+    for (Json event = json_first(json_get(message, "events")); event; event = json_next(event)) on_event(event);
     Json type = json_get(message, "type");
     if (json_is(type, "start")) {
-        puts("{\"ready\": true}");
-    } else if (json_is(type, "turn")) {
-        Json move = play(message);
-        printf("{\"move\": \"%.*s\"}\n", json_length(move), json_text(move));
+        start(message);
+        printf("{\"ready\": true, \"wants_end\": true, \"parameters\": {%s}}\n", declared);
+    } else if (json_is(type, "turn") || json_is(type, "offer")) {
+        Json move = json_is(type, "turn") ? play(message) : interject(message);
+        if (move)
+            printf("{\"move\": \"%.*s\"}\n", json_length(move), json_text(move));
+        else
+            puts("{\"decline\": true}");
     } else if (json_is(type, "exchange")) {
-        /* The hand comes worst first, and a card with its space takes three characters. */
-        int count = (int)json_number(json_get(message, "count"));
-        printf("{\"give\": \"%.*s\"}\n", 3 * count - 1, json_text(json_get(message, "hand")));
-    } else if (json_is(type, "offer")) {
-        puts("{\"decline\": true}");
+        char cards[512] = "";
+        give_back(message, cards);
+        printf("{\"give\": \"%s\"}\n", cards);
+    } else {
+        puts("{\"ready\": true}");
     }
 }
 

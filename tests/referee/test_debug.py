@@ -157,3 +157,47 @@ def test_other_faults_are_reproduced(processes, tmp_path, way, verdict, says):
 def test_it_asks_whose_place_to_take_and_overwrites_no_file(replay):
     assert "Add --as with one of: bot0, bot1" in arena("debug", replay, "lowest", status=1).stderr
     assert "already exists" in arena("debug", replay, "lowest", "--write-test", replay, status=1).stderr
+
+
+# It draws one number for its move, and then as many more as the file `pace` says, as if it had had time for them.
+HURRIED = """\
+from pathlib import Path
+from arena_sdk import Bot, run
+
+class Hurried(Bot):
+    def play(self, view):
+        move = view.random.choice(view.legal_moves)
+        [view.random.random() for _ in Path("pace").read_text() if view.time_left >= 0]
+        return move
+
+run(Hurried())
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("how", [[], ["--own-process"]])
+def test_how_long_a_bot_thought_changes_no_later_decision_except_in_a_replay_from_before(tmp_path, how):
+    (bot := tmp_path / "hurried").mkdir()
+    (bot / "bot.py").write_text(HURRIED)
+    (bot / "pace").write_text("...")
+
+    class Unrenewed(InProcessSeat):
+        async def start(self, leg):
+            await super().start(leg._replace(renews_random=False))
+
+    class Hurried(Thrifty):
+        def play(self, view):
+            move = view.random.choice(view.legal_moves)
+            [view.random.random() for _ in "..." if view.time_left >= 0]
+            return move
+
+    spec = spec_for(mirror=False, deals=1)
+    old = play_here(spec, seats={0: lambda: Unrenewed(Hurried())})
+    old = old.model_copy(update={"replay": old.replay.model_copy(update={"renews_random": False})})
+    save_replay(tmp_path / "old.replay", old)
+    assert arena_json("debug", tmp_path / "old.replay", bot, "--as", 1, *how)["differences"] == []
+
+    save_replay(tmp_path / "new.replay", play_here(spec, seats={0: lambda: InProcessSeat(Hurried())}))
+    (bot / "pace").write_text(".......")
+    report = arena_json("debug", tmp_path / "new.replay", bot, "--as", 1, *how)
+    assert report["differences"] == [] and report["questions"] > 4

@@ -10,7 +10,7 @@ from arena_sdk.bridge import child as child_module
 from arena_sdk.bridge import failures
 from arena_sdk.bridge.child import Child
 from arena_sdk.bridge.failures import BridgeError
-from arena_sdk.bridge.lines import read_answer, request_line
+from arena_sdk.bridge.lines import read_answer, read_parameters, request_line
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import Rules
 
@@ -156,3 +156,19 @@ def test_run_by_hand_it_says_how_to_play():
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 2
     assert "arena play FOLDER" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("declared", "reason"),
+    [
+        ("[1]", "are declared as in"),
+        ('{"a": [1, 0, 2]}', "are declared as in"),
+        ('{"a b": {"default": 1, "low": 0, "high": 2}}', "letters, digits and _"),
+        ('{"a": {"default": 3, "low": 0, "high": 2}}', "a needs three numbers"),
+        ('{"a": {"default": "1", "low": 0, "high": 2}}', "a needs three numbers"),
+        ('{"a": {"default": 0.5, "low": 0, "high": 2, "whole": true}}', "three whole numbers"),
+    ],
+)
+def test_badly_declared_parameters_are_explained(declared, reason):
+    with pytest.raises(ValueError, match=reason):
+        read_parameters(f'{{"ready": true, "parameters": {declared}}}')

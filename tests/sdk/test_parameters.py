@@ -4,11 +4,11 @@ import pickle
 import pytest
 
 from arena_sdk import Bot, Parameter, _given, run
-from arena_sdk.bot import hosted_by
 from arena_sdk.examples import Thrifty
 from arena_sdk.matches import play_matches
 from arena_sdk.parameters import parameters_of, with_parameters
 from arena_sdk.president import PresidentError
+from arena_sdk.running import hosted_by
 
 
 class Planner(Bot):

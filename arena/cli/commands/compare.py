@@ -36,7 +36,7 @@ def compare(
     more: MoreOpponents = None,
     against: AgainstOption = None,
     fast: Annotated[
-        bool, typer.Option("--fast", help="Play your own Python bots inside the referee, with no sandbox.")
+        bool, typer.Option("--fast", help="Play your own bots many times faster, with no sandbox.")
     ] = False,
     keep: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Save every match's replay here.")] = None,
     rules: RulesOption = None,
@@ -124,8 +124,10 @@ def _file(folder: Path, match: int) -> Path:
 def _print_result(view: ComparisonView) -> None:
     if view.verdict in ("better", "worse"):
         say(f"{view.new} is {view.verdict} than {view.old}.", "bold green" if view.verdict == "better" else "bold red")
+    elif view.equal:
+        say(f"{view.new} and {view.old} are equal to within {view.margin:g} points a deal.", "bold")
     elif view.verdict:
-        say(f"{view.new} and {view.old} are too close to call.", "bold")
+        say(f"There were not enough matches to say whether {view.new} or {view.old} is better.", "bold")
     if view.pairs:
         say(f"Difference: {comparing.difference_text(view)}")
         say(f"Against {', '.join(view.against)}: {view.new} {view.new_score:.3f}, {view.old} {view.old_score:.3f}")
@@ -134,5 +136,4 @@ def _print_result(view: ComparisonView) -> None:
             "dim",
         )
     if view.verdict == "too_close":
-        settled = view.low is not None and view.high is not None and max(-view.low, view.high) < view.margin
-        say(f"To look closer, {'lower --margin' if settled else 'raise --max-pairs'}.", "dim")
+        say("To look for a smaller difference, lower --margin." if view.equal else "Raise --max-pairs.", "dim")

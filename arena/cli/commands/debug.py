@@ -78,8 +78,6 @@ def debug(
         with zipfile.ZipFile(scratch / "artifact") as artifact:
             artifact.extractall(scratch)
         script = find_script(path, program.command, scratch / artifacts.BOT, scratch / artifacts.PACKAGES)
-        if values and not script:
-            raise ArenaError(f"{reference} has no parameters: only a Python bot on the SDK can declare them.")
         if script and not own_process:
             with redirect_stdout(sys.stderr if as_json else sys.stdout):
                 run, done = _run_script(script, rehearsals, step_in)

@@ -23,7 +23,7 @@ from arena.cli.rule_options import RulesOption, SetOption
 from arena.ranking.comparison import DEFAULT_MAX_PAIRS, difference
 from arena.records.base import ParameterValues
 from arena.records.errors import ArenaError
-from arena.records.match import MatchRecord
+from arena.records.match import Entrant, MatchRecord
 from arena.records.replay_file import SUFFIX
 from arena.records.text import counted
 from arena.service.authoring.compare import DEFAULT_OPPONENT
@@ -43,7 +43,7 @@ _MARGIN = 0.02
 
 
 def tune(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="Your own Python bot, which declares its parameters.")],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="Your own bot, which declares its parameters.")],
     more: MoreOpponents = None,
     against: AgainstOption = None,
     matches: Annotated[int, typer.Option(min=1, help="About how many matches the search plays.")] = _MATCHES,
@@ -114,7 +114,7 @@ def tune(
         if tuning.first_fault and not comparison.first_fault:
             _print_fault(tuning.first_fault, replay)
         comparing.print_faults(comparison, view.confirmation, replay)
-        _print_result(view, declared, entrant.parameters | view.winner)
+        _print_result(view, declared, entrant, entrant.parameters | view.winner)
     comparing.require_verdict(view.confirmation)
 
 
@@ -141,8 +141,11 @@ def _locked(file: Path) -> Iterator[None]:
 def _chosen(declared: Mapping[str, Parameter[Any]], only: list[str] | None, bot: str) -> dict[str, Parameter[Any]]:
     if not declared:
         raise ArenaError(
-            f"{bot} declares no parameters. Import Parameter from arena_sdk, and put a line like this in its class:\n"
-            "  caution = Parameter(0.5, 0, 2)  # The default, the lowest value and the highest."
+            f"{bot} declares no parameters. Declare each with its default, its lowest value and its highest:\n"
+            "  Python, in the bot's class:      caution = arena_sdk.Parameter(0.5, 0, 2)\n"
+            '  Rust, in start:                  arena_sdk::parameter("caution", 0.5, 0.0, 2.0)\n'
+            '  C, in start:                     parameter("caution", 0.5, 0, 2)\n'
+            '  JavaScript and Java, in start:   parameters.number("caution", 0.5, 0, 2)'
         )
     names = [name.strip() for listed in only for name in listed.split(",")] if only else list(declared)
     checked(declared, {name: declared[name].default if name in declared else 0 for name in names}, bot)
@@ -187,7 +190,9 @@ def _print_fault(record: MatchRecord, replay: Path) -> None:
     say(f"Run it again: {command('debug', replay, name)}")
 
 
-def _print_result(view: TuningView, declared: Mapping[str, Parameter[Any]], values: ParameterValues) -> None:
+def _print_result(
+    view: TuningView, declared: Mapping[str, Parameter[Any]], bot: Entrant, values: ParameterValues
+) -> None:
     test = view.confirmation
     rows = [
         [name, f"{declared[name].low:g} to {declared[name].high:g}", start, view.winner[name]]
@@ -204,8 +209,10 @@ def _print_result(view: TuningView, declared: Mapping[str, Parameter[Any]], valu
         say(f"No gain was found: the winner {why} the start. Keep the values that you have.", "bold")
         say("To search further, raise --matches. To look for a smaller gain, raise --max-pairs.", "dim")
         return
-    say("The winner is better. To keep it, put these lines in the bot's class, in place of the old ones:", "bold green")
+    in_python = bot.program and bot.program.kind == "python" and "arena_sdk.bridge" not in bot.program.command
+    how = "put these lines in the bot's class, in place of the old ones" if in_python else "make these the defaults"
+    say(f"The winner is better. To keep it, {how}:", "bold green")
     for name, value in values.items():
         if value != (old := declared[name]).default:
-            say(f"    {name} = {Parameter(value, old.low, old.high)}")
+            say(f"    {name} = {Parameter(value, old.low, old.high) if in_python else value}")
     say(f"To try it first, name the bot as {test.new}")

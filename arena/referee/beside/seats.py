@@ -27,7 +27,9 @@ class LinkedSeat(Seat):
         self._refusal: str | None = None
 
     async def start(self, leg: LegStart) -> None:
-        self.timing = await self._call("start_seat", **leg._asdict() | {"rules": leg.rules.to_dict()})
+        self.timing = await self._call(
+            "start_seat", rules=leg.rules.to_dict(), deals=leg.deals, seed=leg.seed, clock=leg.clock
+        )
 
     async def ask(self, request: Request) -> Answer:
         refusal, self._refusal = self._refusal, None

@@ -15,23 +15,22 @@ from types import TracebackType
 from typing import Any
 
 import arena_sdk.answers
-import arena_sdk.bot
 import arena_sdk.hooks
-import arena_sdk.responder
+import arena_sdk.running
+import arena_sdk.seated
 from arena.records.errors import ArenaError
 from arena.records.replay import Verdict
-from arena.referee import messages
+from arena.referee import in_process
 from arena.referee.debug.rehearsal import Rehearsal
 from arena.referee.seat import Answer, Request, SeatFaultError
 from arena.sandbox.bundles.plan import LAUNCHER
 from arena_sdk import Bot, _given
-from arena_sdk.bot import hosted_by
-from arena_sdk.generated import president_v1_pb2 as pb
-from arena_sdk.responder import Responder
+from arena_sdk.running import hosted_by
+from arena_sdk.seated import SeatedBot
 
 METHODS = {"turn": "play", "offer": "interject", "exchange": "give_back"}
 
-_CALLERS = (arena_sdk.answers, arena_sdk.bot, arena_sdk.hooks, arena_sdk.responder, runpy)
+_CALLERS = (arena_sdk.answers, arena_sdk.hooks, arena_sdk.running, arena_sdk.seated, in_process, runpy)
 _OUR_FRAMES = (__file__, "<frozen runpy>", *(module.__file__ for module in _CALLERS))
 
 
@@ -88,46 +87,41 @@ class ScriptRun:
 
     def _feed(self, bot: Bot) -> None:
         self.bot_type = type(bot)
-        # CPU time stands still at a breakpoint, so a bot that watches its clock still gets to think.
-        responder = Responder(bot, time.process_time)
+        seated = in_process.seated(bot, self._rehearsal.start)
         try:
-            responder.answer(pb.RefereeMessage.FromString(messages.start_message(self._rehearsal.start)))
-            self._ask_all(bot, responder)
+            self._ask_all(bot, seated)
         finally:
-            self._end(responder)
+            self._end(seated)
         raise _Finished
 
-    def _ask_all(self, bot: Bot, responder: Responder) -> None:
+    def _ask_all(self, bot: Bot, seated: SeatedBot) -> None:
         requests = self._rehearsal.requests
         try:
-            for number, request in enumerate(requests, start=2):
+            for request in requests:
                 if self._step_in and request is requests[-1]:
                     setattr(bot, METHODS[request.kind], _under_pdb(getattr(bot, METHODS[request.kind])))
                 started = time.perf_counter()
                 with _overtime_alarm(self._rehearsal.overtime_ms()):
-                    answer = self._ask(responder, number, request)
+                    answer = self._ask(seated, request)
                 self._rehearsal.hear(answer, 0 if self._step_in else int((time.perf_counter() - started) * 1000))
         except SeatFaultError as fault:
             self._rehearsal.fail(fault)
 
-    def _end(self, responder: Responder) -> None:
+    def _end(self, seated: SeatedBot) -> None:
         rehearsal = self._rehearsal
         came_through = len(rehearsal.positions) == len(rehearsal.questions) and not rehearsal.fault
-        events = rehearsal.last_events if came_through else []
-        message = messages.end_message(len(rehearsal.positions) + 2, events, rehearsal.last_bank_ms)
         try:
-            responder.answer(pb.RefereeMessage.FromString(message))
+            seated.end(rehearsal.last_events if came_through else [])
         except (Exception, SystemExit) as error:
             rehearsal.output += SeatFaultError(Verdict.CRASH, _raised(error), bots_traceback(error)).after_the_leg()
 
-    def _ask(self, responder: Responder, number: int, request: Request) -> Answer:
+    def _ask(self, seated: SeatedBot, request: Request) -> Answer:
         try:
-            reply = responder.answer(pb.RefereeMessage.FromString(messages.request_message(number, request)))
+            return in_process.answer_of(seated, request)
         except (Exception, SystemExit) as error:
             self._rehearsal.hear_nothing()
             verdict = Verdict.OUT_OF_MEMORY if isinstance(error, MemoryError) else Verdict.CRASH
             raise SeatFaultError(verdict, _raised(error), bots_traceback(error)) from None
-        return messages.read_answer(reply)
 
 
 def find_script(source: Path, command: tuple[str, ...], unpacked: Path, packages: Path) -> Script | None:

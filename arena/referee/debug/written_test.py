@@ -40,7 +40,7 @@ def lead_up(bot):
     hooks = Hooks(bot)
     hooks.start(RULES, {start.deals}, observer.random)
     for number, (kind, count, bank_ms, events) in enumerate(QUESTIONS, start=1):
-        observer.see(events)
+{renewal}        observer.see(events)
         view = observer.view(kind, move_ms={move_ms}, bank_ms=bank_ms)
         hooks.see(events)
         if number == len(QUESTIONS):
@@ -81,6 +81,7 @@ def position_as_test(rehearsal: Rehearsal, script: Script, bot_type: type[Bot] |
         checks=textwrap.indent(_checks(at, requests[-1].give, pin=rehearsal.fault is None), " " * 4),
         start=rehearsal.start,
         move_ms=rehearsal.start.clock.move_ms if rehearsal.start.clock else None,
+        renewal="        observer.renew_random()\n" * rehearsal.start.renews_random,
         questions="\n".join(map(_question, requests)),
     )
 

@@ -1,1 +1,1 @@
-"""Plays an author's own Python bots inside the referee's process. Nothing here confines them."""
+"""Plays an author's own bots inside the referee's process, or as its children. Nothing here confines them."""

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 from arena.referee.debug.script import Script
 from arena_sdk import Bot, _given
-from arena_sdk.bot import hosted_by
+from arena_sdk.running import hosted_by
 
 # A bot's process has loaded these before its script starts, so no file of the bot's can stand in for them.
 _ALWAYS_OURS = frozenset({"arena_sdk", "os", "site", "encodings", *sys.builtin_module_names})

@@ -1,4 +1,4 @@
-"""Stops a bot in this process that does not return."""
+"""Ends the wait for a bot that does not answer, whether it runs in this process or in a child."""
 
 import _thread
 import faulthandler
@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from types import FrameType
 
 _TICK_SECONDS = 0.1
@@ -24,8 +25,8 @@ class Watchdog:
     """Make one for the process, on the main thread. Timing an answer costs nothing but setting `deadline`."""
 
     def __init__(self) -> None:
-        self.deadline: tuple[float, float] | None = None
-        """While a bot works: the process's CPU time when it began, and the seconds that it has."""
+        self.deadline: tuple[Callable[[], float], float, float] | None = None
+        """While a bot works: what reads its CPU time, the reading when it began, and the seconds that it has."""
         self.overdue: object = None
         """The last `deadline` that was missed."""
         self._longest = 0.0
@@ -41,14 +42,15 @@ class Watchdog:
         watched, waited, used = None, 0.0, 0.0
         while True:
             time.sleep(_TICK_SECONDS)
-            deadline, before, used = self.deadline, used, time.process_time()
+            deadline, before = self.deadline, used
+            used = deadline[0]() if deadline else 0.0
             if deadline is not watched:
                 watched, waited = deadline, 0.0
             elif used - before < _BUSY_SECONDS:
                 waited += _TICK_SECONDS
-            if deadline and used - deadline[0] + max(0, waited - _SLACK_SECONDS) > deadline[1]:
+            if deadline and used - deadline[1] + max(0, waited - _SLACK_SECONDS) > deadline[2]:
                 self.overdue = deadline
-                _wake_main_thread()
+                interrupt_main_thread()
             else:
                 self._put_off_the_end()
 
@@ -61,7 +63,7 @@ class Watchdog:
             raise OutOfTime
 
 
-def _wake_main_thread() -> None:
+def interrupt_main_thread() -> None:
     if sys.platform == "win32":
         _thread.interrupt_main()
     else:

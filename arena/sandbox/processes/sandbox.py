@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import wait
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from arena.records.errors import PlatformError, SubmissionError
 from arena.records.limits import Limits
@@ -33,6 +34,14 @@ _INHERITED = frozenset(
     | {"SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA"}
 )
 _CANNOT_EXECUTE = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR, errno.EINVAL)
+
+
+class Invocation(NamedTuple):
+    """How to start an installed program."""
+
+    command: list[str]
+    folder: Path
+    environment: dict[str, str]
 
 
 class ProcessSandbox(Sandbox):
@@ -87,17 +96,23 @@ class ProcessSandbox(Sandbox):
     def installed(self) -> set[str]:
         return {folder.name for folder in self._programs.glob("[0-9a-f]*")}
 
-    async def start(self, program: Program, limits: Limits, address: str, environment: Mapping[str, str]) -> RunningBot:
+    def invocation(self, program: Program) -> Invocation:
         folder = self._programs / program.artifact
         if not folder.is_dir():
             raise PlatformError(f"The program {program.artifact[:12]} is not installed.")
+        return Invocation(_command(program, folder / artifacts.BOT), folder / artifacts.BOT, _environment(folder))
+
+    async def start(self, program: Program, limits: Limits, address: str, environment: Mapping[str, str]) -> RunningBot:
+        how = self.invocation(program)
+        address = f"unix:{address}" if Path(address).is_absolute() else address
         with host_failures("start a bot"):
             scratch = Path(tempfile.mkdtemp(dir=self._owner.folder(), prefix="tmp-"))
+            own = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)) | {"ARENA_ADDRESS": address}
             try:
                 process = subprocess.Popen(
-                    _command(program, folder / artifacts.BOT),
-                    cwd=folder / artifacts.BOT,
-                    env={**_environment(folder, scratch, address), **environment},
+                    how.command,
+                    cwd=how.folder,
+                    env={**how.environment, **own, **environment},
                     bufsize=0,
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
@@ -139,12 +154,10 @@ def _command(program: Program, folder: Path) -> list[str]:
     return [str(folder / first) if first.startswith("./") else first, *rest]
 
 
-def _environment(folder: Path, scratch: Path, address: str) -> dict[str, str]:
+def _environment(folder: Path) -> dict[str, str]:
     return {
         **{name: value for name, value in os.environ.items() if name.upper() in _INHERITED},
         **BOT_ENVIRONMENT,
-        **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)),
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
         "PYTHONPATH": os.pathsep.join(str(folder / part) for part in (artifacts.PACKAGES, artifacts.BOT)),
-        "ARENA_ADDRESS": f"unix:{address}" if Path(address).is_absolute() else address,
     }

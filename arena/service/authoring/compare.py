@@ -31,6 +31,7 @@ class ComparisonView(ApiModel):
     old: str
     against: list[str]
     verdict: Conclusion | None = Field(description="Of the new bot. Null if faults or the user stopped the test")
+    equal: bool = Field(description="With too_close: true if within the margin, and false if the pairs ran out")
     difference: float | None = Field(description="The new bot's points a deal, less the old bot's")
     low: float | None = Field(description="With high, the difference's 95% interval")
     high: float | None
@@ -113,6 +114,7 @@ class Comparison:
     def view(self) -> ComparisonView:
         found = difference([new - old for new, old in self._scores]) if self._scores else None
         call = conclusion(found, self.options.margin) if found else None
+        equal = call == "too_close"
         if found and self.pairs_played == self.options.max_pairs:
             call = call or "too_close"
         return ComparisonView(
@@ -120,6 +122,7 @@ class Comparison:
             old=self.old.name,
             against=[opponent.name for opponent in self.opponents],
             verdict=call,
+            equal=equal,
             difference=found.mean if found else None,
             low=found.low if found else None,
             high=found.high if found else None,

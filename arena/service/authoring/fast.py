@@ -1,21 +1,19 @@
-"""A workbench whose bots play inside their referees' processes, for `compare --fast` and `tune`."""
+"""A workbench whose bots play with no sandbox and no gRPC, for `compare --fast` and `tune`."""
 
 from collections.abc import Generator, Iterable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from packaging.utils import canonicalize_name
 
 from arena.records.errors import ArenaError
-from arena.records.match import Entrant, MatchRecord, MatchSpec
+from arena.records.match import MatchRecord, MatchSpec
 from arena.records.program import NO_SANDBOX
-from arena.referee.debug.script import Script, find_script
 from arena.referee.public import Sink
-from arena.sandbox import artifacts
 from arena.service.authoring.workbench import Workbench
 from arena.service.home import Home
-from arena.workers.fast import FastPool
-from arena.workers.local import fitting_capacity
+from arena.workers.batches import play_in_order
+from arena.workers.fast import FastWorker
+from arena.workers.local import LocalPool, fitting_capacity
+from arena.workers.retries import Retries
 
 
 class FastWorkbench(Workbench):
@@ -23,44 +21,43 @@ class FastWorkbench(Workbench):
 
     def __init__(self, home: Home) -> None:
         super().__init__(home, NO_SANDBOX)
-        self._copies = Path(self._stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))).resolve()
-        self._scripts: dict[str, Script] = {}
         self._pins: dict[str, tuple[str, str]] = {}
-        self._pool = FastPool()
-        self._stack.callback(self._pool.close)
+        self._pool: LocalPool | None = None
+
+    def __exit__(self, *error: object) -> None:
+        self._close_pool()
+        super().__exit__(*error)
 
     def play(self, spec: MatchSpec, sink: Sink | None = None) -> MatchRecord:
-        [record] = self.play_many([spec], 1)
+        [record] = self.play_many([spec], self._pool.capacity if self._pool else None)
         return record
 
     def play_many(self, specs: Iterable[MatchSpec], workers: int | None = None) -> Generator[MatchRecord, None, None]:
+        """The processes outlive a run that is read to its end. Closing the generator sooner ends them at once."""
         capacity = workers or self._home.settings.scheduler.workers or fitting_capacity(0)
-        return self._pool.play_in_order(map(self._unpacked, specs), self._scripts, capacity)
+        if self._pool is None or self._pool.capacity != capacity:
+            self._close_pool()
+            where = (self.sandbox.kind, self.sandbox.settings, self.sandbox.state_dir)
+            self._pool = LocalPool(*where, self._files, capacity, new_worker=FastWorker)
+        try:
+            yield from play_in_order(self._pool, map(self._with_one_set_of_packages, specs), Retries(attempts=1))
+        except BaseException:
+            self._close_pool()
+            raise
 
-    def _unpacked(self, spec: MatchSpec) -> MatchSpec:
+    def _close_pool(self) -> None:
+        if self._pool:
+            self._pool.close()
+        self._pool = None
+
+    def _with_one_set_of_packages(self, spec: MatchSpec) -> MatchSpec:
+        """A compiled library cannot be loaded twice in one process."""
         for entrant in spec.entrants:
-            if entrant.program and entrant.program.artifact not in self._scripts:
-                self._scripts[entrant.program.artifact] = self._script(entrant)
+            for pin in entrant.program.pins if entrant.program else ():
+                other_pin, other = self._pins.setdefault(canonicalize_name(pin.partition("==")[0]), (pin, entrant.name))
+                if other_pin != pin:
+                    raise ArenaError(
+                        f"{other} needs {other_pin} and {entrant.name} needs {pin}, so they cannot share a process. "
+                        "`arena compare` without --fast gives each its own."
+                    )
         return spec
-
-    def _script(self, entrant: Entrant) -> Script:
-        assert entrant.program is not None
-        program, copy = entrant.program, self._copies / str(len(self._scripts))
-        script = None
-        if program.kind == "python":
-            artifacts.unpack(self._files.fetch(program.artifact), copy)
-            script = find_script(copy / artifacts.BOT, program.command, copy / artifacts.BOT, copy / artifacts.PACKAGES)
-        if script is None:
-            raise ArenaError(
-                f"{entrant.name} is not a Python bot on the SDK, so it cannot play inside the referee. "
-                "`arena compare` without --fast plays any bot."
-            )
-        for pin in program.pins:
-            # A compiled library cannot be loaded twice in one process.
-            other_pin, other = self._pins.setdefault(canonicalize_name(pin.partition("==")[0]), (pin, entrant.name))
-            if other_pin != pin:
-                raise ArenaError(
-                    f"{other} needs {other_pin} and {entrant.name} needs {pin}, so they cannot share a process. "
-                    "`arena compare` without --fast gives each its own."
-                )
-        return script

@@ -55,7 +55,7 @@ def declared_by(workbench: Workbench, bot: Entrant, limits: Limits) -> dict[str,
     if record.replay.faults:
         shown = "".join(f"\n  | {line}" for line in output.splitlines()[-_SHOWN_LINES:])
         raise ArenaError(f"{bot.name} {record.replay.faults[0].detail}, so its parameters are not known.{shown}")
-    raise ArenaError(f"{bot.name} has no parameters: only a Python bot on the SDK can declare them.")
+    raise ArenaError(f"{bot.name} has no parameters: only a bot on the Python SDK, the Rust SDK or the bridge has any.")
 
 
 def _number(name: str, text: str) -> float:

@@ -1,4 +1,4 @@
-"""How the values of parameters reach a bot's script: as JSON in its environment, or from a tool that hosts it."""
+"""What an author's tool tells a bot's script: through its environment, or directly if the tool hosts it."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -8,6 +8,8 @@ VARIABLE = "ARENA_PARAMETERS"
 LIST_THEM = {"?": 0}
 """Given these values, a bot does not play. It prints `LISTING`, and then its parameters as JSON on the same line."""
 LISTING = "arena-parameters: "
+UNRENEWED_RANDOM = "ARENA_UNRENEWED_RANDOM"
+"""Set while a bot is debugged on a replay in which `Observer.renew_random` was not called."""
 
 _waiting: dict[str, float] = {}
 if os.environ.get(VARIABLE):
@@ -31,21 +33,8 @@ def giving(values: Mapping[str, float]) -> Iterator[None]:
         _waiting.clear()
 
 
-def hand_to(bot: object) -> None:
-    """Set the waiting values on this bot alone. Bots that it uses, such as models of opponents, keep their defaults."""
-    if not _waiting:
-        return
-    import json
-
-    from arena_sdk.parameters import checked, parameters_of
-    from arena_sdk.president import PresidentError
-
-    declared, values = parameters_of(type(bot)), dict(_waiting)
+def take() -> dict[str, float]:
+    """The waiting values, which are for one bot alone."""
+    values = dict(_waiting)
     _waiting.clear()
-    if values == LIST_THEM:
-        listing = {name: (each.default, each.low, each.high) for name, each in declared.items()}
-        raise SystemExit(LISTING + json.dumps(listing))
-    try:
-        vars(bot).update(checked(declared, values, type(bot).__name__))
-    except PresidentError as error:
-        raise SystemExit(str(error)) from None
+    return values

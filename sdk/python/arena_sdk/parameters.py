@@ -3,13 +3,11 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
+from typing import Any, Generic, Self, TypeVar, overload
 
 from arena_sdk import _given
+from arena_sdk.bot import Bot
 from arena_sdk.president import PresidentError
-
-if TYPE_CHECKING:
-    from arena_sdk.bot import Bot
 
 __all__ = ["Parameter", "parameters_of", "with_parameters"]
 
@@ -61,7 +59,7 @@ def parameters_of(bot: type) -> dict[str, Parameter[Any]]:
     return {name: value for name, value in attributes.items() if isinstance(value, Parameter)}
 
 
-def with_parameters(bot: "type[Bot] | str", /, **values: float) -> "Callable[[], Bot]":
+def with_parameters(bot: type[Bot] | str, /, **values: float) -> Callable[[], Bot]:
     """A function that makes a bot with these values, for `play_matches`. `bot` is a class or an example's name."""
     if isinstance(bot, str):
         from arena_sdk.examples import bot_class
@@ -85,7 +83,20 @@ def checked(declared: Mapping[str, Parameter[Any]], values: Mapping[str, float],
     return {name: int(value) if declared[name].is_whole else float(value) for name, value in values.items()}
 
 
-def _made(kind: "type[Bot]", values: Mapping[str, float]) -> "Bot":
+def settled(declared: Mapping[str, Parameter[Any]], values: Mapping[str, float], bot: str) -> dict[str, float]:
+    """As `checked`, in a bot that is starting. It exits if it cannot take the values, or was asked for a listing."""
+    if values == _given.LIST_THEM:
+        import json
+
+        listing = {name: (each.default, each.low, each.high) for name, each in declared.items()}
+        raise SystemExit(_given.LISTING + json.dumps(listing))
+    try:
+        return checked(declared, values, bot)
+    except PresidentError as error:
+        raise SystemExit(str(error)) from None
+
+
+def _made(kind: type[Bot], values: Mapping[str, float]) -> Bot:
     bot = kind.__new__(kind)
     vars(bot).update(values)
     kind.__init__(bot)

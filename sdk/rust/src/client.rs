@@ -34,6 +34,10 @@ pub fn run(bot: impl Bot) -> ExitCode {
 }
 
 fn play_leg(bot: impl Bot) -> Result<(), Box<dyn Error>> {
+    #[cfg(unix)]
+    if env::var_os(crate::direct::VARIABLE).is_some() {
+        return crate::direct::play_leg(bot);
+    }
     let address = env::var("ARENA_ADDRESS").ok().filter(|address| !address.is_empty()).ok_or(NO_REFEREE)?;
     let unreachable = |error: &dyn Error| format!("Cannot reach the referee at {address}: {}", root_cause(error));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

@@ -18,6 +18,9 @@
 
 mod cards;
 mod client;
+#[cfg(unix)]
+mod direct;
+mod parameters;
 mod session;
 mod timing;
 mod view;
@@ -30,6 +33,7 @@ pub mod proto {
 
 pub use cards::{Card, Move, NotationError, Rank, Suit, parse_cards};
 pub use client::run;
+pub use parameters::{Number, parameter};
 pub use proto::Rules;
 pub use proto::event::Kind as Event;
 pub use view::View;
@@ -38,6 +42,10 @@ pub use view::View;
 pub trait Bot {
     /// Called once before the first deal, on the time allowed for starting. The view has the rules and the seed.
     fn start(&mut self, _view: &View) {}
+
+    /// Called for everything that this seat sees, to the end of the leg. Events come just before the next decision,
+    /// and on its time.
+    fn on_event(&mut self, _event: &Event) {}
 
     /// Choose one of `view.legal_moves`. A turn with only one legal move is played without asking.
     fn play(&mut self, view: &View) -> Move;

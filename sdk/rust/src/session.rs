@@ -8,7 +8,7 @@ use crate::proto::bot_message::Kind as Answer;
 use crate::proto::referee_message::Kind as Request;
 use crate::proto::{BotMessage, Decline, Ready, RefereeMessage};
 use crate::timing::Timer;
-use crate::{Bot, Move, View};
+use crate::{Bot, Move, View, parameters};
 
 const NOTE_CHARACTERS: usize = 1000;
 
@@ -28,6 +28,7 @@ impl<B: Bot> Session<B> {
         self.view.bank = Duration::from_millis(message.bank_ms.into());
         // An event of a kind that is newer than this crate arrives empty.
         for event in message.events.into_iter().filter_map(|event| event.kind) {
+            self.bot.on_event(&event);
             self.view.observe(event)?;
         }
         let answer = self.decide(message.kind.ok_or("The referee asked something that this SDK does not know.")?)?;
@@ -48,7 +49,8 @@ impl<B: Bot> Session<B> {
                 view.deals = start.deals as usize;
                 *timer = start.clock.map(|clock| Timer::new(Duration::from_millis(clock.move_ms.into()), clock.cpu));
                 bot.start(view);
-                Answer::Ready(Ready::default())
+                parameters::check()?;
+                Answer::Ready(Ready { wants_end: true })
             }
             Request::End(_) => Answer::Ready(Ready::default()),
             Request::Turn(choice) => {

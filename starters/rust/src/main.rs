@@ -1,10 +1,16 @@
 use std::process::ExitCode;
 
-use arena_sdk::{Bot, Move, View};
+use arena_sdk::{Bot, Event, Move, View};
 
 struct MyBot;
 
 impl Bot for MyBot {
+    /// The leg is about to begin. Get numbers for `arena tune` here: `arena_sdk::parameter("caution", 0.5, 0.0, 2.0)`.
+    fn start(&mut self, _view: &View) {}
+
+    /// Something has happened at the table, such as a play or the end of a deal.
+    fn on_event(&mut self, _event: &Event) {}
+
     /// Play the weakest move that breaks up no set, or else the weakest of all.
     fn play(&mut self, view: &View) -> Move {
         let moves = &view.legal_moves;

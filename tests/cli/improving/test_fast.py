@@ -129,13 +129,34 @@ def test_each_failure_is_a_fault_and_the_next_match_is_played(make_bot, play):
         play(make_bot("fatal", "def play(self, view):\n  import os\n  os.write(2, b'last words')\n  os._exit(1)"))
 
 
-def test_a_bot_that_is_not_python_is_refused(tmp_path, play):
-    (tmp_path / "shell").mkdir()
-    (tmp_path / "shell" / "bot.sh").write_text("#!/bin/sh\n")
-    for command in ('["sh", "bot.sh"]', '["python", "-m", "arena_sdk.bridge", "sh", "bot.sh"]'):
-        (tmp_path / "shell" / "bot.toml").write_text(f"command = {command}")
-        with pytest.raises(ArenaError, match="shell is not a Python bot on the SDK"):
-            play(f"{tmp_path}/shell" + "/" * len(command))
+def bridged(folder, on_turn):
+    folder.mkdir()
+    (folder / "bot.toml").write_text('command = ["python", "-m", "arena_sdk.bridge", "sh", "bot.sh"]')
+    (folder / "bot.sh").write_text(f"read start; echo '{{\"ready\": true}}'; read turn; echo thinking >&2\n{on_turn}")
+    return str(folder)
+
+
+def test_each_failure_of_a_bridged_program_is_a_fault(tmp_path, play):
+    failures = [
+        ("exit 3", "crash", "exited with status 3"),
+        ("echo '{move}'; read never", "crash", "The program wrote: {move}"),
+        ("""echo '{"move": "3C 4D"}'; read never""", "illegal_move", ""),
+        ("while :; do :; done", "timeout", ""),
+        ("sleep 61.5", "timeout", ""),
+    ]
+    for number, (on_turn, verdict, said) in enumerate(failures):
+        record = play(bridged(tmp_path / f"bot{number}", on_turn))
+        assert [(fault.bot, fault.verdict) for fault in record.replay.faults] == [(0, verdict)], on_turn
+        assert "thinking" in record.logs[0].output[0] and said in record.logs[0].output[0]
+    [worker] = [child for child in psutil.Process().children() if "arena.workers.fast" in child.cmdline()]
+    assert worker.children() == []
+
+
+def test_a_program_with_its_own_grpc_client_plays_as_a_process(tmp_path, play):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own" / "bot.toml").write_text('command = ["sh", "-c", "exec python -m arena_sdk.launch . it"]')
+    (tmp_path / "own" / "it.py").write_text("from arena_sdk import examples, run\nrun(examples.Lowest())")
+    assert play(str(tmp_path / "own"), "lowest").replay.faults == ()
 
 
 def test_bots_that_need_two_versions_of_a_package_are_refused(make_bot):

@@ -11,7 +11,7 @@ import pytest
 from arena.referee import messages
 from arena.referee.playback import Playback, leg_start
 from arena.referee.seat import Request, SeatFaultError
-from arena_sdk import Bot, Move, View, run, unfolding, wire
+from arena_sdk import Bot, Move, View, message_views, run, wire
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import PRESETS, IllegalMoveError, Leg, Observer, Passed, Played, RulesError
 from arena_sdk.seeds import shuffles
@@ -24,7 +24,7 @@ WORKED_OUT = ("seat", "counts", "bank", "history", "unseen", "scores", "titles",
 def both_views(rules, deals=3, timer=lambda: 0.0):
     replay = play_here(spec_for(rules, deals=deals, mirror=False), Whimsical).replay
     start = leg_start(replay, 0, 0)
-    views = unfolding.Views(pb.RefereeMessage.FromString(messages.start_message(start)).start, timer)
+    views = message_views.Views(pb.RefereeMessage.FromString(messages.start_message(start)).start, timer)
     observer = Observer(start.rules, deals=start.deals, seed=start.seed)
     for request in [step.request for step in Playback(replay, 0, follow=0) if step.request]:
         observer.see(request.events)
@@ -66,21 +66,15 @@ def test_a_view_can_be_copied_and_sent_to_another_process(duplicate):
 
 
 def test_no_move_has_a_long_leg_to_catch_up_on(monkeypatch):
-    monkeypatch.setattr(unfolding, "_LONGEST_BACKLOG", 5)
+    monkeypatch.setattr(message_views, "_LONGEST_BACKLOG", 5)
     views = [given for given, _ in both_views("classic")]
     assert [view._whole is not None for view in views] == [True] * (len(views) - 5) + [False] * 5
 
 
-def test_under_a_rule_from_a_later_version_a_bot_can_still_pick_from_its_legal_moves(monkeypatch):
-    monkeypatch.setattr(unfolding, "_LONGEST_BACKLOG", 1)
+def test_a_rule_from_a_later_version_is_refused():
     later = pb.Rules.FromString(wire.write_rules(PRESETS["classic"]).SerializeToString() + b"\xf8\x7f\x01")
-    views = unfolding.Views(pb.Start(rules=later, deals=1), float)
-    unheard_of = pb.Event(played=pb.Played(seat=1, move="3C 9H"))
-    message = pb.RefereeMessage(events=[unheard_of], turn=pb.Choice(legal_moves=["4C TH", "pass"], hand="4C TH"))
-    for view in [views.of("turn", message) for _ in range(3)]:
-        assert view.legal_moves[0].cards == view.hand
     with pytest.raises(RulesError, match="upgrade to read this"):
-        _ = view.counts
+        message_views.Views(pb.Start(rules=later, deals=1), float)
 
 
 def test_a_play_is_sent_as_it_was_written_whatever_other_matches_have_sent():

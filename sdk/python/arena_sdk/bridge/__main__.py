@@ -1,5 +1,6 @@
 import sys
 
+from arena_sdk import _given
 from arena_sdk.bridge.child import Child
 from arena_sdk.bridge.command_line import exit_status
 from arena_sdk.client import serve
@@ -18,7 +19,7 @@ and run
 
 
 def _play(command: list[str]) -> None:
-    with Child(command) as child:
+    with Child(command, _given.take()) as child:
         serve(child.answer)
 
 

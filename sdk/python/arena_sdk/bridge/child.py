@@ -4,11 +4,13 @@ import contextlib
 import shlex
 import subprocess
 import threading
-from typing import NoReturn, Self
+from collections.abc import Mapping
+from typing import Any, NoReturn, Self
 
 from arena_sdk.bridge import lines
 from arena_sdk.bridge.failures import exit_status, fail, report_exit, start, tell
 from arena_sdk.generated import president_v1_pb2 as pb
+from arena_sdk.parameters import Parameter, settled
 from arena_sdk.timing.charge import Timer, timer_for
 
 _MAX_LINE_BYTES = 60_000
@@ -25,14 +27,19 @@ _STRAY = (
 
 
 class Child:
-    def __init__(self, command: list[str]) -> None:
+    """`parameters` are the values that were set for it. `options` are for `subprocess.Popen`."""
+
+    def __init__(self, command: list[str], parameters: Mapping[str, float] | None = None, **options: Any) -> None:
+        self._parameters = dict(parameters or {})
+        self.timer: Timer | None = None
+        """Set it before the start, unless the charge is for this whole process and its children."""
         self._name = shlex.join(command)
         self._has_strayed = False
         self._timer = Timer()
         self._move_ms: int | None = None
-        self._process = start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert self._process.stdin and self._process.stdout
-        self._input, self._output = self._process.stdin, self._process.stdout
+        self.process = start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+        assert self.process.stdin and self.process.stdout
+        self._input, self._output = self.process.stdin, self.process.stdout
 
     def __enter__(self) -> Self:
         return self
@@ -41,15 +48,20 @@ class Child:
         with contextlib.suppress(OSError):
             self._input.close()
         if error_type is None:
-            exit_status(self._process)
-        self._process.kill()
-        self._process.wait()
-        self._output.close()
+            exit_status(self.process)
+        self.process.kill()
+        self.process.wait()
+        self.close()
+
+    def close(self) -> None:
+        """Close the pipes of a program that has ended."""
+        with contextlib.suppress(OSError), self._output:
+            self._input.close()
 
     def answer(self, request: pb.RefereeMessage) -> pb.BotMessage:
         if lines.kind_of(request) != "start":
             return self._ask(request)
-        self._timer = timer_for(request.start, relaying=True)
+        self._timer = self.timer or timer_for(request.start, relaying=True)
         self._move_ms = request.start.clock.move_ms if request.start.HasField("clock") else None
         # A missing flush is the commonest first mistake, and would otherwise be a timeout with no explanation.
         reminder = threading.Timer(_SILENCE_SECONDS, tell, [_SILENCE])
@@ -61,19 +73,27 @@ class Child:
 
     def _ask(self, request: pb.RefereeMessage) -> pb.BotMessage:
         asked_at = self._timer.asked()
-        line = self._exchange(lines.request_line(request), request)
+        line = self._exchange(lines.request_line(request, self._parameters), request)
         try:
             while lines.asks_the_time(line):
                 left_ms = None if self._move_ms is None else self._move_ms - 1000 * (self._timer() - asked_at)
                 line = self._exchange(lines.time_line(left_ms), request)
             answer = lines.read_answer(line, request)
+            if request.HasField("start"):
+                self._settle(lines.read_parameters(line))
         except ValueError as error:
             self._refuse(line, request, str(error))
         self._timer.answered()
         return answer
 
+    def _settle(self, declared: Mapping[str, Parameter[Any]]) -> None:
+        try:
+            settled(declared, self._parameters, self._name)
+        except SystemExit as refusal:
+            fail(str(refusal))
+
     def _exchange(self, sent: bytes, request: pb.RefereeMessage) -> str:
-        # If the program has gone, reading gives its last words and then finds out why.
+        # If the program has gone, reading gives what it wrote last and then finds out why.
         with contextlib.suppress(OSError):
             self._input.write(sent)
             self._input.flush()
@@ -111,7 +131,7 @@ class Child:
         )
 
     def _report_exit(self, request: pb.RefereeMessage) -> NoReturn:
-        status = exit_status(self._process)
+        status = exit_status(self.process)
         when = f"before it answered {_describe(request)}"
         if status is None:
             fail(f"{self._name} closed its standard output {when}.")

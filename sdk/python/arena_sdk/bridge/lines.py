@@ -1,11 +1,15 @@
 """The protocol's messages as JSON lines."""
 
 import json
+import re
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from google.protobuf.message import Message
 
 from arena_sdk.generated import president_v1_pb2 as pb
+from arena_sdk.parameters import Parameter
 
 _NOTE_CHARACTERS = 1_000
 _ANSWERS = {
@@ -22,6 +26,8 @@ _EXAMPLES = {
     "give": '{"give": "3S"}',
 }
 _FLAGS = ("ready", "decline")
+_PARAMETER = '"parameters": {"caution": {"default": 0.5, "low": 0, "high": 2}}'
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def kind_of(request: pb.RefereeMessage) -> str:
@@ -32,8 +38,18 @@ def expected_answer(request: pb.RefereeMessage) -> str:
     return " or ".join(_EXAMPLES[key] for key in _ANSWERS[kind_of(request)])
 
 
-def request_line(request: pb.RefereeMessage) -> bytes:
-    return json.dumps(_plain(request), separators=(",", ":")).encode() + b"\n"
+def request_line(request: pb.RefereeMessage, parameters: Mapping[str, float] | None = None) -> bytes:
+    """`parameters` are the values that were set, which go with `start`."""
+    fields = _plain(request)
+    if fields["type"] == "start":
+        fields["parameters"] = dict(parameters or {})
+    return _encode(fields).encode() + b"\n"
+
+
+@lru_cache(maxsize=2048)
+def _plain_event(data: bytes) -> Any:
+    # Most events come again and again.
+    return _plain(pb.Event.FromString(data))
 
 
 def _plain(value: Any) -> Any:
@@ -48,8 +64,10 @@ def _plain(value: Any) -> Any:
         if field.containing_oneof and (field.containing_oneof.name == "kind" or not value.HasField(field.name)):
             continue
         item = getattr(value, field.name)
-        if field.is_repeated:
-            fields[field.name] = [_plain(each) for each in item]
+        if field.name == "events":
+            fields["events"] = [_plain_event(each.SerializeToString()) for each in item]
+        elif field.is_repeated:
+            fields[field.name] = item[:]
         else:
             fields[field.name] = None if field.message_type and not value.HasField(field.name) else _plain(item)
     return fields
@@ -70,6 +88,8 @@ def read_answer(line: str, request: pb.RefereeMessage) -> pb.BotMessage:
     if (echoed := fields.pop("id", request.id)) != request.id:
         raise ValueError(f"its id is {json.dumps(echoed)}, not {request.id}: write one answer for each message")
     note, wants_end = fields.pop("note", None), kind_of(request) == "start" and fields.pop("wants_end", None) is True
+    if kind_of(request) == "start":
+        fields.pop("parameters", None)
     answer = pb.BotMessage(note="" if note is None else _text("note", note)[:_NOTE_CHARACTERS])
     # A struct with optional members is often written with the unused ones as null or false.
     given = {key: value for key, value in fields.items() if value is not None and value is not False}
@@ -85,6 +105,26 @@ def read_answer(line: str, request: pb.RefereeMessage) -> pb.BotMessage:
     if wants_end:
         answer.ready.wants_end = True
     return answer
+
+
+def read_parameters(line: str) -> dict[str, Parameter[Any]]:
+    """Those that an answer to `start` declares. Raises `ValueError`, which says what is wrong with them."""
+    declared, parameters = _load(line).get("parameters") or {}, {}
+    if not (isinstance(declared, dict) and all(isinstance(each, dict) for each in declared.values())):
+        raise ValueError(f"parameters are declared as in {_PARAMETER}")
+    for name, each in declared.items():
+        if not re.fullmatch(r"\w+", name, re.ASCII):
+            raise ValueError(f"a parameter's name is made of letters, digits and _, not {json.dumps(name)}")
+        numbers = [each.get(key) for key in ("default", "low", "high")]
+        kind: Any = int if each.get("whole") else float
+        try:
+            if (converted := list(map(kind, numbers))) != numbers:
+                raise ValueError
+            parameters[name] = Parameter(*converted)
+        except (TypeError, ValueError, OverflowError):
+            wanted = f'three {"whole " * (kind is int)}numbers, with "default" from "low" to "high"'
+            raise ValueError(f"the parameter {name} needs {wanted}") from None
+    return parameters
 
 
 def _load(line: str) -> dict[str, Any]:

@@ -24,9 +24,12 @@ from arena_sdk.president.observer import Observer
 from arena_sdk.president.presets import PRESET_SUMMARIES
 from arena_sdk.president.rules import PRESETS, Rules
 from arena_sdk.president.rules_text import parse_rules
+from arena_sdk.president.simulation.views import view_of_deal
 from arena_sdk.president.titles import title
 from arena_sdk.president.tracing import parse_listed_move
 from arena_sdk.president.view import View
+
+Deal._view_for = view_of_deal
 
 __all__ = [
     "JOKER",

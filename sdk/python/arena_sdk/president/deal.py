@@ -1,12 +1,9 @@
 """One hand of play, from the first lead to the last place. This is the simulator too."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cache
-from importlib import import_module
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from arena_sdk.president.cards import JOKER, Card, as_hands, format_cards
 from arena_sdk.president.effects import Effect
@@ -36,6 +33,9 @@ class Deal(Trick):
     """
 
     __slots__ = ("_hands", "_moves", "_offered", "_origin", "_retelling", "is_offer")
+
+    # A view is built on a deal, so this module cannot import one. The package supplies `view_of_deal`.
+    _view_for: ClassVar[Callable[["Deal", int | None, Random | None, float | None], "View"]]
 
     def __init__(
         self,
@@ -92,8 +92,7 @@ class Deal(Trick):
 
     def view(self, seat: int | None = None, *, random: Random | None = None, move_ms: float | None = None) -> "View":
         """What a seat can see, by default `to_move`, so that a bot can choose its move. Other seats have no moves."""
-        view: View = _deal_view().view_of_deal(self, seat, random, move_ms)
-        return view
+        return self._view_for(seat, random, move_ms)
 
     def legal_moves(self) -> Sequence[Move]:
         """What `to_move` may play, weakest first, with `PASS` last where it is allowed. An offer has no pass.
@@ -235,12 +234,6 @@ def _deal_from(trick: Trick, hands: list[int]) -> Deal:
     trick._copy_to(deal)
     deal._hands, deal._retelling = hands, None
     return deal
-
-
-@cache
-def _deal_view() -> ModuleType:
-    # Not at the top, since a view is built on a deal.
-    return import_module("arena_sdk.president.simulation.views")
 
 
 def resume(origin: Origin) -> Deal:

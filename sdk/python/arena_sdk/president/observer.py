@@ -11,7 +11,7 @@ from arena_sdk.president.events import CardsGiven, DealEnded, DealStarted, Event
 from arena_sdk.president.rulebook import rulebook_for
 from arena_sdk.president.rules import Rules, as_rules
 from arena_sdk.president.trick import FollowedTrick
-from arena_sdk.president.view import LegSoFar, View
+from arena_sdk.president.view import ClockUse, LegSoFar, View
 
 
 class Observer:
@@ -27,11 +27,22 @@ class Observer:
         self._book = rulebook_for(rules)
         self.random = Random(seed)
         """The `random` of every view."""
-        self._leg = LegSoFar(deals, (0,) * rules.players, (), self.random, timer)
+        self._seed, self._decisions, self._clock_use = seed, 0, ClockUse()
+        self._leg = LegSoFar(deals, (0,) * rules.players, (), self.random, timer, (), self._clock_use)
         self._start: DealStarted | None = None
         self._trick = FollowedTrick(self._book, [0] * rules.players)
         self._history: list[Event] = []
         self._hand = 0
+
+    def renew_random(self) -> None:
+        """Call this before each decision, and how long the bot thought about one changes nothing in the next.
+
+        A bot that has watched its clock has drawn a number of random numbers that no later run can repeat.
+        """
+        self._decisions += 1
+        if self._clock_use.was_read:
+            self._clock_use.was_read = False
+            self.random.seed(f"{self._seed}/{self._decisions}")
 
     def see(self, events: Iterable[Event]) -> None:
         for event in events:

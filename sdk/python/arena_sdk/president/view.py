@@ -24,6 +24,12 @@ from arena_sdk.president.trick import Trick
 NOTE_LIMIT = 1000
 
 
+class ClockUse:
+    """Whether a bot has looked at its clock since it was last asked something."""
+
+    was_read = False
+
+
 class LegSoFar(NamedTuple):
     deals: int
     scores: tuple[int, ...]
@@ -33,6 +39,7 @@ class LegSoFar(NamedTuple):
     timer: Callable[[], float]
     played_before: tuple[Card, ...] = ()
     """In a position set up for a test, the cards that were played before its history begins."""
+    clock_use: ClockUse | None = None
 
 
 class View:
@@ -184,7 +191,10 @@ class View:
     @property
     def time_left(self) -> float:
         """The seconds until this decision starts to draw on the `bank`; infinite if there is no clock."""
-        return max(0.0, self._deadline - self._leg.timer())
+        leg = self._leg
+        if leg.clock_use and self._deadline < math.inf:
+            leg.clock_use.was_read = True
+        return max(0.0, self._deadline - leg.timer())
 
     def strength(self, card: Card | str) -> int:
         """A card's rank in the order now in force, from 0 for the lowest. Suits do not count."""

@@ -25,6 +25,7 @@ from arena_sdk.president import (
 from arena_sdk.president.errors import NewerRulesError, quoted
 from arena_sdk.president.tracing import takes_up_offer
 from arena_sdk.replays import file
+from arena_sdk.seated import bank_after
 
 Source = str | os.PathLike[str] | bytes | Mapping[str, Any]
 
@@ -153,7 +154,7 @@ class _LegStream:
         recorded = [self._recorded(bot, decision, answer, think_ms)] if wanted else []
         apply_reply(game, answer)
         if (move_ms := self._move_ms.get(bot)) is not None:
-            self._bank_ms[bot] = max(0, self._bank_ms[bot] - max(0, think_ms - move_ms))
+            self._bank_ms[bot] = bank_after(self._bank_ms[bot], move_ms, think_ms)
         return recorded
 
     def _recorded(self, bot: int, decision: Decision, answer: Reply, think_ms: int) -> RecordedDecision:

@@ -1,7 +1,6 @@
 """Views that are worked out from the events only once a bot wants more than the referee's message spells out.
 
-A bot that just picks from its legal moves so pays nothing for the rules, and can play under rules that are newer than
-its SDK.
+A bot that just picks from its legal moves so pays nothing for the rules.
 """
 
 import threading
@@ -26,9 +25,10 @@ class Views:
     def __init__(self, start: pb.Start, timer: Callable[[], float]) -> None:
         self.rules = wire.read_rules(start.rules)
         self.timer = timer
-        self._knows_the_rules = not wire.has_later_rules(start.rules)
+        if wire.has_later_rules(start.rules):
+            raise NewerRulesError("a rule of this match")
         self._observer = Observer(self.rules, deals=start.deals, seed=start.seed, timer=timer)
-        self.random = self._observer.random
+        self.random, self.renew_random = self._observer.random, self._observer.renew_random
         self._move_ms = start.clock.move_ms if start.HasField("clock") else None
         self._backlog: deque[_MessageView] = deque()
         self._guard = threading.Lock()
@@ -38,16 +38,13 @@ class Views:
     ) -> View:
         """`asked_at` is the timer's reading from which the answer is charged, if that is not now."""
         view = _MessageView(self, kind, message, self.timer() if asked_at is None else asked_at)
-        if self._knows_the_rules:
-            self._backlog.append(view)
-            if len(self._backlog) > _LONGEST_BACKLOG:
-                self.catch_up(leaving=_LONGEST_BACKLOG)
+        self._backlog.append(view)
+        if len(self._backlog) > _LONGEST_BACKLOG:
+            self.catch_up(leaving=_LONGEST_BACKLOG)
         return view
 
     def catch_up(self, leaving: int = 0) -> None:
         """Follow the events, and give each view that has waited for them all that it lacks."""
-        if not self._knows_the_rules:
-            raise NewerRulesError("a rule of this match, so a view has only `hand`, `table` and `legal_moves`")
         with self._guard:
             while len(self._backlog) > leaving:
                 view, move_ms = self._backlog.popleft(), self._move_ms
@@ -59,7 +56,7 @@ class Views:
 
 def _worked_out(name: str) -> Any:
     """An attribute of `View` that a message does not spell out."""
-    return cached_property(lambda view: getattr(view._unfolded(), name))
+    return cached_property(lambda view: getattr(view._in_full(), name))
 
 
 class _MessageView(View):
@@ -95,7 +92,7 @@ class _MessageView(View):
         choice = self._message.offer if self.kind == "offer" else self._message.turn
         return Move.parse(choice.table) if choice.table else None
 
-    def _unfolded(self) -> View:
+    def _in_full(self) -> View:
         """The same decision as an `Observer` sees it."""
         if self._whole is None:
             self._views.catch_up()
@@ -105,4 +102,4 @@ class _MessageView(View):
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy is a plain view, with no tie to the connection.
         own = {name: value for name, value in vars(self).items() if name not in _TIES}
-        return object.__new__, (View,), vars(self._unfolded()) | own
+        return object.__new__, (View,), vars(self._in_full()) | own

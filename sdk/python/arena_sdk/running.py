@@ -1,0 +1,41 @@
+"""The call that puts a bot at a table."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+from arena_sdk import _given
+from arena_sdk.bot import Bot
+from arena_sdk.parameters import parameters_of, settled
+
+
+def run(bot: Bot) -> None:
+    """Connect to the referee that started this process, and play until the leg is over."""
+    if not isinstance(bot, Bot):
+        called = f"run({bot.__name__}())" if isinstance(bot, type) else "run(MyBot())"
+        raise TypeError(f"run needs an instance of a subclass of Bot, as in {called}")
+    if values := _given.take():
+        # Bots that this one uses, such as models of opponents, keep their defaults.
+        vars(bot).update(settled(parameters_of(type(bot)), values, type(bot).__name__))
+    _hosts[-1](bot)
+
+
+@contextmanager
+def hosted_by(host: Callable[[Bot], None]) -> Iterator[None]:
+    """Within this, `run` hands its bot to `host` and dials no referee. It lets a tool run an author's own script."""
+    _hosts.append(host)
+    try:
+        yield
+    finally:
+        _hosts.pop()
+
+
+def _play_for_referee(bot: Bot) -> None:
+    # Imported here, so that tests and simulations never load gRPC or protobuf.
+    from arena_sdk.client import serve
+    from arena_sdk.responder import Responder
+
+    with closing(Responder(bot)) as responder:
+        serve(responder.answer)
+
+
+_hosts: list[Callable[[Bot], None]] = [_play_for_referee]
