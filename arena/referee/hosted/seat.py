@@ -48,10 +48,9 @@ def capture_output() -> None:
 class HostedSeat(Seat):
     """It never yields to the event loop. The referee waits for the bot, and the watchdog ends too long a wait."""
 
-    timing = "cpu"
-
     def __init__(self, parameters: ParameterValues, limits: Limits, watch: Watchdog) -> None:
         self._parameters, self._limits, self._watch = parameters, limits, watch
+        self.timing = "cpu"
         self._output = bytearray()
         self._failed = False
         self._start_ms = 0
