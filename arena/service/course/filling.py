@@ -160,7 +160,7 @@ def _column(sheet: Sheet, assignment: str, wanted: str | None, earlier: Collecti
         if wanted
         else f"It is not clear which column takes the marks of {assignment!r}."
     )
-    raise ColumnQuestionError(f"{problem} With --column, name one of: {', '.join(choices)}", choices, for_marks=True)
+    raise ColumnQuestionError(problem, f"With --column, name one of: {', '.join(choices)}", choices, for_marks=True)
 
 
 def _decimal_sign(sheet: Sheet, column: MarkColumn) -> str:

@@ -47,11 +47,11 @@ FACTS = {
 
 
 class ColumnQuestionError(ArenaError):
-    """The file can be used once somebody says which column is which. `choices` are the headings to choose from."""
+    """The file can be used once somebody says which column is which. `how` tells them how to, in a command."""
 
-    def __init__(self, message: str, choices: Sequence[str], *, for_marks: bool = False) -> None:
-        super().__init__(message)
-        self.choices, self.for_marks = choices, for_marks
+    def __init__(self, problem: str, how: str, choices: Sequence[str], *, for_marks: bool = False) -> None:
+        super().__init__(f"{problem} {how}")
+        self.problem, self.choices, self.for_marks = problem, [each for each in choices if each], for_marks
 
 
 @dataclass(frozen=True)

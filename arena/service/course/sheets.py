@@ -5,7 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from arena.records.errors import ArenaError
-from arena.service.course.headings import LONGEST_FACT, ColumnQuestionError, Table, clean, known_columns, same_title
+from arena.service.course.headings import (
+    FACTS,
+    LONGEST_FACT,
+    ColumnQuestionError,
+    Table,
+    clean,
+    known_columns,
+    same_title,
+)
 from arena.service.course.identity import Identity, squashed
 from arena.service.course.sites import PLAIN, SITES
 from arena.service.course.sites.site import Site
@@ -67,7 +75,7 @@ def read_sheet(data: bytes, named: Mapping[str, str] | None = None) -> Sheet:
         students.append(Student(index, person, "" if team and squashed(team) in _NO_TEAM else team))
     if skipped and not students:
         raise ColumnQuestionError(
-            f"Nobody in the file has a role that is known as a student's. Its roles are: {', '.join(roles)}. "
+            f"Nobody in the file has a role that is known as a student's. Its roles are: {', '.join(roles)}.",
             "If all of them are students, say that no column holds the role, as in --heading role=",
             table.headings,
         )
@@ -93,13 +101,16 @@ def _recognised(data: bytes, named: Mapping[str, str]) -> tuple[Site, Table]:
     site, columns = next(((each, own) for each in SITES if (own := each.sheet_columns(table))), (PLAIN, table.columns))
     chosen, choices = _named_columns(grid.rows[header], named), [each for each in table.headings if each]
     if lost := [heading for fact, heading in named.items() if heading and fact not in chosen]:
-        raise ColumnQuestionError(f"No column is headed {lost[0]!r}. The headings are: {', '.join(choices)}", choices)
+        raise ColumnQuestionError(
+            f"No column is headed {lost[0]!r}.", f"The headings are: {', '.join(choices)}", choices
+        )
     columns = {fact: at for fact, at in columns.items() if fact not in named and at not in chosen.values()} | chosen
     table = Table(grid, header, columns)
     problem = site.unknown_columns(table, named) if columns.keys() & _NAMING else "No column names the students."
     if problem:
         raise ColumnQuestionError(
-            f"{problem} Say which column is which, as in --heading name=HEADING or --heading student_id=HEADING. "
+            problem,
+            f"Say which column is which with --heading FACT=HEADING, where FACT is one of: {', '.join(FACTS)}. "
             f"The headings seem to be: {', '.join(choices[:40])}",
             choices,
         )

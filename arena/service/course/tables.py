@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 from arena.records.errors import ArenaError
 from arena.records.saved_text import decode
@@ -71,6 +72,12 @@ class Grid:
             return "".join(lines).encode(self.encoding)
         except UnicodeEncodeError:
             raise ArenaError("A mark has a letter that this file cannot hold. Save the sheet as CSV UTF-8.") from None
+
+
+def table_bytes(path: Path) -> bytes:
+    """No more of the file than it takes to refuse it."""
+    with path.open("rb") as file:
+        return file.read(MOST_BYTES + 1)
 
 
 def read_table(data: bytes, fit: Callable[[Rows], tuple[int, int]]) -> Grid:

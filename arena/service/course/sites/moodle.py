@@ -94,7 +94,7 @@ class Moodle(Site):
             return None
         return (
             "This is Moodle's worksheet in a language that the arena does not know. Keep its headings, or Moodle will "
-            "reject it. The arena needs its `status`, and its `name`, `email` and `team` if it has them."
+            "reject it. The arena needs to know its status, and its name, email and team if it has them."
         )
 
     def read_row(self, facts: dict[str, str]) -> dict[str, str] | None:
@@ -107,21 +107,21 @@ class Moodle(Site):
         no_team = {"team": ""} if cannot_submit or squashed(team) in _DEFAULT_GROUP else {}
         return facts | {"moodle": participant[2] if participant else ""} | no_team
 
-    def senders(self, table: Table, rows: Mapping[int, Identity], sent: Sequence[Identity]) -> dict[int, list[int]]:
+    def rows_of(self, table: Table, rows: Mapping[int, Identity], sent: Sequence[Identity]) -> dict[int, list[int]]:
         """Moodle numbers its groups and its participants apart, and anew for each assignment."""
-        groups = {row: _as_file_name(table.text(row, table.columns.get("team"))) for row in rows}
-        by_name, by_number = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
-        group_names = set(groups.values()) - {""}
-        for index, sender in enumerate(sent):
-            if _as_file_name(sender.name) in group_names:
-                by_name[_as_file_name(sender.name)].append(index)
-            elif sender.moodle:
-                by_number[sender.moodle].append(index)
-        found = {}
+        by_group, by_number = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
         for row, student in rows.items():
-            label = student.name or table.text(row, table.columns["moodle"])
-            own = [at for at in by_number[student.moodle] if _may_be(sent[at].name, label)]
-            found[row] = by_name[groups[row]] or own
+            by_group[_as_file_name(table.text(row, table.columns.get("team")))].append(row)
+            by_number[student.moodle].append(row)
+        found = {}
+        for index, sender in enumerate(sent):
+            if (group := _as_file_name(sender.name)) and group in by_group:
+                found[index] = by_group[group]
+            elif sender.moodle:
+                names = {
+                    row: rows[row].name or table.text(row, table.columns["moodle"]) for row in by_number[sender.moodle]
+                }
+                found[index] = [row for row, name in names.items() if _may_be(sender.name, name)]
         return found
 
     def mark_columns(self, table: Table) -> list[MarkColumn]:

@@ -87,8 +87,8 @@ class Site:
         """The facts without the site's own notation, or None if the row is no student's."""
         return facts
 
-    def senders(self, table: Table, rows: Mapping[int, Identity], sent: Sequence[Identity]) -> dict[int, list[int]]:
-        """For the rows that only the site's download can place, the indexes in `sent` of what is theirs."""
+    def rows_of(self, table: Table, rows: Mapping[int, Identity], sent: Sequence[Identity]) -> dict[int, list[int]]:
+        """Whose rows each sender in its download has, by index in `sent`, where the sheet itself settles that."""
         return {}
 
     def mark_columns(self, table: Table) -> list[MarkColumn]:
