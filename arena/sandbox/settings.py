@@ -36,7 +36,10 @@ class SandboxSettings(Record):
     build_disk_mb: int = Field(default=4_096, ge=1, description="What a Dockerfile's steps may write")
     build_network: bool = Field(default=False, description="Whether a Dockerfile's steps have a network")
     build_images: tuple[str, ...] = Field(
-        default=("docker.io/*",), description="Patterns for the images that a Dockerfile may start from"
+        default=("docker.io/*",), description="Patterns for the public images that a Dockerfile may use"
+    )
+    private_build_images: tuple[str, ...] = Field(
+        default=(), description="Patterns for those that it may use though they are only here, or need a login"
     )
 
     @property

@@ -28,7 +28,8 @@ def main() -> int:
     options, missed = parser.parse_args(), False
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
-        sandbox = stack.enter_context(open_sandbox("docker", SandboxSettings(), folder / "state"))
+        settings = SandboxSettings(private_build_images=("docker.io/arena-test/*",))
+        sandbox = stack.enter_context(open_sandbox("docker", settings, folder / "state"))
         matches = stack.enter_context(closing(SandboxedMatches(sandbox, folder)))
         for bot in options.bots:
             source = write_thinker(bot, folder / bot)

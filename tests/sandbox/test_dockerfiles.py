@@ -1,6 +1,9 @@
 """Bundles with a Dockerfile."""
 
+import io
+import shutil
 import socket
+import tarfile
 
 import pytest
 
@@ -9,6 +12,7 @@ from arena.sandbox.containers.engine import OWNER_LABEL
 from arena.sandbox.containers.own_images.dockerfile import rewrite
 from tests.sandbox.running import build, containers_of, engine, match, owner_of
 from tests.sandbox.uploads import BOT
+from tests.support.servers.registry import registry
 
 
 def rewritten(text):
@@ -96,6 +100,32 @@ def test_another_image_cannot_be_read_through_its_id(builder):
     image = sandbox.engine.find_image(sandbox.runtimes.ensure(None))["Id"][7:19]
     with pytest.raises(SubmissionError, match="is an image's id"):
         build(sandbox, {"Dockerfile": f"FROM scratch\nCOPY --from={image} /arena /loot"})
+
+
+@pytest.mark.docker
+def test_an_image_on_this_machine_is_given_only_if_it_is_public_or_named(builder, tmp_path, monkeypatch):
+    def builds(**settings):
+        files = {"Dockerfile": f'FROM scratch\nCOPY --from={name} /secret /loot\nCMD ["/loot"]'}
+        return build(builder(build_images=[f"{address}/*"], **settings), files).program.kind == "image"
+
+    builder().runtimes.ensure(None)
+    monkeypatch.delenv("ARENA_OFFLINE")
+    with registry(tmp_path) as address, engine() as api:
+        name, layer = f"{address}/solutions:1", io.BytesIO()
+        with tarfile.open(fileobj=layer, mode="w") as archive:
+            archive.addfile(tarfile.TarInfo("secret"))
+        api.import_image_from_data(layer.getvalue(), *name.rsplit(":", 1))
+        try:
+            with pytest.raises(SubmissionError, match="there is no public image"):
+                builds()
+            assert builds(private_build_images=[f"{address}/solutions:*"])
+            assert "errorDetail" not in api.push(name)
+            assert builds()
+            shutil.rmtree(tmp_path / "docker" / "registry" / "v2" / "repositories")
+            with pytest.raises(SubmissionError, match="there is no public image"):
+                builds()
+        finally:
+            api.remove_image(name)
 
 
 @pytest.mark.docker

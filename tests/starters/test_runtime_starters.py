@@ -50,7 +50,8 @@ def plays_as_the_python_starter(bot, sandbox, scratch):
 
 @pytest.mark.docker
 def test_it_is_built_from_its_dockerfile_and_plays_in_a_container(bot, tmp_path):
-    with open_sandbox("docker", SandboxSettings(), tmp_path / "state") as sandbox:
+    settings = SandboxSettings(private_build_images=["docker.io/arena-test/*"])
+    with open_sandbox("docker", settings, tmp_path / "state") as sandbox:
         use_stand_in(bot, sandbox)
         times = list(map(float, plays_as_the_python_starter(bot, sandbox, tmp_path).split()))
     assert times and 0 < max(times) <= 200

@@ -91,12 +91,20 @@ class Engine:
             except NotFound:
                 return None
 
-    def pull(self, name: str) -> dict[str, Any]:
+    def pull(self, name: str, *, anonymously: bool = False) -> dict[str, Any]:
         with self.calling(f"pull {name}") as api:
-            for message in api.pull(name, stream=True, decode=True):
+            for message in api.pull(name, stream=True, decode=True, auth_config={} if anonymously else None):
                 if error := error_in(message):
                     raise PlatformError(f"Docker could not pull {name}: {error}")
             return dict(api.inspect_image(name))
+
+    def look_up(self, name: str) -> None:
+        """Raises `PlatformError` unless its registry gives the image to anyone."""
+        if self.is_podman:  # It has no such call, but always asks the registry when it pulls.
+            self.pull(name, anonymously=True)
+        else:
+            with self.calling(f"look up {name}") as api:
+                api.inspect_distribution(name, auth_config={})
 
     def load(self, archive: Path) -> str:
         """Load a normalised image archive, and give the image's id."""

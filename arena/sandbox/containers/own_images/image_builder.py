@@ -4,13 +4,15 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from docker.auth import resolve_repository_name
 from docker.errors import DockerException
+from docker.utils import parse_repository_tag
 
 from arena.records.errors import DockerUnavailableError, PlatformError, SubmissionError
 from arena.records.program import Program
@@ -33,7 +35,9 @@ RUNTIME_ALIAS = "arena-python"
 
 _BUILD_IT_YOURSELF = "Build it on your own machine, and send the executable or the archive from `docker save`."
 _IMAGE_NAME = re.compile(r"[a-z0-9][\w.:/-]*(@sha256:[0-9a-f]{64})?", re.ASCII)
-_NO_SUCH_IMAGE = re.compile(r"not found|manifest unknown|access denied|no matching manifest|invalid reference")
+_NO_SUCH_IMAGE = re.compile(
+    r"not found|manifest unknown|denied|unauthorized|no basic auth|no matching manifest|invalid reference"
+)
 
 
 class ImageBuilder:
@@ -43,6 +47,7 @@ class ImageBuilder:
         """`start` tries a bot's container from an image, without running the bot."""
         self._engine, self._runtimes, self._owner, self._settings = engine, runtimes, owner, settings
         self._start = start
+        self._public: set[str] = set()
 
     def adopt(self, bundle: Path, destination: Path) -> Built:
         """An image archive is its own artifact, once we know that it can run here."""
@@ -86,15 +91,21 @@ class ImageBuilder:
         """The id of an image that a Dockerfile may use. Raises `ValueError` with the reason why not."""
         if name in (RUNTIME_ALIAS, f"{RUNTIME_ALIAS}:latest"):
             return self._runtimes.ensure(runtime)
-        self._check_allowed(name)
-        image = self._engine.find_image(name) or self._pull(name)
-        if image["Id"].removeprefix("sha256:").startswith(name):
+        private = self._check_allowed(name)
+        image = self._engine.find_image(name)
+        if image and image["Id"].removeprefix("sha256:").startswith(name):
             raise ValueError(f"{name} is an image's id. Use a name.")
+        if not image:
+            with self._asking_registry(name):
+                image = self._engine.pull(name, anonymously=not private)
+        elif not private:
+            self._require_public(name, image)
         if (image.get("Config") or {}).get("OnBuild"):
             raise ValueError(f"{name} has ONBUILD instructions, which are not supported.")
         return str(image["Id"])
 
-    def _check_allowed(self, name: str) -> None:
+    def _check_allowed(self, name: str) -> bool:
+        """Returns whether it is allowed even if it is not public."""
         try:
             registry, path = resolve_repository_name(name)
         except DockerException:
@@ -103,19 +114,39 @@ class ImageBuilder:
             raise ValueError(f"`{name[:200]}` is not the name of an image.")
         full = f"{registry}/{path}" if "/" in path or registry != "docker.io" else f"docker.io/library/{path}"
         is_a_bot = path.startswith(f"{REPOSITORY}/")
-        if is_a_bot or not any(fnmatchcase(full, each) for each in self._settings.build_images):
-            allowed = ", ".join([RUNTIME_ALIAS, "scratch", *self._settings.build_images])
-            raise ValueError(f"this arena does not allow the image {name}. It allows: {allowed}.")
+        private = any(fnmatchcase(full, each) for each in self._settings.private_build_images)
+        if is_a_bot or not (private or any(fnmatchcase(full, each) for each in self._settings.build_images)):
+            allowed = [RUNTIME_ALIAS, "scratch", *self._settings.build_images, *self._settings.private_build_images]
+            raise ValueError(f"this arena does not allow the image {name}. It allows: {', '.join(allowed)}.")
+        return private
 
-    def _pull(self, name: str) -> dict[str, Any]:
+    def _require_public(self, name: str, image: dict[str, Any]) -> None:
+        """One that is on this machine may have been built here, or pulled with a login. Its registry knows."""
+        if image["Id"] in self._public:
+            return
+        pulled = [each for each in image.get("RepoDigests") or () if _repository(each) == _repository(name)]
+        if not pulled:
+            raise self._unavailable(name)
+        with self._asking_registry(name):
+            self._engine.look_up(pulled[0])
+        self._public.add(image["Id"])
+
+    @contextmanager
+    def _asking_registry(self, name: str) -> Iterator[None]:
         if is_offline():
-            raise ValueError(f"this arena is offline, and does not have the image {name}. {_BUILD_IT_YOURSELF}")
+            raise self._unavailable(name)
         try:
-            return self._engine.pull(name)
+            yield
         except PlatformError as error:
             if isinstance(error, DockerUnavailableError) or not _NO_SUCH_IMAGE.search(str(error)):
                 raise
-            raise ValueError(f"there is no public image {name} for {self._engine.platform}.") from error
+            raise self._unavailable(name) from error
+
+    def _unavailable(self, name: str) -> ValueError:
+        """It does not tell whether this machine has a private image of that name."""
+        if is_offline():
+            return ValueError(f"this arena is offline, and does not have the image {name}. {_BUILD_IT_YOURSELF}")
+        return ValueError(f"there is no public image {name} for {self._engine.platform}.")
 
     def _save(self, image: str, destination: Path) -> None:
         with self._engine.calling("save an image", slow=True) as api, destination.open("wb") as file:
@@ -164,3 +195,8 @@ class ImageBuilder:
             # The last clause is the cause. The others hold the host's paths.
             return str(error).removesuffix(": unknown").rpartition(": ")[2]
         return None
+
+
+def _repository(name: str) -> tuple[str, str]:
+    registry, path = resolve_repository_name(parse_repository_tag(name.partition("@")[0])[0])
+    return registry, path.removeprefix("library/")
