@@ -23,6 +23,10 @@ _READER_WAIT_MS = 200
 _POSTGRES_WRITE_LOCK = 0x41524E41
 
 
+class DatabaseUnusableError(PlatformError):
+    """It is away, full, damaged, or has been busy for too long."""
+
+
 class Database:
     """Any number of readers, and one writer at a time across all processes.
 
@@ -47,7 +51,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A session that sees one moment of the database."""
-        with self._explained(), Session(self.engine, expire_on_commit=False) as session:
+        with self.explained(), Session(self.engine, expire_on_commit=False) as session:
             yield session
 
     @contextmanager
@@ -57,7 +61,7 @@ class Database:
         Without `wait`, it raises `PlatformError` at once if there is another writer.
         """
         writer = self._writer if wait else self._impatient_writer
-        with self._explained(), Session(writer, expire_on_commit=False) as session, session.begin():
+        with self.explained(), Session(writer, expire_on_commit=False) as session, session.begin():
             yield session
 
     def in_steps(self, step: Callable[[Session], bool]) -> None:
@@ -87,7 +91,7 @@ class Database:
         self._outside_transaction("VACUUM")
 
     def _outside_transaction(self, statement: str, wait_ms: int = _BUSY_SECONDS * 1_000) -> Any:
-        with self._explained(), closing(self.engine.raw_connection()) as connection:
+        with self.explained(), closing(self.engine.raw_connection()) as connection:
             cursor = connection.cursor()
             try:
                 cursor.execute(f"PRAGMA busy_timeout = {wait_ms}")
@@ -127,14 +131,17 @@ class Database:
         self._watcher = None
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
+        """Turns a failure of the database itself into `DatabaseUnusableError`."""
         try:
             yield
         except DBAPIError as error:
             # A plain DatabaseError is a damaged file. Its other subclasses are bugs in a query.
             if isinstance(error, OperationalError | InterfaceError) or type(error) is DatabaseError:
                 cause = str(error.orig).strip().partition("\n")[0]
-                raise PlatformError(f"The database {self.engine.url.database} cannot be used: {cause}") from error
+                raise DatabaseUnusableError(
+                    f"The database {self.engine.url.database} cannot be used: {cause}"
+                ) from error
             raise
 
 

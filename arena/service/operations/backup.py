@@ -7,7 +7,7 @@ from contextlib import closing
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, is_zipfile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from pydantic import BaseModel
 
@@ -54,23 +54,35 @@ class BackupManifest(BaseModel):
 def back_up(home: Home, destination: Path) -> BackupManifest:
     """The backup shows one moment. `destination` appears whole or not at all, and only its owner can read it."""
     require_arena(home)
-    if destination.is_dir():
-        raise ArenaError(f"{destination} is a folder. Name the file to write, such as {destination / 'arena.zip'}.")
-    destination = destination.resolve()
-    if destination.exists() and not (
-        destination.is_file() and (is_zipfile(destination) or not destination.stat().st_size)
-    ):
-        raise ArenaError(f"{destination} is not an earlier backup, so it will not be replaced.")
-    if not destination.parent.is_dir():
-        raise ArenaError(f"There is no folder {destination.parent}.")
-    if not os.access(destination.parent, os.W_OK):
-        raise ArenaError(f"You may not write to the folder {destination.parent}.")
+    destination = require_place_for_backup(destination)
     with (
         whole_file(destination, ".arena-backup-") as file,
         removal_lock(home),
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as out,
     ):
         return _write(home, out)
+
+
+def require_place_for_backup(destination: Path) -> Path:
+    """Raise unless it is new, empty or an earlier backup. Returns it resolved."""
+    if destination.is_dir():
+        raise ArenaError(f"{destination} is a folder. Name the file to write, such as {destination / 'arena.zip'}.")
+    destination = destination.resolve()
+    if destination.exists() and not (destination.is_file() and _is_empty_or_backup(destination)):
+        raise ArenaError(f"{destination} is not an earlier backup, so it will not be replaced.")
+    if not destination.parent.is_dir():
+        raise ArenaError(f"There is no folder {destination.parent}.")
+    if not os.access(destination.parent, os.W_OK):
+        raise ArenaError(f"You may not write to the folder {destination.parent}.")
+    return destination
+
+
+def _is_empty_or_backup(file: Path) -> bool:
+    try:
+        with ZipFile(file) as archive:
+            return {MANIFEST, "tables/bots.jsonl"} <= set(archive.namelist())
+    except BadZipFile:
+        return not file.stat().st_size
 
 
 def require_arena(home: Home) -> None:

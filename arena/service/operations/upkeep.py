@@ -7,16 +7,21 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
+from sqlalchemy import select
+
 from arena.records.errors import ArenaError, PlatformError
 from arena.service.cluster.leases import expire_leases
 from arena.service.cluster.workers import BEATS_IN_A_LEASE
 from arena.service.home import Home
 from arena.service.operations.removal import finish_removals
 from arena.service.operations.retention import prune
+from arena.service.scheduling.runners import serving
+from arena.store.removals import Removal, RemovalKind
+from arena.store.servers import ServerClaim
 
 _FIRST_PRUNE_SECONDS = 60
 _PRUNE_SECONDS = 3_600
-_REMOVAL_SECONDS = 10
+_LOOK_SECONDS = 10
 _STOP_SECONDS = 5
 
 _log = logging.getLogger(__name__)
@@ -24,12 +29,20 @@ _log = logging.getLogger(__name__)
 
 @contextmanager
 def upkeep(home: Home) -> Iterator[None]:
+    """Enter it before anything else is served or played. It refuses a database that another home is using."""
+    with serving(home) as claim:
+        _attempt(lambda: _rewrite_if_due(home))
+        with _chores(home, claim):
+            yield
+
+
+@contextmanager
+def _chores(home: Home, claim: ServerClaim) -> Iterator[None]:
     stop = threading.Event()
-    # Before anything plays, which is when a large database can be rewritten without holding anyone up.
-    _attempt(lambda: finish_removals(home))
     chores: list[tuple[Callable[[], object], float, float]] = [
         (lambda: _prune(home), _FIRST_PRUNE_SECONDS, _PRUNE_SECONDS),
-        (lambda: finish_removals(home), _REMOVAL_SECONDS, _REMOVAL_SECONDS),
+        (lambda: finish_removals(home), _LOOK_SECONDS, _LOOK_SECONDS),
+        (claim.renew, _LOOK_SECONDS, _LOOK_SECONDS),
     ]
     if home.broker_url:
         seconds = home.settings.cluster.lease_seconds / BEATS_IN_A_LEASE
@@ -65,6 +78,14 @@ class LeaseWatch:
                     expire_leases(self._home, session)
         except PlatformError:
             self._listening_since = self._clock()
+
+
+def _rewrite_if_due(home: Home) -> None:
+    """A large database can be rewritten only now, while it holds nobody up. Other removals can run beside the site."""
+    with home.db.read() as session:
+        kinds = set(session.scalars(select(Removal.kind).distinct()))
+    if RemovalKind.SPARE_ROOM in kinds and not kinds & {RemovalKind.TOURNAMENT, RemovalKind.OLD_NAME}:
+        finish_removals(home)
 
 
 def _prune(home: Home) -> None:

@@ -1,22 +1,25 @@
 """Keeps track of the schedulers that share a home. Each holds a file lock, which a killed one loses at once."""
 
 import secrets
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from arena.records.errors import PlatformError
+from arena.records.errors import ArenaError, PlatformError
 from arena.service.home import Home
 from arena.store.jobs import Job, JobState, Runner
+from arena.store.servers import ServerClaim, serving_homes
 
 
 @contextmanager
 def registered(home: Home, capacity: int) -> Iterator[str]:
     """A new runner's id. When the block ends, its unfinished jobs go back in the queue."""
+    _require_no_other_home(home)
     runner_id = secrets.token_hex(8)
     try:
         with FileLock(_lock_file(home, runner_id), thread_local=False):
@@ -27,6 +30,34 @@ def registered(home: Home, capacity: int) -> Iterator[str]:
         # If this fails, the next runner does it.
         with suppress(PlatformError, OSError):
             release_dead_runners(home)
+
+
+@contextmanager
+def serving(home: Home) -> Iterator[ServerClaim]:
+    """While the block lasts, no other home may serve or play on this home's database."""
+    _require_no_other_home(home)
+    with closing(ServerClaim(home.db, _number(home))) as claim:
+        claim.renew()
+        # Two may have started at once.
+        _require_no_other_home(home)
+        yield claim
+
+
+def _require_no_other_home(home: Home) -> None:
+    if serving_homes(home.db) - {_number(home)}:
+        raise ArenaError(
+            f"A server with another home folder than {home.path} is using the database {home.db.engine.url.database}. "
+            "Use its home folder, stop it, or give this arena a database of its own."
+        )
+
+
+def _number(home: Home) -> int:
+    """It is the same wherever the folder is mounted, and differs for a copy."""
+    file = home.created() / "home-id"
+    with FileLock(home.path / "open.lock"):
+        if not file.exists():
+            file.write_text(secrets.token_hex(8), encoding="ascii")
+    return zlib.crc32(file.read_bytes() + str(file.stat().st_ino).encode()) >> 1
 
 
 def live_runners(home: Home, session: Session) -> list[Runner]:
