@@ -63,6 +63,7 @@ def leg_start(replay: Replay, leg: int, bot: int) -> LegStart:
 class Playback:
     """A leg with at least one deal. The cards are the replay's own, unless `shuffles` gives the ones they should be.
     With `only`, it is that one deal, begun from the result that the replay gives for the deal before.
+    With `skip_turns`, ordinary turns are checked but not yielded, which is twice as quick.
 
     Making it, and iterating over it, raise `DifferenceError` at the first thing that the rules do not bear out.
     """
@@ -75,11 +76,12 @@ class Playback:
         follow: int | None = None,
         shuffles: Sequence[Sequence[Card]] = (),
         only: int | None = None,
+        skip_turns: bool = False,
     ) -> None:
         self._number = leg
         deals, first = replay.legs[leg].deals, only or 0
         self._deals = dict(enumerate(deals)) if only is None else {only: deals[only]}
-        self._follow = follow
+        self._follow, self._skip_turns = follow, skip_turns
         self._deal, self._move = first, 0
         self._asked: Decision | None = None
         dealt = ([parse_cards(hand) for hand in deal.dealt] for deal in self._deals.values())
@@ -140,7 +142,10 @@ class Playback:
             try:
                 if log.finish:
                     raise IllegalMoveError("the deal is over")
-                yield from self._listed(seat, move, think_ms)
+                if self._skip_turns and move is not None and self.game.turn == seat:
+                    self.game.play(move)
+                else:
+                    yield from self._listed(seat, move, think_ms)
             except IllegalMoveError as error:
                 raise DifferenceError(f"In {self._place(self._move)}, `{text}` is illegal: {error}.") from None
             except PresidentError:

@@ -77,7 +77,7 @@ def _check_outline(replay: Replay) -> None:
 
 def _play_again(replay: Replay, number: int, shuffles: Sequence[Sequence[Card]]) -> list[int]:
     """The points of one leg, by player."""
-    playback = Playback(replay, number, shuffles=shuffles)
+    playback = Playback(replay, number, shuffles=shuffles, skip_turns=True)
     blamed = [fault for fault in replay.faults if fault.leg == number]
     unanswered = next((step for step in playback if step.answer is None), None)
     if unanswered is None:

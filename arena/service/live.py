@@ -4,6 +4,7 @@ import json
 import threading
 import time
 import zlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,10 @@ from arena.referee.public import PublicEvent, Stage
 # People watch far more slowly than bots play.
 _LINGER_SECONDS = 600
 _MOST_ENDED = 20
+_MOST_UNREAD_BYTES = 2 * 2**20
+
+Batch = Callable[[], Iterable[PublicEvent]]
+"""Reads some events that a worker sent."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +41,25 @@ class LiveMatch:
         self._packed: list[bytes] = []
         self._latest: list[tuple[str, dict[str, Any]]] = []
         self._leg_with_no_deal: PublicEvent | None = None
+        self.watched = False
+        self._unread: list[Batch] = []
+        self._unread_bytes = 0
+        self._reading = threading.Lock()
+
+    def add_batch(self, batch: Batch, size: int) -> None:
+        """Most matches are never watched, so a batch is read only when it has to be."""
+        with self._reading:
+            self._unread.append(batch)
+            self._unread_bytes += size
+        if self.watched or self._unread_bytes > _MOST_UNREAD_BYTES:
+            self.read_batches()
+
+    def read_batches(self) -> None:
+        with self._reading:
+            batches, self._unread, self._unread_bytes = self._unread, [], 0
+            for batch in batches:
+                for event in batch():
+                    self.add(event)
 
     def add(self, event: PublicEvent) -> None:
         with self._lock:
@@ -95,6 +119,17 @@ class LiveMatches:
         if match:
             match.add(event)
 
+    def add_batch(self, job_id: int, batch: Batch, size: int) -> bool:
+        """Returns whether the match is watched, or else has not begun."""
+        with self._lock:
+            match = None if job_id in self._ended else self._matches.get(job_id)
+        if match:
+            match.add_batch(batch, size)
+            return match.watched
+        for event in batch():
+            self.add(job_id, event)
+        return job_id not in self._matches
+
     def end(self, job_id: int) -> None:
         with self._lock:
             now = time.monotonic()
@@ -106,8 +141,11 @@ class LiveMatches:
                     del self._matches[old], self._ended[old]
 
     def match(self, job_id: int) -> LiveMatch | None:
-        """None if it cannot be watched."""
-        return self._matches.get(job_id)
+        """For a spectator. None if it cannot be watched."""
+        if match := self._matches.get(job_id):
+            match.watched = True
+            match.read_batches()
+        return match
 
     def stage(self, job_id: int) -> Stage | None:
         """None until its worker has said, and if it is another process that schedules it."""

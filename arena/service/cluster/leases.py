@@ -4,11 +4,13 @@ import hashlib
 import logging
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
+from pydantic import ValidationError
 from sqlalchemy import delete, exists, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.jobs import (
@@ -23,6 +25,7 @@ from arena.records.jobs import (
     Task,
     Voided,
 )
+from arena.referee.public import PublicEvent
 from arena.referee.verify import verify_against
 from arena.service.bots.jobs import task_of
 from arena.service.bots.submissions import require_room
@@ -32,11 +35,13 @@ from arena.store.base import now
 from arena.store.cluster import KnownWorker, Lease
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Purpose
-from arena.workers.remote.messages import Claim, Delivery, DeliveryReply, Events, Grant
+from arena.workers.remote.messages import Claim, Delivery, DeliveryReply, Events, EventsReply, Grant
 
 # Each watched match sends the server thousands of events.
 _MOST_LIVE = 8
 _FORGET_WORKERS_AFTER = timedelta(days=1)
+
+_WITH_JOB_AND_WORKER = (joinedload(Lease.job), joinedload(Lease.worker))
 
 slot_freed = threading.Event()
 """Wakes a scheduler in this process. One in another process finds out when it next looks."""
@@ -59,8 +64,10 @@ def claim(home: Home, token_id: int, lease_id: str, wanted: Claim) -> Grant:
             if job is None or job.state != JobState.RUNNING or taken:
                 raise LeaseOverError(f"Job {wanted.job} is not waiting for a worker.")
             session.add(Lease(id=lease_id, job=job, worker=worker))
-            session.flush()
-        job = _held(session, token_id, lease_id).job
+            # The worker may be taking over from one that was playing it.
+            home.live.end(job.id)
+        else:
+            job = _held(session, token_id, lease_id).job
     task = task_of(job)
     if isinstance(task, MatchTask) and _is_public(job) and len(home.live.running()) < _MOST_LIVE:
         task = task.model_copy(update={"live": True})
@@ -91,11 +98,17 @@ def receive_artifact(home: Home, token_id: int, lease_id: str, digest: str, chun
         home.blobs.for_builds.keep(scratch / "artifact", digest)
 
 
-def show_events(home: Home, token_id: int, lease_id: str, batch: Events) -> None:
+def show_events(home: Home, token_id: int, lease_id: str, sent: bytes) -> EventsReply:
+    """`sent` is `Events` as JSON."""
     job = _held_job(home, token_id, lease_id)
-    for event in batch.events:
-        if _is_public(job) or event.kind == "stage":
-            home.live.add(job.id, event)
+    public = _is_public(job)
+
+    def read() -> list[PublicEvent]:
+        with suppress(ValidationError):
+            return [event for event in Events.model_validate_json(sent).events if public or event.kind == "stage"]
+        return []
+
+    return EventsReply(watched=home.live.add_batch(job.id, read, len(sent)))
 
 
 def deliver(home: Home, token_id: int, lease_id: str, delivery: Delivery) -> DeliveryReply:
@@ -161,7 +174,7 @@ def _held_job(home: Home, token_id: int, lease_id: str) -> Job:
 
 
 def _held(session: Session, token_id: int, lease_id: str) -> Lease:
-    lease = session.get(Lease, lease_id)
+    lease = session.get(Lease, lease_id, options=_WITH_JOB_AND_WORKER)
     if lease is None or lease.ended or lease.worker.token_id != token_id:
         raise LeaseOverError("This lease is over: its job is settled, or is another worker's.")
     return lease

@@ -10,6 +10,7 @@ from arena.records.jobs import Outcome, Task
 from arena.service.cluster.leases import slot_freed
 from arena.service.cluster.workers import list_workers
 from arena.service.home import Home
+from arena.service.scheduling.changes import Changes
 from arena.store.cluster import Lease
 from arena.store.jobs import Job, JobState
 from arena.workers.remote.broker import Broker
@@ -25,6 +26,7 @@ class ClusterPool:
         self._home, self._most = home, most
         self._broker = Broker(broker_url)
         self._announced: dict[int, float] = {}
+        self._changes = Changes(home)
 
     def submit(self, job_id: int, task: Task) -> None:
         self._broker.announce(job_id)
@@ -35,7 +37,8 @@ class ClusterPool:
         slot_freed.clear()
         # The scheduler's own next step finds that the database is away, and pauses.
         with suppress(PlatformError):
-            self._count_slots()
+            if self._changes.due():
+                self._count_slots()
             self._take_back_unclaimed()
         return []
 

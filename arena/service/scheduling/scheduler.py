@@ -17,6 +17,7 @@ from arena.service.bots.jobs import task_of
 from arena.service.bots.submissions import require_room
 from arena.service.home import Home
 from arena.service.scheduling.agendas import Agenda
+from arena.service.scheduling.changes import Changes
 from arena.service.scheduling.ratings import adopt_rating_system
 from arena.service.scheduling.results import settle
 from arena.service.scheduling.runners import registered, release_dead_runners
@@ -53,6 +54,8 @@ class Scheduler:
         self._shares = Shares[Agenda]()
         self._charged_at = time.monotonic()
         self._live = live
+        self._changes = Changes(home)
+        self._capacity: int | None = None
         self._id = ""
         self._submitted: set[int] = set()
         self._unrecorded: deque[tuple[int, Outcome]] = deque()
@@ -98,7 +101,8 @@ class Scheduler:
         if time.monotonic() >= self._sweep_at:
             release_dead_runners(self._home)
             self._sweep_at = time.monotonic() + _SWEEP_SECONDS
-        finished = self._dispatch()
+        changed, capacity = self._changes.due(), self._pool.capacity
+        finished = self._dispatch() if changed or capacity != self._capacity or not self._submitted else False
         if not finished and not self._pool.capacity:
             self._pool.check()
         return finished
@@ -134,6 +138,8 @@ class Scheduler:
         """Fill the pool. Returns whether all is done."""
         for agenda in self._agendas:
             agenda.prepare(self._home)
+        if self._is_full():
+            return False
         with self._home.db.write() as session:
             mine = set(session.scalars(select(Job.id).where(Job.runner_id == self._id)))
             self._submitted &= mine
@@ -144,6 +150,7 @@ class Scheduler:
                 mine.add(job.id)
             jobs = [session.get_one(Job, job_id) for job_id in sorted(mine - self._submitted)]
             finished = not mine and all(agenda.finished(session) for agenda in self._agendas)
+        self._capacity = self._pool.capacity
         for job in jobs:
             task = task_of(job)
             if self._live and isinstance(task, MatchTask) and not job.secret and job.purpose != Purpose.VALIDATION:
@@ -151,6 +158,16 @@ class Scheduler:
             self._pool.submit(job.id, task)
             self._submitted.add(job.id)
         return finished
+
+    def _is_full(self) -> bool:
+        """Whether no job can be started, which it takes no write lock to see."""
+        if self._capacity != self._pool.capacity or not 0 < self._capacity + self._pool.spare <= len(self._submitted):
+            return False
+        with self._home.db.read() as session:
+            if set(session.scalars(select(Job.id).where(Job.runner_id == self._id))) != self._submitted:
+                return False
+        self._charge(self._submitted)
+        return True
 
     def _charge(self, running: set[int]) -> None:
         before, self._charged_at = self._charged_at, time.monotonic()

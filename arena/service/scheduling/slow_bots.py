@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import compress
 
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
@@ -29,7 +30,7 @@ def note_speeds(session: Session, job: Job, replay: Replay) -> None:
         return
     thought_ms = Counter[int]()
     for deal in deals:
-        for move, think_ms in zip(deal.moves, deal.think_ms, strict=True):
+        for move, think_ms in compress(zip(deal.moves, deal.think_ms, strict=True), deal.think_ms):
             thought_ms[deal.players[int(move[0])]] += think_ms
     unowned = 0.0
     # A validation is mostly the making of an image, which is done only once.

@@ -16,7 +16,7 @@ from arena.service.cluster import leases, workers
 from arena.service.cluster.tokens import token_id_of
 from arena.web.dependencies import CurrentHome, bearer_token
 from arena.web.middleware import allow_body
-from arena.workers.remote.messages import PREFIX, RELEASE_HEADER, Claim, Delivery, Events, Heartbeat, RandomId
+from arena.workers.remote.messages import PREFIX, RELEASE_HEADER, Claim, Delivery, Heartbeat, RandomId
 
 _Body = TypeVar("_Body", bound=Record)
 _RELEASE = version("president-arena")
@@ -66,10 +66,11 @@ def upload(request: Request, home: CurrentHome, token: TokenId, lease_id: Random
         leases.receive_artifact(home, token, lease_id, digest, _chunks(request))
 
 
-@router.post("/leases/{lease_id}/events", status_code=204)
-def show(request: Request, home: CurrentHome, token: TokenId, lease_id: RandomId) -> None:
+@router.post("/leases/{lease_id}/events")
+def show(request: Request, home: CurrentHome, token: TokenId, lease_id: RandomId) -> Response:
+    allow_body(request, _MESSAGE_BYTES)
     with _gone_if_over():
-        leases.show_events(home, token, lease_id, _body(request, Events))
+        return _json(leases.show_events(home, token, lease_id, b"".join(_chunks(request))))
 
 
 @router.put("/leases/{lease_id}/outcome")

@@ -52,6 +52,11 @@ class Events(Record):
     events: tuple[PublicEvent, ...]
 
 
+class EventsReply(Record):
+    watched: bool
+    """If not, the next events can wait a while."""
+
+
 class Delivery(Record):
     outcome: Outcome
     hand_back: bool = False

@@ -22,6 +22,7 @@ from arena.workers.remote.messages import (
     Delivery,
     DeliveryReply,
     Events,
+    EventsReply,
     Grant,
     Heartbeat,
     HeartbeatReply,
@@ -89,8 +90,9 @@ class Server:
     def claim(self, lease: str, claim: Claim) -> Grant:
         return Grant.model_validate_json(self._patiently(lambda: self._send("PUT", f"/leases/{lease}", claim)))
 
-    def show(self, lease: str, events: Events) -> None:
-        self._once(lambda: self._send("POST", f"/leases/{lease}/events", events, _BRIEF_SECONDS))
+    def show(self, lease: str, events: Events) -> EventsReply:
+        answer = self._once(lambda: self._send("POST", f"/leases/{lease}/events", events, _BRIEF_SECONDS))
+        return EventsReply.model_validate_json(answer)
 
     def deliver(self, lease: str, delivery: Delivery) -> DeliveryReply:
         answer = self._patiently(lambda: self._send("PUT", f"/leases/{lease}/outcome", delivery))

@@ -1,6 +1,8 @@
 """One of a worker's places for a job: a referee's process, and the files of the lease that it works on."""
 
+import math
 import threading
+import time
 from collections import deque
 from contextlib import AbstractContextManager
 from functools import partial
@@ -16,6 +18,7 @@ from arena.workers.remote.messages import Events, Grant
 from arena.workers.remote.server import Server
 
 _EVENTS_EVERY_SECONDS = 0.5
+_UNWATCHED_SECONDS = 3.0
 
 
 class Slot:
@@ -27,14 +30,16 @@ class Slot:
         self._pool: LocalPool | None = None
 
     def carry_out(self, lease: str, grant: Grant) -> Outcome:
-        self._lease, watched = lease, True
+        self._lease, show_at = lease, 0.0
         self._events.clear()
         pool = self._pool_for(grant.sandbox)
         pool.submit(0, grant.task)
         while not self._abandon.is_set():
             outcomes = pool.collect(_EVENTS_EVERY_SECONDS)
-            events = tuple(self._events.popleft() for _ in range(len(self._events)))
-            watched = watched and self._shown(events)
+            if show_at == math.inf:
+                self._events.clear()
+            elif outcomes or time.monotonic() >= show_at:
+                show_at = self._show()
             if outcomes:
                 return outcomes[0][1]
         self.close()
@@ -64,11 +69,14 @@ class Slot:
             )
         return self._pool
 
-    def _shown(self, events: tuple[PublicEvent, ...]) -> bool:
-        """Spectators are not worth waiting for. After a gap they are sent no more, as it would make no sense."""
+    def _show(self) -> float:
+        """Send the events so far, and return when to send more.
+
+        Spectators are not worth waiting for. After a gap they are sent no more, as it would make no sense.
+        """
+        events = tuple(self._events.popleft() for _ in range(len(self._events)))
         try:
-            if events:
-                self._server.show(self._lease, Events(events=events))
+            unwatched = events and not self._server.show(self._lease, Events(events=events)).watched
         except ArenaError:
-            return False
-        return True
+            return math.inf
+        return time.monotonic() + (_UNWATCHED_SECONDS if unwatched else 0)

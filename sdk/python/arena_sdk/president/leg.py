@@ -99,6 +99,12 @@ class Leg:
         return self._deal is None and not self._trades
 
     @property
+    def turn(self) -> int | None:
+        """The seat of `decision` if that is a turn. It is much quicker."""
+        deal = self._deal
+        return None if deal is None or deal.is_offer else deal.to_move
+
+    @property
     def decision(self) -> Decision | None:
         deal = self._deal
         if deal is not None:
