@@ -11,7 +11,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from arena.records.errors import ArenaError
-from arena.web.connections import Connections, with_connections
+from arena.web.connections import Connections
 
 if sys.platform != "win32":
     import resource
@@ -51,9 +51,10 @@ class _Server(uvicorn.Server):
 
 def http_server(app: FastAPI) -> uvicorn.Server:
     """Start it with `run(sockets=[listener])`."""
+    connections = Connections(_most_connections())
     config = uvicorn.Config(
-        with_connections(app),
-        http=cast(Any, Connections(_most_connections())),
+        connections.around(app),
+        http=cast(Any, connections),
         backlog=_ACCEPTED_AT_ONCE,
         log_config=None,
         access_log=False,
