@@ -11,7 +11,6 @@ from arena.cli.backends.remote.saved_login import current_login
 from arena.cli.display.output import command, tell
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
 from arena.sandbox.bundles import file_digest
-from arena.service.accounts.views import UserView
 from arena.service.authoring.sources import local_source, not_a_bot
 from arena.service.home import Home
 from arena.service.names import split_version
@@ -53,9 +52,8 @@ def _own_bot(client: "Client", reference: str) -> tuple[BotView, int | None]:
         bot, number = _bot(client, numbered[0]), numbered[1]
     if bot is None:
         raise not_a_bot(reference, f", a bot on {client.url}")
-    user = client.get(UserView, "/me")
     # The server would give the staff anyone's source, which must not come to run on their own machines by a slip.
-    if bot.owner is None or bot.owner not in (user.name, user.team):
+    if not (bot.own or any(each.own for each in bot.versions)):
         raise NotAllowedError(
             f"{bot.name} is not your bot, so it plays only on the server: {command('challenge', 'YOUR_BOT', reference)}"
         )

@@ -1,12 +1,20 @@
 """Who is asking, and what they may do."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 from arena.records.errors import NotAllowedError
+from arena.records.owner import NOBODY, Owner
 
 Scope = Literal["all", "compete", "submit"]
 """What a token is for: all that its account may do, that without managing the arena, or only submitting."""
+
+
+class Work(Protocol):
+    """An upload or an entry, which records the people that it is by."""
+
+    @property
+    def person_ids(self) -> set[int]: ...
 
 
 @dataclass(frozen=True)
@@ -15,7 +23,9 @@ class Actor:
     organiser: bool = False
     assistant: bool = False
     team: str | None = None
+    """Like `name`, it is only for display. Rights follow the two ids."""
     person_id: int | None = None
+    team_id: int | None = None
     scope: Scope = "all"
 
     @property
@@ -24,28 +34,29 @@ class Actor:
         return self.organiser or self.assistant
 
     @property
-    def owner(self) -> str | None:
-        """Whose its uploads are."""
-        return self.team or self.name
+    def owner(self) -> Owner:
+        """Whose its new bots are."""
+        return Owner(self.person_id) if self.team_id is None else Owner(team_id=self.team_id)
 
-    @property
-    def owners(self) -> tuple[str, ...]:
-        """The names under which things are its own."""
-        return tuple(name for name in (self.name, self.team) if name is not None)
+    def took_part_in(self, work: Work) -> bool:
+        return self.person_id is not None and self.person_id in work.person_ids
 
-    def may_read(self, owner: str | None) -> bool:
-        """Whether it may see the source, output and marks of `owner`."""
-        return self.staff or owner in self.owners
+    def may_read(self, work: Work) -> bool:
+        """Whether it may see the source, output and mark."""
+        return self.staff or self.took_part_in(work)
 
-    def require_reading(self, owner: str | None, what: str) -> None:
-        if not self.may_read(owner):
-            self.require(owner, what)
+    def require_reading(self, work: Work, what: str) -> None:
+        if not self.may_read(work):
+            raise NotAllowedError(f"Only those it was uploaded for, and the staff, may {what}.")
 
-    def speaks_for(self, owner: str | None) -> bool:
+    def is_or_is_in(self, owner: Owner) -> bool:
+        return owner != NOBODY and owner in (Owner(self.person_id), Owner(team_id=self.team_id))
+
+    def speaks_for(self, owner: Owner) -> bool:
         """Whether it may change what `owner` has. A bot with no owner is the organiser's."""
-        return self.organiser or owner in self.owners
+        return self.organiser or self.is_or_is_in(owner)
 
-    def require(self, owner: str | None, what: str) -> None:
+    def require(self, owner: Owner, what: str) -> None:
         if not self.speaks_for(owner):
             raise NotAllowedError(f"Only its owner and the organiser may {what}.")
 

@@ -53,6 +53,12 @@ def split_version(reference: str) -> tuple[str, int] | None:
     return (found[1], int(found[2])) if found else None
 
 
+def split_id(kind: str, reference: str) -> int | None:
+    """The number in `person:12` or the like. No name has a colon, so this form never means anything else."""
+    found = re.fullmatch(rf"{kind}:([0-9]{{1,9}})", reference.strip())
+    return int(found[1]) if found else None
+
+
 def no_such(what: str, name: str, known: Iterable[str]) -> NotFoundError:
     nearest = difflib.get_close_matches(name, list(known), n=1)
     return NotFoundError(f"There is no {what} named {name!r}." + (f" Did you mean {nearest[0]!r}?" if nearest else ""))

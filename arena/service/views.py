@@ -122,6 +122,7 @@ class EntryView(ApiModel):
 class VersionView(ApiModel):
     bot: str
     version: int
+    own: bool = Field(default=False, description="It was uploaded for you, or for your team while you were in it")
     digest: str
     size: int
     received_at: datetime
@@ -134,6 +135,8 @@ class VersionView(ApiModel):
 class BotView(ApiModel):
     name: str
     owner: str | None
+    own: bool = Field(default=False, description="You or your team own it")
+    team_owned: bool = False
     house: bool
     disabled: str | None
     versions: list[VersionView] = Field(description="Oldest first")

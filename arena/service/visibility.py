@@ -10,14 +10,14 @@
 What is hidden is reported as if it did not exist.
 """
 
-from sqlalchemy import ColumnElement, Select, exists, select, true
+from sqlalchemy import ColumnElement, Select, exists, select, true, tuple_
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from arena.service.access import Actor
-from arena.store.bots import Bot, Version
+from arena.store.bots import Author, Bot, Version
 from arena.store.jobs import Job
 from arena.store.matches import Match, Purpose, SeatResult
-from arena.store.tournaments import Tournament, TournamentEntry
+from arena.store.tournaments import EntryPerson, Tournament, TournamentEntry
 
 
 def sees_whole_field(tournament: Tournament, actor: Actor) -> bool:
@@ -44,7 +44,12 @@ def visible_tournaments(actor: Actor) -> ColumnElement[bool]:
 
 
 def visible_bots(actor: Actor) -> ColumnElement[bool]:
-    return true() if actor.staff else _is_public(Bot.tournament_id) | Bot.owner.in_(actor.owners)
+    return true() if actor.staff else _is_public(Bot.tournament_id) | Bot.id.in_(_bots_by(actor))
+
+
+def versions_by(actor: Actor) -> Select[int]:
+    """The ids of those that were uploaded for the actor."""
+    return select(Author.version_id).where(Author.person_id == actor.person_id)
 
 
 def visible_jobs(actor: Actor) -> ColumnElement[bool]:
@@ -65,15 +70,15 @@ def known_matches(actor: Actor) -> ColumnElement[bool]:
 
 
 def _open_to(actor: Actor) -> ColumnElement[bool]:
-    if not actor.owners:
+    if actor.person_id is None:
         return _is_public(Match.tournament_id)
     gauntlets = select(Tournament.id).where(Tournament.plan["format"].as_string() == "gauntlet")
     alone = (Match.purpose == Purpose.VALIDATION) | Match.tournament_id.in_(gauntlets)
     seat = aliased(SeatResult)
     # A bot that is also a reference sits at other entrants' tables.
-    own = seat.bot_id.in_(_bots_of_match(*_own_entries(actor))) & seat.bot_id.not_in(
-        _bots_of_match(TournamentEntry.reference.is_(True))
-    )
+    references = _bots_of_match(TournamentEntry.reference.is_(True))
+    own = seat.version_id.in_(versions_by(actor)) & seat.bot_id.in_(_bots_of_match(*_own_entries(actor)))
+    own &= seat.bot_id.not_in(references)
     return _is_public(Match.tournament_id) | (alone & exists().where(seat.match_id == Match.id, own).correlate(Match))
 
 
@@ -87,7 +92,15 @@ def _is_not_held(tournament_id: InstrumentedAttribute[int | None]) -> ColumnElem
 
 
 def _own_entries(actor: Actor) -> tuple[ColumnElement[bool], ...]:
-    return TournamentEntry.account.in_(actor.owners), TournamentEntry.reference.is_(False)
+    # An entry whose sender is in doubt has no person, and neither has a stranger.
+    theirs = select(EntryPerson.tournament_id, EntryPerson.position).where(
+        EntryPerson.person_id == (actor.person_id or 0)
+    )
+    return (tuple_(TournamentEntry.tournament_id, TournamentEntry.position).in_(theirs),)
+
+
+def _bots_by(actor: Actor) -> Select[int]:
+    return select(Version.bot_id).where(Version.id.in_(versions_by(actor))).correlate(None)
 
 
 def _bots_of_match(*chosen: ColumnElement[bool]) -> Select[int]:

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
 
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -11,7 +10,7 @@ from arena.store.base import Base, now
 
 
 class User(Base):
-    """A bot is a user's when its `owner` is the user's name, or their team's."""
+    """A way to sign in. What its user has done belongs to their `Person`."""
 
     __tablename__ = "users"
 
@@ -22,10 +21,6 @@ class User(Base):
     password_hash: Mapped[str | None]
     organiser: Mapped[bool] = mapped_column(default=False)
     assistant: Mapped[bool] = mapped_column(default=False)
-    # A team is only a name that its members share. No user has the same one.
-    team: Mapped[str | None] = mapped_column(index=True)
-    # What a roster says of them: their real name and their ids. See arena.service.course.people.
-    person: Mapped[dict[str, Any] | None]
     disabled_reason: Mapped[str | None]
     created_at: Mapped[datetime] = mapped_column(default=now)
 

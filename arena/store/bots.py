@@ -4,10 +4,13 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey, Index, UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy import BigInteger, ColumnElement, ForeignKey, Index, Text, UniqueConstraint, cast, func, select
+from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
+from arena.records.owner import Owner
+from arena.store.accounts import User
 from arena.store.base import Base, now
+from arena.store.people import Person, Team
 
 
 class Bot(Base):
@@ -17,13 +20,48 @@ class Bot(Base):
     name: Mapped[str]
     # The name without case, so that `Ada` cannot pose as `ada`.
     key: Mapped[str] = mapped_column(unique=True)
-    owner: Mapped[str | None] = mapped_column(index=True)
+    # At most one is set: who may change the bot and upload to it. Each version records who may read it.
+    person_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"), index=True)
+    team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"), index=True)
+    _owner: Mapped[str | None] = column_property(
+        func.coalesce(
+            select(Team.name).where(Team.id == team_id).correlate_except(Team).scalar_subquery(),
+            select(func.coalesce(User.name, func.nullif(Person.handle, "")))
+            .outerjoin_from(Person, User)
+            .where(Person.id == person_id)
+            .correlate_except(Person, User)
+            .scalar_subquery(),
+        )
+    )
     house: Mapped[bool] = mapped_column(default=False)
     disabled_reason: Mapped[str | None]
     # The tournament that it was handed in to as a file. It is as private as that tournament.
     tournament_id: Mapped[int | None]
 
     versions: Mapped[list["Version"]] = relationship(back_populates="bot", order_by="Version.number")
+
+    @property
+    def owner(self) -> str | None:
+        """Its owner's public name, which is only for display."""
+        return self._owner
+
+    @property
+    def owned_by(self) -> Owner:
+        return Owner(self.person_id, self.team_id)
+
+    @owned_by.setter
+    def owned_by(self, owner: Owner) -> None:
+        self.person_id, self.team_id = owner.person_id, owner.team_id
+
+    @property
+    def owner_key(self) -> str | None:
+        return self.owned_by.key
+
+
+OWNER_KEY: ColumnElement[str | None] = func.coalesce(
+    "team:" + cast(Bot.team_id, Text), "person:" + cast(Bot.person_id, Text)
+)
+"""`Bot.owner_key`, for a query."""
 
 
 class Version(Base):
@@ -38,6 +76,9 @@ class Version(Base):
     digest: Mapped[str] = mapped_column(index=True)
     size: Mapped[int] = mapped_column(BigInteger)
     received_at: Mapped[datetime] = mapped_column(default=now)
+    # Who sent it, if they were signed in, and the team that it was for.
+    sender_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"), index=True)
+    team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"), index=True)
     program: Mapped[dict[str, Any] | None]
     failure: Mapped[str | None]
     build_log: Mapped[str] = mapped_column(default="", deferred=True)
@@ -46,8 +87,24 @@ class Version(Base):
     removed_at: Mapped[datetime | None]
     # The workers' time that it has lately cost for each deal; see arena.service.scheduling.slow_bots.
     deal_seconds: Mapped[float] = mapped_column(default=0.0, index=True)
+    # Its authors are not known, and the organiser is asked for them.
+    in_doubt: Mapped[bool] = mapped_column(default=False)
 
     bot: Mapped[Bot] = relationship(back_populates="versions")
+    authors: Mapped[list["Author"]] = relationship(cascade="all, delete-orphan", order_by="Author.person_id")
+
+    @property
+    def person_ids(self) -> set[int]:
+        return {author.person_id for author in self.authors}
+
+
+class Author(Base):
+    """One of the people that a version was uploaded for, at that moment. A later change of team does not touch it."""
+
+    __tablename__ = "authors"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    person_id: Mapped[int] = mapped_column(ForeignKey("people.id"), primary_key=True, index=True)
 
 
 class LadderState(StrEnum):
@@ -88,12 +145,14 @@ class Ladder(Base):
 
 
 class Extension(Base):
-    """A later deadline on one ladder, for one user or team."""
+    """A later deadline on one ladder, for one person or team."""
 
     __tablename__ = "extensions"
 
-    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"), primary_key=True)
-    owner: Mapped[str] = mapped_column(primary_key=True)
+    id: Mapped[int] = mapped_column(primary_key=True)
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"), index=True)
+    person_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"))
+    team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"))
     deadline: Mapped[datetime]
 
     ladder: Mapped[Ladder] = relationship()

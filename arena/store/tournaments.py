@@ -4,11 +4,12 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, ForeignKeyConstraint, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from arena.store.base import Base, now
 from arena.store.bots import Ladder, Version
+from arena.store.people import Person, Team
 
 
 class TournamentState(StrEnum):
@@ -38,6 +39,8 @@ class Tournament(Base):
     published: Mapped[bool] = mapped_column(default=False)
     deals_released: Mapped[bool] = mapped_column(default=False)
     held: Mapped[bool] = mapped_column(default=False)
+    # The organiser asked for the names in a course site's files to be published too.
+    names_public: Mapped[bool] = mapped_column(default=False)
     # What the presenter has on show; see arena.service.tournaments.steps.
     step: Mapped[str | None]
     # The deals that the organiser wants shown, each as [match id, leg, deal], counted from 1.
@@ -63,11 +66,11 @@ class TournamentEntry(Base):
     # From 0, best seed first. A gauntlet's reference bots come next, and then any entry that was added later.
     position: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
-    # Only a label, which for a file may be its name. `account` is the user or team whose row it is.
-    owner: Mapped[str | None]
-    account: Mapped[str | None] = mapped_column(index=True)
-    # The students who sent it, as they were then known. See arena.service.course.people.
-    people: Mapped[list[Any] | None]
+    # The name that a course site's file gave it. When the tournament is published, `name` becomes a number.
+    private_name: Mapped[str | None]
+    # What its file was called, which stands for an owner who has no name in the arena.
+    file_name: Mapped[str | None]
+    team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"))
     late: Mapped[bool] = mapped_column(default=False)
     reference: Mapped[bool] = mapped_column(default=False)
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"), index=True)
@@ -76,6 +79,44 @@ class TournamentEntry(Base):
     disqualified: Mapped[str | None]
 
     version: Mapped[Version | None] = relationship(lazy="selectin")
+    team: Mapped[Team | None] = relationship()
+    people: Mapped[list["EntryPerson"]] = relationship(cascade="all, delete-orphan", order_by="EntryPerson.id")
+
+    @property
+    def person_ids(self) -> set[int]:
+        return {each.person_id for each in self.people if each.person_id is not None}
+
+    @property
+    def account(self) -> str | None:
+        """The name of its team, or of its first person who has an account. It is only for display."""
+        users = (each.person.user.name for each in self.people if each.person and each.person.user)
+        return self.team.name if self.team else next(users, None)
+
+    @property
+    def owner(self) -> str | None:
+        handles = (each.person.handle for each in self.people if each.person and each.person.handle)
+        return self.account or next(handles, self.file_name)
+
+
+class EntryPerson(Base):
+    """One of the people whose work an entry is, and who get its mark. With no `person`, the organiser is asked."""
+
+    __tablename__ = "entry_people"
+    __table_args__ = (
+        ForeignKeyConstraint(
+            ["tournament_id", "position"], ["tournament_entries.tournament_id", "tournament_entries.position"]
+        ),
+        Index(None, "tournament_id", "position"),
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    tournament_id: Mapped[int]
+    position: Mapped[int]
+    person_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"), index=True)
+    # What the file said of them, as an arena.service.course.identity.Identity.
+    said: Mapped[dict[str, Any]] = mapped_column(default=dict)
+
+    person: Mapped[Person | None] = relationship()
 
 
 class ScheduledMatch(Base):

@@ -37,7 +37,9 @@ from arena.store.reviews import StoredReview
 from arena.store.tournaments import Tournament
 from tests.support.contest import InProcessPool
 
-ADA, BOB, ASSISTANT = Actor("ada"), Actor("bob"), Actor("tess", assistant=True)
+# The first two accounts of the test's arena.
+ADA, BOB = Actor("ada", person_id=1), Actor("bob", person_id=2)
+ASSISTANT = Actor("tess", assistant=True)
 
 pytestmark = pytest.mark.slow
 
@@ -92,7 +94,7 @@ def test_a_worker_process_makes_the_review_that_the_engine_would_even_after_a_re
 
 def test_only_those_who_may_read_a_bots_output_know_of_its_review(contest):
     home, (match,) = contest.home, played(contest)
-    with pytest.raises(NotAllowedError, match="Only its owner"):
+    with pytest.raises(NotAllowedError, match="Only those it was uploaded for"):
         request_match_review(home, BOB, match, "ace")
     with pytest.raises(NotFoundError, match="has no bot 'cat'"):
         request_match_review(home, ADA, match, "cat")

@@ -53,7 +53,7 @@ def test_stored_gauntlets_and_tournaments_from_files_become_private(kind, reques
             "with a disabled bot",
         }
         assert session.scalars(select(Bot.tournament_id).order_by(Bot.id)).all() == [None, 3, None]
-        assert session.get_one(TournamentEntry, (5, 0)).account == "ada"
+        assert session.get_one(TournamentEntry, (5, 0)).owner == "ada"
         assert session.execute(select(Match.purpose, Match.secret).order_by(Match.id)).all() == [
             *(("validation", False), ("tournament", False)),
             *(("validation", False), ("tournament", True)),

@@ -20,6 +20,7 @@ from arena.service.scheduling.scheduler import Scheduler
 from arena.service.views import MatchFilter
 from arena.workers.execute import Executor
 from arena_sdk import Bot
+from tests.support.people import member
 
 STYLES = {
     "lowest": "return view.legal_moves[0]",
@@ -107,7 +108,9 @@ class Contest:
         self.folder = folder
         ladders.change_ladder(home, ORGANISER, "main", deals=2, mirror=False)
 
-    def queue(self, name, style="lowest", ladders=(), **options):
+    def queue(self, name, style="lowest", ladders=(), by=None, **options):
+        """`by` is the name of an account, which is made if it is new."""
+        options.setdefault("actor", member(self.home, by) if by else ORGANISER)
         return submissions.submit(self.home, write_bot(self.folder, "upload", style), name, ladders, **options)
 
     def submit(self, name, style="lowest", ladders=(), **options):

@@ -5,7 +5,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from arena.service.course.roster import import_roster
+from arena.service.course.roster import RosterChoices, import_roster
 from tests.support.contest import STYLES, write_bot
 
 CANVAS_GRADEBOOK = """\
@@ -54,5 +54,6 @@ def save(path, files):
     return path
 
 
-def enrol(home, roster, apply=True):
-    return import_roster(home, roster if isinstance(roster, bytes) else roster.encode(), "http://site", apply=apply)
+def enrol(home, roster, apply=True, **choices):
+    data = roster if isinstance(roster, bytes) else roster.encode()
+    return import_roster(home, data, "http://site", RosterChoices(**choices), apply=apply)

@@ -1,6 +1,5 @@
 """Tournaments whose results are held, and the steps of their presentations."""
 
-from arena.service.access import Actor
 from arena.service.presenting import presenter
 from arena.service.scheduling.agendas import Requests
 from arena.service.settings import checked
@@ -20,7 +19,7 @@ def owner_of(bot):
 
 def enter(contest, bots=BOTS):
     for name in bots:
-        contest.queue(name, "random", actor=Actor(owner_of(name)))
+        contest.queue(name, "random", by=owner_of(name))
     contest.run(Requests())
 
 

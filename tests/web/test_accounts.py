@@ -15,6 +15,7 @@ from arena.service.tournaments.plan import TournamentRequest
 from arena.store.accounts import Credential, Invitation, User
 from arena.store.base import now
 from tests.support.contest import write_bot
+from tests.support.people import member
 from tests.web.forms import PASSWORD, browser_client, log_in, refusal, sign_up
 from tests.web.world import ORGANISER, OTHER, OWNER
 
@@ -190,9 +191,9 @@ def test_accounts_work_on_each_database(any_home):
     signing_in.sign_up(any_home, "100 ba", PASSWORD, invitations.invite(any_home))
     assert [user.name for user in users.list_users(any_home, "%_").items] == ["100%_a"]
     sessions = [credentials.open_session(any_home, "100 ba") for _ in range(51)]
-    assert [credentials.session_actor(any_home, each) for each in sessions[:2]] == [None, Actor("100 ba")]
+    assert [credentials.session_actor(any_home, each) for each in sessions[:2]] == [None, member(any_home, "100 ba")]
     token = credentials.create_token(any_home, "100%_a", "script")
-    assert credentials.token_actor(any_home, token.token) == Actor("100%_a", organiser=True)
+    assert credentials.token_actor(any_home, token.token) == member(any_home, "100%_a")
     assert credentials.list_tokens(any_home, "100%_a")[0].used_at is not None
     with pytest.raises(NotFoundError):
         credentials.revoke_token(any_home, Actor(organiser=True), 2**40)

@@ -7,7 +7,6 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from sqlalchemy import select
 
-from arena.service.accounts.teams import set_team
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
@@ -83,10 +82,9 @@ def test_a_teammate_gets_what_the_owner_does_but_not_her_tokens(world, client):
     for route, (statuses, request) in EXPECTED.items():
         if statuses[1] != statuses[2] or request.get("shows_private"):
             world.rewind()
-            for name in (OWNER, OTHER):
-                set_team(world.home, name, "Blue")
+            world.share_adas_work()
             response = ask(world, client, route, in_a_browser(world, OTHER))
-            assert response.status_code == statuses[1 if "/tokens" in route else 2], route
+            assert response.status_code == statuses[1 if "/tokens" in route or "/move" in route else 2], route
             assert any(secret in response.text for secret in PRIVATE) == request.get("shows_private", False), route
 
 

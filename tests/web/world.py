@@ -4,19 +4,20 @@ from argon2 import PasswordHasher
 from sqlalchemy import update
 
 from arena.service import access, posts
-from arena.service.access import Actor
-from arena.service.accounts import credentials, invitations, users
+from arena.service.accounts import credentials, invitations, teams, users
 from arena.service.bots.challenges import challenge
 from arena.service.ladders import ladders
 from arena.service.reviews.requests import request_match_review
 from arena.service.scheduling.agendas import Requests, Reviews
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
+from arena.service.tournaments.doubts import credit
 from arena.service.tournaments.plan import TournamentRequest
 from arena.store.accounts import User
 from arena.store.matches import Match
 from arena_sdk.president import Rules
 from tests.support.contest import Contest, InProcessPool
+from tests.support.people import member
 from tests.web.forms import PASSWORD
 
 OWNER, OTHER, ORGANISER, ASSISTANT = "ada", "bob", "olga", "tess"
@@ -56,11 +57,11 @@ class World:
             )
         ladders.create_ladder(home, access.ORGANISER, HOSTILE, Rules.preset("party"), deals=1, mirror=False)
         ladders.create_ladder(home, access.ORGANISER, "empty", Rules.preset("classic"), deals=1, mirror=False)
-        contest.queue("ace", "noting", actor=Actor(OWNER))
-        contest.queue("broken", "crash", actor=Actor(OWNER))
-        contest.queue("bee", "random", actor=Actor(OTHER))
+        contest.queue("ace", "noting", by=OWNER)
+        contest.queue("broken", "crash", by=OWNER)
+        contest.queue("bee", "random", by=OTHER)
         contest.queue("loose", "passer")
-        contest.queue(HOSTILE, "lowest", ["main", HOSTILE], actor=Actor(HOSTILE))
+        contest.queue(HOSTILE, "lowest", ["main", HOSTILE], by=HOSTILE)
         contest.play(4, "main")
         create_tournament(home, TournamentRequest(name=HOSTILE, format="knockout", ladder="main", matches=1))
         contest.run(Requests(), TournamentPlay())
@@ -70,11 +71,19 @@ class World:
 
         # A match of Ada's bot `ace`, a challenge that waits, and a token of hers.
         self.match = contest.matches(bot="ace", purpose="ladder")[0].id
-        self.review = request_match_review(home, Actor(OWNER), self.match, "ace")
+        self.review = request_match_review(home, member(home, OWNER), self.match, "ace")
         contest.run(Reviews())
-        self.job = challenge(home, Actor(OWNER), ["ace", HOSTILE])
+        self.job = challenge(home, member(home, OWNER), ["ace", HOSTILE])
         self.token = credentials.create_token(home, OWNER, HOSTILE)
         self.sessions = {name: credentials.open_session(home, name) for name in (OWNER, OTHER, ORGANISER, ASSISTANT)}
+
+    def share_adas_work(self):
+        """As if Ada and Bob had been a team when she uploaded `ace`."""
+        for name in (OWNER, OTHER):
+            teams.set_team(self.home, access.ORGANISER, name, "Blue")
+        teams.move_bot(self.home, access.ORGANISER, "ace", "Blue")
+        credit(self.home, access.ORGANISER, "ace@1", ["Blue"])
+        credit(self.home, access.ORGANISER, "ace", ["Blue"], HOSTILE)
 
     def make_secret(self, match_id):
         with self.home.db.write() as session:

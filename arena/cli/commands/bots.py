@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.backends.backend import backend
+from arena.cli.calling import call
 from arena.cli.commands.submit import WaitFlag
 from arena.cli.display.output import JsonFlag, command, print_json, print_table, say
 from arena.cli.display.reports import report_submission
@@ -105,6 +106,19 @@ def rename(
     name = arena.bot(name).name
     ask_first(f"Rename {name} to {new_name}, in all its results and replays? Links to the old name will break.", yes)
     _report(arena.rename(name, new_name), as_json)
+
+
+@app.command()
+def move(
+    name: Name,
+    to: Annotated[str, typer.Argument(help="Your team. An organiser can name any user or team.")],
+    as_json: JsonFlag = False,
+) -> None:
+    """Give a bot to a team, which will share its later versions. Its earlier ones stay their authors'."""
+    from arena.service.accounts.teams import move_bot
+
+    call(move_bot, name, to)
+    _report(backend().bot(name), as_json)
 
 
 @app.command()

@@ -95,10 +95,13 @@ def publish(
         bool | None,
         typer.Option(help="Show each result only once it is presented. Otherwise, publishing ends a hold."),
     ] = None,
+    names: Annotated[
+        bool | None, typer.Option(help="Show the students' names from a course site's files, in place of numbers.")
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show a private or held tournament's names, scores and matches on the site. Marks and student ids stay private."""
-    tournament = publish_tournament(Home.default(), name, not undo, hold if undo else bool(hold))
+    """Show a private or held tournament's scores and matches on the site. Marks and student ids stay private."""
+    tournament = publish_tournament(Home.default(), name, not undo, hold if undo else bool(hold), names)
     if as_json:
         print_json(tournament)
         return

@@ -6,17 +6,16 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.commands import users_people as people
 from arena.cli.display.course import print_links, print_roster
 from arena.cli.display.output import JsonFlag, command, print_filled_columns, print_json, print_table, say, tell
-from arena.cli.options import require_writable
 from arena.cli.questions import YesFlag, ask_first
 from arena.records.errors import ArenaError
 from arena.records.text import counted
 from arena.service.accounts import invitations, users
 from arena.service.accounts.links import site_link
-from arena.service.accounts.teams import set_team
 from arena.service.accounts.views import UserView
-from arena.service.course.roster import import_roster, links_csv
+from arena.service.course.roster import RosterChoices, RosterImport, import_roster, links_csv
 from arena.service.home import Home
 from arena.service.operations import erasure
 
@@ -109,76 +108,63 @@ def demote(name: Name, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     _set_role(name, False, False, yes, as_json)
 
 
-@app.command()
-def team(
-    name: Name,
-    team: Annotated[str | None, typer.Argument(help="The team to join. It is made if it is new.")] = None,
-    leave: Annotated[bool, typer.Option("--leave", help="Take them out of their team.")] = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Put a user in a team, whose members share their bots, output and quotas."""
-    if leave == (team is not None):
-        raise ArenaError("Give either a team or --leave.")
-    home = Home.default()
-    set_team(home, name, team)
-    _report(home, name, as_json)
-
-
 @app.command("import")
 def import_(
     file: Annotated[Path, typer.Argument(help="A roster as CSV or .xlsx, from a course site or a spreadsheet.")],
     links: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the links as CSV, for a mail merge.")] = None,
+    link: Annotated[
+        list[str] | None, typer.Option(metavar="ROW=WHO", help="Say who a row is, as the preview offers. Repeatable.")
+    ] = None,
+    teams: Annotated[bool, typer.Option(help="With --no-teams, none of these students is in a team.")] = True,
+    new_links: Annotated[bool, typer.Option("--new-links", help="Give a new link to all with no password.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
     yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Give each student of a roster an account, their team, and a link for choosing a password."""
     home, data = Home.default(), file.read_bytes()
-    if links and not dry_run:
-        require_writable(links, "--links")
-    result = import_roster(home, data, site_link(home, ""), apply=False)
+    choices = RosterChoices(link=link or [], teams=teams, new_links=new_links)
+    result = import_roster(home, data, site_link(home, ""), choices, apply=False)
     if not as_json:
         print_roster(result)
     if result.changes and not dry_run:
         # Links are shown once, so the file of an earlier import must not be lost.
-        if links and links.exists() and links.stat().st_size:
+        if links and links.is_file() and links.stat().st_size:
             raise ArenaError(f"{links} exists, and links cannot be shown again. Give --links a new file.")
         ask_first(f"Apply {counted(len(result.changes), 'change')}?", yes)
-        result = import_roster(home, data, site_link(home, ""), apply=True)
         if links:
-            links.touch(0o600)
-            links.write_bytes(links_csv(result).encode())
+            _try_saving(links, len(result.changes))
+        result = import_roster(home, data, site_link(home, ""), choices, apply=True)
+        saved = _save_links(links, result) if links else None
         if not as_json:
-            print_links(result, links)
+            print_links(result, saved)
     if as_json:
         print_json(result)
 
 
 @app.command()
 def erase(
-    name: Annotated[str, typer.Argument(help="The user, or with no account, the owner or entry that they appear as.")],
+    name: Annotated[str, typer.Argument(help="An account, or else a name, a student id or person:ID.")],
     yes: YesFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Remove a person's account, source, output and names for good. Their results stay, under no name."""
     home = Home.default()
     plan = erasure.plan_erasure(home, name)
-    for heading, names in (
-        ("Account", [plan.account] if plan.account else []),
-        ("Bots", plan.bots),
-        ("Entries", plan.entries),
-    ):
-        if names:
-            tell(f"{heading}: {', '.join(names)}")
-    if plan.team:
-        tell(f"The team {plan.team} has other members, and keeps its bots.")
+    for line in plan.lines:
+        tell(line)
     ask_first(f"Erase {name}? This cannot be undone.", yes)
-    erased = erasure.erase(home, name)
+    erased = erasure.erase(home, plan.person)
     if as_json:
         print_json(erased)
     else:
         copies = "Earlier backups and archives, the server's log and workers' caches may still hold their data."
         say(f"{name} is erased. {copies}{erased.left_to_do}")
+
+
+for _each in (people.team, people.people, people.rename, people.link, people.unlink, people.merge, people.doubts):
+    app.command()(_each)
+app.command()(people.credit)
 
 
 @app.command()
@@ -214,6 +200,25 @@ def list_invitations(
         print_table([">Id", "For", ">Uses left", "Expires"], rows)
     else:
         say("No invitation is open.")
+
+
+def _try_saving(file: Path, count: int) -> None:
+    """Before anything changes, find out whether there is room for so many links."""
+    try:
+        file.touch(0o600)
+        file.write_bytes(b"\n" * 300 * count)
+        file.write_bytes(b"")
+    except OSError as error:
+        raise ArenaError(f"--links {file} cannot be written: {error.strerror}. Nothing was changed.") from error
+
+
+def _save_links(file: Path, result: RosterImport) -> Path | None:
+    try:
+        file.write_bytes(links_csv(result).encode())
+    except OSError as error:
+        tell(f"{file} could not be written: {error.strerror}. Take the links from here, or use --new-links.", "yellow")
+        return None
+    return file
 
 
 def _set_role(name: str, organiser: bool, assistant: bool, yes: bool, as_json: bool) -> None:

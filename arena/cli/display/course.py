@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from arena.cli.display.output import print_filled_columns, say, tell
 from arena.records.text import counted
 from arena.service.accounts.users import RESET_DAYS
-from arena.service.course.roster import RosterImport
+from arena.service.course.roster import Offer, RosterImport
 from arena.service.tournaments.views import FoundField, SheetReport
 
 _MOST_FILES = 6
@@ -19,12 +19,25 @@ def print_roster(result: RosterImport) -> None:
     ]
     if rows:
         print_filled_columns(["Change", "Account", "Name", "Student id", "Email", "Team", "Details"], rows)
+    for each in (each for each in result.changes if each.could_be):
+        say(f"{each.name or each.account} gets the new account {each.account}, and is taken to be nobody here.")
+        _print_offers(each.could_be)
+    for question in result.questions:
+        say(f"Row {question.row}, {question.student}, is left out until you say who it is.", "yellow")
+        _print_offers(question.could_be)
+    if result.about_teams:
+        say(f"{result.about_teams.removesuffix('.')} (--no-teams).")
     added = sum(each.action == "add" for each in result.changes)
     say(f"{added:,} to add, {len(rows) - added:,} to update, {result.unchanged:,} unchanged.")
     if result.absent:
         say(f"Not in this file, and kept as they are: {', '.join(result.absent)}", "yellow")
     if result.skipped:
         say(f"Not students, so left out: {', '.join(result.skipped)}", "yellow")
+
+
+def _print_offers(offers: list[Offer]) -> None:
+    for offer in offers:
+        say(f"  If it is {offer.who}, add --link {offer.choice}")
 
 
 def print_links(result: RosterImport, saved: Path | None) -> None:

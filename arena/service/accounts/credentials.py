@@ -11,13 +11,15 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, joinedload
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
+from arena.records.owner import Owner
 from arena.service.access import Actor, Scope
 from arena.service.accounts.views import NewToken, TokenView
-from arena.service.bots.owners import user_named
+from arena.service.bots.owners import person_of, user_named
 from arena.service.home import Home
 from arena.service.names import LONGEST_NAME, no_such
 from arena.store.accounts import Credential, CredentialKind, User
 from arena.store.base import LARGEST_ID, now
+from arena.store.people import Person, Team
 
 _MOST_OF_A_KIND = 50
 # The prefix lets people and secret scanners recognise a token that has leaked.
@@ -34,8 +36,10 @@ def secret_hash(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def actor_for(user: User) -> Actor:
-    return Actor(user.name, user.organiser, user.assistant, user.team)
+def actor_for(session: Session, user: User) -> Actor:
+    theirs = select(Person.id, Team.id, Team.name).outerjoin(Person.team).where(Person.user_id == user.id)
+    person_id, team_id, team = session.execute(theirs).one()
+    return Actor(user.name, user.organiser, user.assistant, team, person_id, team_id)
 
 
 def find_user(session: Session, name: str) -> User:
@@ -76,18 +80,19 @@ def open_session(home: Home, name: str) -> str:
 def session_actor(home: Home, secret: str) -> Actor | None:
     with home.db.read() as session:
         found = valid_credential(session, CredentialKind.SESSION, secret)
-        return None if found is None else actor_for(found.user)
+        return None if found is None else actor_for(session, found.user)
 
 
 def token_actor(home: Home, token: str) -> Actor | None:
     with home.db.read() as session:
         if (found := valid_credential(session, CredentialKind.TOKEN, token)) is None:
             return None
+        actor = actor_for(session, found.user)
     if found.used_at is None or now() - found.used_at > _USE_NOTED_EVERY:
         # Neither a full disk nor another writer may hold a request up. The token's next use is then noted instead.
         with suppress(PlatformError), home.db.write(wait=False) as session:
             session.execute(update(Credential).where(Credential.id == found.id).values(used_at=now()))
-    return replace(actor_for(found.user), scope=cast(Scope, found.scope))
+    return replace(actor, scope=cast(Scope, found.scope))
 
 
 def revoke_secret(home: Home, secret: str) -> None:
@@ -116,7 +121,11 @@ def list_tokens(home: Home, name: str) -> list[TokenView]:
 def revoke_token(home: Home, actor: Actor, token_id: int) -> None:
     with home.db.write() as session:
         row = session.get(Credential, token_id) if 0 < token_id <= LARGEST_ID else None
-        if row is None or row.kind != CredentialKind.TOKEN or not actor.speaks_for(row.user.name):
+        if (
+            row is None
+            or row.kind != CredentialKind.TOKEN
+            or not actor.speaks_for(Owner(person_of(session, row.user).id))
+        ):
             raise NotFoundError(f"You have no token {token_id}.")
         session.delete(row)
 

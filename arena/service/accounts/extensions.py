@@ -1,17 +1,16 @@
 """A later deadline for one user or team."""
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
 from arena.records.errors import ArenaError
+from arena.records.owner import Owner
 from arena.service.access import Actor
 from arena.service.accounts.views import ExtensionView
-from arena.service.bots.owners import team_named, user_named
+from arena.service.bots.owners import find_owner, owner_name
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline
 from arena.service.ladders.ladders import accepts_entries, deadline_for, find_ladder, list_ladders
-from arena.service.names import no_such
 from arena.service.views import LadderView
-from arena.store.accounts import User
 from arena.store.base import now
 from arena.store.bots import Extension
 
@@ -19,29 +18,29 @@ from arena.store.bots import Extension
 def set_extension(home: Home, ladder: str, who: str, deadline: str | None, time_zone: str | None = None) -> None:
     """A member's extension holds for their whole team. None takes it away."""
     with home.db.write() as session:
-        found, user = find_ladder(session, ladder), user_named(session, who)
-        granted = session.scalars(select(Extension.owner).where(Extension.ladder_id == found.id)).all()
-        if (owner := user.name if user else team_named(session, who) or (who if who in granted else None)) is None:
-            names = (name for pair in session.execute(select(User.name, User.team)) for name in pair if name)
-            raise no_such("user or team", who, names)
+        found, owner = find_ladder(session, ladder), find_owner(session, who)
+        whose = {"ladder_id": found.id, "person_id": owner.person_id, "team_id": owner.team_id}
+        granted = session.scalars(select(Extension).filter_by(**whose)).all()
+        for earlier in granted:
+            session.delete(earlier)
         moment, _ = read_deadline(deadline, time_zone or found.time_zone)
         if moment is None:
-            if owner not in granted:
-                raise ArenaError(f"{owner} has no extension on the ladder {found.name!r}.")
-            session.execute(delete(Extension).where(Extension.ladder_id == found.id, Extension.owner == owner))
+            if not granted:
+                raise ArenaError(f"{owner_name(session, owner)} has no extension on the ladder {found.name!r}.")
         elif found.deadline is None:
             raise ArenaError(f"The ladder {found.name!r} has no deadline to extend.")
         elif moment <= found.deadline:
             raise ArenaError(f"An extension must end after {deadline_text(found.deadline, found.time_zone)}.")
         else:
-            session.merge(Extension(ladder_id=found.id, owner=owner, deadline=moment))
+            session.add(Extension(**whose, deadline=moment))
 
 
 def list_extensions(home: Home, ladder: str) -> list[ExtensionView]:
     with home.db.read() as session:
         query = select(Extension).where(Extension.ladder_id == find_ladder(session, ladder).id)
-        rows = session.scalars(query.order_by(Extension.owner))
-        return [ExtensionView.model_validate(row, from_attributes=True) for row in rows]
+        rows = [(Owner(row.person_id, row.team_id), row.deadline) for row in session.scalars(query)]
+        views = [ExtensionView(owner=owner_name(session, who), key=who.key or "", deadline=end) for who, end in rows]
+        return sorted(views, key=lambda view: view.owner)
 
 
 def own_ladders(home: Home, actor: Actor) -> list[LadderView]:

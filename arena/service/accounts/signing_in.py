@@ -7,11 +7,12 @@ from arena.service.access import Actor
 from arena.service.accounts.credentials import actor_for, find_user, revoke_all, valid_credential
 from arena.service.accounts.invitations import find_invitation
 from arena.service.accounts.passwords import hash_password, matches_hash
-from arena.service.accounts.users import create_user, owners_like
+from arena.service.accounts.users import awaiting_account, create_user
 from arena.service.bots.owners import user_named
 from arena.service.home import Home
 from arena.service.names import clean_name
 from arena.store.accounts import CredentialKind, User
+from arena.store.people import Person
 
 
 class WrongPasswordError(ArenaError):
@@ -29,8 +30,9 @@ def sign_up(home: Home, name: str, password: str, invitation: str | None = None)
         founding = _may_sign_up(session, name, invitation)
         if invitation is not None:
             find_invitation(session, invitation).uses_left -= 1
-        create_user(session, name, organiser=founding).password_hash = password_hash
-        return Actor(name, founding)
+        user = create_user(session, name, awaiting_account(session, name) or Person(), organiser=founding)
+        user.password_hash = password_hash
+        return actor_for(session, user)
 
 
 def _may_sign_up(session: Session, name: str, invitation: str | None) -> bool:
@@ -39,7 +41,7 @@ def _may_sign_up(session: Session, name: str, invitation: str | None) -> bool:
     if user_named(session, name):
         raise ArenaError(f"The name {name!r} is taken. Choose another.")
     # The organiser can enter bots for an owner with no account, and the account of that name may read their source.
-    if not founding and owners_like(session, name):
+    if not founding and awaiting_account(session, name):
         raise ArenaError(f"Bots here belong to {name!r}. If that is you, ask the organiser to create your account.")
     return founding
 
@@ -51,7 +53,8 @@ def check_password(home: Home, name: str, password: str) -> Actor:
         raise WrongPasswordError("The name or the password is wrong.")
     if user.disabled_reason is not None:
         raise NotAllowedError(f"The organiser has disabled this account: {user.disabled_reason}")
-    return actor_for(user)
+    with home.db.read() as session:
+        return actor_for(session, user)
 
 
 def change_password(home: Home, name: str, password: str) -> None:

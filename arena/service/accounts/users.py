@@ -1,48 +1,52 @@
 """What the organiser does with accounts."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import select, update
-from sqlalchemy.orm import Session
+from sqlalchemy import delete, insert, select, update
+from sqlalchemy.orm import Session, joinedload, selectinload
 
 from arena.records.errors import ArenaError
-from arena.service.accounts.credentials import find_user, issue, revoke_all
+from arena.service.access import Actor
+from arena.service.accounts.credentials import find_user, issue, new_secret, revoke_all, secret_hash
+from arena.service.accounts.teams import settle_bots_of
 from arena.service.accounts.views import UserView
-from arena.service.bots.owners import team_named, user_named
-from arena.service.bots.participation import disable_in, enable_in
+from arena.service.actions import Role, action, note
+from arena.service.bots.owners import person_of, team_named, user_named
 from arena.service.home import Home
 from arena.service.names import clean_name, name_key
 from arena.service.views import Page
-from arena.store.accounts import CredentialKind, User
-from arena.store.base import LARGEST_ID
-from arena.store.bots import Bot
-from arena.store.tournaments import TournamentEntry
+from arena.store.accounts import Credential, CredentialKind, User
+from arena.store.base import LARGEST_ID, now
+from arena.store.bots import Entry
+from arena.store.people import Person
 
 RESET_DAYS = 7
-_OWNER_DISABLED = "Its owner's account is disabled."
 
 
 def reset_path(secret: str) -> str:
     return f"/reset?secret={secret}"
 
 
-def owners_like(session: Session, name: str) -> list[str]:
-    """The owners of bots and of tournaments' entries whose names read as this one."""
-    owners = session.scalars(select(Bot.owner).union(select(TournamentEntry.account)))
-    return [owner for owner in owners if owner is not None and name_key(owner) == name_key(name)]
+def awaiting_account(session: Session, name: str) -> Person | None:
+    """The one with no account for whom the organiser has entered bots under this name."""
+    named = session.scalars(select(Person).where(Person.user_id.is_(None), Person.handle != "").order_by(Person.id))
+    return next((person for person in named if name_key(person.handle) == name_key(name)), None)
 
 
-def create_user(session: Session, name: str, organiser: bool) -> User:
-    """The bots that were entered in this name become the account's."""
-    if team := team_named(session, name):
-        raise ArenaError(f"A team is called {team!r}. Choose another name.")
-    if owners := owners_like(session, name):
-        session.execute(update(Bot).where(Bot.owner.in_(owners)).values(owner=name))
-        session.execute(update(TournamentEntry).where(TournamentEntry.account.in_(owners)).values(account=name))
-    user = User(name=name, key=name_key(name), organiser=organiser)
-    session.add(user)
+def create_user(session: Session, name: str, person: Person, organiser: bool = False) -> User:
+    _require_free(session, name)
+    person.user = User(name=name, key=name_key(name), organiser=organiser)
+    session.add(person)
     session.flush()
-    return user
+    return person.user
+
+
+def _require_free(session: Session, name: str) -> None:
+    if existing := user_named(session, name):
+        raise ArenaError(f"There is already a user named {existing.name!r}.")
+    if team := team_named(session, name):
+        raise ArenaError(f"A team is called {team.name!r}. Choose another name.")
 
 
 def password_secret(session: Session, user: User) -> str:
@@ -50,13 +54,26 @@ def password_secret(session: Session, user: User) -> str:
     return issue(session, user, CredentialKind.RESET, timedelta(days=RESET_DAYS))
 
 
+def password_secrets(session: Session, users: Sequence[User]) -> list[str]:
+    """As `password_secret`, for a whole class in two statements. Their earlier links stop working."""
+    theirs = (Credential.user_id.in_([user.id for user in users]), Credential.kind == CredentialKind.RESET)
+    session.execute(delete(Credential).where(*theirs))
+    secrets, ends = [new_secret() for _ in users], now() + timedelta(days=RESET_DAYS)
+    same = {"kind": CredentialKind.RESET, "label": "", "expires_at": ends}
+    rows = [
+        {"user_id": user.id, "secret_hash": secret_hash(each), **same}
+        for user, each in zip(users, secrets, strict=True)
+    ]
+    if rows:
+        session.execute(insert(Credential), rows)
+    return secrets
+
+
 def add_user(home: Home, name: str, organiser: bool = False, assistant: bool = False) -> str:
     """Returns the secret of the link at which the user chooses a password."""
     name = clean_name(name, "user")
     with home.db.write() as session:
-        if existing := user_named(session, name):
-            raise ArenaError(f"There is already a user named {existing.name!r}.")
-        user = create_user(session, name, organiser)
+        user = create_user(session, name, awaiting_account(session, name) or Person(handle=name), organiser)
         user.assistant = assistant and not organiser
         return password_secret(session, user)
 
@@ -78,8 +95,7 @@ def disable_user(home: Home, name: str, reason: str) -> None:
         user = find_user(session, name)
         user.disabled_reason = reason.strip() or "No reason was given."
         revoke_all(session, user, CredentialKind.SESSION, CredentialKind.RESET)
-        for bot in session.scalars(select(Bot).where(Bot.owner == user.name, Bot.disabled_reason.is_(None))).all():
-            disable_in(session, bot, _OWNER_DISABLED)
+        settle_bots_of(session, person_of(session, user))
 
 
 def enable_user(home: Home, name: str) -> None:
@@ -87,9 +103,24 @@ def enable_user(home: Home, name: str) -> None:
     with home.db.write() as session:
         user = find_user(session, name)
         user.disabled_reason = None
-        stopped = select(Bot).where(Bot.owner == user.name, Bot.disabled_reason == _OWNER_DISABLED)
-        for bot in session.scalars(stopped).all():
-            enable_in(session, bot)
+        settle_bots_of(session, person_of(session, user))
+
+
+@action("users.rename", Role.ORGANISER, "POST /users/{name}/rename")
+def rename_user(home: Home, actor: Actor, name: str, new_name: str) -> UserView:
+    """Give an account another name to sign in with. It keeps all that is its own."""
+    new_name = clean_name(new_name, "user")
+    with home.db.write() as session:
+        user = find_user(session, name)
+        if name_key(new_name) != user.key:
+            _require_free(session, new_name)
+            if awaiting_account(session, new_name):
+                raise ArenaError(f"Bots here belong to {new_name!r}. If that is {user.name}, link the two.")
+        session.execute(update(Entry).where(Entry.late_by == user.name).values(late_by=new_name))
+        person = person_of(session, user)
+        note(session, new_name, old={"name": user.name}, new={"name": new_name}, people=[person.id])
+        user.name, user.key, person.handle = new_name, name_key(new_name), new_name
+        return user_view(person)
 
 
 def set_role(home: Home, name: str, *, organiser: bool = False, assistant: bool = False) -> None:
@@ -108,19 +139,22 @@ def require_another_organiser(session: Session, user: User) -> None:
 
 def get_user(home: Home, name: str) -> UserView:
     with home.db.read() as session:
-        return _view(find_user(session, name))
+        return user_view(person_of(session, find_user(session, name)))
 
 
 def list_users(home: Home, search: str = "", after: int = 0, limit: int = 100) -> Page[UserView]:
     """Oldest first. The page's cursor is the next `after`."""
-    query = select(User).where(User.id > min(after, LARGEST_ID), User.key.contains(name_key(search), autoescape=True))
+    chosen = (User.id > min(after, LARGEST_ID), User.key.contains(name_key(search), autoescape=True))
+    query = select(Person).join(Person.user).where(*chosen).order_by(User.id).limit(limit + 1)
     with home.db.read() as session:
-        users = session.scalars(query.order_by(User.id).limit(limit + 1)).all()
-        following = users[limit - 1].id if len(users) > limit else None
-        return Page(items=[_view(user) for user in users[:limit]], next=following)
+        people = session.scalars(query.options(joinedload(Person.team), selectinload(Person.outside_ids))).all()
+        following = people[limit - 1].user_id if len(people) > limit else None
+        return Page(items=list(map(user_view, people[:limit])), next=following)
 
 
-def _view(user: User) -> UserView:
+def user_view(person: Person) -> UserView:
+    user = person.user
+    assert user is not None
     return UserView(
         name=user.name,
         organiser=user.organiser,
@@ -128,7 +162,7 @@ def _view(user: User) -> UserView:
         has_password=user.password_hash is not None,
         created_at=user.created_at,
         assistant=user.assistant,
-        team=user.team,
-        full_name=(user.person or {}).get("name"),
-        student_id=(user.person or {}).get("student_id"),
+        team=person.team.name if person.team else None,
+        full_name=person.name or None,
+        student_id=next((each.value for each in person.outside_ids if each.kind == "student_id"), None),
     )

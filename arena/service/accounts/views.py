@@ -19,8 +19,15 @@ class UserView(ApiModel):
     student_id: str | None = Field(default=None, description="From the roster")
 
 
+class TeamView(ApiModel):
+    key: str = Field(description="It names exactly this team in a command")
+    name: str
+    members: list[str]
+
+
 class ExtensionView(ApiModel):
     owner: str
+    key: str = Field(description="It names exactly this person or team")
     deadline: datetime
 
 

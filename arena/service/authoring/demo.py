@@ -108,7 +108,7 @@ def _ladder_for(home: Home, digests: set[str]) -> str:
 def _entered(home: Home, example: str, digest: str, ladder: str) -> int:
     with home.db.read() as session:
         name, number = example, 1
-        while (bot := bot_named(session, name)) and (bot.owner or bot.disabled_reason or _differs(bot, digest)):
+        while (bot := bot_named(session, name)) and (bot.owner_key or bot.disabled_reason or _differs(bot, digest)):
             name, number = f"{example}-{number + 1}", number + 1
         playing = (Ladder.name == ladder, Entry.state.in_((EntryState.VALIDATING, EntryState.ACTIVE)))
         if bot and (found := session.scalar(select(Entry).join(Ladder).where(Entry.bot_id == bot.id, *playing))):

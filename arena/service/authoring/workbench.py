@@ -93,8 +93,9 @@ class Workbench:
             if not names_a_bot(session, reference):
                 raise not_a_bot(reference, ", a submitted bot")
             version = playable_version(session, reference)
-            if not self.sandbox.isolates and version.bot.owner is not None:
-                raise ArenaError(f"{version.bot.name} was submitted by {version.bot.owner}, so it runs only in Docker.")
+            if not self.sandbox.isolates and (version.bot.owner_key or version.authors):
+                author = version.bot.owner or "someone else"
+                raise ArenaError(f"{version.bot.name} was submitted by {author}, so it runs only in Docker.")
             entrant = entrant_of(version).model_copy(update={"name": f"{version.bot.name}@{version.number}"})
         if entrant.program is None:
             return Prepared(entrant)

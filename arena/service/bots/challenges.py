@@ -33,10 +33,11 @@ def challenge(
         versions = [playable_version(session, reference, found, actor) for reference in bots]
         for version in versions:
             require_public(session, version.bot)
-        actor.require(versions[0].bot.owner, f"send {versions[0].bot.name} into a challenge")
-        waiting = select(func.count()).where(PENDING, Job.purpose == Purpose.CHALLENGE, Job.requested_by == actor.owner)
+        actor.require(versions[0].bot.owned_by, f"send {versions[0].bot.name} into a challenge")
+        asker = actor.owner.key
+        waiting = select(func.count()).where(PENDING, Job.purpose == Purpose.CHALLENGE, Job.requested_by == asker)
         if most_pending is not None and (session.scalar(waiting) or 0) >= most_pending:
             raise NotAllowedError(f"You may have {counted(most_pending, 'challenge')} waiting. Let one finish first.")
         versions += [house_version(session, name) for name in islice(cycle(HOUSE_BOTS[::-1]), size - len(bots))]
         spec = ladder_spec(home.settings, found, versions)
-        return queue_match(session, Purpose.CHALLENGE, spec, versions, ladder_id=found.id, requested_by=actor.owner).id
+        return queue_match(session, Purpose.CHALLENGE, spec, versions, ladder_id=found.id, requested_by=asker).id

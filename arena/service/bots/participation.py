@@ -36,7 +36,7 @@ def enter(
     """Enter a stored version on a ladder: the one numbered, or the newest that plays. It is validated there first."""
     asked_at = asked_at or now()
     with home.db.write() as session:
-        bot = _own_bot(session, actor, name)
+        bot = own_bot(session, actor, name)
         version = playable_version(session, bot.name) if number is None else find_version(session, bot, number)
         return _enter(session, home, version, [find_ladder(session, ladder)], asked_at)
 
@@ -53,9 +53,9 @@ def roll_back(
     """Go back to a version, by default the one before the current. It is validated and placed afresh."""
     asked_at = asked_at or now()
     with home.db.write() as session:
-        bot = _own_bot(session, actor, name)
+        bot = own_bot(session, actor, name)
         current = [entry for entry in _current_entries(session, bot) if entry.state in SEATED]
-        ladders = [entry.ladder for entry in current if accepts_entries(entry.ladder, asked_at, bot.owner)]
+        ladders = [entry.ladder for entry in current if accepts_entries(entry.ladder, asked_at, bot.owned_by)]
         if ladder is not None or not ladders:
             ladders = [find_ladder(session, ladder)]
         if number is not None:
@@ -73,10 +73,10 @@ def roll_back(
 def leave(home: Home, actor: Actor, name: str, ladder: str | None = None, *, asked_at: datetime | None = None) -> None:
     asked_at = asked_at or now()
     with home.db.write() as session:
-        bot, found = _own_bot(session, actor, name), find_ladder(session, ladder)
+        bot, found = own_bot(session, actor, name), find_ladder(session, ladder)
         entries = [entry for entry in _current_entries(session, bot) if entry.ladder is found]
         if found.state == LadderState.CLOSED or not actor.organiser:
-            require_open(found, asked_at, bot.owner)
+            require_open(found, asked_at, bot.owned_by)
         if not entries:
             raise ArenaError(f"{bot.name} is not on the ladder {found.name!r}.")
         for entry in entries:
@@ -87,12 +87,12 @@ def retire(home: Home, actor: Actor, name: str, number: int | None = None, *, as
     """Take one version, or all, out of play. Their results stay, and retention may then remove their files."""
     asked_at = asked_at or now()
     with home.db.write() as session:
-        bot = _own_bot(session, actor, name)
+        bot = own_bot(session, actor, name)
         versions = bot.versions if number is None else [find_version(session, bot, number)]
         for entry in _current_entries(session, bot):
             if entry.version in versions:
                 if not actor.organiser:
-                    require_open(entry.ladder, asked_at, bot.owner)
+                    require_open(entry.ladder, asked_at, bot.owned_by)
                 _withdraw(session, entry)
         for version in versions:
             version.retired_at = version.retired_at or now()
@@ -100,7 +100,7 @@ def retire(home: Home, actor: Actor, name: str, number: int | None = None, *, as
 
 def disable_bot(home: Home, name: str, reason: str) -> None:
     with home.db.write() as session:
-        disable_in(session, _own_bot(session, Actor(organiser=True), name), reason)
+        disable_in(session, own_bot(session, Actor(organiser=True), name), reason)
 
 
 def disable_in(session: Session, bot: Bot, reason: str) -> None:
@@ -131,9 +131,9 @@ def enable_in(session: Session, bot: Bot) -> None:
             take_place(session, entry)
 
 
-def _own_bot(session: Session, actor: Actor, name: str) -> Bot:
+def own_bot(session: Session, actor: Actor, name: str) -> Bot:
     bot = find_bot(session, name, actor)
-    actor.require(bot.owner, "change a bot")
+    actor.require(bot.owned_by, "change a bot")
     if bot.house:
         raise NotAllowedError(f"{bot.name} is a house bot, and cannot be changed.")
     return bot
@@ -151,7 +151,7 @@ def _enter(session: Session, home: Home, version: Version, ladders: Sequence[Lad
     if version.retired_at is not None:
         raise ArenaError(f"Version {version.number} of {version.bot.name} is retired. Submit it again.")
     for ladder in ladders:
-        require_open(ladder, asked_at, version.bot.owner)
+        require_open(ladder, asked_at, version.bot.owned_by)
     current = _current_entries(session, version.bot)
     already = {entry.ladder for entry in current if entry.version is version and entry.state != EntryState.BENCHED}
     if already.issuperset(ladders):
@@ -160,6 +160,12 @@ def _enter(session: Session, home: Home, version: Version, ladders: Sequence[Lad
         if ladder not in already:
             enter_version(session, home.settings, version, ladder)
     return Receipt(version.bot.name, version.number, version.id)
+
+
+def take_out_of_play(session: Session, version: Version) -> None:
+    for entry in _current_entries(session, version.bot):
+        if entry.version is version:
+            _withdraw(session, entry)
 
 
 def _withdraw(session: Session, entry: Entry) -> None:

@@ -25,7 +25,7 @@ def rename_bot(home: Home, actor: Actor, name: str, new_name: str) -> str:
     label = clean_name(new_name, "bot")
     with home.db.write() as session:
         bot = find_bot(session, name, actor)
-        actor.require(bot.owner, "rename a bot")
+        actor.require(bot.owned_by, "rename a bot")
         if bot.house:
             raise NotAllowedError(f"{bot.name} is a house bot, and cannot be changed.")
         if not actor.organiser and (bot.tournament_id is not None or bot.disabled_reason is not None):
@@ -46,8 +46,8 @@ def set_name(session: Session, bot: Bot, name: str) -> None:
         if entry.name == old or entry.name.startswith(f"{old}@"):
             entry.name = name + entry.name.removeprefix(old)
         else:
-            entry.name = name.rpartition(":")[2]
-            entry.owner = entry.account or entry.name
+            entry.name = entry.file_name = name.rpartition(":")[2]
+            entry.private_name = None
 
 
 def rename_in_replays(home: Home, names: Mapping[int, str]) -> None:

@@ -1,4 +1,4 @@
-"""Gives a bot's files back to its owner."""
+"""Gives a bot's files back to its authors."""
 
 from pathlib import Path
 
@@ -12,8 +12,8 @@ def source_file(home: Home, actor: Actor, name: str, number: int) -> tuple[Path,
     """The stored bundle, and a name to save it under."""
     with home.db.read() as session:
         bot = find_bot(session, name, actor)
-        actor.require_reading(bot.owner, "download a bot's source")
         version = find_version(session, bot, number)
+        actor.require_reading(version, "download a bot's source")
         if version.removed_at is not None:
             raise NotFoundError(f"Version {version.number} of {bot.name} is no longer stored.")
     path = home.blobs.fetch(version.digest)

@@ -11,12 +11,21 @@ from sqlalchemy.orm import Session
 
 from arena.records.build_log import with_warnings
 from arena.records.errors import NotAllowedError, PlatformError
+from arena.records.owner import NOBODY, Owner
 from arena.records.text import counted
 from arena.sandbox.bundles import pack
 from arena.service.access import ORGANISER, Actor
 from arena.service.bots.house import ensure_house_bots, house_version
 from arena.service.bots.jobs import queue_build, queue_match
-from arena.service.bots.owners import owner_for
+from arena.service.bots.owners import (
+    new_owner,
+    owned_by,
+    owner_name,
+    owner_named,
+    people_of,
+    record_authors,
+    team_or_self,
+)
 from arena.service.bots.validation import OPPONENT, validation_spec
 from arena.service.bots.versions import add_version, entrant_of, holder_of
 from arena.service.home import Home
@@ -25,7 +34,7 @@ from arena.service.ladders.ladders import accepts_entries, deadline_for, find_la
 from arena.service.names import clean_name, name_key, usable_name
 from arena.service.settings import Settings
 from arena.store.base import now
-from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
+from arena.store.bots import Author, Bot, Entry, EntryState, Ladder, Version
 from arena.store.matches import Purpose
 from arena_sdk.president import Rules
 
@@ -64,7 +73,8 @@ def submit(
     """Store a new version and queue its build. A refused upload leaves nothing behind.
 
     With no `ladders` it goes to those that the bot is on, or to the default one; with None it is only built.
-    A new bot belongs to the actor's team, the actor, or the `owner` that the organiser names.
+    A new bot belongs to the actor, or to the `owner` that the organiser names, or to their team if they have one.
+    The version records who makes up the bot's owner now, and only they can ever read it.
     With `late`, the organiser has it taken after the deadline, and the entry records that.
     """
     if late and not actor.organiser:
@@ -76,11 +86,12 @@ def submit(
     with home.blobs.scratch() as scratch:
         bundle = pack(source, scratch / "bundle", home.settings.sandbox)
         with home.db.write() as session:
-            account = owner_for(session, owner) if owner else None
-            bot = _bot_for_upload(session, name or usable_name(bundle.name), actor, account or owner)
+            bot = _bot_for_upload(session, name or usable_name(bundle.name), actor, owner)
+            authors = people_of(session, bot.owned_by)
             warnings = bundle.warnings
             # Anyone may have signed up under the name that the organiser has in mind.
-            if account and bot.id is None and account != actor.owner:
+            if bot.id is None and not actor.is_or_is_in(bot.owned_by) and any(each.user for each in authors):
+                account = owner_name(session, bot.owned_by)
                 warnings += (f"The site's account {account!r} owns this bot, and can read its source and output.",)
             targets = (
                 [] if ladders is None else _target_ladders(session, bot, ladders, _IN_TIME if late else received_at)
@@ -88,11 +99,12 @@ def submit(
             if quota:
                 _require_within(session, quota, bot, bundle.digest, bundle.size)
             version = add_version(session, bot, bundle.digest, bundle.size)
-            version.received_at = received_at
+            version.received_at, version.sender_id = received_at, actor.person_id
+            record_authors(version, [each.id for each in authors], bot.team_id)
             version.build_log = with_warnings(bundle.warnings, "")
             for ladder in targets:
                 entry = enter_version(session, home.settings, version, ladder)
-                if late and received_at > (deadline_for(ladder, bot.owner) or received_at):
+                if late and received_at > (deadline_for(ladder, bot.owned_by) or received_at):
                     entry.late_by = actor.name or "the organiser"
             queue_build(session, version)
             home.blobs.keep(scratch / "bundle", bundle.digest)
@@ -131,17 +143,25 @@ def require_room(home: Home) -> None:
 
 
 def _bot_for_upload(session: Session, name: str, actor: Actor, owner: str | None) -> Bot:
-    if not actor.organiser and (actor.name is None or owner not in (None, *actor.owners)):
-        raise NotAllowedError("A bot can only be submitted in its owner's name.")
-    bot = holder_of(session, name)
+    claimed, bot = _claimed_owner(session, actor, owner), holder_of(session, name)
     if bot is None:
-        return Bot(name=name, key=name_key(name), owner=owner or actor.owner)
+        return Bot(name=name, key=name_key(name), owned_by=team_or_self(session, claimed))
     # An organiser who is signed in must name the owner, so as not to replace a namesake by accident.
-    if bot.house or ((claimed := owner or actor.owner) is not None and claimed != bot.owner):
+    if bot.house or (claimed != NOBODY and bot.owned_by not in (claimed, team_or_self(session, claimed))):
         raise NotAllowedError(f"The name {bot.name!r} belongs to someone else's bot. Choose another.")
     if bot.disabled_reason is not None:
         raise NotAllowedError(f"{bot.name} is disabled: {bot.disabled_reason}")
     return bot
+
+
+def _claimed_owner(session: Session, actor: Actor, owner: str | None) -> Owner:
+    if actor.organiser:
+        return (owner_named(session, owner) or new_owner(session, owner)) if owner else Owner(actor.person_id)
+    own_side = people_of(session, team_or_self(session, Owner(actor.person_id)))
+    names = [actor.team or "", *(each.user.name for each in own_side if each.user)]
+    if actor.person_id is None or (owner and name_key(owner) not in map(name_key, names)):
+        raise NotAllowedError("A bot can only be submitted in its owner's name.")
+    return Owner(actor.person_id)
 
 
 def _target_ladders(session: Session, bot: Bot, names: Sequence[str], moment: datetime) -> list[Ladder]:
@@ -150,21 +170,26 @@ def _target_ladders(session: Session, bot: Bot, names: Sequence[str], moment: da
         entries = session.scalars(select(Entry).where(Entry.bot_id == bot.id).order_by(Entry.id)).all()
         current = [entry for entry in entries if entry.state in (*SEATED, EntryState.VALIDATING)]
         entered = dict.fromkeys(entry.ladder for entry in current or entries[-1:])
-        ladders = [ladder for ladder in entered if accepts_entries(ladder, moment, bot.owner)]
+        ladders = [ladder for ladder in entered if accepts_entries(ladder, moment, bot.owned_by)]
         ladders = [ladder for ladder in ladders if not disqualification(session, bot, ladder)] or ladders
     ladders = ladders or [find_ladder(session, None)]
     for ladder in ladders:
-        require_open(ladder, moment, bot.owner)
+        require_open(ladder, moment, bot.owned_by)
     return ladders
 
 
+def require_room_for_bot(session: Session, owner: Owner, bot: Bot, most: int) -> None:
+    kept = (owned_by(owner), Bot.tournament_id.is_(None), Version.retired_at.is_(None))
+    if len(set(session.scalars(select(Version.bot_id).join(Version.bot).where(*kept))) - {bot.id}) >= most:
+        raise NotAllowedError(f"An owner may have {counted(most, 'bot')}. Retire one, or upload a new version.")
+
+
 def _require_within(session: Session, quota: Quota, bot: Bot, digest: str, size: int) -> None:
-    uploaded = (Bot.owner == bot.owner, Bot.tournament_id.is_(None))
-    kept = (*uploaded, Version.retired_at.is_(None))
-    others = set(session.scalars(select(Version.bot_id).join(Version.bot).where(*kept))) - {bot.id}
-    if len(others) >= quota.bots:
-        raise NotAllowedError(f"An owner may have {counted(quota.bots, 'bot')}. Retire one, or upload a new version.")
-    stored = (*uploaded, Version.removed_at.is_(None), Version.digest != digest)
+    require_room_for_bot(session, bot.owned_by, bot, quota.bots)
+    # An upload counts against those it was made for, wherever its bot has gone since.
+    alone = Version.team_id.is_(None) & Version.authors.any(Author.person_id == bot.person_id)
+    theirs = alone if bot.team_id is None else Version.team_id == bot.team_id
+    stored = (theirs, Bot.tournament_id.is_(None), Version.removed_at.is_(None), Version.digest != digest)
     files = select(Version.digest, Version.size).join(Version.bot).where(*stored).distinct().subquery()
     total = size + (session.scalar(select(func.sum(files.c.size))) or 0)
     if total > quota.stored_mb * 2**20:

@@ -1,6 +1,6 @@
 """Gathers what an audit looks at: the bots of a ladder or a tournament, their uploads and their matches."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
@@ -12,10 +12,9 @@ from sqlalchemy.orm import Session, joinedload
 
 from arena.audit.decisions import Player
 from arena.service.ladders.ladders import find_ladder
-from arena.service.names import name_key
 from arena.service.tournaments.reports import find_tournament
-from arena.store.accounts import User
-from arena.store.bots import Bot, Entry, Version
+from arena.service.tournaments.schedule import field_with_people
+from arena.store.bots import Entry, Version
 from arena.store.matches import Match, Purpose, SeatResult, StoredReplay
 
 _VERSIONS = 3
@@ -33,7 +32,7 @@ class AuditedBot:
     name: str
     owner: str | None
     side: str | int
-    """What it shares with the other bots of its owner and its owner's team."""
+    """What it shares with the other bots of the same person or team."""
     disqualified: bool
     uploads: list[Upload] = field(default_factory=list)
     """Its newest that are still stored."""
@@ -59,8 +58,10 @@ class AuditedField:
 def field_of(session: Session, ladder: str | None, tournament: str | None) -> AuditedField:
     if tournament is not None:
         cup = find_tournament(session, tournament)
-        rows = [row for row in reversed(cup.entries) if not row.reference]
-        entered = ((row.version, row.name, row.account or row.owner, row.disqualified) for row in rows if row.version)
+        rows = [row for row in reversed(field_with_people(session, cup)) if not row.reference]
+        entered = (
+            (row.version, row.private_name or row.name, row.owner, row.disqualified) for row in rows if row.version
+        )
         played = (Match.tournament_id == cup.id) & (Match.purpose == Purpose.TOURNAMENT)
         return AuditedField(None, cup.name, _members(session, entered), _matches(session, played))
     found = find_ladder(session, ladder)
@@ -73,23 +74,22 @@ def field_of(session: Session, ladder: str | None, tournament: str | None) -> Au
 
 
 def _members(session: Session, entered: Iterable[tuple[Version, str, str | None, str | None]]) -> dict[int, AuditedBot]:
-    teams = dict(session.execute(select(User.key, User.team).where(User.team.is_not(None))).all())
     members: dict[int, AuditedBot] = {}
     for version, name, owner, disqualified in entered:
         if version.bot.house:
             continue
-        member = members.setdefault(
-            version.bot_id, AuditedBot(name, owner, _side(version.bot, owner, teams), disqualified is not None)
-        )
+        member = members.setdefault(version.bot_id, AuditedBot(name, owner, _side(version), disqualified is not None))
         upload = Upload(version.id, version.number, version.digest, version.received_at)
         if version.removed_at is None and len(member.uploads) < _VERSIONS and upload not in member.uploads:
             member.uploads.append(upload)
     return members
 
 
-def _side(bot: Bot, owner: str | None, teams: Mapping[str, str | None]) -> str | int:
+def _side(version: Version) -> str | int:
     """Bots with no owner may be anyone's, so each is on a side of its own."""
-    return bot.id if owner is None else name_key(teams.get(name_key(owner)) or owner)
+    if version.team_id is not None:
+        return f"team:{version.team_id}"
+    return f"person:{min(version.person_ids)}" if version.person_ids else version.bot_id
 
 
 def _matches(session: Session, played: ColumnElement[bool]) -> dict[int, PlayedMatch]:

@@ -1,12 +1,59 @@
-"""Works out who is who, when a roster, a download and a sheet each name a student in their own way."""
+"""Works out which stored person a row of a sheet or a student's file is."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from arena.service.course.identity import Identity, squashed, words
+from arena.store.people import OutsideId, Person
 
-# Two people differ if one of these does. Moodle's number is not among them: it changes with each assignment.
-_LASTING = ("student_id", "canvas", "github", "email", "login")
+ID_KINDS = [kind for kind in Identity.model_fields if kind not in ("name", "account")]
+# The most trusted first. Moodle's number is not among them: it changes with each assignment.
+_CHANGEABLE = ("login", "email", "github")
+_LASTING = (*(kind for kind in ID_KINDS if kind not in (*_CHANGEABLE, "moodle")), *_CHANGEABLE)
+# What one site calls the student id, another has as the login.
+_INTERCHANGEABLE = ("student_id", "email", "login")
+
+
+@dataclass(frozen=True)
+class Fit:
+    """With neither field set, it is nobody who is known."""
+
+    index: int | None = None
+    could_be: tuple[int, ...] = ()
+    """Someone has to choose among these."""
+    by_name: bool = False
+
+
+def identities_of(person: Person) -> list[Identity]:
+    """The main one first. Only a person who was merged, or has several Moodle numbers, has more."""
+    values = defaultdict[str, list[str]](list)
+    for each in person.outside_ids:
+        values[each.kind].append(each.value)
+    return [
+        Identity(name=person.name, account=person.handle, **{kind: own[at % len(own)] for kind, own in values.items()})
+        for at in range(max(map(len, values.values()), default=1))
+    ]
+
+
+def learn(person: Person, identity: Identity) -> dict[str, str]:
+    """Take in what a source says of them, and return what is news."""
+    known = identities_of(person)
+    news = {
+        fact: value
+        for fact, value in identity.known().items()
+        # An id that has only lost its zeros is no news.
+        if fact != "account"
+        and all(value not in (getattr(each, fact), getattr(each, fact).lstrip("0")) for each in known)
+    }
+    person.name = news.get("name", person.name)
+    for kind in (kind for kind in ID_KINDS if kind in news):
+        old = next((each for each in person.outside_ids if each.kind == kind), None)
+        if old is None or kind == "moodle":
+            person.outside_ids.append(OutsideId(kind=kind, value=news[kind]))
+        else:
+            old.value = news[kind]
+    return news
 
 
 def called(name: str, names: Collection[str]) -> str | None:
@@ -16,32 +63,59 @@ def called(name: str, names: Collection[str]) -> str | None:
     return name if name in alike else alike[0] if len(alike) == 1 and squashed(name) else None
 
 
-def identify(wanted: Sequence[Identity], known: Sequence[Identity]) -> list[list[int]]:
-    """For each wanted person, the indexes of the known ones who are the same person.
+def identify(
+    wanted: Sequence[Identity],
+    known: Sequence[Sequence[Identity]],
+    *,
+    only_by_id: Collection[int] = (),
+    one_assignment: bool = False,
+) -> list[Fit]:
+    """For each wanted identity, which of the `known` people it is. Each of them has one identity or more.
 
     An id decides. Failing that a name does, but only if it fits one person on each side and no id contradicts it.
+    Within `one_assignment`, two Moodle numbers are two people as well.
     """
+    kinds = (*_LASTING, "moodle") if one_assignment else _LASTING
     by_id, by_name = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
-    for index, person in enumerate(known):
-        for key in _ids(person):
-            by_id[key].add(index)
-        for key in _spellings(person):
-            by_name[key].add(index)
-    found = [
-        sorted({at for key in _ids(person) for at in by_id[key] if _may_share(key, person, known[at])})
-        for person in wanted
-    ]
-    taken = {index for indexes in found for index in indexes}
+    for index, identities in enumerate(known):
+        for identity in identities:
+            for key in _ids(identity):
+                by_id[key].add(index)
+            for key in () if index in only_by_id else _spellings(identity):
+                by_name[key].add(index)
+    fits = []
+    for one in wanted:
+        sharing = sorted({at for key in _ids(one) for at in by_id[key] if _may_share(key, one, known[at][0])})
+        is_sure = len(sharing) == 1 and not _differ(one, known[sharing[0]], kinds)
+        fits.append(Fit(sharing[0]) if is_sure else Fit(could_be=tuple(sharing)))
+    taken = {fit.index for fit in fits}
     namesakes = {
-        position: {at for key in _spellings(person) for at in by_name[key] if not _differ(person, known[at])} - taken
-        for position, person in enumerate(wanted)
-        if not found[position]
+        position: {at for key in _spellings(one) for at in by_name[key] if not _differ(one, known[at], kinds)} - taken
+        for position, one in enumerate(wanted)
+        if fits[position] == Fit()
     }
     claims = Counter(index for indexes in namesakes.values() for index in indexes)
     for position, indexes in namesakes.items():
-        if len(indexes) == 1 and claims[min(indexes)] == 1:
-            found[position] = list(indexes)
-    return found
+        is_sure = len(indexes) == 1 and claims[min(indexes)] == 1
+        fits[position] = Fit(min(indexes), by_name=True) if is_sure else Fit(could_be=tuple(sorted(indexes)))
+    return fits
+
+
+def names_agree(one: Identity, other: Identity) -> bool:
+    """Whether nothing in their names speaks against their being one person."""
+    ours, theirs = words(one.name), words(other.name)
+    run_together = "".join(ours) in _spellings(other) or "".join(theirs) in _spellings(one)
+    return not (ours and theirs) or not set(ours).isdisjoint(theirs) or run_together
+
+
+def ids_in_common(one: Identity, other: Identity) -> int:
+    return len(_ids(one) & _ids(other))
+
+
+def clashing_id(one: Person, other: Person) -> str | None:
+    """The kind of id by which they are two people, whatever the organiser thinks. An email or a login can change."""
+    ours, theirs = identities_of(one)[0], identities_of(other)
+    return next((kind for kind in _LASTING if kind not in _CHANGEABLE and _differ(ours, theirs, [kind])), None)
 
 
 def _plain(value: str) -> str:
@@ -49,29 +123,28 @@ def _plain(value: str) -> str:
     return value.lstrip("0") if value.isdigit() else value.casefold()
 
 
-def _ids(person: Identity) -> set[str]:
-    # What one site calls the student id, another has as the login.
-    kinds = [("id", person.student_id), ("id", person.email), ("id", person.login), ("account", person.account)]
-    kinds += [("github", person.github), ("canvas", person.canvas), ("moodle", person.moodle)]
-    return {f"{kind}:{_plain(value)}" for kind, value in kinds if _plain(value)}
+def _ids(identity: Identity) -> set[str]:
+    values = ((kind, _plain(getattr(identity, kind))) for kind in ID_KINDS)
+    return {f"{'id' if kind in _INTERCHANGEABLE else kind}:{value}" for kind, value in values if value}
 
 
 def _may_share(key: str, one: Identity, other: Identity) -> bool:
     """Moodle numbers its groups and its participants apart, so an equal number needs a name to support it."""
-    if not key.startswith("moodle:"):
-        return True
-    ours, theirs = words(one.name), words(other.name)
-    return not (ours and theirs) or not set(ours).isdisjoint(theirs)
+    return not key.startswith("moodle:") or names_agree(one, other)
 
 
-def _spellings(person: Identity) -> set[str]:
+def _spellings(identity: Identity) -> set[str]:
     """Canvas writes Ada Lovelace as `lovelaceada`."""
-    parts = words(person.name)
+    parts = words(identity.name)
     turned = {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
-    handles = (person.account, person.login, person.github, person.student_id, person.email.partition("@")[0])
+    handles = (identity.account, identity.login, identity.github, identity.student_id, identity.email.partition("@")[0])
     return (turned | set(map(squashed, handles))) - {""}
 
 
-def _differ(one: Identity, other: Identity) -> bool:
-    pairs = ((_plain(getattr(one, field)), _plain(getattr(other, field))) for field in _LASTING)
-    return any(ours and theirs and ours != theirs for ours, theirs in pairs)
+def _differ(one: Identity, others: Sequence[Identity], kinds: Sequence[str]) -> bool:
+    """The most trusted kind of id that both have decides."""
+    for kind in kinds:
+        ours, theirs = _plain(getattr(one, kind)), {_plain(getattr(other, kind)) for other in others} - {""}
+        if ours and theirs:
+            return ours not in theirs
+    return False

@@ -12,6 +12,7 @@ from arena.records.base import RulesField
 from arena.records.errors import ArenaError, NotAllowedError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
+from arena.records.owner import NOBODY, Owner
 from arena.service.access import Actor
 from arena.service.actions import Role, action, note
 from arena.service.home import Home
@@ -22,11 +23,11 @@ from arena.service.names import clean_name, name_key, no_such
 from arena.service.new_ladder import MAIN, checked_deals, checked_limits, new_ladder
 from arena.service.settings import Settings
 from arena.service.views import Disqualified, LadderView
-from arena.store.accounts import User
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Extension, Ladder, LadderState
 from arena.store.jobs import PENDING, Job
 from arena.store.matches import Purpose
+from arena.store.people import Person
 from arena_sdk.president import PRESETS, Rules, RulesError
 
 DEFAULT_MIN_MATCHES = 40
@@ -173,11 +174,14 @@ def freeze_if_played_out(session: Session, ladder: Ladder) -> None:
         ladder.state = LadderState.CLOSED
 
 
-def deadline_for(ladder: Ladder, owner: str | None) -> datetime | None:
-    """With any extension that this user or team has. A member's holds for the whole team."""
-    if owner is None or ladder.deadline is None or (session := object_session(ladder)) is None:
+def deadline_for(ladder: Ladder, *owners: Owner) -> datetime | None:
+    """With any extension that these people or teams have. A member's holds for the whole team."""
+    if ladder.deadline is None or (session := object_session(ladder)) is None:
         return ladder.deadline
-    theirs = (Extension.owner == owner) | Extension.owner.in_(select(User.name).where(User.team == owner))
+    people = Person.id.in_([owner.person_id for owner in owners if owner.person_id])
+    teams = {*session.scalars(select(Person.team_id).where(people)), *(owner.team_id for owner in owners)} - {None}
+    members = select(Person.id).where(people | Person.team_id.in_(teams))
+    theirs = Extension.team_id.in_(teams) | Extension.person_id.in_(members)
     return max(
         [ladder.deadline, *session.scalars(select(Extension.deadline).where(Extension.ladder_id == ladder.id, theirs))]
     )
@@ -190,11 +194,11 @@ def _was_open(ladder: Ladder, moment: datetime) -> bool:
     return ladder.state == LadderState.OPEN
 
 
-def accepts_entries(ladder: Ladder, moment: datetime, owner: str | None = None) -> bool:
+def accepts_entries(ladder: Ladder, moment: datetime, owner: Owner = NOBODY) -> bool:
     return _was_open(ladder, moment) and moment <= (deadline_for(ladder, owner) or moment)
 
 
-def require_open(ladder: Ladder, moment: datetime, owner: str | None = None) -> None:
+def require_open(ladder: Ladder, moment: datetime, owner: Owner = NOBODY) -> None:
     if not _was_open(ladder, moment):
         raise NotAllowedError(f"The ladder {ladder.name!r} is {ladder.state}, so its entries are locked.")
     if (deadline := deadline_for(ladder, owner)) is not None and moment > deadline:

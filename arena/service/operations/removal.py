@@ -12,18 +12,19 @@ from sqlalchemy.orm import Session
 
 from arena.records.errors import PlatformError
 from arena.service.bots.renaming import rename_in_replays
+from arena.service.course.merging import drop_unused_people
 from arena.service.home import Home
 from arena.service.ladders.entries import last_match_id
 from arena.service.reviews.removal import drop_reviews
 from arena.service.scheduling.runners import live_runners
 from arena.service.scheduling.unneeded_files import drop_work_of, remove_unneeded_files
 from arena.service.tournaments.reports import find_tournament
-from arena.store.bots import Bot, Entry, Ladder, Version
+from arena.store.bots import Author, Bot, Entry, Ladder, Version
 from arena.store.jobs import Job
 from arena.store.matches import Match, SeatResult, StoredLog, StoredReplay
 from arena.store.removals import Removal, RemovalKind
 from arena.store.reviews import StoredReview
-from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
+from arena.store.tournaments import EntryPerson, ScheduledMatch, Tournament, TournamentEntry
 
 # In place of a tournament's id. No tournament has it, so what bears it is private.
 _DELETED = -1
@@ -42,7 +43,7 @@ def delete_tournament(home: Home, name: str) -> list[str]:
         number = find_tournament(session, name).id
         for owned in (Match, Bot):
             session.execute(update(owned).where(owned.tournament_id == number).values(tournament_id=_DELETED))
-        for table in (Job, ScheduledMatch, TournamentEntry):
+        for table in (Job, ScheduledMatch, EntryPerson, TournamentEntry):
             session.execute(delete(table).where(table.tournament_id == number))
         session.execute(delete(Tournament).where(Tournament.id == number))
         session.add(Removal(kind=RemovalKind.TOURNAMENT))
@@ -75,6 +76,8 @@ def finish_removals(home: Home) -> list[str]:
     if deleted := of_kind[RemovalKind.TOURNAMENT]:
         home.db.in_steps(_delete_some_matches)
         home.db.in_steps(_delete_some_bots)
+        with home.db.write() as session:
+            drop_unused_people(session)
         _done(home, deleted)
     return remove_unneeded_files(home) + _overwrite(home, of_kind[RemovalKind.LOG], of_kind[RemovalKind.SPARE_ROOM])
 
@@ -134,7 +137,9 @@ def _delete_some_bots(session: Session) -> bool:
         played = exists().where(SeatResult.bot_id == bot.id) | exists().where(Entry.bot_id == bot.id)
         if bot.tournament_id is None and not session.scalar(select(played)):
             unused.append(bot.id)
-    drop_work_of(session, unused)
+    versions = session.scalars(select(Version.id).where(Version.bot_id.in_(unused))).all()
+    drop_work_of(session, versions)
+    session.execute(delete(Author).where(Author.version_id.in_(versions)))
     session.execute(delete(Version).where(Version.bot_id.in_(unused)))
     session.execute(delete(Bot).where(Bot.id.in_(unused)))
     return bool(bots)

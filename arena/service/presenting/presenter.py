@@ -10,6 +10,7 @@ from arena.service.presenting.views import Scene
 from arena.service.tournaments.presented import as_presented
 from arena.service.tournaments.publishing import present_up_to
 from arena.service.tournaments.reports import find_tournament, tournament_report
+from arena.service.tournaments.standings import public_row
 from arena.service.tournaments.steps import Step, step_of
 from arena.service.tournaments.views import TournamentReport
 
@@ -53,5 +54,7 @@ def _scene(session: Session, whole: TournamentReport, start: str | None, by: int
     tournament = find_tournament(session, whole.name)
     order = RunningOrder(session, tournament, whole)
     step = order.moved(step_of(tournament) if start is None else Step.parse(start), by)
-    scene = scene_at(step, tournament, as_presented(session, tournament, whole, step), order)
+    shown = as_presented(session, tournament, whole, step)
+    rows = [public_row(row, tournament.entries[row.seed - 1]) for row in shown.standings]
+    scene = scene_at(step, tournament, shown.model_copy(update={"standings": rows}), order)
     return scene.model_copy(update={"step": step.text})

@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from arena.records.build_log import warnings_in, without_warnings
+from arena.records.owner import Owner
 from arena.records.text import counted
 from arena.service.access import STRANGER, Actor
+from arena.service.bots.owners import owned_by, person_of, team_named, user_named
 from arena.service.bots.versions import find_bot, find_version
 from arena.service.home import Home
 from arena.service.reports.matches import fault_of, private_log
@@ -17,11 +19,11 @@ from arena.service.scheduling.runners import live_runners
 from arena.service.scheduling.shares import half_the_workers
 from arena.service.views import BotView, EntryView, Page, SubmissionView, Validation, VersionView
 from arena.service.visibility import visible_bots
-from arena.store.accounts import User
 from arena.store.base import LARGEST_ID
-from arena.store.bots import Bot, Entry, EntryState, Version
+from arena.store.bots import OWNER_KEY, Author, Bot, Entry, EntryState, Version
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult
+from arena.store.people import Person
 
 _STAGES: dict[str | None, str] = {"installing": "Making its image", "playing": "Playing its validation match"}
 
@@ -30,14 +32,32 @@ def list_bots(
     home: Home, actor: Actor = STRANGER, owner: str | None = None, after: int = 0, limit: int = 100
 ) -> Page[BotView]:
     """In order of their first upload. An owner's include their team's. The page's cursor is the next `after`."""
-    query = select(Bot).where(~Bot.house, Bot.id > max(0, min(after, LARGEST_ID))).options(selectinload(Bot.versions))
-    query = query.where(visible_bots(actor))
-    if owner is not None:
-        team = select(User.team).where(User.name == owner).scalar_subquery()
-        query = query.where((Bot.owner == owner) | (Bot.owner == team))
+    query = select(Bot).where(~Bot.house, Bot.id > max(0, min(after, LARGEST_ID)), visible_bots(actor))
+    query = query.options(selectinload(Bot.versions).selectinload(Version.authors))
     with home.db.read() as session:
+        if owner is not None:
+            query = query.where(_bots_of(session, owner, actor))
         bots = session.scalars(query.order_by(Bot.id).limit(limit + 1)).all()
         return Page(items=_views(session, bots[:limit], actor), next=bots[limit - 1].id if len(bots) > limit else None)
+
+
+def _bots_of(session: Session, owner: str, actor: Actor) -> ColumnElement[bool]:
+    """It goes by public names alone, since anyone may ask."""
+    if team := team_named(session, owner):
+        return Bot.team_id == team.id
+    user = user_named(session, owner)
+    if (person := person_of(session, user) if user else None) is None:
+        return Bot.person_id.in_(select(Person.id).where(Person.user_id.is_(None), Person.handle == owner))
+    theirs = owned_by(Owner(person.id), Owner(team_id=person.team_id))
+    earlier = Bot.versions.any(Version.authors.any(Author.person_id == person.id))
+    return theirs | earlier if actor.staff or actor.person_id == person.id else theirs
+
+
+def own_bot_names(home: Home, actor: Actor) -> list[str]:
+    if actor.person_id is None:
+        return []
+    with home.db.read() as session:
+        return list(session.scalars(select(Bot.name).where(owned_by(Owner(actor.person_id), actor.owner))))
 
 
 def get_bot(home: Home, name: str, actor: Actor = STRANGER) -> BotView:
@@ -49,8 +69,8 @@ def get_submission(home: Home, name: str, number: int | None, actor: Actor) -> S
     """How far a version has come through its build and validation. With no `number`, the latest."""
     with home.db.read() as session:
         bot = find_bot(session, name, actor)
-        actor.require_reading(bot.owner, "see a bot's validation")
         version = find_version(session, bot, number)
+        actor.require_reading(version, "see a bot's validation")
         entries = _latest_entries(session, [bot])[version.id]
         job = session.scalar(select(Job).where(PENDING, Job.version_id == version.id).order_by(Job.id).limit(1))
         passed = all(entry.state not in (EntryState.FAILED, EntryState.VALIDATING) for entry in entries)
@@ -74,9 +94,9 @@ def _waiting_for(home: Home, session: Session, job: Job) -> str:
         return "Building" if job.purpose == Purpose.BUILD else _STAGES.get(home.live.stage(job.id), "Being validated")
     if all(runner.paused_reason for runner in runners):
         return "Waiting: play is paused"
-    owner = session.get_one(Version, job.version_id).bot.owner
+    owner = session.get_one(Version, job.version_id).bot.owner_key
     uploads = (Job.purpose.in_((Purpose.BUILD, Purpose.VALIDATION)), Job.tournament_id.is_(None))
-    others = select(Job.state, Bot.owner).join(Version, Version.id == Job.version_id).join(Version.bot)
+    others = select(Job.state, OWNER_KEY).join(Version, Version.id == Job.version_id).join(Version.bot)
     found = Counter(map(tuple, session.execute(others.where(PENDING, *uploads, Job.id != job.id))))
     if owner is not None and found[JobState.RUNNING, owner] >= half_the_workers(session):
         return "Waiting for an earlier upload of yours"
@@ -122,6 +142,8 @@ def _views(session: Session, bots: Sequence[Bot], actor: Actor) -> list[BotView]
         BotView(
             name=bot.name,
             owner=bot.owner,
+            own=actor.is_or_is_in(bot.owned_by),
+            team_owned=bot.team_id is not None,
             house=bot.house,
             disabled=bot.disabled_reason,
             versions=[VersionView(**_version_fields(each, entries[each.id], actor)) for each in bot.versions],
@@ -131,10 +153,11 @@ def _views(session: Session, bots: Sequence[Bot], actor: Actor) -> list[BotView]
 
 
 def _version_fields(version: Version, entries: Sequence[Entry], actor: Actor) -> dict[str, Any]:
-    own = actor.may_read(version.bot.owner)
+    own = actor.may_read(version)
     return {
         "bot": version.bot.name,
         "version": version.number,
+        "own": actor.took_part_in(version),
         "digest": version.digest,
         "size": version.size,
         "received_at": version.received_at,

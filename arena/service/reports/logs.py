@@ -1,4 +1,4 @@
-"""What a bot printed, and its faults: for its owner and the staff alone."""
+"""What a bot printed, and its faults: for its authors and the staff alone."""
 
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session, contains_eager
@@ -21,21 +21,27 @@ _FAULTS_WITH_OUTPUT = 20
 def bot_logs(
     home: Home, actor: Actor, name: str, number: int | None = None, match: int | None = None, latest: int = 1
 ) -> BotLogs:
-    """One version's faults and its `latest` other matches; by default the last upload's. `match` picks just one."""
+    """One version's faults and its `latest` other matches; by default the last that the actor may read.
+
+    `match` picks just one.
+    """
     with home.db.read() as session:
         bot = find_bot(session, name, actor)
-        actor.require_reading(bot.owner, "see a bot's output")
+        readable = [each for each in bot.versions if actor.may_read(each)]
+        actor.require_reading((readable or bot.versions)[-1], "see a bot's output")
         own = (
             select(SeatResult).join(Match).options(contains_eager(SeatResult.match)).where(SeatResult.bot_id == bot.id)
         )
         own = own.where(known_matches(actor))
         if match is None:
-            version = find_version(session, bot, number)
+            version = readable[-1] if number is None else find_version(session, bot, number)
         else:
             own = own.where(SeatResult.match_id == max(0, min(match, LARGEST_ID)))
-            if (seat := session.scalars(own).first()) is None:
+            seats = session.scalars(own).all()
+            if (seat := max(seats, key=lambda each: each.version in readable, default=None)) is None:
                 raise NotFoundError(f"{bot.name} did not play in match {match}.")
             version = seat.version
+        actor.require_reading(version, "see that version's output")
         own = own.where(SeatResult.version_id == version.id).order_by(SeatResult.match_id.desc())
         faults = session.scalars(own.where(SeatResult.verdict.is_not(None))).all()
         others = session.scalars(own.where(SeatResult.verdict.is_(None)).limit(latest)).all()

@@ -64,14 +64,14 @@ def why_no_replay(home: Home, match_id: int, actor: Actor) -> str | None:
 def own_bots(home: Home, match_id: int, actor: Actor) -> set[str]:
     """The bots in a match whose output the actor may read."""
     with home.db.read() as session:
-        return {seat.bot.name for seat in _find(session, match_id, actor).seats if actor.may_read(seat.bot.owner)}
+        return {seat.bot.name for seat in _find(session, match_id, actor).seats if actor.may_read(seat.version)}
 
 
 def replay_notes(home: Home, match_id: int, actor: Actor) -> dict[int, tuple[Note, ...]]:
     """The notes of those bots that are the actor's own, by their index in the replay."""
     with home.db.read() as session:
         match = _find(session, match_id, actor)
-        own = [seat for seat in match.seats if actor.may_read(seat.bot.owner) and not hides_cards(match, actor)]
+        own = [seat for seat in match.seats if actor.may_read(seat.version) and not hides_cards(match, actor)]
         return {seat.position: notes for seat in own if (notes := private_log(session, seat).notes)}
 
 

@@ -21,12 +21,13 @@ from arena.service.reports.matches import replay_data
 from arena.service.reviews.views import ReviewReport, ReviewView
 from arena.service.scheduling.runners import live_runners
 from arena.service.views import Page
-from arena.service.visibility import visible_cards
+from arena.service.visibility import versions_by, visible_cards
 from arena.store.accounts import User
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Bot
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult
+from arena.store.people import Person
 from arena.store.reviews import StoredReview
 
 _SEAT = (SeatResult.match_id == StoredReview.match_id) & (SeatResult.position == StoredReview.position)
@@ -40,7 +41,8 @@ def get_review(home: Home, actor: Actor, review_id: int) -> ReviewReport:
 
 def list_reviews(home: Home, actor: Actor, before: int | None = None, limit: int = 50) -> Page[ReviewView]:
     """Those of the actor's own bots and games, and those that it asked for. Newest first; the cursor is `before`."""
-    own = Bot.owner.in_(actor.owners) | StoredReview.requested_by.in_(actor.owners) | (User.name == actor.name)
+    asked = StoredReview.requested_by == (actor.owner.key or "")
+    own = SeatResult.version_id.in_(versions_by(actor)) | asked | _is_own_game(actor)
     older = true() if before is None else StoredReview.id < max(0, min(before, LARGEST_ID))
     with home.db.read() as session:
         found = session.scalars(_readable(actor, own, older).order_by(StoredReview.id.desc()).limit(limit + 1)).all()
@@ -50,7 +52,7 @@ def list_reviews(home: Home, actor: Actor, before: int | None = None, limit: int
 
 def reviews_of_match(home: Home, actor: Actor, match_id: int) -> dict[int, int]:
     """The ids of the reviews that the actor may read, by their bots' indexes."""
-    if not (actor.staff or actor.owners):
+    if not (actor.staff or actor.person_id):
         return {}
     with home.db.read() as session:
         return {each.position: each.id for each in session.scalars(_readable(actor, StoredReview.match_id == match_id))}
@@ -68,15 +70,18 @@ def reviewed_replay(home: Home, actor: Actor, review_id: int) -> bytes:
 
 
 def _readable(actor: Actor, *chosen: ColumnElement[bool]) -> Select[StoredReview]:
-    of_bot = Match.id.is_not(None) & visible_cards(actor) & (true() if actor.staff else Bot.owner.in_(actor.owners))
+    authored = true() if actor.staff else SeatResult.version_id.in_(versions_by(actor))
+    of_bot = Match.id.is_not(None) & visible_cards(actor) & authored
     return (
         select(StoredReview)
         .outerjoin(Match, Match.id == StoredReview.match_id)
         .outerjoin(SeatResult, _SEAT)
-        .outerjoin(Bot, Bot.id == SeatResult.bot_id)
-        .outerjoin(User, User.id == StoredReview.user_id)
-        .where(of_bot | (User.name == (actor.name or "")), *chosen)
+        .where(of_bot | _is_own_game(actor), *chosen)
     )
+
+
+def _is_own_game(actor: Actor) -> ColumnElement[bool]:
+    return StoredReview.user_id.in_(select(Person.user_id).where(Person.id == actor.person_id))
 
 
 def find_review(session: Session, actor: Actor, review_id: int) -> StoredReview:

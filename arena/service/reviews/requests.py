@@ -37,7 +37,7 @@ def request_match_review(home: Home, actor: Actor, match_id: int, bot: str | int
         seats = session.scalars(select(SeatResult).where(SeatResult.match_id == match_id).order_by(SeatResult.position))
         for seat in seats.all():
             if seat.position == bot or (isinstance(bot, str) and seat.bot.key == name_key(bot)):
-                actor.require_reading(seat.bot.owner, "have a bot's play reviewed")
+                actor.require_reading(seat.version, "have a bot's play reviewed")
                 same = select(StoredReview).filter_by(match_id=match_id, position=seat.position)
                 review = session.scalar(same) or StoredReview(match_id=match_id, position=seat.position)
                 return _queued(home, session, actor, review, replay)
@@ -90,8 +90,8 @@ def _queued(home: Home, session: Session, actor: Actor, review: StoredReview, re
     site = home.settings.site
     _require_quota(session, actor, site.reviews_per_day, review.id or 0)
     task = ReviewTask(replay=replay, bot=review.position, most_deals=site.review_deals)
-    review.job_id = queue_review(session, task, actor.owner).id
-    review.requested_by, review.asked_at, review.failure = actor.owner, now(), None
+    review.job_id = queue_review(session, task, actor.owner.key).id
+    review.requested_by, review.asked_at, review.failure = actor.owner.key, now(), None
     session.add(review)
     session.flush()
     return review.id
@@ -102,7 +102,7 @@ def _require_quota(session: Session, actor: Actor, most: int, but_for_id: int) -
         raise NotAllowedError("The organiser has turned off reviews on this site.")
     if actor.organiser:
         return
-    own = (StoredReview.requested_by == actor.owner, StoredReview.id != but_for_id)
+    own = (StoredReview.requested_by == actor.owner.key, StoredReview.id != but_for_id)
     lately = select(StoredReview.asked_at).where(*own, StoredReview.asked_at > now() - _DAY)
     if oldest := session.scalar(lately.order_by(StoredReview.asked_at.desc()).offset(most - 1).limit(1)):
         hours = math.ceil((oldest + _DAY - now()) / timedelta(hours=1))

@@ -20,7 +20,7 @@ from arena.service.scheduling.shares import Shares, half_the_workers
 from arena.service.scheduling.slow_bots import SlowBots
 from arena.service.settings import Settings
 from arena.store.base import now
-from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState, Version
+from arena.store.bots import OWNER_KEY, Bot, Entry, EntryState, Ladder, LadderState, Version
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match, Purpose
 
@@ -89,7 +89,7 @@ class Requests(UsersJobs):
     """The builds and validations of uploads, or just those of some versions. By default they go ahead of all else."""
 
     def __init__(self, version_ids: Collection[int] | None = None, weight: float = math.inf) -> None:
-        owner = select(Bot.owner).join(Version).where(Version.id == Job.version_id).scalar_subquery()
+        owner = select(OWNER_KEY).join_from(Bot, Version).where(Version.id == Job.version_id).scalar_subquery()
         wanted = [] if version_ids is None else [Job.version_id.in_(version_ids)]
         # A validation goes ahead of a build, so that in a rush of uploads the first ones get their answer first.
         super().__init__((Purpose.VALIDATION, Purpose.BUILD), owner, *wanted)

@@ -21,7 +21,7 @@ from arena.service.ladders.entries import PLAYING, by_margins, rating_of
 from arena.service.ladders.pace import may_rest, rated_deals, unsettled
 from arena.service.settings import Settings
 from arena.store.base import now
-from arena.store.bots import Bot, Entry, Ladder, LadderState, Version
+from arena.store.bots import OWNER_KEY, Bot, Entry, Ladder, LadderState, Version
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult
 
@@ -92,7 +92,7 @@ class _Field:
         failing = self._seatings(Job.state == JobState.ABANDONED, Job.started_at > max(since, now() - _SIT_OUT))
         out = [*without, *(entry_id for entry_id, count in failing.items() if count >= _SIT_OUT_AFTER)]
         self._active = (
-            select(Entry.id, Entry.bot_id, Entry.mu, Entry.sigma, Entry.matches, Entry.listed, Bot.owner)
+            select(Entry.id, Entry.bot_id, Entry.mu, Entry.sigma, Entry.matches, Entry.listed, OWNER_KEY)
             .join(Entry.bot)
             .where(PLAYING, Entry.ladder_id == ladder.id, ~Bot.house, Entry.id.not_in(out))
         )

@@ -27,14 +27,14 @@ _CLOCK_SLACK_SECONDS = 2
 _BATCH = 500
 
 
-def drop_work_of(session: Session, bot_ids: Collection[int]) -> None:
-    """Drop these bots' jobs, and have their files removed. The outcome of a job that is running is then ignored."""
-    versions = set(session.scalars(select(Version.id).where(Version.bot_id.in_(bot_ids))))
+def drop_work_of(session: Session, version_ids: Collection[int]) -> None:
+    """Drop these versions' jobs, and have their files removed. The outcome of a job that is running is then ignored."""
+    versions = set(version_ids)
     jobs = session.execute(select(Job.id, Job.state, Job.version_id, Job.seats)).all()
     theirs = [job for job in jobs if versions & {job.version_id, *(version for version, _ in job.seats)}]
     session.execute(delete(Job).where(Job.id.in_([job.id for job in theirs])))
     running = any(job.state == JobState.RUNNING for job in theirs)
-    remove_later(session, files_of(session, Version.bot_id.in_(bot_ids)), in_use=running)
+    remove_later(session, files_of(session, Version.id.in_(versions)), in_use=running)
 
 
 def remove_later(session: Session, digests: Collection[str], *, in_use: bool = False) -> None:

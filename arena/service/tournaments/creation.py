@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session, joinedload, selectinload
 
 from arena.ranking.formats.knockout import MOST_EXTRA_MATCHES
 from arena.ranking.marks import split_scheme
@@ -22,12 +22,14 @@ from arena.service.ladders.entries import RANK_ORDER, RANKED
 from arena.service.ladders.ladders import find_ladder, ladder_limits
 from arena.service.names import clean_name, name_key, numbered, usable_name
 from arena.service.settings import Settings, checked
-from arena.service.tournaments.intake import file_entry, find_senders, found_entry, give_names, members_of, packed
+from arena.service.tournaments.intake import file_entry, found_entry, give_names, packed, tie_to_senders
 from arena.service.tournaments.marking import without_an_entry
 from arena.service.tournaments.plan import TournamentPlan, TournamentRequest, scheme_of
 from arena.service.tournaments.reports import summary
+from arena.service.tournaments.senders import authors_of, tie
 from arena.service.tournaments.views import FoundField, TournamentView
 from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
+from arena.store.people import Person
 from arena.store.tournaments import UNDER_WAY, Tournament, TournamentEntry
 from arena_sdk.president import Rules
 
@@ -78,7 +80,7 @@ def start_tournament(
             stored = _stored_entries(session, request, ladder, whole_ladder)
         session = stack.enter_context(home.db.write())
         ladder = session.get_one(Ladder, ladder.id) if ladder else None
-        _move_to(session, stored)
+        stored = _moved_to(session, stored)
         is_a_class = download and (download.is_dir() or read.site or len(read.hand_ins) > 1)
         suggested = plain_file(download.resolve()).name if download and is_a_class else request.format
         name = _free_name(session, request.name, suggested)
@@ -88,7 +90,7 @@ def start_tournament(
         )
         session.add(tournament)
         session.flush()
-        find_senders(session, handed_in)
+        tie_to_senders(session, tournament, handed_in)
         give_names([*handed_in, *references], set())
         from_files = [file_entry(session, tournament, each) for each in handed_in]
         entries = stored + from_files + _stored_references(session, request, ladder, by_default=not reference_files)
@@ -116,21 +118,25 @@ def start_tournament(
         return view, found
 
 
-def _move_to(session: Session, entries: Sequence[TournamentEntry]) -> None:
-    """Give entries that were made in another session this one's versions."""
+def _moved_to(session: Session, entries: Sequence[TournamentEntry]) -> list[TournamentEntry]:
+    """Give entries that were made in another session this one's versions, and the people that those record."""
     wanted = select(Version).where(Version.id.in_([entry.version.id for entry in entries if entry.version]))
-    versions = {version.id: version for version in session.scalars(wanted.options(joinedload(Version.bot)))}
+    whole = wanted.options(joinedload(Version.bot), selectinload(Version.authors))
+    versions = {version.id: version for version in session.scalars(whole)}
+    # Holding them keeps each from being fetched alone.
+    _people = session.scalars(select(Person)).all()
     for entry in entries:
         if entry.version:
             if entry.version.id not in versions:
                 raise ArenaError(f"{entry.name} has just been erased. Start the tournament again.")
             entry.version = versions[entry.version.id]
+            tie(entry, authors_of(session, entry.version))
+    return list(entries)
 
 
 def stored_entry(session: Session, version: Version, ladder: Ladder | None) -> TournamentEntry:
-    """It is late if the organiser put this version on the ladder after the deadline."""
+    """It is late if the organiser put this version on the ladder after the deadline. It is tied to nobody yet."""
     entry = _entry(version)
-    entry.people = [person.known() for person in members_of(session, version.bot.owner)] or None
     runs = select(Entry.late_by).where(Entry.version_id == version.id, Entry.ladder_id == (ladder.id if ladder else 0))
     entry.late = session.scalar(runs.order_by(Entry.id).limit(1)) is not None
     return entry
@@ -196,9 +202,9 @@ def _failed_entries(session: Session, ladder: Ladder, listed: Sequence[Bot]) -> 
     unlisted = select(Entry).where(
         Entry.ladder_id == ladder.id, Entry.state.in_((EntryState.FAILED, EntryState.VALIDATING))
     )
-    latest = {run.bot.owner: run for run in session.scalars(unlisted.order_by(Entry.id))}
+    latest = {run.bot.owner_key: run for run in session.scalars(unlisted.order_by(Entry.id))}
     entries = []
-    for owner in sorted(filter(None, latest.keys() - {bot.owner for bot in listed})):
+    for owner in sorted(filter(None, latest.keys() - {bot.owner_key for bot in listed})):
         entry = stored_entry(session, latest[owner].version, ladder)
         entry.problem = latest[owner].reason or "It was still being validated on the ladder."
         entries.append(entry)
@@ -209,16 +215,10 @@ def _listed_entry(session: Session, bot: Bot, ladder: Ladder) -> TournamentEntry
     try:
         return stored_entry(session, playable_version(session, bot.name, ladder), ladder)
     except ArenaError as error:
-        people = [person.known() for person in members_of(session, bot.owner)] or None
-        return TournamentEntry(
-            name=bot.name,
-            owner=bot.owner,
-            account=bot.owner,
-            people=people,
-            late=False,
-            reference=False,
-            problem=str(error),
-        )
+        listed = select(Version).join(Entry).where(Entry.bot_id == bot.id, Entry.ladder_id == ladder.id, RANKED)
+        entry = stored_entry(session, session.scalars(listed).one(), ladder)
+        entry.problem = str(error)
+        return entry
 
 
 def _stored_references(
@@ -236,8 +236,7 @@ def _version(session: Session, reference: str, ladder: Ladder | None) -> Version
 
 
 def _entry(version: Version, *, reference: bool = False) -> TournamentEntry:
-    owner = version.bot.owner
-    return TournamentEntry(name=version.bot.name, owner=owner, account=owner, reference=reference, version=version)
+    return TournamentEntry(name=version.bot.name, reference=reference, version=version)
 
 
 def _seeded(session: Session, tournament: Tournament, entries: list[TournamentEntry]) -> list[TournamentEntry]:

@@ -14,6 +14,7 @@ from arena.service.home import Home
 from arena.service.names import name_key, numbered
 from arena.service.reports.matches import fault_of
 from arena.service.tournaments.reports import find_tournament, tournament_report
+from arena.service.tournaments.schedule import field_with_people
 from arena.service.tournaments.views import TournamentReport, TournamentStanding
 from arena.service.visibility import known_matches
 from arena.store.matches import Match, SeatResult
@@ -26,12 +27,13 @@ def entrants_reports(home: Home, name: str, actor: Actor) -> dict[str, str]:
     """Those that the actor may read, by the name of a file to save each in."""
     report, texts, taken = tournament_report(home, name, actor), {}, set[str]()
     with home.db.read() as session:
-        entries = find_tournament(session, name, actor).entries
-        for row in report.standings:
-            if actor.may_read(row.account):
-                stem = numbered(re.sub(r'[<>:"/\\|?*]', "-", row.bot).strip(". ") or "entry", taken)
-                taken.add(name_key(stem))
-                texts[f"{stem}.txt"] = _text(session, report, row, entries[row.seed - 1], actor)
+        entries = field_with_people(session, find_tournament(session, name, actor))
+        readable = [row for row in report.standings if actor.may_read(entries[row.seed - 1])]
+        # An author chooses their bot's name, so accounts name the files, and go first.
+        for row in sorted(readable, key=lambda each: each.account is None):
+            stem = numbered(re.sub(r'[<>:"/\\|?*]', "-", row.account or row.bot).strip(". ") or "entry", taken)
+            taken.add(name_key(stem))
+            texts[f"{stem}.txt"] = _text(session, report, row, entries[row.seed - 1], actor)
     if not texts:
         raise NotFoundError(f"You have no entry in {report.name!r}.")
     return texts

@@ -3,10 +3,12 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from arena.store.accounts import User
 from arena.store.bots import Bot, Ladder, Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match
-from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
+from arena.store.people import OutsideId, Person, Team
+from arena.store.tournaments import EntryPerson, ScheduledMatch, Tournament, TournamentEntry
 
 
 def fingerprint(session: Session, tournament: Tournament) -> object:
@@ -14,11 +16,18 @@ def fingerprint(session: Session, tournament: Tournament) -> object:
     own, entries = Tournament.id == tournament.id, TournamentEntry.tournament_id == tournament.id
     queries = (
         select(Tournament.__table__, Ladder.name).outerjoin_from(Tournament, Ladder).where(own),
-        select(TournamentEntry.__table__, Bot.__table__, Version.program.is_(None))
+        select(TournamentEntry.__table__, Bot.__table__, Version.program.is_(None), Team.name)
         .outerjoin_from(TournamentEntry, Version)
         .outerjoin(Bot, Bot.id == Version.bot_id)
+        .outerjoin(Team, Team.id == TournamentEntry.team_id)
         .where(entries)
         .order_by(TournamentEntry.position),
+        select(EntryPerson.position, EntryPerson.person_id, Person.handle, User.name, OutsideId.value)
+        .outerjoin_from(EntryPerson, Person)
+        .outerjoin(User, User.id == Person.user_id)
+        .outerjoin(OutsideId, OutsideId.person_id == Person.id)
+        .where(EntryPerson.tournament_id == tournament.id)
+        .order_by(EntryPerson.id, OutsideId.id),
         select(func.count(), func.count(ScheduledMatch.match_id)).where(ScheduledMatch.tournament_id == tournament.id),
         # A job's id is never used again, but a deleted match's can be.
         select(func.count(), func.max(Match.job_id)).where(Match.tournament_id == tournament.id),

@@ -1,6 +1,7 @@
 """Fills a tournament's marks into a course site's own sheet."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,13 +9,16 @@ from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
 from arena.service.course.identity import Identity, squashed
-from arena.service.course.people import called, identify
-from arena.service.course.roster import enrolled, person_of
+from arena.service.course.people import called, identify, identities_of
+from arena.service.course.roster import enrolled
 from arena.service.course.sheets import Sheet, Student, read_sheet
 from arena.service.home import Home
 from arena.service.tournaments.plan import scheme_of
 from arena.service.tournaments.reports import find_tournament, tournament_report
+from arena.service.tournaments.schedule import field_with_people
+from arena.service.tournaments.senders import known_in
 from arena.service.tournaments.views import SheetReport
+from arena.store.people import Person
 from arena.store.tournaments import Tournament, TournamentEntry
 
 _GRADE_HEADINGS = ("grade", "mark", "bewertung", "note", "calificacion")
@@ -74,29 +78,40 @@ def fill_sheet(home: Home, name: str, data: bytes, column: str | None = None) ->
 def _entries_by_student(
     session: Session, tournament: Tournament, students: Sequence[Student]
 ) -> list[list[TournamentEntry]]:
-    field = [entry for entry in tournament.entries if not entry.reference]
-    roster = list(map(person_of, enrolled(session)))
-    senders = [
-        (entry, Identity(**person))
-        for entry in field
-        for person in entry.people or [{"name": entry.owner or entry.name, "account": entry.account or ""}]
-    ]
-    matches = identify(
-        _completed([student.person for student in students], roster),
-        _completed([person for _, person in senders], roster),
-    )
-    teams = {entry.owner or entry.name: entry for entry in sorted(field, key=_upload_order)}
+    """A row is tied to one of the tournament's people. Whose each entry is was settled when it came in."""
+    field = [entry for entry in field_with_people(session, tournament) if not entry.reference]
+    known, theirs = known_in(tournament), defaultdict[int, list[TournamentEntry]](list)
+    for entry in field:
+        for person_id in entry.person_ids:
+            theirs[person_id].append(entry)
+    entries, identities = [theirs[person.id] for person in known], list(known.values())
+    # An entry whose person is in doubt still has the course site's own id, which its sheet has too.
+    for entry in field:
+        for each in (each for each in entry.people if each.person is None):
+            entries.append([entry])
+            identities.append([Identity(**each.said)])
+    rows = _completed([student.person for student in students], enrolled(session))
+    fits = identify(rows, identities, only_by_id=range(len(known), len(entries)), one_assignment=True)
+    groups = {
+        entry.team.name if entry.team else entry.file_name or "": entry for entry in sorted(field, key=_upload_order)
+    }
     found = []
-    for student, indexes in zip(students, matches, strict=True):
-        team = called(student.team, teams) if student.team and not indexes else None
-        found.append([teams[team]] if team else list(dict.fromkeys(senders[at][0] for at in indexes)))
+    for student, fit in zip(students, fits, strict=True):
+        group = called(student.team, groups) if student.team and fit.index is None else None
+        # Whoever joined one of the arena's teams later did not do its work.
+        unknown_group = [groups[group]] if group and groups[group].team is None else []
+        found.append(unknown_group if fit.index is None else entries[fit.index])
     return found
 
 
-def _completed(people: Sequence[Identity], roster: Sequence[Identity]) -> list[Identity]:
+def _completed(rows: Sequence[Identity], roster: Sequence[Person]) -> list[Identity]:
     """The roster can link a sheet and a download that have no id in common."""
-    pairs = zip(people, identify(people, roster), strict=True)
-    return [roster[found[0]].updated(person) if len(found) == 1 else person for person, found in pairs]
+    known = list(map(identities_of, roster))
+    fits = identify(rows, known, only_by_id=range(len(known)))
+    return [
+        row if fit.index is None else known[fit.index][0].model_copy(update={"moodle": ""}).updated(row)
+        for row, fit in zip(rows, fits, strict=True)
+    ]
 
 
 def _upload_order(entry: TournamentEntry) -> tuple[bool, int]:

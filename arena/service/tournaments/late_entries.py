@@ -1,6 +1,7 @@
 """Adds late and corrected entries to a finished gauntlet. They play the same deals, and no other result changes."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,12 +9,13 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
-from arena.service.bots.owners import owner_for
+from arena.records.owner import Owner
+from arena.service.bots.owners import everyone, one_of, owner_named, team_or_self
 from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import playable_version
 from arena.service.course.downloads import Download, is_one_bot, plain_file, read_download
 from arena.service.course.identity import Identity
-from arena.service.course.people import identify
+from arena.service.course.merging import drop_unused_people
 from arena.service.home import Home
 from arena.service.names import name_key, numbered
 from arena.service.tournaments.agenda import fix_shared_matches
@@ -21,18 +23,19 @@ from arena.service.tournaments.creation import stored_entry
 from arena.service.tournaments.intake import (
     HandedIn,
     file_entry,
-    find_senders,
     found_entry,
     give_names,
     is_late,
-    members_of,
     packed,
     store_version,
+    tie_to_senders,
 )
 from arena.service.tournaments.marking import entries_of, without_an_entry
 from arena.service.tournaments.plan import plan_of
 from arena.service.tournaments.reports import find_tournament
+from arena.service.tournaments.senders import Senders, authors_of, give_file, senders_named, tie
 from arena.service.tournaments.views import FoundEntry, FoundField
+from arena.store.people import Person
 from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry, TournamentState
 
 
@@ -58,6 +61,7 @@ def add_entries(
             if any(each.action != "keep" for each in found):
                 tournament.state, tournament.ended_at = TournamentState.BUILDING, None
             session.flush()
+            drop_unused_people(session)
             field = FoundField(
                 tournament=tournament.name,
                 site=download.site,
@@ -96,17 +100,22 @@ def _finished_gauntlet(session: Session, name: str) -> Tournament:
 def _add_files(
     session: Session, tournament: Tournament, handed_in: Sequence[HandedIn], who: str | None, late: bool
 ) -> list[FoundEntry]:
-    find_senders(session, handed_in)
-    if who is not None and (owner := owner_for(session, who)):
-        handed_in[0].account, handed_in[0].people = owner, members_of(session, owner)
+    named = _only(entries_of(session, tournament, who), who) if who else None
+    if named:
+        handed_in[0].senders = Senders([(each.person, each.said) for each in named.people], named.team)
+    elif who and (owner := _anyone_named(session, who)):
+        handed_in[0].senders = senders_named(session, team_or_self(session, owner))
+    else:
+        tie_to_senders(session, tournament, handed_in)
     give_names(handed_in, set())
-    named = _only(entries_of(tournament, who), who) if who else None
     earlier = [named] if named else _earlier_entries(tournament, handed_in)
     found = []
     for handed, entry in zip(handed_in, earlier, strict=True):
         action = "add"
         if entry is None:
-            handed.name = numbered(handed.name, {name_key(each.name) for each in tournament.entries})
+            handed.name = numbered(
+                handed.name, {name_key(each.private_name or each.name) for each in tournament.entries}
+            )
             entry = _append(tournament, file_entry(session, tournament, handed))
         else:
             action = _correct(session, tournament, entry, handed, chosen=who is not None)
@@ -118,18 +127,33 @@ def _add_files(
 def _earlier_entries(tournament: Tournament, handed_in: Sequence[HandedIn]) -> list[TournamentEntry | None]:
     """The row that each would replace. No row is replaced twice."""
     field = [entry for entry in tournament.entries if not entry.reference]
-    known = [(entry, Identity(**person)) for entry in field for person in entry.people or [{"name": entry.name}]]
-    wanted = [handed.people[0] if handed.people else Identity(name=handed.name) for handed in handed_in]
+    by_person, by_file = defaultdict[int, list[TournamentEntry]](list), defaultdict[str, list[TournamentEntry]](list)
+    for entry in field:
+        for person_id in entry.person_ids:
+            by_person[person_id].append(entry)
+        by_file[_what_was_said(each.said for each in entry.people)].append(entry)
     found: list[TournamentEntry | None] = []
-    for handed, indexes in zip(handed_in, identify(wanted, [person for _, person in known]), strict=True):
-        theirs = [known[at][0] for at in indexes] or [
-            each for each in field if each.account and each.account == handed.account
-        ]
+    for handed in handed_in:
+        # The same file again finds the entry that it made, even if the organiser has since said whose that is.
+        said = _what_was_said(said for _, said in handed.senders.people)
+        theirs = by_file[said] if said else []
+        theirs = theirs or [entry for person_id in handed.senders.person_ids for entry in by_person[person_id]]
         if handed.hand_in.plain:
             theirs = [each for each in field if name_key(each.name) == name_key(handed.name)] or theirs
         theirs = [each for each in dict.fromkeys(theirs) if each not in found]
-        found.append(_only([each for each in theirs if each.name == handed.name] or theirs, handed.name))
+        found.append(
+            _only([each for each in theirs if handed.name in (each.name, each.private_name)] or theirs, handed.name)
+        )
     return found
+
+
+def _what_was_said(people: Iterable[Mapping[str, str]]) -> str:
+    return "".join(str(sorted(said.items())) for said in people if said)
+
+
+def _anyone_named(session: Session, who: str) -> Owner | None:
+    person = one_of(everyone(session, Person.on_roster.is_(True)), who)
+    return owner_named(session, who) or (Owner(person.id) if person else None)
 
 
 def _only(entries: Sequence[TournamentEntry], who: str) -> TournamentEntry | None:
@@ -142,21 +166,20 @@ def _only(entries: Sequence[TournamentEntry], who: str) -> TournamentEntry | Non
 
 def _correct(session: Session, tournament: Tournament, entry: TournamentEntry, handed: HandedIn, chosen: bool) -> str:
     own_bot = entry.version.bot if entry.version and entry.version.bot.tournament_id == tournament.id else None
-    if entry.account is None and handed.account is not None:
-        entry.account = entry.owner = handed.account
-        entry.people = [person.known() for person in handed.people]
-        if own_bot:
-            own_bot.owner = handed.account
+    # A roster that came later can name those whom the entry knew only from its file.
+    if entry.account is None and handed.senders.account is not None:
+        tie(entry, handed.senders)
+        for version in own_bot.versions if own_bot else ():
+            give_file(version, entry)
     if (entry.version and entry.version.digest) == (handed.bundle and handed.bundle.digest):
         return "keep"
     # A download that is taken again still holds what the organiser has since corrected.
     is_old = handed.bundle is None or (own_bot and handed.bundle.digest in {each.digest for each in own_bot.versions})
     if is_old and not chosen:
-        handed.note = "its present entry stays, as this one is older or cannot be read"
+        handed.senders.note = "its present entry stays, as this one is older or cannot be read"
         return "keep"
-    handed.name, handed.account = entry.name, entry.account
     _forget_results(session, entry)
-    entry.version, entry.problem = store_version(session, tournament, handed, own_bot), handed.problem
+    entry.version, entry.problem = store_version(session, tournament, handed, entry, own_bot), handed.problem
     entry.late |= is_late(handed, tournament.ladder)
     return "replace"
 
@@ -164,9 +187,11 @@ def _correct(session: Session, tournament: Tournament, entry: TournamentEntry, h
 def _add_stored(session: Session, tournament: Tournament, bot: str, who: str | None, late: bool) -> FoundEntry:
     version = playable_version(session, bot, tournament.ladder)
     new = stored_entry(session, version, tournament.ladder)
-    entry = _only(
-        entries_of(tournament, who or new.name) or entries_of(tournament, who or new.account or ""), who or bot
-    )
+    tie(new, authors_of(session, version))
+    field = [each for each in tournament.entries if not each.reference]
+    same_bot = [each for each in field if each.version and each.version.bot_id == version.bot_id]
+    same_people = [each for each in field if each.person_ids & new.person_ids]
+    entry = _only(entries_of(session, tournament, who) if who else same_bot or same_people, who or bot)
     if who and entry is None:
         raise ArenaError(f"{who} has no entry to correct. A submitted bot is entered for its own owner.")
     action = "add" if entry is None else "keep" if entry.version is version else "replace"
@@ -174,6 +199,9 @@ def _add_stored(session: Session, tournament: Tournament, bot: str, who: str | N
     if action == "replace":
         _forget_results(session, entry)
         entry.name, entry.version, entry.problem = entry.name if who else new.name, version, None
+        if not who:
+            entry.private_name = None
+            tie(entry, authors_of(session, version))
     entry.late |= late or new.late
     return found_entry(entry, None, action)
 

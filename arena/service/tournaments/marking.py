@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.ranking.marks import split_scheme
-from arena.service.course.roster import enrolled
+from arena.records.errors import ArenaError
+from arena.service.bots.owners import answers_to
+from arena.service.course.roster import enrolled, is_staff
 from arena.service.home import Home
-from arena.service.names import name_key, no_such
+from arena.service.names import name_key, no_such, split_id
+from arena.service.tournaments.intake import student_ids
 from arena.service.tournaments.plan import scheme_of
 from arena.service.tournaments.reports import find_tournament
-from arena.store.tournaments import Tournament, TournamentEntry
+from arena.service.tournaments.schedule import field_with_people
+from arena.store.tournaments import EntryPerson, Tournament, TournamentEntry
 
 
 def set_marks(home: Home, name: str, lines: Sequence[str]) -> None:
@@ -29,24 +34,41 @@ def marking_scheme(home: Home, name: str) -> list[str]:
 def set_late(home: Home, name: str, who: str, late: bool) -> None:
     with home.db.write() as session:
         tournament = find_tournament(session, name)
-        if not (entries := entries_of(tournament, who)):
+        if not (entries := entries_of(session, tournament, who)):
             raise no_such("entry", who, (entry.name for entry in tournament.entries))
         for entry in entries:
             entry.late = late
 
 
-def entries_of(tournament: Tournament, who: str) -> list[TournamentEntry]:
-    """The entry of this name, or else those of this user, team or student id."""
-    field, key = [entry for entry in tournament.entries if not entry.reference], name_key(who)
-    if named := [entry for entry in field if name_key(entry.name) == key]:
-        return named
+def entries_of(session: Session, tournament: Tournament, who: str) -> list[TournamentEntry]:
+    """Those that have this name, or are by this person or team. If they are different people's, the error asks which.
 
-    def names(entry: TournamentEntry) -> set[str]:
-        return {
-            name_key(name) for person in [{"": entry.account or ""}, *(entry.people or ())] for name in person.values()
-        }
+    An author chooses their bot's name, so that counts for no more than a classmate's login. `entry:SEED` names one.
+    """
+    field, key = [entry for entry in field_with_people(session, tournament) if not entry.reference], name_key(who)
+    if (seed := split_id("entry", who)) is not None:
+        return [entry for entry in field if entry.position + 1 == seed]
 
-    return [entry for entry in field if key and key in names(entry)]
+    def is_named(entry: TournamentEntry) -> bool:
+        return key in (name_key(entry.name), name_key(entry.private_name or ""))
+
+    def is_theirs(entry: TournamentEntry) -> bool:
+        said = [
+            entry.team.name if entry.team else "",
+            *(value for each in entry.people for value in each.said.values()),
+        ]
+        return key in map(name_key, said) or any(each.person and answers_to(each.person, who) for each in entry.people)
+
+    found = [entry for entry in field if key and (is_named(entry) or is_theirs(entry))]
+    if len(found) > 1 and not set.intersection(*(entry.person_ids for entry in found)):
+        choices = " or ".join(map(described_entry, found))
+        raise ArenaError(f"{who!r} fits the entries of several people. Which do you mean: {choices}?")
+    return list(filter(is_named, found)) or found
+
+
+def described_entry(entry: TournamentEntry) -> str:
+    facts = dict.fromkeys(filter(None, [entry.private_name or entry.name, entry.account, student_ids(entry)]))
+    return f"entry:{entry.position + 1} ({', '.join(facts)})"
 
 
 def sent_nothing(home: Home, name: str) -> list[str]:
@@ -56,8 +78,5 @@ def sent_nothing(home: Home, name: str) -> list[str]:
 
 def without_an_entry(session: Session, tournament: Tournament) -> list[str]:
     """The roster's students who have no row."""
-    field = [entry for entry in tournament.entries if not entry.reference]
-    entered = {person.get("account") for entry in field for person in entry.people or ()}
-    entered |= {entry.account for entry in field if entry.account}
-    students = [user for user in enrolled(session) if not (user.organiser or user.assistant)]
-    return [user.name for user in students if user.name not in entered and (user.team or user.name) not in entered]
+    entered = set(session.scalars(select(EntryPerson.person_id).where(EntryPerson.tournament_id == tournament.id)))
+    return [person.label for person in enrolled(session) if person.id not in entered and not is_staff(person)]

@@ -6,7 +6,11 @@ from sqlalchemy.orm import Session
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
 from arena.records.errors import ArenaError
+from arena.service.bots.renaming import rename_in_replays
+from arena.service.bots.versions import bot_named
 from arena.service.home import Home
+from arena.service.names import name_key
+from arena.service.tournaments.intake import numbered_entry
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.reports import find_tournament, summary
 from arena.service.tournaments.schedule import results_of, slot
@@ -16,14 +20,44 @@ from arena.store.matches import Match
 from arena.store.tournaments import Tournament
 
 
-def publish_tournament(home: Home, name: str, published: bool = True, held: bool | None = None) -> TournamentView:
-    """Show everyone its names, scores and matches, or hide them again. Without `held`, a hold stays as it is."""
+def publish_tournament(
+    home: Home, name: str, published: bool = True, held: bool | None = None, names: bool | None = None
+) -> TournamentView:
+    """Show everyone its scores and matches, or hide them again. Without `held` or `names`, that stays as it is.
+
+    An entry from a course site's files is named after a student, and so becomes a number unless `names` says otherwise.
+    """
+    if published:
+        rename_in_replays(home, _set_public_names(home, name, names))
     with home.db.write() as session:
         tournament = find_tournament(session, name)
         tournament.published = published
         if held is not None:
             _hold(session, tournament, held)
         return summary(session, tournament)
+
+
+def _set_public_names(home: Home, name: str, names: bool | None) -> dict[int, str]:
+    """Returns the stored names of the bots concerned, by their ids."""
+    with home.db.write() as session:
+        tournament = find_tournament(session, name)
+        tournament.names_public = tournament.names_public if names is None else names
+        stored = {}
+        for entry in (each for each in tournament.entries if each.private_name):
+            is_shown = entry.name == entry.private_name
+            if is_shown and not tournament.names_public:
+                # A match that is being played would be recorded under the old name.
+                if tournament.ended_at is None:
+                    raise ArenaError(f"{tournament.name!r} has students' names. Publish it once it has finished.")
+                entry.name = numbered_entry(tournament, entry.position)
+            elif tournament.names_public:
+                entry.name = entry.private_name or entry.name
+            if entry.version and (bot := entry.version.bot).tournament_id == tournament.id:
+                wanted = f"{tournament.name}:{entry.name}"
+                while bot_named(session, wanted) not in (None, bot):
+                    wanted += "+"
+                bot.name, bot.key, stored[bot.id] = wanted, name_key(wanted), wanted
+        return stored
 
 
 def hold_results(home: Home, name: str, held: bool = True) -> None:

@@ -1,6 +1,6 @@
 """Finds tournaments, and reports their progress, standings and brackets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -20,7 +20,7 @@ from arena.service.tournaments.bracket import bracket_of, matches_by_slot, round
 from arena.service.tournaments.fingerprint import fingerprint
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.presented import as_presented
-from arena.service.tournaments.schedule import VALIDATION_ROUND, results_of, whole_field
+from arena.service.tournaments.schedule import VALIDATION_ROUND, field_with_people, results_of
 from arena.service.tournaments.standings import public_row, standings_of
 from arena.service.tournaments.steps import step_of
 from arena.service.tournaments.views import (
@@ -32,7 +32,7 @@ from arena.service.visibility import sees_all_results, sees_whole_field, visible
 from arena.store.base import LARGEST_ID
 from arena.store.jobs import Job, JobState
 from arena.store.memo import Memo
-from arena.store.tournaments import ScheduledMatch, Tournament
+from arena.store.tournaments import EntryPerson, ScheduledMatch, Tournament
 
 _STALLED = "The arena could not run one of its jobs"
 _reports = Memo(16)
@@ -44,6 +44,7 @@ class WholeReport:
 
     report: TournamentReport
     public_rows: list[TournamentStanding]
+    seeds_by_person: Mapping[int | None, set[int]]
 
 
 def find_tournament(session: Session, name: str, actor: Actor = ORGANISER) -> Tournament:
@@ -87,6 +88,15 @@ def tournament_report(home: Home, name: str, actor: Actor = ORGANISER) -> Tourna
         with home.db.read() as session:
             tournament = find_tournament(session, name, actor)
     return _shown_to(_whole_report(home, tournament, actor), tournament, actor)
+
+
+def own_seeds(home: Home, tournament_id: int, actor: Actor) -> set[int]:
+    """Those of the entries that the actor took part in."""
+    if actor.person_id is None:
+        return set()
+    theirs = (EntryPerson.tournament_id == tournament_id, EntryPerson.person_id == actor.person_id)
+    with home.db.read() as session:
+        return set(session.scalars(select(EntryPerson.position + 1).where(*theirs)))
 
 
 def matches_in_play(home: Home, tournament_id: int, actor: Actor) -> dict[str, list[int]]:
@@ -183,7 +193,7 @@ def _same_tournament(session: Session, tournament_id: int, created_at: datetime)
 
 
 def _new_report(session: Session, tournament: Tournament) -> WholeReport:
-    entries = whole_field(session, tournament)
+    entries = field_with_people(session, tournament)
     layout, results = format_of(tournament), results_of(session, tournament)
     view = summary(session, tournament)
     bracket = (
@@ -200,8 +210,12 @@ def _new_report(session: Session, tournament: Tournament) -> WholeReport:
 
 
 def _with_public_rows(session: Session, tournament: Tournament, report: TournamentReport) -> WholeReport:
-    entries = whole_field(session, tournament)
-    return WholeReport(report, [public_row(row, entries[row.seed - 1]) for row in report.standings])
+    entries = field_with_people(session, tournament)
+    seeds: dict[int | None, set[int]] = {}
+    for entry in entries:
+        for person_id in entry.person_ids:
+            seeds.setdefault(person_id, set()).add(entry.position + 1)
+    return WholeReport(report, [public_row(row, entries[row.seed - 1]) for row in report.standings], seeds)
 
 
 def _shown_to(whole: WholeReport, tournament: Tournament, actor: Actor) -> TournamentReport:
@@ -209,12 +223,12 @@ def _shown_to(whole: WholeReport, tournament: Tournament, actor: Actor) -> Tourn
     if actor.staff:
         return report
     changes: dict[str, object] = {"reason": _public_reason(report)}
-    owners = actor.owners
+    theirs = whole.seeds_by_person.get(actor.person_id, set())
     if sees_whole_field(tournament, actor):
         pairs = zip(report.standings, whole.public_rows, strict=True)
-        changes["standings"] = [row if row.account in owners else public for row, public in pairs]
+        changes["standings"] = [row if row.seed in theirs else public for row, public in pairs]
     else:
-        own = [row for row in report.standings if row.account in owners]
+        own = [row for row in report.standings if row.seed in theirs]
         played = sum(row.matches for row in own)
         changes |= {"standings": own, "entries": len(own), "broken": sum(row.problem is not None for row in own)}
         changes |= {"matches_played": played, "matches_planned": played, "rounds": None}

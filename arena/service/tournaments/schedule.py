@@ -7,7 +7,7 @@ from functools import lru_cache
 from hashlib import sha256
 
 from sqlalchemy import ColumnElement, exists, insert, select, true
-from sqlalchemy.orm import Session, joinedload
+from sqlalchemy.orm import Session, joinedload, subqueryload
 
 from arena.ranking.formats.base import PlannedMatch, Result, Showing
 from arena.records.match import MatchSpec
@@ -20,7 +20,8 @@ from arena.store.bots import Version
 from arena.store.jobs import Job
 from arena.store.matches import Match, Purpose, SeatResult
 from arena.store.memo import Memo
-from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
+from arena.store.people import Person
+from arena.store.tournaments import EntryPerson, ScheduledMatch, Tournament, TournamentEntry
 
 VALIDATION_ROUND = 0
 STAND_IN = "greedy"
@@ -44,6 +45,14 @@ def whole_field(session: Session, tournament: Tournament) -> Sequence[Tournament
     entries = select(TournamentEntry).where(TournamentEntry.tournament_id == tournament.id)
     with_bots = joinedload(TournamentEntry.version).joinedload(Version.bot)
     return session.scalars(entries.options(with_bots).order_by(TournamentEntry.position)).all()
+
+
+def field_with_people(session: Session, tournament: Tournament) -> Sequence[TournamentEntry]:
+    """As `whole_field`, with their people too."""
+    people = subqueryload(TournamentEntry.people).joinedload(EntryPerson.person).selectinload(Person.outside_ids)
+    loaded = (joinedload(TournamentEntry.version).joinedload(Version.bot), joinedload(TournamentEntry.team), people)
+    entries = select(TournamentEntry).where(TournamentEntry.tournament_id == tournament.id)
+    return session.scalars(entries.options(*loaded).order_by(TournamentEntry.position)).all()
 
 
 def slot(scheduled: ScheduledMatch | PlannedMatch) -> str:

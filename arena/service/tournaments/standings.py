@@ -14,6 +14,7 @@ from arena.service.names import name_key
 from arena.service.reports.matches import private_log
 from arena.service.tournaments.intake import student_ids
 from arena.service.tournaments.plan import scheme_of
+from arena.service.tournaments.schedule import field_with_people
 from arena.service.tournaments.views import PERSONAL_FIELDS, TournamentStanding
 from arena.store.matches import Match, SeatResult
 from arena.store.tournaments import Tournament, TournamentEntry
@@ -25,16 +26,17 @@ def standings_of(
     session: Session, tournament: Tournament, layout: Format, results: list[Result], *, finished: bool
 ) -> list[TournamentStanding]:
     """As the staff see them."""
+    entries = field_with_people(session, tournament)
     ranks, found = _without_disqualified(tournament, layout.ranks(results)), tallies(results)
     table_points = layout.table_points(results) if isinstance(layout, Swiss) else {}
     opponents_points = layout.opponents_points(results) if isinstance(layout, Swiss) else {}
     reached = layout.rounds_reached(results) if isinstance(layout, Knockout) else {}
     by_round = {number: tallies(r for r in results if r.planned.round == number) for number in set(reached.values())}
-    left_out = [e for e in tournament.entries if (e.problem or e.disqualified) and not e.reference]
+    left_out = [e for e in entries if (e.problem or e.disqualified) and not e.reference]
     left_out.sort(key=lambda entry: (not entry.disqualified, name_key(entry.name)))
     marks, rows = _marks(tournament, ranks, results) if finished else {}, []
     walkover = finished and len(ranks) == 1
-    for entry in [*(tournament.entries[position] for position in ranks), *left_out]:
+    for entry in [*(entries[position] for position in ranks), *left_out]:
         tally, version = found[entry.position], entry.version
         score, low, high = _score(tally, layout)
         there = by_round[reached[entry.position]][entry.position] if entry.position in reached else Tally()
@@ -42,7 +44,7 @@ def standings_of(
         rows.append(
             TournamentStanding(
                 rank=ranks.get(entry.position) if tally.showings or walkover else None,
-                bot=entry.name,
+                bot=entry.private_name or entry.name,
                 owner=entry.owner,
                 stored_as=version.bot.name if version else None,
                 version=version.number if version else None,
@@ -112,7 +114,8 @@ def public_row(row: TournamentStanding, entry: TournamentEntry) -> TournamentSta
     """A fault is public, as in any match. A bot's output is not, nor why it could not be read or built."""
     problem = entry.problem if entry.problem is None or _was_built(entry) else "It could not be read or built."
     problem = row.problem if entry.disqualified else problem
-    return row.model_copy(update={**dict.fromkeys(PERSONAL_FIELDS), "problem": problem})
+    names = {"bot": entry.name, "owner": None} if entry.private_name not in (None, entry.name) else {}
+    return row.model_copy(update={**dict.fromkeys(PERSONAL_FIELDS), "problem": problem, **names})
 
 
 def _was_built(entry: TournamentEntry) -> bool:

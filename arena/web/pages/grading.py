@@ -68,9 +68,7 @@ def set_marks(request: Request, home: CurrentHome, name: str, scheme: Text = "")
 @router.post("/tournaments/{name}/late", dependencies=[Depends(require_organiser)])
 def set_late(request: Request, home: CurrentHome, name: str, entry: Text = "", late: Checkbox = False) -> Response:
     marking.set_late(home, name, entry, late)
-    return redirect(
-        request, link("organiser", "tournaments", name), f"{entry} counts as {'late' if late else 'on time'}."
-    )
+    return redirect(request, link("organiser", "tournaments", name), f"It counts as {'late' if late else 'on time'}.")
 
 
 @router.post("/tournaments/{name}/entries", dependencies=[Depends(require_organiser)])

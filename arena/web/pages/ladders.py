@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 from arena.service.access import STRANGER
 from arena.service.cluster.workers import list_workers
 from arena.service.ladders import ladders
+from arena.service.reports.bots import own_bot_names
 from arena.service.reports.leaderboard import leaderboard
 from arena.service.reports.matches import list_matches
 from arena.service.reports.standings_csv import standings_csv
@@ -43,6 +44,7 @@ def ladder_page(request: Request, home: CurrentHome, actor: CurrentActor, name: 
         ladder=ladder,
         ladder_names=home.shared(ladders.ladder_names),
         standings=home.shared(leaderboard, ladder.name, (page - 1) * ROWS, ROWS),
+        own_bots=own_bot_names(home, actor),
         page=page,
         latest=latest.items,
         status=home.shared(status, viewer),

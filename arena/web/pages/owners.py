@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from arena.service.accounts.extensions import own_ladders
+from arena.service.accounts.teams import move_bot
 from arena.service.bots import participation
 from arena.service.bots.house import HOUSE_BOTS
 from arena.service.bots.renaming import rename_bot
@@ -114,13 +115,19 @@ def rename(request: Request, home: CurrentHome, member: SignedIn, name: str, new
         return redirect(request, link("bots", rename_bot(home, member, name, new_name)), "It has its new name.")
 
 
+@router.post("/bots/{name}/move")
+def move(request: Request, home: CurrentHome, member: SignedIn, name: str, to: Text = "") -> Response:
+    move_bot(home, member, name, to)
+    return redirect(request, link("bots", name), f"Its later versions will belong to {to}.")
+
+
 @router.get("/challenge")
 def challenge_page(
     request: Request, home: CurrentHome, member: SignedIn, bot: str = "", rival: str = "", ladder: str | None = None
 ) -> Response:
     found = ladders.get_ladder(home, ladder or None)
     listed = [row.bot for row in leaderboard(home, found.name, limit=_SUGGESTED_RIVALS).items]
-    own = [each.name for each in bots.list_bots(home, member, member.name).items]
+    own = [each.name for each in bots.list_bots(home, member, member.name).items if each.own]
     return render(
         request,
         "site/challenge.html",

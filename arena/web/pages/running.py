@@ -73,8 +73,10 @@ def retry_tournament(request: Request, home: CurrentHome, name: str) -> Response
 
 
 @router.post("/tournaments/{name}/publish", dependencies=_ORGANISER_ONLY)
-def publish(request: Request, home: CurrentHome, name: str, undo: Checkbox = False) -> Response:
-    tournament = publish_tournament(home, name, not undo)
+def publish(
+    request: Request, home: CurrentHome, name: str, undo: Checkbox = False, names: Checkbox = False
+) -> Response:
+    tournament = publish_tournament(home, name, not undo, names=names)
     notice = "It is private again." if undo else "It is published."
     return redirect(request, link("organiser", "tournaments", tournament.name), notice)
 

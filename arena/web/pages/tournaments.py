@@ -39,7 +39,8 @@ def tournament_page(
     rounds = (
         each.model_copy(update={"tables": each.tables[(page - 1) * tables :][:tables]}) for each in report.bracket
     )
-    own = [(row, index // ROWS + 1) for index, row in enumerate(ranked) if row.account and row.account in actor.owners]
+    seeds = reports.own_seeds(home, report.id, actor)
+    own = [(row, index // ROWS + 1) for index, row in enumerate(ranked) if row.seed in seeds]
     viewer = actor if actor.staff else STRANGER
     return render(
         request,
@@ -54,7 +55,7 @@ def tournament_page(
         in_play=home.shared(reports.matches_in_play, report.id, viewer) if report.bracket else {},
         rounds=[each for each in rounds if each.tables],
         own_elsewhere=[(row, its_page) for row, its_page in own if row.rank and its_page != page],
-        own_rows=[row for row in report.standings if row.account and row.account in actor.owners],
+        own_rows=[row for row in report.standings if row.seed in seeds],
         page=page,
         pages=pages,
         sentences=explain(report.rules),
@@ -70,5 +71,5 @@ def tournament_csv(home: CurrentHome, actor: CurrentActor, name: str) -> Respons
 
 @router.get("/{name}/report.txt")
 def own_report(home: CurrentHome, member: SignedIn, name: str) -> Response:
-    texts = entrants_reports(home, name, Actor(member.name, team=member.team))
+    texts = entrants_reports(home, name, Actor(member.name, person_id=member.person_id))
     return download("\n".join(texts.values()), next(iter(texts)), "text/plain")

@@ -6,10 +6,10 @@ from arena.records.errors import ArenaError
 from arena.records.text import counted
 from arena.service.accounts import invitations, users
 from arena.service.accounts.teams import set_team
-from arena.service.course.roster import import_roster, links_csv
+from arena.service.course.roster import RosterChoices, import_roster, links_csv
 from arena.service.names import name_key
-from arena.service.operations.erasure import erase
 from arena.service.reports.bots import list_bots
+from arena.service.tournaments.doubts import list_doubts
 from arena.web.dependencies import CurrentHome, Member, Organiser, require_organiser
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, Text
@@ -20,12 +20,13 @@ router = APIRouter(prefix="/organiser", dependencies=[Depends(require_organiser)
 
 
 @router.get("/users")
-def users_page(request: Request, home: CurrentHome, search: str = "", after: int = 0) -> Response:
+def users_page(request: Request, home: CurrentHome, organiser: Organiser, search: str = "", after: int = 0) -> Response:
     return render(
         request,
         "organiser/users.html",
         users=users.list_users(home, search, after),
         search=search,
+        doubts=len(list_doubts(home, organiser)),
         invitations=invitations.list_invitations(home),
         days=invitations.DEFAULT_DAYS,
     )
@@ -74,21 +75,23 @@ def set_role(
 
 
 @router.post("/users/{name}/team")
-def change_team(request: Request, home: CurrentHome, name: str, team: Text = "") -> Response:
-    set_team(home, name, team.strip() or None)
-    return redirect(request, link("organiser", "users", name), f"{name} is in {team.strip() or 'no team'}.")
-
-
-@router.post("/users/{name}/erase")
-def erase_user(request: Request, home: CurrentHome, organiser: Organiser, name: str) -> Response:
-    erased = erase(home, users.get_user(home, _another(organiser, name)).name)
-    notice = f"They are erased. Earlier backups and archives may still hold their data.{erased.left_to_do}"
-    return redirect(request, "/organiser/users", notice)
+def change_team(
+    request: Request, home: CurrentHome, organiser: Organiser, name: str, team: Text = "", new: Checkbox = False
+) -> Response:
+    joined = set_team(home, organiser, name, team.strip() or None, new)
+    notice = f"{joined.name} is now {', '.join(joined.members)}." if joined else f"{name} is in no team."
+    return redirect(request, link("organiser", "users", name), notice)
 
 
 @router.post("/roster")
 def take_roster(request: Request, home: CurrentHome, form: SheetForm) -> Response:
-    result = import_roster(home, form.file.file.read(), public_url(request), apply="apply" in form.fields)
+    fields = form.fields
+    choices = RosterChoices(
+        link=[value for key, value in fields.items() if key.startswith("link-")],
+        teams="no_teams" not in fields,
+        new_links="new_links" in fields,
+    )
+    result = import_roster(home, form.file.file.read(), public_url(request), choices, apply="apply" in fields)
     response = render(
         request,
         "organiser/roster.html",

@@ -47,7 +47,7 @@ CurrentGames = Annotated[BrowserGames, Depends(_games)]
 
 
 async def _game(table_id: str, member: SignedIn, games: CurrentGames) -> BrowserGame:
-    return games.find(table_id, member.name)
+    return games.find(table_id, str(member.person_id))
 
 
 OwnGame = Annotated[BrowserGame, Depends(_game)]
@@ -57,7 +57,7 @@ OwnGame = Annotated[BrowserGame, Depends(_game)]
 async def lobby(
     request: Request, home: CurrentHome, actor: CurrentActor, games: CurrentGames, ladder: str = "", bot: str = ""
 ) -> Response:
-    off, tables = await games.why_off(), games.open_games(actor.name) if actor.name else []
+    off, tables = await games.why_off(), games.open_games(str(actor.person_id)) if actor.name else []
 
     def page() -> Response:
         bots = setup.ladder_opponents(home, ladder or None)
@@ -91,7 +91,7 @@ async def open_table(
     preset: Annotated[str, Form()] = "",
 ) -> Response:
     spec = await asyncio.to_thread(setup.game_spec, home, member.name, ladder or None, preset or None, opponent, deals)
-    game = await games.open(member.name, spec)
+    game = await games.open(str(member.person_id), spec)
     return redirect(request, f"/play/{game.id}")
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, SubmissionError
-from arena.service.access import ORGANISER, STRANGER, Actor
+from arena.service.access import ORGANISER, STRANGER
 from arena.service.bots import participation, submissions
 from arena.service.bots.submissions import Quota
 from arena.service.ladders import ladders
@@ -11,8 +11,7 @@ from arena.service.reports import bots
 from arena.service.reports.logs import bot_logs
 from arena.service.scheduling.agendas import Requests
 from arena_sdk.president import Rules
-
-OWNER, RIVAL = Actor("owner"), Actor("rival")
+from tests.support.people import member
 
 
 def test_a_version_plays_only_after_its_validation(contest):
@@ -48,13 +47,13 @@ def test_the_later_upload_wins_whichever_is_validated_first(contest):
 
 
 def test_a_refused_upload_leaves_nothing(local_contest, tmp_path):
-    local_contest.submit("taken", actor=OWNER)
+    local_contest.submit("taken", by="owner")
     stored = set(local_contest.home.blobs.digests())
     (tmp_path / "empty").mkdir()
     with pytest.raises(SubmissionError):
         submissions.submit(local_contest.home, tmp_path / "empty")
     with pytest.raises(NotAllowedError, match="someone else's"):
-        local_contest.queue("TAKEN", actor=RIVAL)
+        local_contest.queue("TAKEN", by="rival")
     with pytest.raises(NotFoundError, match="Did you mean 'main'"):
         local_contest.queue("new", ladders=["mian"])
     assert set(local_contest.home.blobs.digests()) == stored
@@ -78,10 +77,10 @@ def test_names_keep_their_spelling_and_are_found_by_any(contest):
 
 @pytest.mark.slow
 def test_source_details_and_output_reach_only_the_owner_and_the_organiser(local_contest):
-    local_contest.submit("one", "crash", actor=OWNER)
-    for actor in (OWNER, ORGANISER):
+    local_contest.submit("one", "crash", by="owner")
+    for actor in (member(local_contest.home, "owner"), ORGANISER):
         assert "my own bug" in bot_logs(local_contest.home, actor, "one").faults[0].output[0]
-    for actor in (STRANGER, RIVAL):
+    for actor in (STRANGER, member(local_contest.home, "rival")):
         for private in (
             bot_logs,
             participation.retire,
@@ -98,7 +97,7 @@ def test_source_details_and_output_reach_only_the_owner_and_the_organiser(local_
 
 def test_nobody_owns_a_bot_without_an_owner(local_contest):
     local_contest.submit("one")
-    for actor in (STRANGER, RIVAL):
+    for actor in (STRANGER, member(local_contest.home, "rival")):
         with pytest.raises(NotAllowedError):
             local_contest.queue("one", actor=actor)
         with pytest.raises(NotAllowedError):
@@ -106,14 +105,14 @@ def test_nobody_owns_a_bot_without_an_owner(local_contest):
 
 
 def test_quotas_count_bots_and_bytes(contest):
-    contest.queue("one", actor=OWNER, quota=Quota(bots=1, stored_mb=1))
-    contest.queue("one", actor=OWNER, quota=Quota(bots=1, stored_mb=1))
+    contest.queue("one", by="owner", quota=Quota(bots=1, stored_mb=1))
+    contest.queue("one", by="owner", quota=Quota(bots=1, stored_mb=1))
     with pytest.raises(NotAllowedError, match="may have 1 bot"):
-        contest.queue("two", actor=OWNER, quota=Quota(bots=1, stored_mb=1))
+        contest.queue("two", by="owner", quota=Quota(bots=1, stored_mb=1))
     with pytest.raises(NotAllowedError, match="may store 0 MB"):
-        contest.queue("one", actor=OWNER, quota=Quota(bots=1, stored_mb=0))
-    participation.retire(contest.home, OWNER, "one")
-    assert contest.queue("two", actor=OWNER, quota=Quota(bots=1, stored_mb=1)).version == 1
+        contest.queue("one", by="owner", quota=Quota(bots=1, stored_mb=0))
+    participation.retire(contest.home, member(contest.home, "owner"), "one")
+    assert contest.queue("two", by="owner", quota=Quota(bots=1, stored_mb=1)).version == 1
 
 
 def test_the_time_of_receipt_counts_for_a_deadline(contest):

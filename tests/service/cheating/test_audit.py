@@ -8,14 +8,15 @@ from playwright.sync_api import expect
 from sqlalchemy import select, update
 
 from arena.records.errors import ArenaError
-from arena.service.accounts import users
+from arena.service.access import ORGANISER
+from arena.service.accounts.teams import set_team
 from arena.service.cheating import audit as auditing
 from arena.service.cheating.audit import audit
 from arena.service.home import Home
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
+from arena.service.tournaments.doubts import credit
 from arena.service.tournaments.plan import TournamentRequest
-from arena.store.accounts import User
 from arena.store.bots import Version
 from arena.store.matches import StoredReplay
 from arena_sdk.president import Rules
@@ -86,9 +87,9 @@ def test_a_copy_with_no_source_is_found_by_its_decisions_and_a_damaged_replay_is
 
 def test_team_mates_are_one_owner_and_a_sample_still_finds_the_accomplice(home, monkeypatch):
     for name in ("bot0-owner", "bot1-owner"):
-        users.add_user(home, name, False)
-    with home.db.write() as session:
-        session.execute(update(User).values(team="Blue"))
+        set_team(home, ORGANISER, name, "Blue")
+    for version in ("bot0@1", "bot1@1"):
+        credit(home, ORGANISER, version, ["Blue"])
     monkeypatch.setattr(auditing, "_BUDGET", 6 * 160)
     report = audit(home)
     assert found(report) == [("collusion", "bot2", "bot3", "favours")]

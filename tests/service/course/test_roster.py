@@ -72,10 +72,10 @@ def test_a_later_roster_applies_only_its_changes(local_contest):
     later = enrol(home, "Name,Student ID,Team,Login\nAda Abara-Lee,417,Red,\nCai Chen,00419,,\nEve Eng,9,,eve\n")
     assert [(each.account, each.action, each.link) for each in later.changes] == [
         ("aabara", "update", None),
-        ("eve", "update", None),
+        ("eve-2", "add", later.changes[1].link),
     ]
     assert later.changes[0].details == ["name becomes Ada Abara-Lee", "joins Red"]
-    assert "exists already" in later.changes[1].details[0]
+    assert "account eve)" in later.changes[1].could_be[0].who
     assert (later.unchanged, later.absent) == (1, ["zbrandt", "ddiaz"])
     with home.db.write() as session:
         session.execute(delete(Credential))

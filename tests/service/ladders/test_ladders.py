@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from arena.records.errors import ArenaError, NotAllowedError
-from arena.service.access import ORGANISER, Actor
+from arena.service.access import ORGANISER
 from arena.service.bots import participation
 from arena.service.bots.challenges import challenge
 from arena.service.ladders import ladders
@@ -12,6 +12,7 @@ from arena.service.reports.status import get_job
 from arena.service.scheduling import pairing
 from arena.service.scheduling.agendas import Challenges
 from arena_sdk.president import Rules
+from tests.support.people import member
 
 
 @pytest.mark.slow
@@ -87,7 +88,7 @@ def test_in_a_large_field_everyone_still_plays(contest, monkeypatch):
 
 @pytest.mark.slow
 def test_a_challenge_is_unrated_and_limited(contest):
-    owner = Actor("owner")
+    owner = member(contest.home, "owner")
     contest.submit("mine", actor=owner)
     contest.submit("theirs")
     with pytest.raises(NotAllowedError):

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from arena.records import replay_file
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.referee.verify import verify
-from arena.service.access import ORGANISER, Actor
+from arena.service.access import ORGANISER
 from arena.service.accounts import invitations, users
 from arena.service.bots.challenges import challenge
 from arena.service.bots.renaming import rename_bot
@@ -25,6 +25,7 @@ from arena.service.tournaments.reports import list_tournaments, tournament_repor
 from arena.store import dump
 from arena.store.matches import StoredLog, StoredReplay
 from tests.support.course import BOT, enrol, save, zipped
+from tests.support.people import member
 
 ROSTER = "Name,Student ID,Login,Team\nQuilla Xanthe,7340417,qxanthe,\nBob Birch,2,bob,Blue\nCai Chen,3,cchen,Blue\n"
 MARK = "\n# by Quilla Xanthe\n"
@@ -55,13 +56,13 @@ def test_an_erased_person_leaves_no_trace_and_others_results_stand(contest, tmp_
     home = contest.home
     enrol(home, ROSTER)
     invitations.invite(home, "Quilla Xanthe")
-    contest.queue("xanthe-bot", "noting", actor=Actor("qxanthe"))
+    contest.queue("xanthe-bot", "noting", by="qxanthe")
     contest.fill(2)
     contest.play(3)
     sent = {"xanthequilla_501_1_xanthe.py": BOT["noting"] + MARK, "birchbob_502_2_bot.py": BOT["random"]}
     run(contest, save(tmp_path / "sent", sent))
     run(contest, save(tmp_path / "broken", {"qxanthe.zip": "no zip", "other.py": BOT["lowest"]}), name="quiz")
-    challenge(home, Actor("qxanthe"), ["xanthe-bot", "bot0"])
+    challenge(home, member(home, "qxanthe"), ["xanthe-bot", "bot0"])
     ratings = {name: row.rating for name, row in contest.board().items() if name != "xanthe-bot"}
     scores = [(row.rank, row.score) for row in tournament_report(home, "hw").standings]
     files = len(home.blobs.digests())
@@ -85,10 +86,10 @@ def test_an_erased_person_leaves_no_trace_and_others_results_stand(contest, tmp_
 def test_a_team_keeps_its_bots_until_its_last_member_is_erased(local_contest):
     contest, home = local_contest, local_contest.home
     enrol(home, ROSTER)
-    contest.submit("cchen", actor=Actor("cchen", team="Blue"))
+    contest.submit("cchen", by="cchen")
     run(contest, format="gauntlet")
     assert (erase(home, "cchen").team, b"chen" in everything_stored(home)) == ("Blue", False)
-    (row,) = tournament_report(home, "hw", Actor("bob", team="Blue")).standings
+    (row,) = tournament_report(home, "hw", member(home, "bob")).standings
     assert (row.student_id, list(contest.board())) == ("2", [row.bot])
     assert erase(home, "bob").bots == [row.bot]
 
@@ -122,13 +123,14 @@ def test_nobody_and_the_last_organiser_cannot_be_erased(local_contest):
 
 @pytest.mark.slow
 def test_a_renamed_bot_has_its_new_name_everywhere(local_contest):
-    contest, home, ada = local_contest, local_contest.home, Actor("ada")
+    contest, home = local_contest, local_contest.home
+    ada = member(home, "ada")
     contest.queue("rudename", actor=ada)
     contest.fill(1)
     contest.play(2)
     run(contest)
     challenge(home, ada, ["rudename"])
-    for actor, name in ((Actor("bob"), "mine"), (ada, "BOT0")):
+    for actor, name in ((member(home, "bob"), "mine"), (ada, "BOT0")):
         with pytest.raises(NotAllowedError):
             rename_bot(home, actor, "rudename", name)
     rename_bot(home, ada, "rudename", "Zoë")

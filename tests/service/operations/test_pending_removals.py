@@ -87,7 +87,7 @@ def test_a_killed_deletion_is_finished_later_and_spares_the_next_tournament(cont
 @pytest.mark.parametrize(
     "step",
     [
-        pytest.param("arena.service.tournaments.creation.find_senders", id="with its uploads unpacked"),
+        pytest.param("arena.service.tournaments.creation.tie_to_senders", id="with its uploads unpacked"),
         pytest.param("arena.service.scheduling.scheduler.settle", id="with an artifact stored"),
     ],
 )

@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from arena.records.jobs import MatchTask, ReviewOutcome, ReviewTask
 from arena.referee.public import stage_event
-from arena.service.access import ORGANISER, Actor
+from arena.service.access import ORGANISER
 from arena.service.bots.challenges import challenge
 from arena.service.operations.background import site_scheduler
 from arena.service.reports.bots import get_submission
@@ -24,6 +24,7 @@ from arena.service.tournaments.plan import TournamentRequest
 from arena.store.bots import Version
 from arena.store.jobs import Job
 from tests.support.contest import InProcessPool
+from tests.support.people import member
 
 
 @dataclass
@@ -102,7 +103,7 @@ def serve(local_contest, monkeypatch):
 
 def enter(contest, quick, slow=True):
     for name in [f"bot{number}" for number in range(quick)] + ["slow"] * slow:
-        contest.queue(name, actor=Actor(name))
+        contest.queue(name, by=name)
     contest.run(Requests(), pool=TimedPool(contest.home))
 
 
@@ -111,7 +112,7 @@ def test_one_users_slow_challenges_stop_neither_the_ladder_nor_a_tournament(loca
     enter(local_contest, 5)
     create_tournament(local_contest.home, TournamentRequest(bots=[f"bot{n}" for n in range(4)], matches=50))
     for _ in range(3):
-        challenge(local_contest.home, Actor("slow"), ["slow"] * 4)
+        challenge(local_contest.home, member(local_contest.home, "slow"), ["slow"] * 4)
     pool = serve(320)
     assert len(pool.of("challenge")) >= 2
     assert most_at_once([run for run in pool.runs.values() if "slow" in run.bots]) == 1
@@ -150,9 +151,9 @@ def test_a_validation_starts_at_once_while_slow_matches_hold_every_worker(local_
 def test_a_rush_of_uploads_leaves_the_ladder_some_time_and_one_user_cannot_push_in_front(local_contest, serve):
     enter(local_contest, 4, slow=False)
     for number in range(6):
-        local_contest.queue(f"many{number}", actor=Actor("greedy"))
+        local_contest.queue(f"many{number}", by="greedy")
     for number in range(6):
-        local_contest.queue(f"one{number}", actor=Actor(f"user{number}"))
+        local_contest.queue(f"one{number}", by=f"user{number}")
     pool = serve(70)
     validated = [run.bots[0] for run in pool.of("validation")]
     assert {f"one{number}" for number in range(3)} <= set(validated)
@@ -171,7 +172,7 @@ def test_a_small_tournament_does_not_wait_for_an_older_large_one(local_contest, 
 def test_an_uploads_progress_says_what_is_happening(local_contest, serve):
     home, said = local_contest.home, []
     for name in ("first", "second"):
-        local_contest.queue(name, actor=Actor("ada"))
+        local_contest.queue(name, by="ada")
 
     def look(pool):
         said.extend(get_submission(home, name, 1, ORGANISER).waiting_for for name in ("first", "second"))
@@ -209,6 +210,6 @@ def test_a_queue_of_reviews_moves_on_but_leaves_the_ladder_most_of_the_time(loca
     local_contest.play(3)
     for match in local_contest.matches():
         for bot in match.bots:
-            request_match_review(local_contest.home, Actor(bot), match.id, bot)
+            request_match_review(local_contest.home, member(local_contest.home, bot), match.id, bot)
     pool = serve(160)
     assert 2 <= len(pool.of("review")) <= len(pool.of("ladder")) / 3

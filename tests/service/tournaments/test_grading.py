@@ -15,6 +15,7 @@ from arena.service.tournaments.publishing import publish_tournament
 from arena.service.tournaments.reports import tournament_report
 from tests.support.contest import write_bot
 from tests.support.course import BOT, CANVAS_GRADEBOOK, MOODLE_WORKSHEET, enrol, save
+from tests.support.people import member
 
 pytestmark = pytest.mark.slow
 
@@ -78,10 +79,10 @@ def test_a_moodle_group_fills_each_members_row_and_not_the_participant_with_its_
 
 
 def test_a_student_sees_their_own_mark_and_report_alone(local_contest, tmp_path):
-    home, zoe = local_contest.home, Actor("zbrandt")
+    home = local_contest.home
     enrol(home, CANVAS_GRADEBOOK)
     grade(local_contest, save(tmp_path / "sent", CANVAS | {"diazdan_104_4_bot.py": BOT["sly"]}), marks=SCHEME)
-    ((name, text),) = entrants_reports(home, "President", zoe).items()
+    ((name, text),) = entrants_reports(home, "President", member(home, "zbrandt")).items()
     assert (name, text.splitlines()[:4]) == (
         "zbrandt.txt",
         ["President: zbrandt (00418)", "", "Mark: 65.25", "The entry was late."],
@@ -90,7 +91,7 @@ def test_a_student_sees_their_own_mark_and_report_alone(local_contest, tmp_path)
     assert "illegal move. Not public yet." in entrants_reports(home, "President", Actor(organiser=True))["ddiaz.txt"]
     set_late(home, "President", "00418", False)
     publish_tournament(home, "President")
-    for actor, seen in ((zoe, {("72.5", "00418", False)}), (STRANGER, set())):
+    for actor, seen in ((member(home, "zbrandt"), {("72.5", "00418", False)}), (STRANGER, set())):
         shown = {(row.mark, row.student_id, row.late) for row in tournament_report(home, "President", actor).standings}
         assert shown == seen | {(None, None, None)}
 
@@ -117,9 +118,9 @@ def test_late_and_corrected_entries_play_the_same_deals_and_change_no_other_resu
 def test_a_gauntlet_from_a_ladder_knows_who_was_late_and_who_was_broken(local_contest):
     contest, home = local_contest, local_contest.home
     enrol(home, CANVAS_GRADEBOOK)
-    contest.queue("ace", actor=Actor("aabara"))
-    contest.queue("oops", "crash", actor=Actor("aabara"))
-    contest.queue("cub", "crash", actor=Actor("cchen"))
+    contest.queue("ace", by="aabara")
+    contest.queue("oops", "crash", by="aabara")
+    contest.queue("cub", "crash", by="cchen")
     set_deadline(home, ORGANISER, "main", "2020-01-01", "UTC")
     contest.submit("zed", owner="zbrandt", late=True)
     found = grade(contest, marks=SCHEME)

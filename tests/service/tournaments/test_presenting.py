@@ -9,7 +9,7 @@ import pytest
 from arena.cli.commands.tournament_play import show_report
 from arena.cli.display.tournament_report import print_tournaments
 from arena.records.errors import ArenaError, NotFoundError
-from arena.service.access import ORGANISER, STRANGER, Actor
+from arena.service.access import ORGANISER, STRANGER
 from arena.service.home import Home
 from arena.service.presenting import presenter
 from arena.service.presenting.choosing import choose_deals, chosen_deals
@@ -28,9 +28,13 @@ from arena.store.tournaments import Tournament
 from tests.support.cli import arena, arena_json
 from tests.support.contest import Contest, write_bot
 from tests.support.finals import BOTS, TIED_SEED, enter, owner_of, play_held, present
+from tests.support.people import member
 
 pytestmark = pytest.mark.slow
-ENTRANT = Actor(owner_of("ace"))
+
+
+def entrant(home):
+    return member(home, owner_of("ace"))
 
 
 @pytest.fixture(scope="module")
@@ -54,8 +58,12 @@ def public_matches(home, actor=STRANGER):
 
 
 def all_that_is_shown(home):
-    shown = [list_tournaments(home, ENTRANT), tournament_report(home, "cup", ENTRANT), public_matches(home, ENTRANT)]
-    shown += [entrants_reports(home, "cup", ENTRANT), bot_logs(home, ENTRANT, "ace", latest=20)]
+    shown = [
+        list_tournaments(home, entrant(home)),
+        tournament_report(home, "cup", entrant(home)),
+        public_matches(home, entrant(home)),
+    ]
+    shown += [entrants_reports(home, "cup", entrant(home)), bot_logs(home, entrant(home), "ace", latest=20)]
     return [*shown, presenter.look(home, "cup")]
 
 
@@ -100,12 +108,12 @@ def test_what_is_shown_does_not_depend_on_what_is_to_come(field, tmp_path, optio
         " ".join(kind for kind, _ in groupby(each.kind for each in scenes)) == f"{kinds} standings champion standings"
     )
     assert [each.bot for each in scenes[-1].ranks] == [row.bot for row in whole.standings]
-    seen = tournament_report(home, "cup", ENTRANT)
+    seen = tournament_report(home, "cup", entrant(home))
     assert (seen.state, {row.mark for row in seen.standings}) == ("finished", {None})
-    assert len(public_matches(home, ENTRANT)) == (whole.matches_played if whole.bracket else 0)
+    assert len(public_matches(home, entrant(home))) == (whole.matches_played if whole.bracket else 0)
     publish_tournament(home, "cup", held=False)
     assert len(public_matches(home)) == whole.matches_played
-    assert any(row.mark for row in tournament_report(home, "cup", ENTRANT).standings) == ("marks" in options)
+    assert any(row.mark for row in tournament_report(home, "cup", entrant(home)).standings) == ("marks" in options)
 
 
 def test_the_step_is_stored_and_going_back_hides_a_result_again(any_home, tmp_path):
@@ -132,11 +140,11 @@ def test_a_held_tournament_is_played_out_of_sight_and_presented_only_once_it_has
 
     def look():
         running.extend(jobs := matches_in_play(home, cup.id, ORGANISER).get("1.2", []))
-        assert (matches_in_play(home, cup.id, ENTRANT), status(home, ENTRANT).running) == ({}, [])
+        assert (matches_in_play(home, cup.id, entrant(home)), status(home, entrant(home)).running) == ({}, [])
         for job in jobs:
             with pytest.raises(NotFoundError):
-                get_job(home, job, ENTRANT)
-        assert [each.seats for each in tournament_report(home, "cup", ENTRANT).to_come] == [[3, 2], [3]]
+                get_job(home, job, entrant(home))
+        assert [each.seats for each in tournament_report(home, "cup", entrant(home)).to_come] == [[3, 2], [3]]
 
     field.run(TournamentPlay(), on_step=look)
     assert running

@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 
 from arena.records import replay_file
 from arena.sandbox.bundles import pack
+from arena.service.bots.owners import new_owner, record_authors
 from arena.service.bots.versions import add_version
 from arena.service.ladders.ladders import find_ladder
 from arena.store.bots import Bot, Entry, EntryState
@@ -80,7 +81,9 @@ def store(home, season, replays, prefix="bot", ladder=None):
             bundle = pack(scratch / "bot.py", scratch / "bundle", home.settings.sandbox)
             home.blobs.keep(scratch / "bundle", bundle.digest)
             name = f"{prefix}{number}"
-            version = add_version(session, Bot(name=name, key=name, owner=f"{name}-owner"), bundle.digest, bundle.size)
+            version = add_version(session, Bot(name=name, key=name), bundle.digest, bundle.size)
+            version.bot.owned_by = new_owner(session, f"{name}-owner")
+            record_authors(version, [version.bot.person_id], None)
             place = {"state": EntryState.ACTIVE, "listed": True, "joined_after": 0, "mu": 25, "sigma": 8}
             entries.append(Entry(ladder=found, bot=version.bot, version=version, **place))
             session.add(entries[-1])

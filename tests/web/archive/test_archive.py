@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 
 from arena.records import replay_file
 from arena.service import posts
-from arena.service.access import ORGANISER, Actor
 from arena.service.accounts import users
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
@@ -39,7 +38,7 @@ def archive(_shared_world, tmp_path_factory):
     world.rewind()
     users.add_user(world.home, "lurker-7731")
     for name in AWKWARD:
-        world.contest.queue(name, actor=Actor("bob") if name == "con" else ORGANISER)
+        world.contest.queue(name, by="bob" if name == "con" else None)
     world.contest.play(2, "main")
     for name, entry in (("exam-5150", "zelda-40417"), ("shown", "yorick")):
         request = TournamentRequest(name=name, format="gauntlet", matches=2, deals=1, mirror=False)

@@ -14,8 +14,6 @@ from arena.cli.main import app
 from arena.cli.own_versions import own_version
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
 from arena.sandbox.bundles import file_digest
-from arena.service.access import Actor
-from arena.service.accounts import teams
 from arena.service.home import Home
 from arena.service.reports.bots import get_bot
 from arena.service.scheduling.agendas import Challenges, Forever
@@ -40,7 +38,7 @@ def log_in(world, monkeypatch):
 
 @pytest.mark.slow
 def test_an_owner_plays_her_submitted_versions_on_her_own_machine(world, log_in, arena_home):
-    world.contest.submit("ace", "passer", actor=Actor(OWNER))
+    world.contest.submit("ace", "passer", by=OWNER)
     log_in(OWNER)
     played = arena_json("play", "ace", "ACE@v1", "lowest", "--sandbox", "none", "--deals", 1, "--no-mirror")
     assert (played["bots"], played["faults"]) == (["ace@2", "ace@1", "lowest"], [])
@@ -52,7 +50,7 @@ def test_an_owner_plays_her_submitted_versions_on_her_own_machine(world, log_in,
 
 
 def test_a_name_alone_is_the_version_that_plays_and_not_a_later_failure(world, log_in):
-    world.contest.submit("ace", "crash", actor=Actor(OWNER))
+    world.contest.submit("ace", "crash", by=OWNER)
     log_in(OWNER)
     assert own_version("ace").name == "ace@1"
     assert file_digest(own_version("ace@2").path) == get_bot(world.home, "ace").versions[1].digest
@@ -74,8 +72,7 @@ def test_others_source_is_never_fetched_even_for_the_organiser(log_in, monkeypat
 
 
 def test_a_teams_bot_is_each_members_own(world, log_in):
-    for member in (OWNER, OTHER):
-        teams.set_team(world.home, member, "Blue")
+    world.share_adas_work()
     log_in(OTHER)
     assert own_version("ace").name == "ace@1"
 

@@ -10,10 +10,12 @@ from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
 from arena.referee.seat import SeatFaultError
 from arena.service.bots.jobs import queue_match
+from arena.service.bots.owners import record_authors
 from arena.service.bots.versions import add_version
 from arena.store.bots import Bot as StoredBot
 from arena.store.matches import Purpose
 from arena_sdk import Bot, Rules
+from tests.support.people import member
 
 NAMES = ("ada", "bishop", "cardsharp", "deuce", "echo", "fox", "grace", "hopper", "ivy", "juno")
 OWNERS = ("ann", "bob", "bob")
@@ -87,8 +89,11 @@ def states(deal):
 
 
 def queued(home, replay, **columns):
+    people = [member(home, name).person_id for name in OWNERS]
     with home.db.write() as session:
-        bots = [StoredBot(name=name, key=name, owner=owner) for name, owner in zip_longest(replay.bots, OWNERS)]
+        bots = [StoredBot(name=name, key=name, person_id=each) for name, each in zip_longest(replay.bots, people)]
         versions = [add_version(session, bot, "0" * 64, 1) for bot in bots]
+        for version, person_id in zip(versions, people, strict=False):
+            record_authors(version, [person_id], None)
         spec = MatchSpec(rules=replay.rules, entrants=tuple(Entrant(name=name) for name in replay.bots))
         return queue_match(session, Purpose.CHALLENGE, spec, versions, **columns).id

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.support.classroom import Classroom
+
+
+@pytest.fixture
+def room(local_contest):
+    return Classroom(local_contest)
