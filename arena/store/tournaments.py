@@ -43,6 +43,8 @@ class Tournament(Base):
     names_public: Mapped[bool] = mapped_column(default=False)
     # What the presenter has on show; see arena.service.tournaments.steps.
     step: Mapped[str | None]
+    # Hashes of the cells that were filled in sheets; see arena.service.course.filling.
+    filled_cells: Mapped[list[Any] | None] = mapped_column(deferred=True)
     # The deals that the organiser wants shown, each as [match id, leg, deal], counted from 1.
     chosen_deals: Mapped[list[Any] | None]
     # The matches that every entry of a gauntlet plays, once that is known.

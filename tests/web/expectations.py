@@ -175,6 +175,7 @@ EXPECTED = {
     "POST /organiser/tournaments/{name}/marks": organiser(303),
     "POST /organiser/tournaments/{name}/late": organiser(303, data={"entry": "ace", "late": "true"}),
     "POST /organiser/tournaments/{name}/entries": organiser(400, data={"bot": "ace"}),
+    "POST /api/v1/tournaments/{name}/sheet": staff(400, files={"sheet": ("sheet.csv", "Name\nada\n")}),
     "POST /organiser/tournaments/{name}/sheet": staff(400, files={"file": ("sheet.csv", "Name\nada\n")}),
     "GET /organiser/tournaments/{name}/reports.zip": staff(),
     "GET /tournaments/{name}/report.txt": ((401, 200, 200, 404, 404), {}),

@@ -42,6 +42,13 @@ app = typer.Typer(help="Run, resume and export tournaments.")
 
 _Wait = Annotated[bool, typer.Option(help="Play it now, or leave it to `arena serve`.")]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show who was found, and who sent nothing.")]
+_Site = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="Whose download it is: canvas, moodle, gradescope, blackboard, brightspace, github or none.",
+    ),
+]
 _CsvFile = Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Also save the standings as CSV.")]
 
 
@@ -90,6 +97,7 @@ def run(
         typer.Option(metavar="KEY=MARK", help="A rule of the marking scheme, such as `1.5=60`. May be repeated."),
     ] = None,
     hold: Annotated[bool, typer.Option("--hold", help="Keep the results back until they are presented.")] = False,
+    site: _Site = None,
     dry_run: _DryRun = False,
     wait: _Wait = True,
     workers: WorkersOption = None,
@@ -109,7 +117,7 @@ def run(
     wishes = {"name": name, "format": layout, "ladder": ladder, "bots": bots, "top": top, "references": references}
     terms = {"rules": resolve_rules(rules, settings, base=base), "deals": deals, "mirror": mirror, "seed": seed}
     length = {"matches": matches, "rounds": rounds, "precision": precision, "marks": mark or [], "hold": hold}
-    request = checked(TournamentRequest, {**wishes, **terms, **length, "limits": changed_limits(limit)})
+    request = checked(TournamentRequest, {**wishes, **terms, **length, "limits": changed_limits(limit), "site": site})
     # The pool comes first, so that nothing is stored if nothing could play it.
     pool = entries_pool(home, sandbox, workers) if wait and not dry_run else None
     with activity("Reading the entries"):
@@ -132,6 +140,7 @@ def add(
         str | None, typer.Option("--for", metavar="NAME", help="The student, team or entry that this bot is for.")
     ] = None,
     late: Annotated[bool, typer.Option("--late", help="Count it as late.")] = False,
+    site: _Site = None,
     dry_run: _DryRun = False,
     yes: YesFlag = False,
     wait: _Wait = True,
@@ -143,7 +152,7 @@ def add(
     home, (files, bots) = Home.default(), _files_and_names([entry])
     source = files[0] if files else bots[0]
     with activity("Reading the entries"):
-        found = add_entries(home, name, source, who, late=late, dry_run=True)
+        found = add_entries(home, name, source, who, site=site, late=late, dry_run=True)
     if not as_json:
         print_found(found)
     if dry_run:
@@ -153,7 +162,7 @@ def add(
     if replaced := [each.bot for each in found.entries if each.action == "replace"]:
         ask_first(f"Replace the {'results' if replaced[1:] else 'result'} of {', '.join(replaced)}?", yes)
     pool = entries_pool(home, sandbox, workers) if wait else None
-    add_entries(home, name, source, who, late=late)
+    add_entries(home, name, source, who, site=site, late=late)
     _play_or_leave(home, pool, reports.tournament_progress(home, name), sandbox, None, as_json)
 
 

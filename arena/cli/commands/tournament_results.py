@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.calling import call
 from arena.cli.commands.tournament_play import show_report
-from arena.cli.display.course import tell_sheet
 from arena.cli.display.output import JsonFlag, command, print_json, say, tell
+from arena.cli.display.sheet_report import HeadingOption, tell_sheet
 from arena.cli.display.tournament_report import print_held
 from arena.cli.options import require_writable
 from arena.cli.questions import YesFlag, ask_first
@@ -18,7 +19,7 @@ from arena.service.access import ORGANISER
 from arena.service.home import Home
 from arena.service.operations.removal import delete_tournament
 from arena.service.tournaments.feedback import entrants_reports
-from arena.service.tournaments.gradebook import fill_sheet
+from arena.service.tournaments.gradebook import fill_sheet_file
 from arena.service.tournaments.marking import marking_scheme, set_late, set_marks
 from arena.service.tournaments.publishing import publish_tournament, release_deals
 from arena.service.tournaments.reports import standings_csv, tournament_progress, tournament_report
@@ -57,6 +58,11 @@ def export(
         Path | None, typer.Option(metavar="FILE", help="Export a copy of this course site's sheet, with the marks.")
     ] = None,
     column: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet's column for the marks.")] = None,
+    accept: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROW|all", help="Write this row of the sheet, which needed a decision. May be repeated."),
+    ] = None,
+    heading: HeadingOption = None,
     reports: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Save a short report for each entrant here.")
     ] = None,
@@ -65,10 +71,10 @@ def export(
     """Print the standings as CSV, fill the marks into a course site's sheet, or save each entrant's report."""
     home = Home.default()
     require_writable(csv, "--csv")
-    if column and not sheet:
-        raise ArenaError("--column names a column of the --sheet. Give that too.")
+    if (column or accept or heading) and not sheet:
+        raise ArenaError("--column, --accept and --heading are about a --sheet. Give that too.")
     report = tournament_report(home, name)
-    filled = fill_sheet(home, name, sheet.read_bytes(), column) if sheet else None
+    filled = call(fill_sheet_file, name, sheet, column, accept, heading) if sheet else None
     if report.state != "finished":
         tell(f"{report.name} is {report.state}, so these standings are not final.", "yellow")
     if reports:

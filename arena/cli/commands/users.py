@@ -9,6 +9,7 @@ import typer
 from arena.cli.commands import users_people as people
 from arena.cli.display.course import print_links, print_roster
 from arena.cli.display.output import JsonFlag, command, print_filled_columns, print_json, print_table, say, tell
+from arena.cli.display.sheet_report import HeadingOption
 from arena.cli.questions import YesFlag, ask_first
 from arena.records.errors import ArenaError
 from arena.records.text import counted
@@ -16,6 +17,7 @@ from arena.service.accounts import invitations, users
 from arena.service.accounts.links import site_link
 from arena.service.accounts.views import UserView
 from arena.service.course.roster import RosterChoices, RosterImport, import_roster, links_csv
+from arena.service.course.tables import table_bytes
 from arena.service.home import Home
 from arena.service.operations import erasure
 
@@ -115,6 +117,7 @@ def import_(
     link: Annotated[
         list[str] | None, typer.Option(metavar="ROW=WHO", help="Say who a row is, as the preview offers. Repeatable.")
     ] = None,
+    heading: HeadingOption = None,
     teams: Annotated[bool, typer.Option(help="With --no-teams, none of these students is in a team.")] = True,
     new_links: Annotated[bool, typer.Option("--new-links", help="Give a new link to all with no password.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
@@ -122,8 +125,8 @@ def import_(
     as_json: JsonFlag = False,
 ) -> None:
     """Give each student of a roster an account, their team, and a link for choosing a password."""
-    home, data = Home.default(), file.read_bytes()
-    choices = RosterChoices(link=link or [], teams=teams, new_links=new_links)
+    home, data = Home.default(), table_bytes(file)
+    choices = RosterChoices(link=link or [], teams=teams, new_links=new_links, headings=heading or [])
     result = import_roster(home, data, site_link(home, ""), choices, apply=False)
     if not as_json:
         print_roster(result)

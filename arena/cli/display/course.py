@@ -7,7 +7,7 @@ from arena.cli.display.output import print_filled_columns, say, tell
 from arena.records.text import counted
 from arena.service.accounts.users import RESET_DAYS
 from arena.service.course.roster import Offer, RosterImport
-from arena.service.tournaments.views import FoundField, SheetReport
+from arena.service.tournaments.views import FoundField
 
 _MOST_FILES = 6
 
@@ -79,27 +79,18 @@ def tell_found(found: FoundField) -> None:
         tell(line)
 
 
-def tell_sheet(report: SheetReport) -> None:
-    tell(f"Filled in {counted(report.filled, 'mark')} under {report.column!r}.")
-    outcome = "their cells are as they were" if report.missing_mark is None else f"they get {report.missing_mark}"
-    for heading, names in (
-        (f"No entry was found for these students, so {outcome}", report.without_entry),
-        ("No student in the sheet was found for these entries", report.not_in_sheet),
-        ("Luck may have decided the marks of", report.borderline),
-        ("These have several entries, and the last upload counts", report.several),
-    ):
-        if names:
-            tell(f"{heading}: {', '.join(names)}", "yellow")
-
-
 def _found_lines(found: FoundField) -> list[str]:
     lines = [f"Found {counted(len(found.entries), 'entry', 'entries')}{f' from {found.site}' if found.site else ''}."]
     if found.site is None and len(found.entries) == 1 and found.entries[0].files:
         lines = [f"Found one bot, {found.entries[0].bot}."]
+    if found.site_reason:
+        lines.append(
+            f"It is taken for {found.site or 'no course site'}'s, as {found.site_reason}. --site changes that."
+        )
     if found.sent_nothing:
         lines.append(f"On the roster, but sent nothing: {', '.join(found.sent_nothing)}")
     if found.ignored:
-        lines.append(f"No student's, so left out: {', '.join(found.ignored)}")
+        lines.append(f"Left out: {', '.join(found.ignored)}")
     return lines
 
 

@@ -13,6 +13,7 @@ from arena.records.errors import ArenaError
 from arena.records.text import spreadsheet_csv
 from arena.service.accounts.users import password_secrets, reset_path
 from arena.service.bots.owners import account_or_person, described, everyone
+from arena.service.course.headings import named_headings
 from arena.service.course.identity import Identity, squashed
 from arena.service.course.merging import merge_people
 from arena.service.course.people import Fit, identify, identities_of, ids_in_common, learn, names_agree
@@ -36,6 +37,7 @@ class RosterChoices(Record):
     )
     teams: bool = Field(default=True, description="If false, none of these students is in a team")
     new_links: bool = Field(default=False, description="Give a new link to all who have no password yet")
+    headings: list[str] = Field(default=[], description="Which column holds a fact, as in name=Nimi")
 
 
 class Offer(ApiModel):
@@ -82,7 +84,7 @@ def is_staff(person: Person) -> bool:
 
 def import_roster(home: Home, data: bytes, site: str, choices: RosterChoices, *, apply: bool) -> RosterImport:
     """`site` is the address that the links start with. Without `apply`, the same work is done and then undone."""
-    sheet = read_sheet(data)
+    sheet = read_sheet(data, named_headings(choices.headings))
     with home.db.write() as session:
         result = enrol(session, _without_repeats(sheet.students), site, choices)
         if not apply:

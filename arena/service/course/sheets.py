@@ -46,15 +46,6 @@ class Sheet(Table):
     skipped: list[str]
     """Those whose role is not a student's."""
 
-    @property
-    def kind(self) -> str:
-        return self.site.key if self.site.key in ("canvas", "moodle") else "other"
-
-    @property
-    def own_columns(self) -> set[int]:
-        """Those that say who a student is."""
-        return set(self.columns.values())
-
 
 def read_sheet(data: bytes, named: Mapping[str, str] | None = None) -> Sheet:
     """`named` has the heading of each fact whose column somebody pointed out."""

@@ -63,13 +63,15 @@ def start_tournament(
     whole_ladder = not (request.bots or files or download)
     if request.top and not whole_ladder:
         raise ArenaError("Either name the entries or take the top of a ladder, not both.")
+    if request.site and not download:
+        raise ArenaError("A course site goes with its download. Give that as one zip or folder.")
     if reference_files and request.format != "gauntlet":
         raise ArenaError(f"Only the format gauntlet has references, and this one is {request.format}.")
     require_room(home)
     ensure_house_bots(home)
     with ExitStack() as stack:
         scratch, settings = stack.enter_context(home.blobs.scratch()), home.settings.sandbox
-        read = read_download(download, scratch, settings) if download else Download(None, [])
+        read = read_download(download, scratch, settings, request.site) if download else Download(None, [])
         handed_in = packed([*read.hand_ins, *map(plain_file, files)], scratch / "entries", settings)
         references = packed(list(map(plain_file, reference_files)), scratch / "references", settings)
         if broken := next((each for each in references if each.problem), None):
@@ -106,6 +108,7 @@ def start_tournament(
         found = FoundField(
             tournament=name,
             site=read.site,
+            site_reason=read.reason,
             entries=[found_entry(entry, None) for entry in stored] + list(map(found_entry, from_files, handed_in)),
             sent_nothing=without_an_entry(session, tournament),
             ignored=read.ignored,

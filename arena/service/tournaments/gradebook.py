@@ -1,155 +1,132 @@
 """Fills a tournament's marks into a course site's own sheet."""
 
-import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+import base64
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
-from sqlalchemy.orm import Session
+from pydantic import Field
 
 from arena.records.errors import ArenaError
-from arena.service.course.identity import Identity, squashed
-from arena.service.course.people import called, identify, identities_of
-from arena.service.course.roster import enrolled
-from arena.service.course.sheets import Sheet, Student, read_sheet
+from arena.service.access import Actor
+from arena.service.actions import Role, action, note
+from arena.service.course.filling import HeldCell, fill
+from arena.service.course.headings import named_headings
+from arena.service.course.sheets import read_sheet
+from arena.service.course.sites import PLAIN
+from arena.service.course.sites.site import Mark
+from arena.service.course.tables import table_bytes
 from arena.service.home import Home
 from arena.service.tournaments.plan import scheme_of
 from arena.service.tournaments.reports import find_tournament, tournament_report
-from arena.service.tournaments.schedule import field_with_people
-from arena.service.tournaments.senders import known_in
-from arena.service.tournaments.views import SheetReport
-from arena.store.people import Person
-from arena.store.tournaments import Tournament, TournamentEntry
-
-_GRADE_HEADINGS = ("grade", "mark", "bewertung", "note", "calificacion")
-_CANVAS_ASSIGNMENT = re.compile(r"(.*) \(\d+\)")
-_NEW_COLUMN = "Mark"
+from arena.service.tournaments.sheet_rows import SheetRow, place_rows
+from arena.service.tournaments.views import TournamentStanding
+from arena.service.views import ApiModel
 
 
-@dataclass(frozen=True)
-class FilledSheet:
-    data: bytes
+class SheetReport(ApiModel):
+    site: str | None = Field(description="The course site whose sheet it is")
+    column: str
+    filled: int = Field(description="Students whose cell now holds the mark of their entry")
+    without_entry: list[str] = Field(description="Students in the sheet for whom no entry was found")
+    missing_mark: str | None = Field(description="Their mark. If null, their cells are as they were")
+    not_in_sheet: list[str] = Field(description="Entries for which no student was found")
+    in_doubt: list[str] = Field(description="Students who cannot be told from another. Their cells are as they were")
+    undecided: list[HeldCell] = Field(description="Cells that are as they were, until their rows are accepted")
+    refused: list[HeldCell] = Field(description="Marks that were not written, as the site would skip or change them")
+    borderline: list[str]
+    several: list[str] = Field(description="Students with more than one entry, each with the one that counted")
+    rejections: list[str] = Field(description="Why the site will not take the sheet")
+    advice: list[str] = Field(description="How to import it")
+
+    def lists(self) -> list[tuple[str, list[str]]]:
+        """Each list of names that is not empty, with a sentence to head it."""
+        outcome = "their cells are as they were" if self.missing_mark is None else f"their mark is {self.missing_mark}"
+        lists = [
+            (f"No entry was found for these students, so {outcome}", self.without_entry),
+            ("No student in the sheet was found for these entries, so nobody is marked as missing", self.not_in_sheet),
+            ("These cannot be told from another student, so their cells are as they were", self.in_doubt),
+            ("Luck may have decided the marks of", self.borderline),
+            ("These have several entries, and the last upload counts", self.several),
+        ]
+        return [(heading, names) for heading, names in lists if names]
+
+
+class FilledSheet(ApiModel):
+    file: str = Field(description="The filled sheet, in Base64")
     report: SheetReport
 
+    @property
+    def data(self) -> bytes:
+        return base64.b64decode(self.file)
 
-def fill_sheet(home: Home, name: str, data: bytes, column: str | None = None) -> FilledSheet:
-    """Only the cells of one column change, and only for the students who were matched."""
-    sheet, report = read_sheet(data), tournament_report(home, name)
+
+@action("tournaments.sheet", Role.STAFF, "POST /tournaments/{name}/sheet")
+def fill_sheet_file(
+    home: Home,
+    actor: Actor,
+    name: str,
+    sheet: Path,
+    column: str | None = None,
+    accept: list[str] | None = None,
+    headings: list[str] | None = None,
+) -> FilledSheet:
+    """Fill the marks into a copy of a course site's sheet.
+
+    `column` is the heading for the marks. `accept` has the numbers of undecided rows to write, or `all`. Each of
+    `headings` says which column holds a fact, as in `name=Nimi`.
+    """
+    return fill_sheet(home, name, table_bytes(sheet), column, accept or (), headings or ())
+
+
+def fill_sheet(
+    home: Home,
+    name: str,
+    data: bytes,
+    column: str | None = None,
+    accept: Sequence[str] = (),
+    headings: Sequence[str] = (),
+) -> FilledSheet:
+    sheet, report = read_sheet(data, named_headings(headings)), tournament_report(home, name)
+    standings = {row.seed - 1: row for row in report.standings}
     with home.db.read() as session:
         tournament = find_tournament(session, name)
         if (scheme := scheme_of(tournament)) is None:
             raise ArenaError(f"{tournament.name!r} has no marks yet. Give it a marking scheme first.")
         if report.state != "finished":
             raise ArenaError(f"{tournament.name!r} is {report.state}, so its marks are not final.")
-        theirs = _entries_by_student(session, tournament, sheet.students)
-        chosen = [max(entries, key=_upload_order, default=None) for entries in theirs]
-    rows, index = {row.seed - 1: row for row in report.standings}, _column(sheet, tournament.name, column)
-    matched = {entry.position for entries in theirs for entry in entries}
-    unplaced = [row.bot for position, row in rows.items() if position not in matched]
-    # An entry that found no row may be that of a student who seems to have sent nothing.
-    missing = None if unplaced else scheme.missing
-    marks = [rows[entry.position].mark if entry else missing for entry in chosen]
-    cells = {student.row: _spelled(mark, sheet) for student, mark in zip(sheet.students, marks, strict=True) if mark}
-    heading = sheet.headings[index] if index < len(sheet.headings) else _NEW_COLUMN
-    if index == len(sheet.headings):
-        cells = {row: "" for row in range(sheet.header, len(sheet.grid.rows)) if any(sheet.grid.rows[row])} | cells
-        cells[sheet.header] = heading
-    students = list(zip(sheet.students, theirs, chosen, strict=True))
-    return FilledSheet(
-        sheet.grid.with_cells(index, cells),
-        SheetReport(
-            column=heading,
-            filled=sum(entry is not None for entry in chosen),
-            without_entry=[student.person.label for student, _, entry in students if entry is None],
+        rows = place_rows(session, tournament, sheet)
+        placed = {entry.position for row in rows for entry in row.entries}
+        unplaced = [standing.bot for position, standing in standings.items() if position not in placed]
+        # An entry that found no row may be that of a student who seems to have sent nothing.
+        missing = None if unplaced else scheme.missing
+        marks = {row.student.row: _mark_of(row, standings, missing) for row in rows}
+        earlier = set(tournament.filled_cells or ())
+        filling = fill(sheet, marks, tournament.name, earlier=earlier, column=column, accept=accept)
+        counted = [(row, standings[row.counted.position]) for row in rows if row.counted]
+        result = SheetReport(
+            site=None if sheet.site is PLAIN else sheet.site.name,
+            column=filling.column,
+            filled=sum(not marks[row].missing for row in filling.filled),
+            without_entry=[row.student.person.label for row in rows if not (row.entries or row.in_doubt)],
             missing_mark=missing,
             not_in_sheet=unplaced,
-            borderline=[
-                student.person.label for student, _, entry in students if entry and rows[entry.position].borderline
-            ],
-            several=[
-                f"{student.person.label} ({entry.name})"
-                for student, entries, entry in students
-                if entry and entries[1:]
-            ],
-        ),
-    )
-
-
-def _entries_by_student(
-    session: Session, tournament: Tournament, students: Sequence[Student]
-) -> list[list[TournamentEntry]]:
-    """A row is tied to one of the tournament's people. Whose each entry is was settled when it came in."""
-    field = [entry for entry in field_with_people(session, tournament) if not entry.reference]
-    known, theirs = known_in(tournament), defaultdict[int, list[TournamentEntry]](list)
-    for entry in field:
-        for person_id in entry.person_ids:
-            theirs[person_id].append(entry)
-    entries, identities = [theirs[person.id] for person in known], list(known.values())
-    # An entry whose person is in doubt still has the course site's own id, which its sheet has too.
-    for entry in field:
-        for each in (each for each in entry.people if each.person is None):
-            entries.append([entry])
-            identities.append([Identity(**each.said)])
-    rows = _completed([student.person for student in students], enrolled(session))
-    fits = identify(rows, identities, only_by_id=range(len(known), len(entries)), one_assignment=True)
-    groups = {
-        entry.team.name if entry.team else entry.file_name or "": entry for entry in sorted(field, key=_upload_order)
-    }
-    found = []
-    for student, fit in zip(students, fits, strict=True):
-        group = called(student.team, groups) if student.team and fit.index is None else None
-        # Whoever joined one of the arena's teams later did not do its work.
-        unknown_group = [groups[group]] if group and groups[group].team is None else []
-        found.append(unknown_group if fit.index is None else entries[fit.index])
-    return found
-
-
-def _completed(rows: Sequence[Identity], roster: Sequence[Person]) -> list[Identity]:
-    """The roster can link a sheet and a download that have no id in common."""
-    known = list(map(identities_of, roster))
-    fits = identify(rows, known, only_by_id=range(len(known)))
-    return [
-        row if fit.index is None else known[fit.index][0].model_copy(update={"moodle": ""}).updated(row)
-        for row, fit in zip(rows, fits, strict=True)
-    ]
-
-
-def _upload_order(entry: TournamentEntry) -> tuple[bool, int]:
-    """Of a student's several entries, the last one that played counts."""
-    return entry.problem is None, entry.version_id or 0
-
-
-def _column(sheet: Sheet, tournament: str, wanted: str | None) -> int:
-    """One past the last means a new column."""
-    headings = sheet.headings
-    assignments = {at: title[1] for at, each in enumerate(headings) if (title := _CANVAS_ASSIGNMENT.fullmatch(each))}
-
-    def titled(name: str) -> list[int]:
-        return [
-            at
-            for at, each in enumerate(headings)
-            if squashed(name) in (squashed(each), squashed(assignments.get(at, each)))
-        ]
-
-    if wanted is not None:
-        found = titled(wanted) if squashed(wanted) else []
-    elif sheet.kind == "canvas":
-        found = titled(tournament) or list(assignments)
-    else:
-        found = titled(tournament) or [at for name in _GRADE_HEADINGS for at in titled(name)][:1]
-        if not found and sheet.kind == "other":
-            return len(headings)
-    if len(found) != 1:
-        choices = ", ".join(headings[at] for at in assignments or range(len(headings)) if headings[at])
-        problem = (
-            f"The sheet has no single column {wanted!r}." if wanted else "It is not clear which column takes the marks."
+            in_doubt=[f"{row.student.person.label} (row {row.student.row + 1})" for row in rows if row.in_doubt],
+            undecided=filling.undecided,
+            refused=filling.refused,
+            borderline=[row.student.person.label for row, standing in counted if standing.borderline],
+            several=[f"{row.student.person.label} ({standing.bot})" for row, standing in counted if row.entries[1:]],
+            rejections=sheet.site.rejections(sheet),
+            advice=sheet.site.advice(sheet, marks),
         )
-        raise ArenaError(f"{problem} Name one of: {choices}")
-    if found[0] in sheet.own_columns:
-        raise ArenaError(f"The column {headings[found[0]]!r} says who the students are. Name one for the marks.")
-    return found[0]
+    with home.db.write() as session:
+        tournament = find_tournament(session, name)
+        tournament.filled_cells = sorted({*(tournament.filled_cells or ()), *filling.written})
+        note(session, tournament.name, new={"column": result.column, "filled": result.filled, "accept": accept})
+    return FilledSheet(file=base64.b64encode(filling.data).decode(), report=result)
 
 
-def _spelled(mark: str, sheet: Sheet) -> str:
-    """Where cells are parted by semicolons, the comma is the decimal point."""
-    return mark.replace(".", ",") if sheet.grid.separator == ";" and mark.replace(".", "").isdigit() else mark
+def _mark_of(row: SheetRow, standings: Mapping[int, TournamentStanding], missing: str | None) -> Mark:
+    if row.counted is None:
+        return Mark(None if row.in_doubt else missing, missing=True, person=row.person_id)
+    standing = standings[row.counted.position]
+    return Mark(standing.mark, late=bool(standing.late), person=row.person_id, sent_as=row.sent_as)

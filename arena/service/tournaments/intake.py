@@ -152,6 +152,8 @@ def _pack(hand_in: HandIn, file: Path, settings: SandboxSettings) -> HandedIn:
 
 
 def _gathered(hand_in: HandIn, folder: Path, settings: SandboxSettings) -> Gathered:
+    if hand_in.problem:
+        raise SubmissionError(hand_in.problem)
     whole = hand_in.whole
     if whole is None:
         return gather(hand_in.sent, folder, settings)

@@ -40,12 +40,19 @@ from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry,
 
 
 def add_entries(
-    home: Home, name: str, source: Path | str, who: str | None = None, *, late: bool = False, dry_run: bool = False
+    home: Home,
+    name: str,
+    source: Path | str,
+    who: str | None = None,
+    *,
+    site: str | None = None,
+    late: bool = False,
+    dry_run: bool = False,
 ) -> FoundField:
     """`source` is one bot's files, a whole download, or a submitted bot's name. What has not changed is left alone."""
     require_room(home)
     with home.blobs.scratch() as scratch:
-        download = _download(source, who, scratch, home) if isinstance(source, Path) else Download(None, [])
+        download = _download(source, who, site, scratch, home) if isinstance(source, Path) else Download(None, [])
         handed_in = packed(download.hand_ins, scratch / "packed", home.settings.sandbox)
         if len(handed_in) == 1 and download.site is None and handed_in[0].problem:
             raise ArenaError(
@@ -65,6 +72,7 @@ def add_entries(
             field = FoundField(
                 tournament=tournament.name,
                 site=download.site,
+                site_reason=download.reason,
                 entries=found,
                 sent_nothing=without_an_entry(session, tournament),
                 ignored=download.ignored,
@@ -78,12 +86,12 @@ def add_entries(
             return field
 
 
-def _download(source: Path, who: str | None, scratch: Path, home: Home) -> Download:
+def _download(source: Path, who: str | None, site: str | None, scratch: Path, home: Home) -> Download:
     if who is not None:
         return Download(None, [replace(plain_file(source), name=who, people=[Identity(name=who)], plain=False)])
     if source.is_dir() and is_one_bot(source):
         return Download(None, [plain_file(source)])
-    return read_download(source, scratch, home.settings.sandbox)
+    return read_download(source, scratch, home.settings.sandbox, site)
 
 
 def _finished_gauntlet(session: Session, name: str) -> Tournament:

@@ -45,6 +45,7 @@ class TournamentRequest(Record):
     seed: str | None = Field(default=None, min_length=1, description="The same seed deals the same cards")
     marks: list[str] = Field(default=[], description="The marking scheme, as lines such as 1.5=60")
     hold: bool = Field(default=False, description="Show nobody but the staff a result until it has been presented")
+    site: str | None = Field(default=None, description="Whose the download is, such as canvas or none")
 
     @model_validator(mode="after")
     def _suits_the_format(self) -> Self:

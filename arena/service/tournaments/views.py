@@ -124,16 +124,7 @@ class FoundEntry(ApiModel):
 class FoundField(ApiModel):
     tournament: str
     site: str | None = Field(description="The course site that the download came from")
+    site_reason: str = Field(default="", description="Why it was taken for that site's, or for none's")
     entries: list[FoundEntry]
     sent_nothing: list[str] = Field(description="The roster's accounts that have no entry")
-    ignored: list[str] = Field(description="Files in the download that are no student's")
-
-
-class SheetReport(ApiModel):
-    column: str
-    filled: int = Field(description="Students who got the mark of an entry")
-    without_entry: list[str] = Field(description="Students in the sheet for whom no entry was found")
-    missing_mark: str | None = Field(description="What they got. If null, their cells are as they were")
-    not_in_sheet: list[str] = Field(description="Entries for which no student was found")
-    borderline: list[str]
-    several: list[str] = Field(description="Students with more than one entry, each with the one that counted")
+    ignored: list[str] = Field(description="Files in the download that are no student's, each with the reason")

@@ -16,7 +16,6 @@ from arena.service.settings import checked
 from arena.service.tournaments import marking
 from arena.service.tournaments.creation import start_tournament
 from arena.service.tournaments.feedback import entrants_reports, reports_zip
-from arena.service.tournaments.gradebook import fill_sheet
 from arena.service.tournaments.late_entries import add_entries
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
@@ -24,7 +23,7 @@ from arena.web.dependencies import CurrentHome, Staff, require_organiser, requir
 from arena.web.downloads import download
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Text
-from arena.web.pages.file_forms import DownloadForm, FileForm, SheetForm, data_link
+from arena.web.pages.file_forms import DownloadForm, FileForm
 from arena.web.rendering import redirect, render
 
 router = APIRouter(prefix="/organiser", dependencies=[Depends(require_staff)])
@@ -37,7 +36,9 @@ _LONGEST_FILE_NAME = 60
 def take_download(request: Request, home: CurrentHome, form: DownloadForm) -> Response:
     asked: dict[str, object] = {"format": "gauntlet", "references": form.fields.get("references", "").splitlines()}
     asked |= {
-        key: form.fields[key] for key in ("name", "format", "ladder", "matches", "precision") if key in form.fields
+        key: form.fields[key]
+        for key in ("name", "format", "ladder", "matches", "precision", "site")
+        if key in form.fields
     }
     apply = "apply" in form.fields
     with _saved(home, form) as path:
@@ -80,20 +81,13 @@ def add_late_entries(request: Request, home: CurrentHome, name: str, form: Downl
         found = add_entries(home, name, fields["bot"], fields.get("who"), late="late" in fields, dry_run=not apply)
     else:
         with _saved(home, form) as path:
-            found = add_entries(home, name, path, fields.get("who"), late="late" in fields, dry_run=not apply)
+            found = add_entries(
+                home, name, path, fields.get("who"), site=fields.get("site"), late="late" in fields, dry_run=not apply
+            )
     if apply:
         changed = counted(sum(each.action != "keep" for each in found.entries), "entry", "entries")
         return redirect(request, link("tournaments", found.tournament), f"{changed} will play the same deals.")
     return render(request, "organiser/found.html", found=found, go="Grade on the same deals")
-
-
-@router.post("/tournaments/{name}/sheet")
-def fill(request: Request, home: CurrentHome, name: str, form: SheetForm) -> Response:
-    filled = fill_sheet(home, name, form.file.file.read(), form.fields.get("column"))
-    saved_as = f"{Path(usable_name(form.file.filename or name)).stem}-marked.csv"
-    response = render(request, "organiser/sheet.html", report=filled.report, file=data_link(filled.data), name=saved_as)
-    response.headers["Cache-Control"] = "no-store"
-    return response
 
 
 @router.get("/tournaments/{name}/reports.zip")

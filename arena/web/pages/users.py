@@ -6,6 +6,7 @@ from arena.records.errors import ArenaError
 from arena.records.text import counted
 from arena.service.accounts import invitations, users
 from arena.service.accounts.teams import set_team
+from arena.service.course.headings import ColumnQuestionError
 from arena.service.course.roster import RosterChoices, import_roster, links_csv
 from arena.service.names import name_key
 from arena.service.reports.bots import list_bots
@@ -14,6 +15,7 @@ from arena.web.dependencies import CurrentHome, Member, Organiser, require_organ
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, Text
 from arena.web.pages.file_forms import SheetForm, data_link
+from arena.web.pages.sheets import answers_in, ask_about_columns, headings_in
 from arena.web.rendering import public_url, redirect, render
 
 router = APIRouter(prefix="/organiser", dependencies=[Depends(require_organiser)])
@@ -90,12 +92,17 @@ def take_roster(request: Request, home: CurrentHome, form: SheetForm) -> Respons
         link=[value for key, value in fields.items() if key.startswith("link-")],
         teams="no_teams" not in fields,
         new_links="new_links" in fields,
+        headings=headings_in(fields),
     )
-    result = import_roster(home, form.file.file.read(), public_url(request), choices, apply="apply" in fields)
+    try:
+        result = import_roster(home, form.file.file.read(), public_url(request), choices, apply="apply" in fields)
+    except ColumnQuestionError as question:
+        return ask_about_columns(request, question, fields)
     response = render(
         request,
         "organiser/roster.html",
         result=result,
+        answers=answers_in(fields),
         links=data_link(links_csv(result).encode()),
         days=users.RESET_DAYS,
     )

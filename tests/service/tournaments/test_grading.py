@@ -48,7 +48,7 @@ def test_a_canvas_gradebook_gains_the_marks_and_nothing_else(local_contest, tmp_
     expected = (
         CANVAS_GRADEBOOK.replace("17.50,,", "17.50,72.5,")
         .replace("EX,,", "EX,65.25,")
-        .replace('"12.00",,', "12.00,10,")
+        .replace('"12.00",,', '"12.00",10,')
     )
     assert filled.data == expected.encode()
     assert (filled.report.column, filled.report.filled, filled.report.without_entry) == (
@@ -58,13 +58,20 @@ def test_a_canvas_gradebook_gains_the_marks_and_nothing_else(local_contest, tmp_
     )
 
     set_marks(home, "President", [*SCHEME, "missing=0"])
-    assert fill_sheet(home, "President", CANVAS_GRADEBOOK.encode()).data == expected.replace(",,5,", ",,0,").encode()
+    again = fill_sheet(home, "President", filled.data)
+    assert (again.data, [(each.row, each.old, each.new) for each in again.report.undecided]) == (
+        filled.data,
+        [(6, "5", "0")],
+    )
+    assert fill_sheet(home, "President", filled.data, accept=["6"]).data == expected.replace(",,5,", ",,0,").encode()
     other = fill_sheet(home, "President", "Name;Room\r\nZoë Brandt;1\r\nCy Chen;2\r\nAda Abara\r\n".encode("cp1252"))
     assert other.data.decode("cp1252") == "Name;Room;Mark\r\nZoë Brandt;1;65,25\r\nCy Chen;2;\r\nAda Abara;;72,5\r\n"
     assert (other.report.without_entry, other.report.not_in_sheet) == (["Cy Chen"], ["chencai"])
-    for column, message in (("Presidnet", r"Name one of: Essay \(7001\), President"), ("ID", "who the students are")):
+    for column, message in (("Presidnet", r"name one of: Essay \(7001\), President"), ("ID", "who the students are")):
         with pytest.raises(ArenaError, match=message):
             fill_sheet(home, "President", CANVAS_GRADEBOOK.encode(), column)
+    set_marks(home, "President", [*SCHEME[:-1], "broken=15"])
+    assert fill_sheet(home, "President", filled.data).data == expected.replace('"12.00",10,', '"12.00",15,').encode()
 
 
 def test_a_moodle_group_fills_each_members_row_and_not_the_participant_with_its_number(local_contest, tmp_path):

@@ -41,8 +41,10 @@ async function send(form, submitter) {
   else showProblem(form, answer.detail);
 }
 
-// A preview is of the form as it was, so it goes when the form changes.
-document.addEventListener("change", ({ target }) => target.form?.querySelector("[data-preview]")?.replaceChildren());
+// A preview is of the form as it was, so it goes when the form changes. Its own fields answer its questions.
+document.addEventListener("change", ({ target }) => {
+  if (!target.closest("[data-preview]")) target.form?.querySelector("[data-preview]")?.replaceChildren();
+});
 
 export async function onSubmit(event) {
   const form = event.target;
