@@ -63,7 +63,7 @@ def build(workbench: Workbench, reference: str) -> Prepared:
 
 def _warn(reference: str, warnings: Iterable[str]) -> None:
     for warning in warnings:
-        tell(f"{reference}: {warning}", "yellow")
+        tell(f"{reference}: {warning.removeprefix(f'{reference}: ')}", "yellow")
 
 
 def prepare_opponent(workbench: Workbench, reference: str, limits: Limits) -> Entrant:

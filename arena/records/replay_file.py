@@ -1,9 +1,7 @@
-"""A replay as a file. The SDK unpacks one, since authors read replays too; this writes it and checks it."""
+"""A replay as a file. The SDK packs and unpacks one, since authors make and read replays too; this checks it."""
 
 import json
-import zlib
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 from pydantic import ValidationError
 
@@ -23,10 +21,8 @@ class ReplayError(ArenaError):
 
 def encode(replay: Replay) -> bytes:
     """The same replay always gives the same bytes."""
-    header = replay.model_dump(mode="json", exclude={"legs"})
-    header["legs"] = [{"seeds": leg.seeds, "deals": len(leg.deals)} for leg in replay.legs]
-    deals = [columns.to_lines(deal.model_dump()) for leg in replay.legs for deal in leg.deals]
-    return _pack(header, zip(*deals, strict=True))
+    legs = [leg.model_dump() for leg in replay.legs]
+    return file.encode(replay.model_dump(mode="json", exclude={"legs"}) | {"legs": legs})
 
 
 def with_names(data: bytes, names: Mapping[int, str]) -> bytes:
@@ -36,17 +32,9 @@ def with_names(data: bytes, names: Mapping[int, str]) -> bytes:
     if (bots := [names.get(index, name) for index, name in enumerate(header["bots"])]) == header["bots"]:
         return data
     count = len(lines) // columns.COLUMNS
-    return _pack(header | {"bots": bots}, (lines[start : start + count] for start in range(0, len(lines), count or 1)))
-
-
-def _pack(header: dict[str, Any], blocks: Iterable[Sequence[str]]) -> bytes:
-    title = f"{file.TITLE.decode()}{FORMAT}"
-    packer = zlib.compressobj(wbits=file.GZIP)
-    parts = []
-    for lines in [(title, json.dumps(header, separators=(",", ":"))), *blocks]:
-        # Each column gets a block, and so a code, of its own.
-        parts += [packer.compress("\n".join([*lines, ""]).encode("ascii")), packer.flush(zlib.Z_BLOCK)]
-    return b"".join([*parts, packer.flush()])
+    return file.pack(
+        header | {"bots": bots}, (lines[start : start + count] for start in range(0, len(lines), count or 1))
+    )
 
 
 def decode(data: bytes) -> Replay:

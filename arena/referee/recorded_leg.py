@@ -1,11 +1,11 @@
 """A leg with its clocks and its record. It asks nobody: a match and a playback both drive it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
-from arena.records.replay import DealRecord, Gift
+from arena.records.replay import DealRecord
 from arena.referee.seat import Answer, Clock, Request
-from arena_sdk.president import DealLog, Decision, Event, IllegalMoveError, Leg, Move, format_cards
+from arena_sdk.president import Decision, Event, IllegalMoveError, Leg, Move
+from arena_sdk.replays.recording import Recording
 from arena_sdk.seated import bank_after
 
 
@@ -17,8 +17,7 @@ class RecordedLeg:
         self.seating = seating
         self._clocks = [clocks[bot] for bot in seating]
         self._banks = [clock.bank_ms if clock else 0 for clock in self._clocks]
-        self._think_ms: defaultdict[int, dict[int, int]] = defaultdict(dict)
-        self._aside_ms: defaultdict[int, list[int]] = defaultdict(list)
+        self._recording = Recording(game, seating)
 
     def request(self, decision: Decision) -> Request:
         """The question for the deciding player, with the events that it has not yet been told."""
@@ -37,35 +36,16 @@ class RecordedLeg:
         number = len(game.deals) - 1
         if isinstance(choice, Move):
             game.play(choice)
-            if think_ms:
-                self._think_ms[number][len(game.deals[number].moves) - 1] = think_ms
+        elif choice is not None:
+            game.give(choice)
+        elif decision.kind == "offer":
+            game.decline()
         else:
-            if choice is not None:
-                game.give(choice)
-            elif decision.kind == "offer":
-                game.decline()
-            else:
-                raise IllegalMoveError("there is no offer to decline")
-            self._aside_ms[number].append(think_ms)
+            raise IllegalMoveError("there is no offer to decline")
+        self._recording.note(number, isinstance(choice, Move), think_ms)
         clock = self._clocks[decision.player]
         if clock:
             self._banks[decision.player] = bank_after(self._banks[decision.player], clock.move_ms, think_ms)
 
     def records(self) -> tuple[DealRecord, ...]:
-        return tuple(self._record(number, log) for number, log in enumerate(self.game.deals))
-
-    def _record(self, number: int, log: DealLog) -> DealRecord:
-        think_ms = [0] * len(log.moves)
-        for move, cost in self._think_ms[number].items():
-            think_ms[move] = cost
-        return DealRecord(
-            players=tuple([self.seating[player] for player in log.players]),
-            dealt=tuple(map(format_cards, log.dealt)),
-            exchange=tuple(Gift(giver=g.giver, receiver=g.receiver, cards=format_cards(g.cards)) for g in log.exchange),
-            hands=tuple(map(format_cards, log.hands)),
-            leader=log.leader,
-            moves=tuple(log.moves),
-            finish=log.finish,
-            think_ms=tuple(think_ms),
-            aside_ms=tuple(self._aside_ms[number]),
-        )
+        return tuple(DealRecord(**fields) for fields in self._recording.deals())

@@ -6,13 +6,17 @@ import sys
 
 import pytest
 
+from arena.records import replay_file
 from arena.records.match import Entrant, MatchSpec
 from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
+from arena.referee.verify import verify
 from arena_sdk import PASS, Bot, IllegalMoveError, Rules, _cores
 from arena_sdk._student import radius
 from arena_sdk.examples import bot_class
 from arena_sdk.matches import play_matches
+from arena_sdk.president import PresidentError
+from arena_sdk.replays import Replay, decisions
 
 BOTS = [bot_class(name) for name in ("random", "lowest", "greedy", "thrifty")]
 
@@ -99,3 +103,16 @@ def test_a_script_with_no_guard_is_told_so_where_it_needs_one(tmp_path):
 def test_a_bad_number_of_workers_is_refused(workers):
     with pytest.raises(ValueError, match="workers must be"):
         by_match(BOTS, workers=workers)
+
+
+def test_kept_replays_follow_the_rules_and_hold_the_scores(tmp_path):
+    scores = play_matches(["random", "greedy", "thrifty"], "party", matches=2, deals=3, keep=tmp_path / "kept")
+    assert [Replay.load(path) for path in sorted((tmp_path / "kept").iterdir())] == scores.replays
+    for match, kept in enumerate(scores.replays):
+        verify(replay := replay_file.decode(kept.data))
+        assert replay.bots == ("random", "greedy", "thrifty")
+        assert [points / 9 for points in replay.points] == [score.by_match[match] for score in scores]
+        assert {decision.name for decision in decisions(kept)} == set(replay.bots)
+    with pytest.raises(PresidentError, match="holds the replays of other matches"):
+        play_matches(["lowest"] * 3, keep=tmp_path / "kept")
+    assert play_matches(["lowest"] * 3, matches=1, deals=1).replays == []

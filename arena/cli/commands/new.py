@@ -9,7 +9,7 @@ import typer
 
 from arena.cli.display.output import JsonFlag, command, print_json, say, tell
 from arena.records.errors import ArenaError
-from arena.service.authoring.starters import Language, build_command, build_starter, write_starter
+from arena.service.authoring.starters import WHOLE_EXAMPLES, Language, build_command, build_starter, write_starter
 from arena.shipped import example_bots
 
 _STRATEGY = {
@@ -32,7 +32,9 @@ def new(
     build: Annotated[bool, typer.Option(help="Compile a Rust, C or Java bot, so that it is ready to play.")] = True,
     example: Annotated[
         str | None,
-        typer.Option("--from", metavar="EXAMPLE", help="Start from a copy of an example bot, such as montecarlo."),
+        typer.Option(
+            "--from", metavar="EXAMPLE", help="Copy an example: a bot such as montecarlo, or learner, sb3 or notebook."
+        ),
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -42,9 +44,12 @@ def new(
     folder = Path(name)
     files = write_starter(folder, lang, example)
     builder = build_command(folder)
-    ready = builder is None or (build and _build(folder, lang, builder))
+    trains = example in WHOLE_EXAMPLES and "train.py" in files
+    ready = not trains and (builder is None or (build and _build(folder, lang, builder)))
     if as_json:
         print_json({"folder": folder.resolve(), "language": lang, "files": files, "build": builder, "ready": ready})
+    elif "bot.ipynb" in files:
+        say(f"Made {folder.resolve().name}. Open {folder / 'bot.ipynb'} in Jupyter, and run its cells.", "bold")
     else:
         _print_next_steps(folder, lang, builder, ready)
 
@@ -59,6 +64,8 @@ def _build(folder: Path, language: Language, builder: str) -> bool:
 
 def _print_next_steps(folder: Path, language: Language, builder: str | None, ready: bool) -> None:
     say(f"Made {folder.resolve().name}. Its strategy is in {folder / _STRATEGY[language]}.", "bold")
+    if not (ready or builder):
+        say(f"Train it first, as its README.md says: python {folder / 'train.py'}")
     if language is Language.JAVA:
         say(f"In Docker the arena compiles it. For --sandbox none, run this in its folder after each change: {builder}")
     elif builder:

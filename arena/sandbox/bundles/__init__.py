@@ -8,22 +8,23 @@ import os
 import re
 import tempfile
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from arena.records.errors import SubmissionError
-from arena.sandbox.bundles import cautions, image_archive
+from arena.sandbox.bundles import cautions, image_archive, notebooks
 from arena.sandbox.bundles.layout import select_files
 from arena.sandbox.bundles.manifest import MANIFEST
 from arena.sandbox.bundles.plan import Direct, package_name, read_plan
-from arena.sandbox.bundles.sources import TarSource, open_source
+from arena.sandbox.bundles.sources import TarSource, UploadedFile, open_source
 from arena.sandbox.bundles.writing import put_in_folder, write_bundle
 from arena.sandbox.host_failures import host_failures
 from arena.sandbox.settings import MB, SandboxSettings
 
 __all__ = ["Bundle", "file_digest", "pack"]
 
-_SUFFIXES = re.compile(r"(\.(py|zip|tar|gz|tgz|bz2|xz|exe))+$", re.IGNORECASE)
+_SUFFIXES = re.compile(r"(\.(py|ipynb|zip|tar|gz|tgz|bz2|xz|exe))+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,20 @@ def _write(path: Path, draft: Path, settings: SandboxSettings) -> tuple[str | No
             )
         files, folder = select_files(source, settings)
         write_bundle(source, files, draft, settings)
+    if (notes := notebooks.convert_notebook(draft, plain := draft.with_suffix(".zip"))) is not None:
+        try:
+            with open_source(plain, draft.parent, settings) as source:
+                write_bundle(source, select_files(source, settings)[0], draft, settings)
+            name, warnings = _plan(path, draft, folder, {})
+        except SubmissionError as error:
+            raise SubmissionError("\n".join([*notes, str(error)])) from error
+        return name, (*notes, *warnings)
+    return _plan(path, draft, folder, files)
+
+
+def _plan(
+    path: Path, draft: Path, folder: str, files: Mapping[str, UploadedFile]
+) -> tuple[str | None, tuple[str, ...]]:
     if package := package_name(draft, folder or _default_name(path)):
         put_in_folder(draft, package, at_the_top=[MANIFEST])
     plan, warnings = read_plan(draft), cautions.guessed_names(files) + cautions.left_behind(path)
@@ -79,6 +94,6 @@ def _write(path: Path, draft: Path, settings: SandboxSettings) -> tuple[str | No
 def _default_name(source: Path) -> str:
     source = Path(os.path.normpath(source.absolute()))
     name = source.name if source.is_dir() else _SUFFIXES.sub("", source.name)
-    if source.name in ("bot.py", "main.py"):
+    if source.name in ("bot.py", "main.py", "bot.ipynb", "main.ipynb"):
         name = source.parent.name
     return unicodedata.normalize("NFC", name) or "bot"

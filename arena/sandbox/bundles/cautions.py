@@ -12,7 +12,10 @@ from arena.sandbox.text_files import LONGEST_TEXT
 
 _SOURCE = re.compile(r".*\.(rs|c|h|cc|cpp|cxx|hpp|go|zig|nim|hs|ml|swift|d|java)")
 _NOT_IN_THE_BOT = re.compile(r"(.*/)?((tests?|benches|examples)/.*|tests?[._][^/]*|[^/]*(_test|Test)\.\w+)")
-_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(\w{1,100})", re.MULTILINE)
+_IMPORT = re.compile(rb'^[ \t]*"?[ \t]{0,40}(?:from|import)[ \t]+(\w{1,100})', re.MULTILINE)
+_WRITTEN = re.compile(rb"%%writefile (?:-a )?([\w.]{1,100})")
+_DATA_FILE = re.compile(rb"""["']([\w-]{1,100}\.(?:np[yz]|pkl|pickle|json|csv|pth?|onnx|joblib))\\?["']""")
+_LONGEST_NOTEBOOK = 8 * 1024 * 1024
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _LFS_POINTER_SIZES = range(100, 1024)
 # Nothing that a bot uses imports these.
@@ -37,12 +40,19 @@ def stale_build(binaries: Collection[str], build: str | None, files: Mapping[str
 
 
 def left_behind(source: Path) -> list[str]:
-    """For a single Python file that needs others beside it."""
-    if source.suffix != ".py" or not source.is_file():
+    """For a single Python file or notebook that needs other files beside it."""
+    if source.suffix not in (".py", ".ipynb") or not source.is_file():
         return []
     with source.open("rb") as file:
-        modules = {name.decode() for name in _IMPORT.findall(file.read(LONGEST_TEXT))} - {source.stem}
-    needed = [*sorted(f"{module}.py" for module in modules), *DECLARING_FILES]
+        text = file.read(LONGEST_TEXT if source.suffix == ".py" else _LONGEST_NOTEBOOK)
+    written = {name.decode() for name in _WRITTEN.findall(text)}
+    modules = {name.decode() for name in _IMPORT.findall(text)} - {source.stem}
+    data = {name.decode() for name in _DATA_FILE.findall(text)}
+    needed = [
+        name
+        for name in (*sorted({f"{module}.py" for module in modules} | data), *DECLARING_FILES)
+        if name not in written
+    ]
     beside = [name for name in needed if source.with_name(name).is_file()]
     if not beside:
         return []

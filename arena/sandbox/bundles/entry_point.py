@@ -1,7 +1,6 @@
 """Finds the file that starts a bot which names no command."""
 
 import re
-import shlex
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.contents import Contents, listed
@@ -15,7 +14,6 @@ _USUAL_NAMES = [
     re.compile(pattern, re.IGNORECASE | re.DOTALL)
     for pattern in (r"bot\.py", r"main\.py", r".*/bot\.py", r".*/main\.py", r"(.*/)?__main__\.py")
 ]
-_NOTEBOOK = re.compile(rb'\s*\{\s*"(cells"\s*:\s*\[|nbformat"|metadata"\s*:\s*\{\s*"(colab|kernelspec)")')
 _MOST_SCRIPTS = 200
 
 
@@ -32,9 +30,12 @@ def find_entry_point(files: Contents, code: PythonCode) -> str:
     if len(named) == 1 and not code.trace(named[0]).idle:
         # It may play in some way of its own. Running a file that imports it loses nothing, unless it has a guard.
         outline = code.outline(named[0])
-        guarded = outline is None or AS_SCRIPT in outline.blocks
+        guarded = outline is None or AS_SCRIPT in outline.names
         starters = [path for path in starters if not guarded and named[0] in code.trace(path).modules]
         return starters[0] if len(starters) == 1 else named[0]
+    unread = [path for path in named if path in scripts and code.outline(path) is None]
+    if not starters and all(path in unread or (path in scripts and code.trace(path).idle) for path in named):
+        named = unread or named  # Its Python may be newer than ours.
     candidates = _by_name(starters) or starters or named
     if not starters and not set(linux) & set(named):
         _refuse_if_none_can_play(files, code, list(dict.fromkeys([*named, *scripts[:_MOST_SCRIPTS]])))
@@ -62,6 +63,10 @@ def other_starters(files: Contents, code: PythonCode, chosen: str) -> list[str]:
     return [path for path in _scripts(files)[:_MOST_SCRIPTS] if path not in loaded and code.trace(path).calls_run]
 
 
+def starts_a_bot(files: Contents, code: PythonCode) -> bool:
+    return any(code.trace(path).calls_run for path in _scripts(files)[:_MOST_SCRIPTS])
+
+
 def is_script(path: str) -> bool:
     return path.lower().endswith(".py")
 
@@ -78,8 +83,6 @@ def _by_name(scripts: list[str]) -> list[str]:
 
 
 def _refuse_if_none_can_play(files: Contents, code: PythonCode, candidates: list[str]) -> None:
-    if candidates and _NOTEBOOK.match(files.read(candidates[0], 1024)):
-        raise _notebook(candidates[0], misnamed=True)
     scripts = list(filter(is_script, candidates))
     if len(scripts) < len(candidates) or (scripts and not code.trace(scripts[0]).idle):
         return
@@ -90,16 +93,3 @@ def _refuse_if_none_can_play(files: Contents, code: PythonCode, candidates: list
                 f"{script} never calls `run`, so it would end without playing. Add this at its end:\n{imported}"
                 f'  if __name__ == "__main__":\n      run({outline.bot_classes[-1][:80]}())'
             )
-    notebooks = sorted(path for path in files.paths if path.lower().endswith(".ipynb"))
-    if notebooks and all(code.trace(script).idle for script in scripts):
-        raise _notebook(notebooks[0], misnamed=False)
-
-
-def _notebook(path: str, *, misnamed: bool) -> SubmissionError:
-    name = f"{path[:-3]}.ipynb" if misnamed else path
-    export = f"Give it the name {name} again, export" if misnamed else "Export"
-    return SubmissionError(
-        f"{path} is a notebook, and a bot must be a Python file. {export} it, and send the result:\n"
-        f"  jupyter nbconvert --to python {shlex.quote(name)}\n"
-        "Take out the cells that train or install, and end the file with a call of `run`."
-    )

@@ -5,8 +5,12 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+from typing import Any
 
 from arena.records.saved_text import decode
+from arena.sandbox.bundles.confined import confined
 from arena.sandbox.bundles.contents import Contents, folders_above
 from arena.sandbox.bundles.python_outline import AS_SCRIPT, ON_IMPORT, Outline
 from arena.sandbox.text_files import LONGEST_TEXT
@@ -25,6 +29,8 @@ _LIBRARIES = frozenset(
 )
 _MODULE = re.compile(r"\.(pyc?|so)$")
 _MOST_BYTES = 1024 * 1024
+_COST_OF_A_FILE = 4096
+_READ_TOGETHER = 30
 _MOST_STEPS = 200_000
 
 
@@ -47,6 +53,18 @@ def is_library(name: str) -> bool:
     return name == SDK or name in sys.stdlib_module_names or name in _LIBRARIES
 
 
+@lru_cache(maxsize=32)
+def _outlines(sources: tuple[str | None, ...]) -> list[Outline | None]:
+    """A bundle is read several times while it is packed and built."""
+    texts = [source for source in sources if source is not None]
+    fields: Any = confined("python_outline", "outline_fields", texts) if texts else None
+    outlines: dict[str | None, Outline] = {}
+    for text, each in zip(texts, fields or (), strict=False):
+        if each:
+            vars(outlines.setdefault(text, Outline())).update(each)
+    return [outlines.get(source) for source in sources]
+
+
 class PythonCode:
     """It reads only so much of one bundle. Whatever lies beyond that is unclear."""
 
@@ -57,18 +75,26 @@ class PythonCode:
         self._stems = {path.rpartition("/")[2].partition(".")[0] for path in files.paths if _MODULE.search(path)}
         self._stems |= {folder for path in self._python for folder in path.split("/")[:-1]}
         self._outlines: dict[str, Outline | None] = {}
+        self._unread = iter(sorted(self._python, key=lambda path: path.count("/")))
         self._traces: dict[str, Trace] = {}
         self._bytes = self._steps = 0
 
     def outline(self, path: str) -> Outline | None:
         if path not in self._outlines:
-            self._outlines[path] = None
-            if (size := self._files.size(path)) <= min(LONGEST_TEXT, _MOST_BYTES - self._bytes):
-                source = self._files.read(path)
-                # A statement or an imported name takes as long to read as several bytes.
-                self._bytes += size + 8 * sum(map(source.count, b"\n\r;,"))
-                self._outlines[path] = Outline(decode(source).text)
+            # Each reading starts a process, so it takes in the files that are likely to be wanted next.
+            sources = {path: self._source(path, _MOST_BYTES)}
+            for other in islice(self._unread, _READ_TOGETHER):
+                if other not in self._outlines and other != path and (source := self._source(other, _MOST_BYTES // 4)):
+                    sources[other] = source
+            self._outlines.update(zip(sources, _outlines(tuple(sources.values())), strict=True))
         return self._outlines[path]
+
+    def _source(self, path: str, most_bytes: int) -> str | None:
+        """None if the file would bring what has been read to more than `most_bytes`."""
+        if self._files.size(path) + _COST_OF_A_FILE > min(LONGEST_TEXT, most_bytes - self._bytes):
+            return None
+        self._bytes += self._files.size(path) + _COST_OF_A_FILE
+        return decode(self._files.read(path)).text
 
     def trace(self, script: str) -> Trace:
         if script not in self._traces:
@@ -141,11 +167,11 @@ class PythonCode:
         trace.modules.add(path)
         head, dot, rest = name.partition(".")
         trace.unclear |= head in _HIDDEN_BY_BUILTINS
-        if dot and head in outline.blocks:
+        if dot and head in outline.names:
             yield path, head
-        elif block := outline.blocks.get(name):
-            yield from ((path, used) for used in block.names)
-            for imported in block.imports:
+        elif name in outline.names:
+            yield from ((path, used) for used in outline.names[name])
+            for imported in outline.imports[name]:
                 found = self._find(imported, path, script)
                 yield from ((module, ON_IMPORT) for module in (found[0] if found else ()))
                 # A compiled module of the bundle's may do anything as it loads.

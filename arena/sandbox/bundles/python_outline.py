@@ -1,100 +1,96 @@
-"""What one Python file imports, defines and mentions.
+"""What one Python file imports, defines and mentions. It runs `confined`."""
 
-This is no parser, on purpose. It takes linear time on any text, which `ast` does not, and it reads syntax that is newer
-than the arena's own Python.
-"""
-
-import re
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import ast
 
 ON_IMPORT = ""
 AS_SCRIPT = "__main__"
 
-_STRING_OR_COMMENT = re.compile(
-    r"#[^\n]*"
-    r'|"""[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*"{0,3}'
-    r"|'''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*'{0,3}"
-    r'|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'
-    r"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'?",
-    re.DOTALL,
-)
-_DEFINITION = re.compile(r"(?:async )?(def|class) (\w+)")
-_SCRIPT_GUARD = re.compile(r"if[ (]+(__name__ ?==|== ?__name__)")
-_IMPORT = re.compile(r"(?:^|:) ?(?:from ?([\w.]{1,200}) ?)?\bimport\b(.*)")
-_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.\w+){0,8}")
-_IMPORTED = re.compile(r"([\w.]{1,200}|\*)(?: as (\w+))?")
-
-
-@dataclass
-class Block:
-    """Names are dotted. An import is too, with what it takes: `from .a import b` is `.a.b`."""
-
-    names: set[str] = field(default_factory=set)
-    imports: set[str] = field(default_factory=set)
+_LONGEST_NAME = 9
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class Outline:
-    def __init__(self, source: str) -> None:
-        self.blocks: defaultdict[str, Block] = defaultdict(Block)
-        """The code that runs `ON_IMPORT`, that which runs `AS_SCRIPT`, and each function and class by its name."""
-        self.bound: defaultdict[str, set[str]] = defaultdict(set)
+    """Names are dotted. An import is too, with what it takes: `from .a import b` is `.a.b`."""
+
+    def __init__(self) -> None:
+        self.names: dict[str, set[str]] = {}
+        """Those used by the code that runs `ON_IMPORT`, by that which runs `AS_SCRIPT`, and by each definition."""
+        self.imports: dict[str, set[str]] = {}
+        """In the same way."""
+        self.bound: dict[str, set[str]] = {}
         """What each imported name stands for. Under `*` are the modules that were imported whole."""
         self.required: list[str] = []
         """The imports that nothing guards."""
         self.bot_classes: list[str] = []
-        body, decorated = ON_IMPORT, False
-        for indented, line in _logical_lines(source):
-            if indented:
-                self._add(line, body, required=False)
-            elif found := _DEFINITION.match(line):
-                body = found[2]
-                head, _, rest = line[found.end() :].partition(":")
-                # A decorator may call what it is given.
-                self._add(f"{head} {body if decorated else ''}", ON_IMPORT, required=False)
-                self._add(rest, body, required=False)
-                if found[1] == "class" and re.search(r"Bot\b", head):
-                    self.bot_classes.append(body)
-            else:
-                body = AS_SCRIPT if _SCRIPT_GUARD.match(line) else ON_IMPORT
-                self._add(line, body, required=line.startswith(("import ", "from ")))
-            decorated = line.startswith("@")
 
     def mentions(self, *words: str) -> bool:
-        return any(word in name for block in self.blocks.values() for name in block.names for word in words)
+        return any(word in name for names in self.names.values() for name in names for word in words)
 
-    def _add(self, line: str, owner: str, *, required: bool) -> None:
-        block = self.blocks[owner]
-        for statement in line.split(";"):
-            found = _IMPORT.search(statement) if "import" in statement else None
-            block.names.update(_NAME.findall(statement[: found.start()] if found else statement))
-            if found is None:
-                continue
-            origin = found[1] or ""
-            prefix = f"{origin}." if origin.strip(".") else origin
-            for name, alias in _IMPORTED.findall(found[2]):
-                block.imports.add(prefix + name)
-                if required:
-                    self.required.append(prefix + name)
-                if name == "*":
-                    self.bound["*"].add(prefix)
-                elif origin or alias:
-                    self.bound[alias or name].add(prefix + name)
-                else:
-                    self.bound[name.partition(".")[0]].add(name.partition(".")[0])
+    def add_statement(self, node: ast.stmt) -> None:
+        if isinstance(node, _DEFINITIONS):
+            bases = node.bases if isinstance(node, ast.ClassDef) else []
+            self._add(ON_IMPORT, [*node.decorator_list, *(bases if isinstance(node, ast.ClassDef) else [node.args])])
+            self._add(node.name, [*node.body])
+            if node.decorator_list:
+                self.names[ON_IMPORT].add(node.name)  # A decorator may call what it is given.
+            if any(_dotted(base).endswith("Bot") for base in bases):
+                self.bot_classes.append(node.name)
+        elif isinstance(node, ast.If) and _is_script_guard(node.test):
+            self._add(AS_SCRIPT, [node.test, *node.body])
+            self._add(ON_IMPORT, [*node.orelse])
+        else:
+            self._add(ON_IMPORT, [node])
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                self.required += [_prefix(node) + each.name for each in node.names]
+
+    def _add(self, owner: str, nodes: list[ast.AST]) -> None:
+        names, imports = self.names.setdefault(owner, set()), self.imports.setdefault(owner, set())
+        while nodes:
+            if name := _dotted(node := nodes.pop()):
+                names.add(name)
+            elif isinstance(node, ast.Import | ast.ImportFrom):
+                for each in node.names:
+                    imports.add(_prefix(node) + each.name)
+                    self._bind(_prefix(node), each)
+            else:
+                nodes += ast.iter_child_nodes(node)
+
+    def _bind(self, prefix: str, imported: ast.alias) -> None:
+        name = imported.name if prefix or imported.asname else imported.name.partition(".")[0]
+        self.bound.setdefault(imported.asname or name, set()).add(prefix + name.removesuffix("*"))
 
 
-def _logical_lines(source: str) -> Iterator[tuple[bool, str]]:
-    """Each statement on one line, without strings and comments, and whether it is indented."""
-    code = _STRING_OR_COMMENT.sub("", source.replace("\r\n", "\n").replace("\r", "\n")).replace("\\\n", " ")
-    parts: list[str] = []
-    depth = 0
-    for line in filter(str.strip, code.split("\n")):
-        parts.append(line)
-        depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
-        if depth <= 0:
-            yield parts[0][0] in " \t", " ".join(" ".join(parts).split())
-            parts, depth = [], 0
-    if parts:
-        yield False, " ".join(" ".join(parts).split())
+def outline_fields(sources: list[str]) -> list[dict[str, object] | None]:
+    """The attributes of each source's `Outline`, or None where this Python cannot parse it."""
+    found: list[dict[str, object] | None] = []
+    for source in sources:
+        try:
+            statements = ast.parse(source).body
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            found.append(None)
+            continue
+        outline = Outline()
+        for statement in statements:
+            outline.add_statement(statement)
+        found.append(vars(outline))
+    return found
+
+
+def _dotted(node: ast.AST) -> str:
+    """Empty for anything but a name and its attributes."""
+    parts = []
+    while isinstance(node, ast.Attribute):
+        parts.append(node.attr)
+        node = node.value
+    return ".".join([node.id, *reversed(parts)][:_LONGEST_NAME]) if isinstance(node, ast.Name) else ""
+
+
+def _prefix(node: ast.Import | ast.ImportFrom) -> str:
+    return "" if isinstance(node, ast.Import) else "." * node.level + (f"{node.module}." if node.module else "")
+
+
+def _is_script_guard(test: ast.expr) -> bool:
+    while isinstance(test, ast.BoolOp):
+        test = test.values[0]
+    sides = [test.left, *test.comparators] if isinstance(test, ast.Compare) and type(test.ops[0]) is ast.Eq else []
+    return "__name__" in map(_dotted, sides)

@@ -10,6 +10,7 @@ from packaging.utils import canonicalize_name
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.contents import listed
+from arena.sandbox.bundles.executables import Platform
 from arena.sandbox.packages.requirements import Requirements
 from arena.sandbox.packages.target import TargetPlatform
 from arena.sandbox.packages.wheels import (
@@ -27,6 +28,9 @@ _FOR_OTHER_SYSTEMS = re.compile(
     r"|tensorflow-(metal|intel|macos)|torch-directml"
 )
 _MOST_ATTEMPTS = 40
+# For Linux on amd64, the public index has torch only with its libraries for GPUs, which take several times this.
+_TORCH_NEEDS_MB = 2_000
+_BRINGS_TORCH = frozenset({"torch", "torchvision", "torchaudio", "torchrl", "stable-baselines3", "sb3-contrib"})
 
 
 class RequirementsInstaller:
@@ -39,12 +43,28 @@ class RequirementsInstaller:
     def install(self, folder: Path, imports: Collection[str]) -> Installed:
         """`imports` are the modules that the bot is known to need."""
         try:
-            return self._install_all(self._applicable(), folder, {canonicalize_name(name) for name in imports})
+            self._refuse_torch(wanted := self._applicable())
+            return self._install_all(wanted, folder, {canonicalize_name(name) for name in imports})
         except SubmissionError as error:
             if self._requirements.meant_for_the_arena or imports:
                 raise
             self._warn(f"nothing was installed, and the bot seems to import none of it. {error}")
             return Installed((), error.log)
+
+    def _refuse_torch(self, wanted: dict[str, str]) -> None:
+        """Before gigabytes are fetched in vain. An operator's own index may well have the build for CPUs."""
+        settings, heavy = self._settings, [line for line, name in wanted.items() if name in _BRINGS_TORCH]
+        is_public = not (settings.package_index or settings.package_folder)
+        is_for_gpus = self._target.platform == Platform("linux", "amd64")
+        if heavy and is_public and is_for_gpus and settings.max_requirements_mb < _TORCH_NEEDS_MB:
+            runtimes = f"one of this arena's: {listed(sorted(settings.runtimes))}" if settings.runtimes else None
+            raise SubmissionError(
+                f"{self._requirements.source} asks for {_quoted(heavy)}. The arena's index has torch only in its "
+                f"build for GPUs, even if you ask for +cpu, and that is far over the limit of "
+                f"{settings.max_requirements_mb:,} MB. Save the weights as arrays and play with numpy, as "
+                "`arena new NAME --from sb3` shows, or export the model for onnxruntime. Or set `runtime` in bot.toml "
+                f"to {runtimes or 'a runtime with torch, if the operator offers one'}, and list no torch."
+            )
 
     def _install_all(self, wanted: dict[str, str], folder: Path, imports: Collection[str]) -> Installed:
         """A line for protobuf is often only what `pip freeze` wrote, so one that cannot be met is left out."""

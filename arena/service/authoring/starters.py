@@ -25,7 +25,9 @@ class Language(StrEnum):
     JAVA = "java"
 
 
-_LEFTOVERS = frozenset({"__pycache__", ".pytest_cache", ".DS_Store", "target", "Cargo.lock", "classes"})
+_LEFTOVERS = frozenset({"__pycache__", ".pytest_cache", ".DS_Store", "target", "Cargo.lock", "classes", "policy.npz"})
+WHOLE_EXAMPLES = {"learner": "rl", "notebook": "notebook"}
+"""Those that are not ready to play but come with their own README, and their folders in `examples`."""
 # The crate is not on crates.io, so each Rust bot carries it, with the proto file where its build script looks.
 _CARRIED = {Language.RUST: ("sdk/rust", "proto/president_v1.proto")}
 _C_COMPILER = "cc -O2 -static"
@@ -50,7 +52,7 @@ def starter_files(name: str, language: Language, example: str | None = None) -> 
     """The files of a new bot, by their paths in its folder. An `example` bot takes the place of its strategy."""
     files = _contents(shipped("starters") / language)
     if example is not None:
-        files |= _example_files(example, language)
+        files = _example_files(example, language, files)
     for carried in _CARRIED.get(language, ()):
         for file in _files_in(shipped(carried)):
             files[Path("vendor", carried, file.relative_to(shipped(carried))).as_posix()] = file.read_bytes()
@@ -98,13 +100,15 @@ def build_starter(folder: Path, language: Language, command: str) -> str | None:
     return f"`{command}` failed with status {status}." if status else None
 
 
-def _example_files(example: str, language: Language) -> dict[str, bytes]:
-    if example not in examples.NAMES:
-        raise ArenaError(f"There is no example bot called {example!r}. Choose from {', '.join(examples.NAMES)}.")
+def _example_files(example: str, language: Language, starter: dict[str, bytes]) -> dict[str, bytes]:
+    if example not in (names := [*examples.NAMES, *WHOLE_EXAMPLES]):
+        raise ArenaError(f"There is no example bot called {example!r}. Choose from {', '.join(names)}.")
     if language is not Language.PYTHON:
         raise ArenaError(f"The example bots are in Python, so --from cannot go with --lang {language}.")
+    if example in WHOLE_EXAMPLES:
+        return _contents(shipped("examples") / WHOLE_EXAMPLES[example])
     test = _EXAMPLE_TEST.format(bot=examples.bot_class(example).__name__)
-    return _contents(examples.FOLDER / example) | {"test_bot.py": test.encode()}
+    return starter | _contents(examples.FOLDER / example) | {"test_bot.py": test.encode()}
 
 
 def _contents(folder: Path) -> dict[str, bytes]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena.records.saved_text import decode
 from arena.service.course.identity import Identity
-from arena.service.course.unpacking import ARCHIVES, contents, is_archive, is_folder, listed
+from arena.service.course.unpacking import ARCHIVES, SCRIPTS, contents, is_archive, is_folder, listed
 
 _ONE_BOT = {"bot.toml", "bot.py", "main.py", "__main__.py", "dockerfile", "cargo.toml", "manifest.json", "oci-layout"}
 _MOST_TEXT = 2**20
@@ -46,7 +46,7 @@ def plain_file(source: Path) -> HandIn:
     """It is named after its file."""
     name = source.resolve().name if source.name in ("", "..") else source.name
     if source.is_file():
-        name = next((name[: -len(suffix)] for suffix in (".py", *ARCHIVES) if name.lower().endswith(suffix)), name)
+        name = next((name[: -len(suffix)] for suffix in (*SCRIPTS, *ARCHIVES) if name.lower().endswith(suffix)), name)
     return HandIn(name, [Identity(name=name)], whole=source, plain=True)
 
 
@@ -62,7 +62,7 @@ def looks_like_a_bot(item: Path, depth: int = 2) -> bool:
     if is_folder(item):
         inside = contents(item) if depth and os.access(item, os.R_OK) else []
         return bool(inside) and (is_one_bot(item) or any(looks_like_a_bot(each, depth - 1) for each in inside))
-    return is_archive(item) or (item.suffix == ".py" and bool(re.search(r"\brun\(|\(Bot\)", start_of(item))))
+    return is_archive(item) or (item.suffix in SCRIPTS and bool(re.search(r"\brun\(|\(Bot\)", start_of(item))))
 
 
 def start_of(path: Path) -> str:

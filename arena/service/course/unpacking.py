@@ -17,7 +17,8 @@ from arena.sandbox.settings import MB, SandboxSettings
 
 ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 REPORTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx")
-_CODE = (".py", "bot.toml", "dockerfile")
+SCRIPTS = (".py", ".ipynb")
+_CODE = (*SCRIPTS, "bot.toml", "dockerfile")
 _HIDDEN = ("__macosx", "__pycache__", "thumbs.db", "desktop.ini")
 _MOST_FILES = 100_000
 # In bytes. File systems take 255.

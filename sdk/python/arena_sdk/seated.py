@@ -59,14 +59,14 @@ class SeatedBot:
         """Tell the bot the last events, and that the leg is over. Only the first call does anything."""
         self._hooks.close(events)
 
-    def decide(self, leg: Leg, decision: Decision) -> tuple[Reply, str, float]:
-        """With no referee: ask the bot, and give the leg its answer. Gives the reply, its note and its CPU seconds.
+    def decide(self, leg: Leg, decision: Decision) -> tuple[Reply, float]:
+        """With no referee: ask the bot, and give the leg its answer. Gives the reply and its CPU seconds.
 
         The bot's exception or illegal move is raised here.
         """
         started = time.process_time()
         try:
-            reply, note = self.answer(decision.kind, leg.take_events(decision.player), decision.give, self._bank_ms)
+            reply, _ = self.answer(decision.kind, leg.take_events(decision.player), decision.give, self._bank_ms)
             apply_reply(leg, reply)
         except Exception as error:
             error.add_note(f"{type(self._bot).__name__} was deciding on {self._view!r}")
@@ -74,7 +74,7 @@ class SeatedBot:
         seconds = time.process_time() - started
         self.slowest = max(self.slowest, seconds)
         self._bank_ms = bank_after(self._bank_ms, self._move_ms or 0, 1000 * seconds)
-        return reply, note, seconds
+        return reply, seconds
 
     def close(self, leg: Leg, player: int) -> None:
         """With no referee: `end` the bot, with the events since its last decision."""

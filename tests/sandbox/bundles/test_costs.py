@@ -11,7 +11,6 @@ import pytest
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles import python_code
-from arena.sandbox.bundles.python_outline import Outline
 from arena.sandbox.containers.own_images import dockerfile
 from arena.sandbox.settings import MB
 from arena_sdk._toml import read_toml
@@ -50,10 +49,18 @@ def test_strings_and_comments_may_hold_anything():
 
 def test_only_so_much_python_is_read(packer, monkeypatch):
     read = []
-    monkeypatch.setattr(python_code, "Outline", lambda source: read.append(source) or Outline(""))
+    monkeypatch.setattr(python_code, "confined", lambda module, function, sources: read.extend(sources))
     packer.pack({"bot.py": BOT} | {f"m{number}.py": "a\n" * 100_000 for number in range(20)})
     assert packer.command() == ["python", "bot.py"]
-    assert 0 < sum(map(len, read)) < MB
+    assert 0 < sum(map(len, read)) < 2 * MB
+
+
+@pytest.mark.parametrize(
+    "code", ["a" + ".a" * 100_000, "(" * 100_000, "-" * 200_000 + "1", "a+" * 100_000 + "a"], ids=range(4)
+)
+def test_python_that_is_too_deep_to_parse_is_left_to_play_or_fail(packer, code):
+    packer.pack({"bot.py": f"{code}\n{BOT}"})
+    assert packer.command() == ["python", "bot.py"]
 
 
 def test_an_xz_stream_may_not_ask_for_much_memory(packer, tmp_path):

@@ -82,9 +82,6 @@ def test_whatever_may_play_as_bot_py_still_does(packer, files):
         ({"a.py": "", "b.py": CLASS.replace(", run", "")}, "b.py never calls.*\n  from arena_sdk import run\n"),
         ({"b.py": CLASS, "a.py": BOT, "bot.toml": "command = 'python b.py'"}, "b.py never calls `run`"),
         ({"a.py": BOT, "b.py": BOT, "c.py": ""}, r"not clear which file starts the bot: a.py, b.py\."),
-        ({"My bot.ipynb": NOTEBOOK}, "a notebook.*\n  jupyter nbconvert --to python 'My bot.ipynb'"),
-        ({"bot.ipynb": NOTEBOOK, "cards.py": "RANKS = 13"}, "jupyter nbconvert --to python bot.ipynb"),
-        ({"bot.py": NOTEBOOK}, "bot.py is a notebook.*name bot.ipynb again.*\n  jupyter nbconvert"),
     ],
 )
 def test_what_cannot_play_is_refused_with_its_cure(packer, files, message):

@@ -18,7 +18,7 @@ from arena.service.course.sites.site import (
     misfits,
     number,
 )
-from arena.service.course.unpacking import ARCHIVES, REPORTS, is_folder
+from arena.service.course.unpacking import ARCHIVES, REPORTS, SCRIPTS, is_folder
 
 _ENDING = r"_(?:(?P<file>[1-9]\d*)_(?P<own>.+)|(?P<typed>text|link)\.html)"
 # Canvas puts a name in lower case, and keeps only its letters and digits.
@@ -144,7 +144,7 @@ def _restore_names(hand_in: HandIn) -> None:
     )
     shared, restored, sent_as = Counter(names[-1] for names in earlier.values()), dict[str, Path](), dict[str, str]()
     for name, names in earlier.items():
-        is_one_of_a_set = shared[names[-1]] > 1 and not name.lower().endswith((".py", *ARCHIVES, *REPORTS))
+        is_one_of_a_set = shared[names[-1]] > 1 and not name.lower().endswith((*SCRIPTS, *ARCHIVES, *REPORTS))
         own = next((each for each in names[:-1] if each in code), name if is_one_of_a_set else names[-1])
         if own in sent_as:
             hand_in.set_aside.append(f"{sent_as[own]} (an earlier copy)")

@@ -71,7 +71,7 @@ export class Controls {
         "div.control-group.choices",
         {},
         parts.speed,
-        handsShown && [parts.view, parts.link],
+        handsShown && [parts.view, location.protocol !== "about:" && parts.link],
         set(button("Keyboard shortcuts", "keys", showKeys), { "data-needs-keyboard": true }),
       ),
     );

@@ -123,6 +123,8 @@ export class Viewer {
     const place = placeOf(this.playback);
     set(this.#root, { "data-place": place });
     clearTimeout(this.#addressTimer);
+    // A page inside a notebook's cell has no address of its own.
+    if (location.protocol === "about:") return;
     if (!match.hands_shown || (atStart && follow == null && !isPlace(location.hash))) return;
     this.#addressTimer = setTimeout(() => history.replaceState(null, "", place), ADDRESS_DELAY_MS);
   }

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from arena_sdk.notebook import pictures
 from arena_sdk.president.cards import JOKER, Card, as_hands, format_cards
 from arena_sdk.president.effects import Effect
 from arena_sdk.president.endings import counted_order
@@ -88,7 +89,10 @@ class Deal(Trick):
     __copy__ = copy
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Deal":
-        return self.copy()
+        twin = self.copy()
+        # Within a copy of its owner, such as a `Leg`, it adds to the copy of the list of events.
+        twin._events = memo.get(id(self._events)) if self._events is not None else None
+        return twin
 
     def view(self, seat: int | None = None, *, random: Random | None = None, move_ms: float | None = None) -> "View":
         """What a seat can see, by default `to_move`, so that a bot can choose its move. Other seats have no moves."""
@@ -222,6 +226,16 @@ class Deal(Trick):
         if self._events is not None:
             self._events.append(DealEnded(self._finish, self.points))
         return True
+
+    def _repr_html_(self) -> str:
+        rows: list[Sequence[object]] = []
+        for seat, place in enumerate(self.places):
+            held = pictures.cards(format_cards(self.hand(seat))) if place is None else f"Out, in place {place + 1}"
+            rows.append((f"Seat {seat}" + " ▶" * (seat == self.to_move and not self.is_over), held))
+        if self.is_over:
+            return pictures.table("The deal is over", (), rows)
+        rows.append(("To beat", pictures.cards(self.table) if self.table else "Nothing: it leads"))
+        return pictures.table(f"Seat {self.to_move} to move" + ", in a revolution" * self.reversed, (), rows)
 
     def __repr__(self) -> str:
         hands = " / ".join(format_cards(self.hand(seat)) or "-" for seat in range(self.rules.players))

@@ -7,6 +7,7 @@ from functools import cached_property
 from random import Random
 from typing import Literal, NamedTuple
 
+from arena_sdk.notebook import pictures
 from arena_sdk.president.cards import Card, as_card, format_cards
 from arena_sdk.president.deal import Deal, resume
 from arena_sdk.president.effects import Effect
@@ -22,6 +23,7 @@ from arena_sdk.president.titles import title
 from arena_sdk.president.trick import Trick
 
 NOTE_LIMIT = 1000
+_MOVES_SHOWN = 40
 
 
 class ClockUse:
@@ -263,6 +265,16 @@ class View:
     @cached_property
     def _own_cards_only(self) -> Deal:
         return resume(Origin(self._trick, [self._hand] * self.rules.players, self.kind == "offer"))
+
+    def _repr_html_(self) -> str:
+        more = len(self.legal_moves) - _MOVES_SHOWN
+        rows = [
+            ("Hand", pictures.cards(format_cards(self.hand))),
+            ("To beat", pictures.cards(self.table) if self.table else "Nothing"),
+            ("Legal moves", pictures.moves(self.legal_moves[:_MOVES_SHOWN]) + f" and {more:,} more" * (more > 0)),
+            ("Cards held", ", ".join(f"seat {seat}: {count}" for seat, count in enumerate(self.counts))),
+        ]
+        return pictures.table(f"The {self.kind} of seat {self.seat}" + ", in a revolution" * self.reversed, (), rows)
 
     def __repr__(self) -> str:
         return f"<View of seat {self.seat}, {self.kind}: {format_cards(self.hand)} on {self.table or 'a lead'}>"

@@ -2,6 +2,7 @@
 
 from arena_sdk.replays.dataset import Example, read_dataset
 from arena_sdk.replays.file import UnreadableReplayError
+from arena_sdk.replays.recording import Replay
 from arena_sdk.replays.stream import RecordedDecision, decisions
 
-__all__ = ["Example", "RecordedDecision", "UnreadableReplayError", "decisions", "read_dataset"]
+__all__ = ["Example", "RecordedDecision", "Replay", "UnreadableReplayError", "decisions", "read_dataset"]

@@ -1,7 +1,8 @@
-"""Unpacks a replay file: gzip over a line with the format's version, a line of JSON, and the deals in columns."""
+"""A replay file: gzip over a line with the format's version, a line of JSON, and the deals in columns."""
 
 import json
 import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -32,6 +33,23 @@ class UnreadableReplayError(PresidentError):
 
 def damaged(why: str) -> UnreadableReplayError:
     return UnreadableReplayError(f"This replay is damaged: {why}.")
+
+
+def encode(match: Mapping[str, Any]) -> bytes:
+    """The reverse of `unpack` and `parse`."""
+    legs = [{"seeds": leg["seeds"], "deals": len(leg["deals"])} for leg in match["legs"]]
+    deals = [columns.to_lines(deal) for leg in match["legs"] for deal in leg["deals"]]
+    return pack({**match, "legs": legs}, zip(*deals, strict=True))
+
+
+def pack(header: dict[str, Any], blocks: Iterable[Sequence[str]]) -> bytes:
+    title = f"{TITLE.decode()}{FORMAT}"
+    packer = zlib.compressobj(wbits=GZIP)
+    parts = []
+    for lines in [(title, json.dumps(header, separators=(",", ":"))), *blocks]:
+        # Each column gets a block, and so a code, of its own.
+        parts += [packer.compress("\n".join([*lines, ""]).encode("ascii")), packer.flush(zlib.Z_BLOCK)]
+    return b"".join([*parts, packer.flush()])
 
 
 def unpack(data: bytes) -> bytes:

@@ -25,9 +25,10 @@ from arena_sdk.president import (
 from arena_sdk.president.errors import NewerRulesError, quoted
 from arena_sdk.president.tracing import takes_up_offer
 from arena_sdk.replays import file
+from arena_sdk.replays.recording import Replay
 from arena_sdk.seated import bank_after
 
-Source = str | os.PathLike[str] | bytes | Mapping[str, Any]
+Source = str | os.PathLike[str] | bytes | Replay | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ def decisions(
 
 
 def _read(replay: Source) -> Mapping[str, Any]:
+    if isinstance(replay, Replay):
+        replay = replay.data
     if isinstance(replay, str | os.PathLike):
         with Path(replay).open("rb") as opened:
             replay = opened.read(file.MAX_UNPACKED + 1)
