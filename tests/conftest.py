@@ -13,7 +13,7 @@ from tests.support.head_start import HeadStart
 from tests.support.services import docker_problem, missing
 
 os.environ["ARENA_OFFLINE"] = "1"
-pytest_plugins = ["tests.support.storage", "tests.support.browser", "tests.support.site"]
+pytest_plugins = ["tests.support.storage", "tests.support.browser", "tests.support.site", "tests.support.organising"]
 
 _MARK_OF_FIXTURE = {
     "containers": "docker",
@@ -40,7 +40,7 @@ def arena_home(tmp_path_factory, monkeypatch):
     """Every test gets an empty home, so that none can touch the user's own."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("ARENA_HOME", str(home))
-    for name in ("ARENA_SERVER", "ARENA_TOKEN", "ARENA_DATABASE_URL", "ARENA_BROKER_URL"):
+    for name in ("ARENA_LOCAL", "ARENA_SERVER", "ARENA_TOKEN", "ARENA_DATABASE_URL", "ARENA_BROKER_URL"):
         monkeypatch.delenv(name, raising=False)
     return home
 

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.backends.backend import backend
 from arena.cli.display.output import activity, command, say, tell
 from arena.cli.display.reports import fault_line, print_output
 from arena.cli.options import changed_limits
+from arena.cli.reading import ladder_named
 from arena.cli.rule_options import resolve_rules
 from arena.cli.workbench import prepare, prepare_opponent
 from arena.records.errors import ArenaError
@@ -50,7 +50,7 @@ def comparison_options(
 ) -> ComparisonOptions:
     if not 0 <= margin < 1_000:
         raise ArenaError(f"--margin must be 0 or more points a deal, such as 0.05, not {margin}.")
-    on = None if ladder is None else backend().ladder(ladder)
+    on = None if ladder is None else ladder_named(ladder)
     return ComparisonOptions(
         rules=resolve_rules(rules, settings, base=on.rules if on else None),
         limits=(on.limits if on else home.settings.limits).model_copy(update=changed_limits(limit)),

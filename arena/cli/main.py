@@ -3,6 +3,7 @@
 import errno
 import gc
 import io
+import os
 import signal
 import sys
 from importlib import import_module
@@ -31,8 +32,9 @@ _PANELS = {
         "debug": ("debug:debug", "Run a bot through a recorded match, to find a bug."),
     },
     "Compete": {
-        "login": ("login:login", "Sign in to a server, to compete there."),
+        "login": ("login:login", "Sign in to a server, so that commands act on it."),
         "logout": ("login:logout", "Go back to the arena on this machine."),
+        "tokens": ("tokens:app", "Make and revoke tokens for scripts and CI."),
         "submit": ("submit:submit", "Upload a new version of a bot."),
         "challenge": ("challenge:challenge", "Play an unrated match against others' bots."),
         "leaderboard": ("leaderboard:leaderboard", "Show a ladder's standings."),
@@ -47,6 +49,9 @@ _PANELS = {
         "ratings": ("ratings:app", "Rebuild ratings and annul matches."),
         "audit": ("audit:audit", "Look for copied bots and collusion."),
         "users": ("users:app", "Manage the site's accounts."),
+        "posts": ("posts:app", "Write announcements and the About text."),
+        "settings": ("settings:settings", "Show or change the site's settings."),
+        "history": ("history:history", "Show who did what, and when."),
         "archive": ("archive:archive", "Save what is public as a site that needs no server."),
     },
     "Operate": {
@@ -109,8 +114,11 @@ def _print_version(wanted: bool) -> None:
 @app.callback()
 def _arena(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    local: Annotated[bool, typer.Option("--local", help="Use the arena on this machine, even when logged in.")] = False,
 ) -> None:
     """A tournament platform for bots that play the card game President."""
+    if local:
+        os.environ["ARENA_LOCAL"] = "1"
 
 
 def main() -> None:

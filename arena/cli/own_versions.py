@@ -7,8 +7,8 @@ from shutil import rmtree
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, NamedTuple
 
-from arena.cli.backends.remote.saved_login import current_login
 from arena.cli.display.output import command, tell
+from arena.cli.remote.saved_login import current_login
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
 from arena.sandbox.bundles import file_digest
 from arena.service.authoring.sources import local_source, not_a_bot
@@ -17,7 +17,7 @@ from arena.service.names import split_version
 from arena.service.views import BotView, VersionView
 
 if TYPE_CHECKING:
-    from arena.cli.backends.remote.client import Client
+    from arena.cli.remote.client import Client
 
 
 class OwnVersion(NamedTuple):
@@ -33,7 +33,7 @@ def own_version(reference: str) -> OwnVersion | None:
     home = Home.default()
     if local_source(reference) or (login := current_login(home)) is None:
         return None
-    from arena.cli.backends.remote.client import Client
+    from arena.cli.remote.client import Client
 
     client = Client(login)
     try:
@@ -61,7 +61,7 @@ def _own_bot(client: "Client", reference: str) -> tuple[BotView, int | None]:
 
 
 def _bot(client: "Client", name: str) -> BotView | None:
-    from arena.cli.backends.remote.client import path
+    from arena.cli.remote.client import path
 
     try:
         return client.get(BotView, path("bots", name))
@@ -81,7 +81,7 @@ def _chosen(bot: BotView, number: int | None) -> VersionView:
 
 
 def _fetched(client: "Client", version: VersionView) -> OwnVersion:
-    from arena.cli.backends.remote.client import path
+    from arena.cli.remote.client import path
 
     folder = Path(mkdtemp(prefix="arena-"))
     atexit.register(rmtree, folder, ignore_errors=True)
@@ -95,7 +95,7 @@ def _fetched(client: "Client", version: VersionView) -> OwnVersion:
 
 
 def _submitted_here(home: Home, reference: str) -> bool:
-    if not (home.database_url or (home.path / "arena.db").exists()):
+    if not home.has_arena:
         return False
     from arena.service.bots.versions import names_a_bot
 

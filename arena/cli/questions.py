@@ -1,6 +1,8 @@
-"""Asks before a command does what cannot be undone."""
+"""Asks before a command does what cannot be undone, and for passwords."""
 
+import getpass
 import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -9,6 +11,18 @@ from arena.cli.display.output import tell
 from arena.records.errors import ArenaError
 
 YesFlag = Annotated[bool, typer.Option("--yes", "-y", help="Go ahead without asking.")]
+
+
+def ask(what: str, *, secret: bool, advice: str) -> str:
+    """The answer may be piped in. `advice` is for when there is none."""
+    if secret and sys.stdin.isatty():
+        with suppress(EOFError):
+            return getpass.getpass(f"{what}: ", sys.stderr)
+    elif sys.stdin.isatty():
+        print(f"{what}: ", end="", file=sys.stderr, flush=True)
+    if not (answer := sys.stdin.readline().rstrip("\r\n")):
+        raise ArenaError(f"No {what.lower()} was given. {advice}")
+    return answer
 
 
 def ask_first(question: str, yes: bool) -> None:

@@ -46,10 +46,11 @@ def load_replay(reference: str) -> LoadedReplay:
     """A replay's file, or a match's id. A file wins if it is both."""
     path = Path(reference).expanduser()
     if _is_id(reference) and not path.is_file():
-        from arena.cli.backends.backend import backend
+        from arena.cli.calling import call
+        from arena.service.reports.actions import get_notes, get_replay
 
-        arena = backend()
-        return LoadedReplay(replay_file.decode(arena.replay(int(reference))), arena.notes(int(reference)))
+        match_id = int(reference)
+        return LoadedReplay(replay_file.decode(call(get_replay, match_id).data), call(get_notes, match_id))
     if not path.exists() or path.is_dir():
         raise NotFoundError(f"{reference!r} is neither a replay's file nor a match's id (see `arena matches`).")
     with path.open("rb") as file:

@@ -17,6 +17,13 @@ class NotSignedInError(NotAllowedError):
     """It takes an account."""
 
 
+class ProofNeededError(NotAllowedError):
+    """A stolen token or session must not be enough."""
+
+    def __init__(self) -> None:
+        super().__init__("This needs your password again. On the site, give it in the form. Otherwise, see /me/proof.")
+
+
 class SubmissionError(ArenaError):
     """An upload cannot be accepted or built. `log` is the build's output, for the owner alone."""
 

@@ -27,6 +27,9 @@ class Actor:
     person_id: int | None = None
     team_id: int | None = None
     scope: Scope = "all"
+    by_token: bool = False
+    proved: bool = False
+    """They have given their password again in the last few minutes."""
 
     @property
     def staff(self) -> bool:

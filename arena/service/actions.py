@@ -5,28 +5,29 @@ against the parameters' annotations, and leaves a row in the history. Three kind
 
 - A `Path` is a file or folder of the sender's. It never comes from text, so a request cannot name a server's file.
 - An `Output` is where the action writes a file for the sender.
-- `asked_at` and `progress` are given by whoever runs the action, and are no part of the request.
+- `asked_at`, `progress` and `site_url` are given by whoever runs the action, and are no part of the request.
 """
 
 import inspect
 import pkgutil
 import re
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum
-from functools import cache, cached_property
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, get_args
 
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, Field, create_model
 from pydantic_core import to_jsonable_python
 from sqlalchemy.orm import Session
 
 import arena.service
 from arena.records.base import Record
-from arena.records.errors import NotAllowedError, NotSignedInError
+from arena.records.errors import NotAllowedError, NotSignedInError, PlatformError, ProofNeededError
 from arena.service.access import Actor
 from arena.service.home import Home
 from arena.service.settings import checked
@@ -37,7 +38,19 @@ _Result = TypeVar("_Result")
 
 Output = Annotated[Path, "output"]
 Progress = Callable[[str], None]
-_FROM_THE_RUNNER = ("asked_at", "progress")
+_FROM_THE_RUNNER = ("asked_at", "progress", "site_url")
+
+DEFAULT_LIMIT, MOST_ON_A_PAGE = 50, 500
+Limit = Annotated[int, Field(ge=1, le=MOST_ON_A_PAGE, description="Items on a page")]
+Cursor = Annotated[int | None, Field(ge=0, description="The `next` of the page before")]
+
+
+@dataclass(frozen=True)
+class Attachment:
+    """A result that is a file, and small enough for memory."""
+
+    data: bytes
+    name: str = ""
 
 
 class Role(Enum):
@@ -61,6 +74,7 @@ class Action(Generic[_Request, _Result]):
     long: bool
     cached: bool
     submitting: bool
+    proof: bool
     throttle: Literal["uploads", "challenges"] | None
 
     def __call__(self, home: Home, actor: Actor, /, *args: _Request.args, **kwargs: _Request.kwargs) -> _Result:
@@ -77,7 +91,8 @@ class Action(Generic[_Request, _Result]):
             function: Callable[..., _Result] = self.function
             result = function(home, actor, **arguments)
             if self.recorded and not doing.noted and not arguments.get("dry_run"):
-                with home.db.write() as session:
+                # It is done by now, and a backup must not fail because the database's own disk is full.
+                with suppress(PlatformError), home.db.write() as session:
                     note(session)
         finally:
             _doing.reset(token)
@@ -91,6 +106,8 @@ class Action(Generic[_Request, _Result]):
     def require(self, actor: Actor) -> None:
         if refusal := self._refusal(actor):
             raise refusal
+        if self.proof and actor.name is not None and not actor.proved:
+            raise ProofNeededError
 
     def named(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         """A call's arguments, after the home and the actor, by name."""
@@ -129,7 +146,7 @@ class Action(Generic[_Request, _Result]):
 
     @cached_property
     def _unchecked(self) -> set[str]:
-        return {*self.files, self.output, *_FROM_THE_RUNNER} & self.parameters.keys()  # type: ignore[return-value]
+        return {name for name in self.parameters if name in (*self.files, self.output, *_FROM_THE_RUNNER)}
 
     def _refusal(self, actor: Actor) -> NotAllowedError | None:
         if self.role is Role.ANYONE:
@@ -160,19 +177,23 @@ def action(
     long: bool = False,
     cached: bool = False,
     submitting: bool = False,
+    proof: bool = False,
     throttle: Literal["uploads", "challenges"] | None = None,
 ) -> Callable[[Callable[Concatenate[Home, Actor, _Request], _Result]], Action[_Request, _Result]]:
     """`route` is its method and its path under /api/v1, and the function's docstring describes it there.
 
     All but a GET are `recorded` in the history, unless they are a `dry_run`. On a server, a `long` one runs in the
     background, and the answers of a `cached` one are kept until the arena changes. A token that is only for
-    `submitting` reaches no other that needs an account. `throttle` names the hourly limit that a member's call uses.
+    `submitting` reaches no other that needs an account. One that needs `proof` asks for the password again.
+    `throttle` names the hourly limit that a member's call uses.
     """
     method, path = route.split()
     recorded = method != "GET" if recorded is None else recorded
 
     def declare(function: Callable[Concatenate[Home, Actor, _Request], _Result]) -> Action[_Request, _Result]:
-        declared = Action(function, name, role, method, path, status, recorded, long, cached, submitting, throttle)
+        declared = Action(
+            function, name, role, method, path, status, recorded, long, cached, submitting, proof, throttle
+        )
         if _declared.setdefault(name, declared) is not declared:
             raise ValueError(f"Two actions are named {name}.")
         return declared
@@ -180,7 +201,6 @@ def action(
     return declare
 
 
-@cache
 def all_actions() -> Mapping[str, Action[..., Any]]:
     """By name. It imports the whole service, which a command has no need to do."""
     for module in pkgutil.walk_packages(arena.service.__path__, "arena.service."):

@@ -13,8 +13,9 @@ import platformdirs
 from arena.records.errors import ArenaError
 from arena.records.program import SandboxKind
 from arena.sandbox import Sandbox, open_sandbox
+from arena.service.accounts.settings import SiteSettings
 from arena.service.live import LiveMatches
-from arena.service.settings import Settings, read_settings
+from arena.service.settings import Settings, read_settings, with_stored
 from arena.store.blobs import Blobs
 from arena.store.memo import Memo
 
@@ -38,6 +39,8 @@ class Home:
         self._shared = Memo(_RESULTS_SHARED)
         self._db: Database | None = None
         self._opening = threading.Lock()
+        self._site: SiteSettings | None = None
+        self._reading_site = threading.Lock()
         if settings is not None:
             self.settings = settings
 
@@ -50,9 +53,29 @@ class Home:
         return read_settings(self.created() / "arena.toml")
 
     @property
+    def site(self) -> SiteSettings:
+        """The site's settings as they were last read. Use this, since `settings.site` has only the file's."""
+        return self._site or self.read_site()
+
+    def read_site(self) -> SiteSettings:
+        from sqlalchemy import select
+
+        from arena.store.settings import Setting
+
+        with self._reading_site, self.db.read() as session:
+            self._site = with_stored(
+                self.settings.site, {row.key: row.value for row in session.scalars(select(Setting))}
+            )
+            return self._site
+
+    @property
     def database_url(self) -> str | None:
         """None means SQLite, in this folder."""
         return os.environ.get("ARENA_DATABASE_URL") or self.settings.database_url
+
+    @property
+    def has_arena(self) -> bool:
+        return bool(self.database_url) or (self.path / "arena.db").exists()
 
     @property
     def broker_url(self) -> str | None:
@@ -68,7 +91,7 @@ class Home:
 
     def version(self) -> object:
         """A value that changes whenever anything that the arena shows may have changed."""
-        return self.db.version(), self.live.running(), time.time() // _TICK_SECONDS
+        return self.db.version(), self._site, self.live.running(), time.time() // _TICK_SECONDS
 
     def shared(self, report: "Callable[[Home, *_Arguments], _Result]", *arguments: *_Arguments) -> _Result:
         """`report(home, *arguments)`, computed once for each change. All who ask share it, so none may alter it."""

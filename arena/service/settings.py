@@ -58,6 +58,11 @@ def read_settings(path: Path) -> Settings:
         raise ArenaError(f"{path}: {error}") from error
 
 
+def with_stored(in_file: SiteSettings, stored: dict[str, Any]) -> SiteSettings:
+    """A key that arena.toml has wins over the one that was set on the site."""
+    return SiteSettings.model_validate(stored | in_file.model_dump(exclude_unset=True), extra="ignore")
+
+
 def settings_text(path: Path) -> str:
     """The file's text, which is empty if there is no file."""
     try:

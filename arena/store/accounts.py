@@ -47,6 +47,7 @@ class Credential(Base):
     created_at: Mapped[datetime] = mapped_column(default=now)
     expires_at: Mapped[datetime | None]
     used_at: Mapped[datetime | None]
+    proved_at: Mapped[datetime | None]
 
     user: Mapped[User] = relationship()
 

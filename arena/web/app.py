@@ -39,17 +39,17 @@ def create_app(home: Home) -> FastAPI:
         dependencies=[Depends(check_csrf)],
     )
     app.state.home = home
-    app.state.throttles = Throttles(home.settings.site)
+    app.state.throttles = Throttles(home.site)
     app.state.answers = Answers(home)
     handle_errors(app)
-    members = [Depends(require_membership)] if home.settings.site.members_only else []
+    members = [Depends(require_membership)]
     app.include_router(api.router, dependencies=members)
     for router in _ROUTERS:
         app.include_router(router, dependencies=members, include_in_schema=False)
     for router in _OPERATIONS:
         app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    app.add_middleware(SecurityMiddleware, settings=home.settings.site)
+    app.add_middleware(SecurityMiddleware, home=home)
     app.add_middleware(RequestLog)
     app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=list(home.settings.site.trusted_proxies))
     return app

@@ -9,7 +9,7 @@ _NOTICE_SECONDS = 30
 
 
 def is_secure(request: Request) -> bool:
-    public_url = request.app.state.home.settings.site.url or ""
+    public_url = request.app.state.home.site.url or ""
     return request.scope["scheme"] == "https" or public_url.startswith("https:")
 
 
@@ -19,7 +19,7 @@ def session_secret(request: Request) -> str | None:
 
 def set_session(request: Request, response: Response, secret: str | None) -> None:
     """None signs the browser out."""
-    days = request.app.state.home.settings.site.session_days
+    days = request.app.state.home.site.session_days
     _set(request, response, _SESSION, secret or "", days * 86_400 if secret else 0)
 
 

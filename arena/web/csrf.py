@@ -34,7 +34,7 @@ def _from_another_site(request: Request) -> bool:
     if site := request.headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
     origin = request.headers.get("origin")
-    if origin is None or origin == home_of(request).settings.site.url:
+    if origin is None or origin == home_of(request).site.url:
         return False
     try:
         return urlsplit(origin).netloc != request.headers.get("host")

@@ -13,6 +13,10 @@ from arena.service.home import Home
 from arena.web.cookies import session_secret
 from arena.web.threads import on_reserved_thread
 
+_SUBMITTING = "x-submitting"
+FOR_SUBMITTING = {_SUBMITTING: True}
+"""In a route's `openapi_extra`, it admits a token that is only for submitting."""
+
 
 @dataclass(frozen=True)
 class Member(Actor):
@@ -36,7 +40,7 @@ def actor_of(request: Request) -> Actor:
     if not hasattr(request.state, "actor"):
         if (token := bearer_token(request)) is not None:
             if (found := token_actor(home_of(request), token)) is None:
-                raise HTTPException(401, "The token is wrong or revoked, or its account is disabled.")
+                raise HTTPException(401, "The token is wrong, has expired or is revoked, or its account is disabled.")
         else:
             secret = session_secret(request)
             found = session_actor(home_of(request), secret) if secret else None
@@ -49,15 +53,18 @@ async def _home(request: Request) -> Home:
     return home_of(request)
 
 
-async def _actor(request: Request) -> Actor:
+async def current_actor(request: Request) -> Actor:
     # An upload is read only once its sender is known, so this must not wait for one of the request threads.
     if bearer_token(request) is None and not session_secret(request):
         return actor_of(request)
-    return await on_reserved_thread(actor_of, request)
+    actor = await on_reserved_thread(actor_of, request)
+    if actor.scope == "submit" and not (getattr(request.scope["route"], "openapi_extra", None) or {}).get(_SUBMITTING):
+        raise NotAllowedError("This token is only for submitting bots.")
+    return actor
 
 
 CurrentHome = Annotated[Home, Depends(_home)]
-CurrentActor = Annotated[Actor, Depends(_actor)]
+CurrentActor = Annotated[Actor, Depends(current_actor)]
 """Anyone, signed in or not."""
 
 
@@ -78,21 +85,3 @@ async def _member(actor: CurrentActor) -> Member:
 
 SignedIn = Annotated[Member, Depends(_member)]
 """A stranger gets status 401, or in a browser the page for signing in."""
-
-
-async def require_staff(member: SignedIn) -> Member:
-    if not member.staff:
-        raise NotAllowedError("Only the organiser and assistants may do this.")
-    return member
-
-
-Staff = Annotated[Member, Depends(require_staff)]
-
-
-async def require_organiser(member: SignedIn) -> Member:
-    if not member.organiser:
-        raise NotAllowedError("Only the organiser may do this.")
-    return member
-
-
-Organiser = Annotated[Member, Depends(require_organiser)]

@@ -10,7 +10,14 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, NotSignedInError, PlatformError
+from arena.records.errors import (
+    ArenaError,
+    NotAllowedError,
+    NotFoundError,
+    NotSignedInError,
+    PlatformError,
+    ProofNeededError,
+)
 from arena.service.access import STRANGER
 from arena.web.dependencies import actor_of
 from arena.web.filters import link
@@ -39,6 +46,8 @@ def _expected(request: Request, error: Exception) -> Response:
             return _answer(request, 422, "; ".join(problems), {})
         case NotSignedInError():
             return _answer(request, 401, str(error), {})
+        case ProofNeededError():
+            return _answer(request, 403, str(error), {"X-Arena-Needs": "proof"})
         case PlatformError():
             # Its message can name the server's files.
             _log.warning("A request failed: %s", error)

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from arena.records.text import counted, printable
 from arena.service.ladders.deadlines import deadline_text
-from arena.web.markdown import inline_html, post_html
+from arena.service.markdown import inline_html, post_html
 
 _SERIES = 10
 

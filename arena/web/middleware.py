@@ -1,6 +1,8 @@
 """What holds for every request and response: a known host, a bounded body, and the security headers."""
 
 import socket
+import time
+from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -9,8 +11,11 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.service.accounts.settings import SiteSettings
+from arena.records.errors import PlatformError
+from arena.service.home import Home
+from arena.web.threads import on_reserved_thread
 
+_SETTINGS_SECONDS = 0.25
 _BODY_BYTES = 256 * 1024
 _BODY_LIMIT = "arena.body_limit"
 SECURITY_HEADERS = {
@@ -24,7 +29,7 @@ SECURITY_HEADERS = {
 }
 _UNKNOWN_HOST = (
     "This arena listens on loopback, and answers only to localhost. "
-    "To reach it by another name or through a proxy, set url in the [site] table of arena.toml."
+    "To reach it by another name or through a proxy, run: arena settings url=https://NAME"
 )
 
 
@@ -34,15 +39,17 @@ def allow_body(request: Request, most_bytes: int) -> None:
 
 
 class SecurityMiddleware:
-    def __init__(self, app: ASGIApp, settings: SiteSettings) -> None:
+    def __init__(self, app: ASGIApp, home: Home) -> None:
         self._app = app
-        self._settings = settings
-        self._names = {"localhost", socket.gethostname().lower(), urlsplit(settings.url or "").hostname}
+        self._home = home
+        self._names = {"localhost", socket.gethostname().lower()}
+        self._read_at = time.monotonic()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        await self._read_settings()
         headers = Headers(scope=scope)
         limit = scope[_BODY_LIMIT] = [_BODY_BYTES]
         declared, received = int(headers.get("content-length", 0)), 0
@@ -66,13 +73,21 @@ class SecurityMiddleware:
         app = self._app if self._is_own_host(scope, headers) else PlainTextResponse(_UNKNOWN_HOST, 421)
         await app(scope, receive_within_limit, send_with_headers)
 
+    async def _read_settings(self) -> None:
+        """Another process may have changed them. While the database is down, the last ones hold."""
+        if time.monotonic() - self._read_at > _SETTINGS_SECONDS:
+            self._read_at = time.monotonic()
+            with suppress(PlatformError):
+                await on_reserved_thread(self._home.read_site)
+
     def _is_own_host(self, scope: Scope, headers: Headers) -> bool:
         """Any web page could otherwise reach a private arena, by pointing a name of its own at 127.0.0.1."""
         try:
             host = urlsplit(f"//{headers.get('host', 'localhost')}").hostname or ""
         except ValueError:
             return False
-        if host in self._names or _is_address(host) or self._settings.trusted_proxies:
+        site = self._home.site
+        if host in {*self._names, urlsplit(site.url or "").hostname} or _is_address(host) or site.trusted_proxies:
             return True
         listening = (scope.get("server") or ("",))[0]
         return not (_is_address(listening) and ip_address(listening).is_loopback)

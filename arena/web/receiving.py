@@ -37,7 +37,7 @@ AskedAt = Annotated[datetime, Depends(_asked_at)]
 def most_upload_bytes(home: Home, actor: Actor, *, image: bool) -> int:
     sandbox = home.settings.sandbox
     most = sandbox.max_upload_bytes if image else sandbox.max_packed_mb * MB
-    return most if actor.organiser else min(most, home.settings.site.stored_mb_per_owner * MB)
+    return most if actor.organiser else min(most, home.site.stored_mb_per_owner * MB)
 
 
 async def receive_upload(request: Request, home: Home, actor: Actor, destination: Path) -> datetime:

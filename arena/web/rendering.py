@@ -43,7 +43,7 @@ def render(request: Request, template: str, status: int = 200, /, **context: Any
     page = _templates.get_template(template).render(
         request=request,
         actor=actor_of(request),
-        site=home_of(request).settings.site,
+        site=home_of(request).site,
         csrf=csrf_token(request),
         notice=notice,
         news=_news(request, status),
@@ -56,10 +56,17 @@ def render(request: Request, template: str, status: int = 200, /, **context: Any
     return response
 
 
+def render_secret(request: Request, template: str, /, **context: Any) -> HTMLResponse:
+    """A page that is shown once, and that no cache may keep."""
+    response = render(request, template, **context)
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
 def _news(request: Request, status: int) -> News:
     """The page for signing in must tell a stranger nothing, and an error's page cannot count on the database."""
     home = home_of(request)
-    shut_out = home.settings.site.members_only and actor_of(request).name is None
+    shut_out = home.site.members_only and actor_of(request).name is None
     return News() if shut_out or status >= 400 else home.shared(news)
 
 
@@ -78,4 +85,4 @@ def redirect(request: Request, path: str, notice: str | None = None) -> Response
 
 def public_url(request: Request) -> str:
     """The site's address, with no slash at its end."""
-    return home_of(request).settings.site.url or str(request.base_url).rstrip("/")
+    return home_of(request).site.url or str(request.base_url).rstrip("/")

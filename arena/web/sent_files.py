@@ -2,9 +2,9 @@
 
 import json
 import shutil
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
-from typing import Any, get_origin
+from typing import Any, get_args, get_origin
 
 from fastapi import Request
 from starlette.concurrency import run_in_threadpool
@@ -16,7 +16,7 @@ from arena.service.names import usable_name
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.middleware import allow_body
 
-_MOST_BYTES = 4 * 2**30
+MOST_BYTES = 4 * 2**30
 _MOST_FILES = 2_000
 # So many characters fit in a file's name, even at four bytes each.
 _LONGEST_FILE_NAME = 60
@@ -26,19 +26,25 @@ def sent_with_files(action: Action[..., Any]) -> Callable[..., AsyncIterator[dic
     """A dependency that gives the request's values, with a path for each file. The files last as long as the request.
 
     The body is a form with a field for each parameter. A field named `json` may hold any of those that are not files.
+    With no file to send, the body may be that JSON alone.
     """
 
     async def read(request: Request, home: CurrentHome, actor: CurrentActor) -> AsyncIterator[dict[str, Any]]:
         action.require(actor)
-        allow_body(request, _MOST_BYTES)
+        if request.headers.get("content-type", "").startswith("application/json"):
+            yield _values(action, FormData(json=(await request.body()).decode(errors="replace")), Path())
+            return
+        allow_body(request, MOST_BYTES)
         with home.blobs.scratch() as scratch:
-            if request.headers.get("content-type", "").startswith("application/json"):
-                raise ArenaError("This takes files, so send it as a form. With curl: -F NAME=VALUE -F NAME=@FILE")
             async with request.form(max_files=_MOST_FILES) as form:
-                values = _text_values(action, form) | await run_in_threadpool(_saved_files, action, form, scratch)
+                values = await run_in_threadpool(_values, action, form, scratch)
             yield values
 
     return read
+
+
+def _values(action: Action[..., Any], form: FormData, scratch: Path) -> dict[str, Any]:
+    return _text_values(action, form) | _saved_files(action, form, scratch)
 
 
 def _text_values(action: Action[..., Any], form: FormData) -> dict[str, Any]:
@@ -51,7 +57,7 @@ def _text_values(action: Action[..., Any], form: FormData) -> dict[str, Any]:
     try:
         values |= dict(json.loads(str(form.get("json", "{}"))))
     except (ValueError, TypeError, RecursionError):
-        raise ArenaError("The field json must hold a JSON object.") from None
+        raise ArenaError("The request's JSON must be an object.") from None
     if unknown := (values.keys() | form.keys() - {"json", "csrf", *action.files}) - action.request.model_fields.keys():
         raise ArenaError(f"There is no field named {str(min(unknown, key=str))[:100]!r}.")
     return values
@@ -61,7 +67,7 @@ def _saved_files(action: Action[..., Any], form: FormData, scratch: Path) -> dic
     values: dict[str, Any] = {}
     for name in action.files:
         sent = [each for each in form.getlist(name) if isinstance(each, UploadFile) and each.filename]
-        paths = [_saved(each, scratch / f"{name}-{number}") for number, each in enumerate(sent)]
+        paths = [saved_upload(each, scratch / f"{name}-{number}") for number, each in enumerate(sent)]
         if paths:
             values[name] = paths if _is_list(action.parameters[name].annotation) else paths[-1]
         elif action.parameters[name].default is action.parameters[name].empty:
@@ -69,7 +75,7 @@ def _saved_files(action: Action[..., Any], form: FormData, scratch: Path) -> dic
     return values
 
 
-def _saved(sent: UploadFile, folder: Path) -> Path:
+def saved_upload(sent: UploadFile, folder: Path) -> Path:
     # A lone bot.py is named after its folder, so the sender may give that too.
     *parents, name = (sent.filename or "").split("/")
     path = folder / usable_name((parents or ["bot"])[-1][:_LONGEST_FILE_NAME]) / usable_name(name[-_LONGEST_FILE_NAME:])
@@ -80,5 +86,4 @@ def _saved(sent: UploadFile, folder: Path) -> Path:
 
 
 def _is_list(annotation: Any) -> bool:
-    origin = get_origin(annotation)
-    return isinstance(origin, type) and issubclass(list, origin)
+    return get_origin(annotation) in (list, tuple, Sequence) or any(map(_is_list, get_args(annotation)))

@@ -25,7 +25,7 @@ class Hourly:
     """At most so many turns for each key in any hour."""
 
     def __init__(self, most: int, what: str, clock: Callable[[], float] = time.monotonic) -> None:
-        self._most = most
+        self.most = most
         self._what = what
         self._clock = clock
         self._turns: OrderedDict[Hashable, list[float]] = OrderedDict()
@@ -38,7 +38,7 @@ class Hourly:
             while self._turns and next(iter(self._turns.values()))[-1] <= since:
                 self._turns.popitem(last=False)
             turns = [moment for moment in self._turns.get(key, ()) if moment > since]
-            if len(turns) >= self._most:
+            if len(turns) >= self.most:
                 wait = math.ceil(turns[0] - since)
                 message = f"Too many {self._what}. Try again in {counted(math.ceil(wait / 60), 'minute')}."
                 raise HTTPException(429, message, {"Retry-After": str(wait)})
@@ -81,19 +81,26 @@ class AtOnce:
 
 class Throttles:
     def __init__(self, site: SiteSettings) -> None:
-        failures = site.failed_logins_per_hour
-        self.signups = Hourly(site.signups_per_hour, "sign-ups from your address")
-        self.logins = Hourly(failures, "wrong passwords")
-        self.logins_from_address = Hourly(failures * _CROWD, "wrong passwords from your address")
-        self.logins_to_account = Hourly(failures * _CROWD, "wrong passwords for this account")
-        self.uploads = Hourly(site.uploads_per_hour, "uploads")
+        self.signups = Hourly(0, "sign-ups from your address")
+        self.logins = Hourly(0, "wrong passwords")
+        self.logins_from_address = Hourly(0, "wrong passwords from your address")
+        self.logins_to_account = Hourly(0, "wrong passwords for this account")
+        self.uploads = Hourly(0, "uploads")
         self.running_uploads = AtOnce(_UPLOADS_AT_ONCE, "Let your other uploads finish first.")
         self.unanswered_uploads = AtOnce(_UNANSWERED_UPLOADS, "Let your other uploads finish first.")
-        self.challenges = Hourly(site.challenges_per_hour, "challenges")
+        self.challenges = Hourly(0, "challenges")
+        self.follow(site)
+
+    def follow(self, site: SiteSettings) -> None:
+        """Take the limits from the settings. The turns so far still count."""
+        self.signups.most, self.logins.most = site.signups_per_hour, site.failed_logins_per_hour
+        self.logins_from_address.most = self.logins_to_account.most = site.failed_logins_per_hour * _CROWD
+        self.uploads.most, self.challenges.most = site.uploads_per_hour, site.challenges_per_hour
 
 
 def throttles(request: Request) -> Throttles:
     found: Throttles = request.app.state.throttles
+    found.follow(request.app.state.home.site)
     return found
 
 

@@ -1,18 +1,18 @@
 """The limited actions that the pages and the API share."""
 
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from fastapi import Request
 
 from arena.service.access import Actor
+from arena.service.accounts.credentials import mark_proved
 from arena.service.accounts.signing_in import check_password
 from arena.service.actions import Action
-from arena.service.bots.challenges import challenge
 from arena.service.names import name_key
-from arena.web.dependencies import Member, home_of
+from arena.web.cookies import session_secret
+from arena.web.dependencies import Member, bearer_token, home_of
 from arena.web.throttle import Hourly, client_address, throttles
 
 
@@ -33,21 +33,15 @@ def authenticate(request: Request, name: str, password: str) -> Member:
     return Member(**asdict(actor))
 
 
+def prove(request: Request, member: Member, password: str) -> Member:
+    """Check the password again, and note that on the request's session or token."""
+    authenticate(request, member.name, password)
+    mark_proved(home_of(request), bearer_token(request) or session_secret(request) or "")
+    return replace(member, proved=True)
+
+
 def turn_for(request: Request, actor: Actor, action: Action[..., Any]) -> AbstractContextManager[None]:
     if action.throttle is None or actor.organiser:
         return nullcontext()
     limit: Hourly = getattr(throttles(request), action.throttle)
     return limit.unless_refused(actor.owner)
-
-
-def validation_turn(request: Request, actor: Actor) -> AbstractContextManager[None]:
-    """Entering a stored version costs a validation match, as an upload does."""
-    return nullcontext() if actor.organiser else throttles(request).uploads.unless_refused(actor.owner)
-
-
-def queue_challenge(request: Request, member: Member, bots: Sequence[str], ladder: str | None) -> int:
-    home = home_of(request)
-    if member.organiser:
-        return challenge(home, member, bots, ladder)
-    with throttles(request).challenges.unless_refused(member.owner):
-        return challenge(home, member, bots, ladder, home.settings.site.pending_challenges)

@@ -81,7 +81,7 @@ def measure(home, daemons, matches):
 
 def stand_in(cluster, stack):
     """A worker whose bots run in this process."""
-    server = stack.enter_context(closing(Server(cluster.url, issue_token(cluster.home, "stand-in"))))
+    server = stack.enter_context(closing(Server(cluster.url, issue_token(cluster.home, ORGANISER, "stand-in").token)))
     worker, pool, broker = secrets.token_hex(16), InProcessPool(cluster.home), Broker(cluster.broker.worker_url)
     server.beat(worker, Heartbeat(host="here", slots=1, sandbox="none", state="ready", problem=None, leases=()))
 

@@ -4,8 +4,8 @@ import httpx
 import pytest
 from pydantic import ValidationError
 
-from arena.cli.backends.remote.client import Client
-from arena.cli.backends.remote.saved_login import Login
+from arena.cli.remote.client import Client
+from arena.cli.remote.saved_login import Login
 from arena.records import replay_file
 from arena.records.base import Record, RulesField
 from arena.records.errors import ArenaError

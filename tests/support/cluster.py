@@ -10,6 +10,7 @@ import httpx
 
 from arena.records.errors import PlatformError
 from arena.sandbox import SandboxSettings, open_sandbox
+from arena.service.access import ORGANISER
 from arena.service.cluster.tokens import issue_token
 from arena.service.cluster.workers import list_workers
 from arena.service.home import Home
@@ -67,7 +68,7 @@ class Cluster:
         """It has the server's address, a token and the broker's least account: nothing of the database."""
         token = self.folder / f"{name}.token"
         if not token.exists():
-            token.write_text(issue_token(self.home, name))
+            token.write_text(issue_token(self.home, ORGANISER, name).token)
         own = {"ARENA_HOME": str(self.folder / name), "ARENA_BROKER_URL": self.broker.worker_url, **(environment or {})}
         known = {worker.started_at for worker in list_workers(self.home)}
         daemon = self._start(name, ["worker", url or self.url, "--token-file", token, "--slots", 1, *options], own)

@@ -5,11 +5,12 @@ from contextlib import closing
 import pytest
 
 from arena.service.accounts import passwords
+from arena.service.accounts.credentials import create_token
 from arena.service.home import Home
 from arena.service.settings import Settings, checked
 from arena.web.throttle import Throttles
 from tests.support.site import running_site
-from tests.web.world import QUICK_HASHER, World
+from tests.web.world import ORGANISER, QUICK_HASHER, World
 
 
 @pytest.fixture(scope="package")
@@ -18,6 +19,8 @@ def _shared_world(tmp_path_factory):
         patch.delitem(os.environ, "ARENA_DATABASE_URL", raising=False)
         home = Home(tmp_path_factory.mktemp("world"), checked(Settings, {"tables": {"max_open": 0}}))
         world = World(home, tmp_path_factory.mktemp("bots"))
+        wanted = [(name, "all") for name in world.sessions] + [(ORGANISER, "compete"), (ORGANISER, "submit")]
+        tokens = {(name, scope): create_token(home, name, "test", scope).token for name, scope in wanted}
     saved, live = sqlite3.connect(":memory:"), sqlite3.connect(home.path / "arena.db")
     with running_site(home) as site, closing(saved), closing(live):
         live.execute("PRAGMA synchronous = OFF")
@@ -31,9 +34,13 @@ def _shared_world(tmp_path_factory):
                 if not path.exists():
                     path.parent.mkdir(exist_ok=True)
                     path.write_bytes(content)
-            site.app.state.throttles = Throttles(home.settings.site)
+            site.app.state.throttles = Throttles(home.read_site())
 
-        world.site, world.rewind = site, rewind
+        def bearer(name, scope="all"):
+            """The headers of a request with a token of this user's, or of a stranger's."""
+            return {"Authorization": f"Bearer {tokens[name, scope]}"} if name else {}
+
+        world.site, world.rewind, world.bearer, world.client = site, rewind, bearer, site.client()
         world.changes = lambda: live.execute("PRAGMA data_version").fetchone()[0]
         yield world
 

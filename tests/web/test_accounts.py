@@ -194,7 +194,7 @@ def test_accounts_work_on_each_database(any_home):
     assert [credentials.session_actor(any_home, each) for each in sessions[:2]] == [None, member(any_home, "100 ba")]
     token = credentials.create_token(any_home, "100%_a", "script")
     assert credentials.token_actor(any_home, token.token) == member(any_home, "100%_a")
-    assert credentials.list_tokens(any_home, "100%_a")[0].used_at is not None
+    assert credentials.list_tokens(any_home, Actor("100%_a"))[0].used_at is not None
     with pytest.raises(NotFoundError):
         credentials.revoke_token(any_home, Actor(organiser=True), 2**40)
     with pytest.raises(ArenaError, match="is wrong"):

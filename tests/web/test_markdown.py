@@ -7,8 +7,8 @@ from html.parser import HTMLParser
 import pytest
 
 from arena.records.errors import ArenaError
+from arena.service.markdown import post_html
 from arena.service.posts import LONGEST_TEXT
-from arena.web.markdown import post_html
 
 TAGS = "p a em strong s code pre blockquote ul ol li hr br h2 h3 h4 h5 h6 div table thead tbody tr th td"
 HOSTILE = [

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 from sqlalchemy import update
 
-from arena.service import posts
+from arena.service import access, posts
 from arena.service.home import Home
 from arena.service.operations.backup import back_up
 from arena.service.operations.erasure import erase
@@ -89,7 +89,7 @@ def test_a_refused_text_comes_back_without_javascript(world, route, form, cause)
 def test_announcements_are_edited_paged_and_stop_being_new(world):
     client = world.site.client(cookies={"arena_read": "junk"})
     for number in range(20):
-        newest = posts.announce(world.home, f"Number {number}", "")
+        newest = posts.announce(world.home, access.ORGANISER, f"Number {number}", "").id
     form = {"title": "Corrected", "text": "*Now*", "revision": 1}
     browser_client(world.site, ORGANISER).post(f"/organiser/announcements/{newest}", data=form)
     first = client.get("/about").text
@@ -104,7 +104,7 @@ def test_announcements_are_edited_paged_and_stop_being_new(world):
 
 def test_a_site_for_members_tells_a_stranger_no_news(start_site):
     site = start_site(site={"members_only": True})
-    posts.announce(site.home, "Room 101", "")
+    posts.announce(site.home, access.ORGANISER, "Room 101", "")
     assert "Room 101" in site.client(OWNER).get("/matches").text
     for path in ("/login", "/about", "/nowhere"):
         assert "Room 101" not in site.client().get(path, headers={"Accept": "text/html"}, follow_redirects=True).text
@@ -112,9 +112,9 @@ def test_a_site_for_members_tells_a_stranger_no_news(start_site):
 
 @pytest.mark.slow
 def test_posts_are_backed_up_and_erasing_names_those_to_edit(world, tmp_path):
-    posts.save_about_text(world.home, "Last year **Ada** won.", 0)
-    posts.announce(world.home, "Well played", "The winner is `ace`.")
-    posts.announce(world.home, "Canada", "A new place.")
+    posts.save_about_text(world.home, access.ORGANISER, "Last year **Ada** won.", 0)
+    posts.announce(world.home, access.ORGANISER, "Well played", "The winner is `ace`.")
+    posts.announce(world.home, access.ORGANISER, "Canada", "A new place.")
     back_up(world.home, tmp_path / "arena.zip")
     with closing(Home(tmp_path / "new")) as new:
         restore(new, tmp_path / "arena.zip")

@@ -67,7 +67,7 @@ class World:
         contest.run(Requests(), TournamentPlay())
         create_tournament(home, TournamentRequest(name="running", format="swiss", ladder="main", matches=1))
         invitations.invite(home, HOSTILE)
-        posts.announce(home, HEADLINE, HEADLINE)
+        posts.announce(home, access.ORGANISER, HEADLINE, HEADLINE)
 
         # A match of Ada's bot `ace`, a challenge that waits, and a token of hers.
         self.match = contest.matches(bot="ace", purpose="ladder")[0].id

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.calling import call
 from arena.cli.display.output import JsonFlag, activity, command, print_json, print_table, say, tell
 from arena.cli.options import LadderOption
 from arena.records.text import counted
-from arena.service.cheating.audit import audit as run_audit
+from arena.service.cheating.actions import run_audit
 from arena.service.cheating.views import AuditReport, CodeExcerpt, Suspect
-from arena.service.home import Home
 
 _PASSAGES = 2
 _LINES = 20
@@ -27,11 +27,9 @@ def audit(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """List the bots of the arena on this machine that may be copies or may collude. It changes nothing."""
+    """List the bots that may be copies or may collude. It changes nothing."""
     with activity("Auditing") as progress:
-        report = run_audit(
-            Home.default(), ladder, tournament, everything=everything, handouts=handout or [], progress=progress
-        )
+        report = call(run_audit, ladder, tournament, everything, handout, progress)
     if as_json:
         print_json(report.suspects)
     else:

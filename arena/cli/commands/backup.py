@@ -5,11 +5,12 @@ from typing import Annotated, Any
 
 import typer
 
+from arena.cli.calling import call, only_here
 from arena.cli.display.output import JsonFlag, activity, print_json, say, tell
 from arena.records.errors import ArenaError
 from arena.records.text import counted
-from arena.service.home import Home
-from arena.service.operations.backup import BackupManifest, back_up
+from arena.service.operations.actions import back_up
+from arena.service.operations.backup import BackupManifest, require_place_for_backup
 from arena.service.operations.restore import restore as restore_from
 
 
@@ -18,12 +19,13 @@ def backup(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Save the database, the bots' files and the settings to one file. The arena may keep running."""
+    """Save the database, the bots' files and the settings to one file. A server asks for your password again."""
     file = file.expanduser()
     if file.is_file() and not overwrite:
         raise ArenaError(f"{file} exists. Choose another name, or add --overwrite.")
+    destination = require_place_for_backup(file)
     with activity("Saving"):
-        manifest = back_up(Home.default(), file)
+        manifest = call(back_up, destination)
     if as_json:
         print_json({"file": str(file), "bytes": file.stat().st_size, **_summary(manifest)})
     else:
@@ -37,7 +39,7 @@ def restore(
     as_json: JsonFlag = False,
 ) -> None:
     """Fill a new arena from a backup. It goes into the database that the settings name, SQLite or PostgreSQL."""
-    home = Home.default()
+    home = only_here("restore")
     with activity("Restoring"):
         restored = restore_from(home, file.expanduser())
     manifest, settings = restored.manifest, restored.settings

@@ -4,17 +4,17 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.backends.backend import backend
-from arena.cli.calling import call
+from arena.cli.calling import call, every
 from arena.cli.commands.submit import WaitFlag
 from arena.cli.display.output import JsonFlag, command, print_json, print_table, say
 from arena.cli.display.reports import report_submission
 from arena.cli.options import LadderOption, SandboxOption
 from arena.cli.questions import YesFlag, ask_first
+from arena.cli.waiting import validated
 from arena.records.errors import ArenaError
 from arena.records.program import DEFAULT_SANDBOX
-from arena.service.access import ORGANISER
-from arena.service.home import Home
+from arena.service import competing
+from arena.service.reports.actions import list_bots, show_bot
 from arena.service.views import BotView, VersionView
 
 app = typer.Typer(help="List, retire and roll back bots and their versions.")
@@ -25,7 +25,7 @@ Name = Annotated[str, typer.Argument(help="The name of a submitted bot.")]
 @app.command("list")
 def list_(as_json: JsonFlag = False) -> None:
     """List the submitted bots."""
-    bots = backend().bots()
+    bots = list(every(list_bots))
     if as_json:
         print_json(bots)
     elif bots:
@@ -37,7 +37,7 @@ def list_(as_json: JsonFlag = False) -> None:
 @app.command()
 def show(name: Name, as_json: JsonFlag = False) -> None:
     """List a bot's versions."""
-    _report(backend().bot(name), as_json)
+    _report(call(show_bot, name), as_json)
 
 
 @app.command()
@@ -52,15 +52,13 @@ def enter(
     as_json: JsonFlag = False,
 ) -> None:
     """Enter a submitted bot on a ladder."""
-    report_submission(backend(sandbox).enter(name, ladder, version, wait), as_json)
+    report_submission(validated(lambda: call(competing.enter, name, ladder, version), sandbox, wait), as_json)
 
 
 @app.command()
 def leave(name: Name, ladder: LadderOption = None, as_json: JsonFlag = False) -> None:
     """Take a bot off a ladder."""
-    arena = backend()
-    arena.leave(name, ladder)
-    _report(arena.bot(name), as_json)
+    _report(call(competing.leave, name, ladder), as_json)
 
 
 @app.command()
@@ -77,7 +75,7 @@ def rollback(
     as_json: JsonFlag = False,
 ) -> None:
     """Go back to an earlier version. It is validated again, and earns a new rating."""
-    report_submission(backend(sandbox).roll_back(name, version, ladder, wait), as_json)
+    report_submission(validated(lambda: call(competing.roll_back, name, version, ladder), sandbox, wait), as_json)
 
 
 @app.command()
@@ -89,9 +87,7 @@ def retire(
     as_json: JsonFlag = False,
 ) -> None:
     """Take a version, or a whole bot, out of play. Its results stay."""
-    arena = backend()
-    arena.retire(name, version)
-    _report(arena.bot(name), as_json)
+    _report(call(competing.retire, name, version), as_json)
 
 
 @app.command()
@@ -102,10 +98,9 @@ def rename(
     as_json: JsonFlag = False,
 ) -> None:
     """Give a bot another name, in its past results and replays too."""
-    arena = backend()
-    name = arena.bot(name).name
+    name = call(show_bot, name).name
     ask_first(f"Rename {name} to {new_name}, in all its results and replays? Links to the old name will break.", yes)
-    _report(arena.rename(name, new_name), as_json)
+    _report(call(competing.rename, name, new_name), as_json)
 
 
 @app.command()
@@ -118,7 +113,7 @@ def move(
     from arena.service.accounts.teams import move_bot
 
     call(move_bot, name, to)
-    _report(backend().bot(name), as_json)
+    _report(call(show_bot, name), as_json)
 
 
 @app.command()
@@ -127,24 +122,14 @@ def disable(
     reason: Annotated[str, typer.Option(help="The reason, which everyone can read.")] = "Disabled by the organiser.",
     as_json: JsonFlag = False,
 ) -> None:
-    """Stop a bot of the arena on this machine from playing and from being uploaded again."""
-    from arena.service.bots import participation
-    from arena.service.reports import bots
-
-    home = Home.default()
-    participation.disable_bot(home, name, reason)
-    _report(bots.get_bot(home, name, ORGANISER), as_json)
+    """Stop a bot from playing and from being uploaded again."""
+    _report(call(competing.disable, name, reason), as_json)
 
 
 @app.command()
 def enable(name: Name, as_json: JsonFlag = False) -> None:
-    """Let a disabled or benched bot of the arena on this machine play again."""
-    from arena.service.bots import participation
-    from arena.service.reports import bots
-
-    home = Home.default()
-    participation.enable_bot(home, name)
-    _report(bots.get_bot(home, name, ORGANISER), as_json)
+    """Let a disabled or benched bot play again."""
+    _report(call(competing.enable, name), as_json)
 
 
 @app.command()
@@ -156,15 +141,12 @@ def disqualify(
     undo: Annotated[bool, typer.Option("--undo", help="Give the bot its rank back.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Take a bot of the arena on this machine out of the ranks of every ladder and tournament, or of one."""
-    from arena.service.cheating import disqualification
+    """Take a bot out of the ranks of every ladder and tournament, or of one."""
+    from arena.service.cheating import actions
 
-    if undo:
-        ruling = disqualification.reinstate(Home.default(), name, ladder, tournament)
-    elif reason:
-        ruling = disqualification.disqualify(Home.default(), name, reason, ladder, tournament)
-    else:
+    if not (undo or reason):
         raise ArenaError("Say why, with --reason TEXT. The reason is shown with the standings.")
+    ruling = call(actions.disqualify, name, reason, ladder, tournament, undo)
     if as_json:
         print_json(ruling)
         return

@@ -4,15 +4,18 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.backends.backend import backend
+from arena.cli.calling import call, page_url
 from arena.cli.display.output import JsonFlag, command, print_json, print_table, say
 from arena.cli.display.reports import fault_line
 from arena.cli.options import LadderOption, SandboxOption
+from arena.cli.waiting import played
 from arena.records.errors import NotFoundError, PlatformError
 from arena.records.program import DEFAULT_SANDBOX
 from arena.records.text import counted
+from arena.service import competing
 from arena.service.authoring.sources import local_source
 from arena.service.bots.house_code import house_entrants
+from arena.service.reports.actions import show_match
 from arena.service.views import MatchView
 from arena.shipped import example_bots
 
@@ -29,13 +32,13 @@ def challenge(
     as_json: JsonFlag = False,
 ) -> None:
     """Play an unrated match against others' bots, under a ladder's rules. It is played and kept where they are."""
-    arena, names = backend(sandbox), [bot, *(rivals or [])]
+    names = [bot, *(rivals or [])]
     try:
-        job = arena.challenge(names, ladder, wait)
+        job = played(lambda: call(competing.challenge, names, ladder), sandbox, wait)
     except NotFoundError as error:
         raise NotFoundError(f"{error}{_hint(names, str(error))}") from None
-    match = None if job.match is None else arena.match(job.match)
-    url = arena.page("jobs", job.id) if match is None else arena.page("matches", match.id)
+    match = None if job.match is None else call(show_match, job.match)
+    url = page_url("jobs", job.id) if match is None else page_url("matches", match.id)
     if as_json:
         print_json({"job": job.id, "state": job.state, "url": url, "match": match})
     elif match:

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.backends.backend import backend
 from arena.cli.display.output import JsonFlag, command, print_json, say, tell
 from arena.cli.display.reports import fault_line, print_output
 from arena.cli.options import LadderOption, SandboxOption
+from arena.cli.reading import ladder_named
 from arena.cli.replay_source import save_replay
 from arena.cli.workbench import build, open_workbench, play_with_progress
 from arena.records.errors import PlatformError, SubmissionError
@@ -31,7 +31,7 @@ def check(
     as_json: JsonFlag = False,
 ) -> None:
     """Build a bot and play the validation match that a ladder would. Status 1 means that it would be refused."""
-    home, terms = Home.default(), backend().ladder(ladder)
+    home, terms = Home.default(), ladder_named(ladder)
     report: dict[str, Any] = {"bot": bot, "ladder": terms.name, "unverified": unverified(sandbox)}
     report |= {"command": [], "pins": [], "warnings": []}
     try:

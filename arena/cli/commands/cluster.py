@@ -1,18 +1,18 @@
-"""`arena cluster`: run it on the server."""
+"""`arena cluster`."""
 
 from typing import Annotated
 
 import typer
 
+from arena.cli.calling import call, page_url
 from arena.cli.display.output import JsonFlag, command, print_json, print_table, say, tell
 from arena.records.text import counted
 from arena.sandbox import KINDS, sandbox_class
 from arena.service.cluster import tokens
-from arena.service.cluster.workers import list_workers
-from arena.service.home import Home
+from arena.service.cluster.workers import show_workers
 from arena.store.base import now
 
-app = typer.Typer(help="Issue and revoke workers' tokens, and see what the workers do. Run it on the server.")
+app = typer.Typer(help="Issue and revoke workers' tokens, and see what the workers do.")
 
 Name = Annotated[str, typer.Argument(help="The token's name, such as its host's.")]
 
@@ -20,21 +20,22 @@ Name = Annotated[str, typer.Argument(help="The token's name, such as its host's.
 @app.command()
 def issue(name: Name, as_json: JsonFlag = False) -> None:
     """Make a token for `arena worker`, and print it. It is not stored, so it cannot be shown again."""
-    home = Home.default()
-    token = tokens.issue_token(home, name)
+    new = call(tokens.issue_token, name)
+    token = new.token
     if as_json:
         print_json({"token": token})
         return
     say(token)
-    tell(f"Save it in a file on the worker, and run: arena worker {home.settings.site.url or 'URL'} --token-file FILE")
-    if not home.broker_url:
-        tell(f"This arena has no broker yet. Set broker_url under [cluster] in {home.path / 'arena.toml'}.", "yellow")
+    url = new.site_url or page_url() or "URL"
+    tell(f"Save it in a file on the worker, and run: arena worker {url} --token-file FILE")
+    if not new.has_broker:
+        tell("This arena has no broker yet. Set broker_url under [cluster] in its arena.toml.", "yellow")
 
 
 @app.command("list")
 def list_tokens(as_json: JsonFlag = False) -> None:
     """List the tokens."""
-    found = tokens.list_tokens(Home.default())
+    found = call(tokens.list_worker_tokens)
     if as_json:
         print_json(found)
     elif found:
@@ -46,7 +47,7 @@ def list_tokens(as_json: JsonFlag = False) -> None:
 @app.command()
 def revoke(name: Name, as_json: JsonFlag = False) -> None:
     """Refuse a token from now on. Its workers' unfinished jobs start again, on new cards where they can."""
-    revoked = tokens.revoke_token(Home.default(), name)
+    revoked = call(tokens.revoke_token, name)
     if as_json:
         print_json(revoked)
         return
@@ -58,7 +59,7 @@ def revoke(name: Name, as_json: JsonFlag = False) -> None:
 @app.command()
 def status(as_json: JsonFlag = False) -> None:
     """Show each worker of the last day: ready, starting, paused, draining, stopped or lost."""
-    workers = list_workers(Home.default())
+    workers = call(show_workers)
     if as_json:
         print_json(workers)
     elif workers:

@@ -9,9 +9,10 @@ from typing import Annotated, BinaryIO, Literal
 
 import typer
 
-from arena.cli.backends.backend import backend
+from arena.cli.calling import call
 from arena.cli.display.output import JsonFlag, activity, print_json, tell
 from arena.cli.options import require_writable
+from arena.cli.reading import latest_matches
 from arena.cli.replay_source import load_replay, without_folders
 from arena.records import replay_file
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
@@ -85,13 +86,14 @@ def _named(references: list[str], output: Path | None) -> _Matches:
 
 def _latest(chosen: MatchFilter, last: int | None, skipped: Counter[str]) -> _Matches:
     """One request at a time, so that a server is asked no more of than by someone who watches replays."""
-    arena = backend()
-    found = arena.matches(chosen, last or _USUAL_MATCHES + 1)
+    from arena.service.reports.actions import get_replay
+
+    found = latest_matches(chosen, last or _USUAL_MATCHES + 1)
     if last is None and len(found) > _USUAL_MATCHES:
         tell(f"These are the latest {_USUAL_MATCHES} matches. For more, use --last.", "dim")
     for match in found[-(last or _USUAL_MATCHES) :]:
         try:
-            yield str(match.id), replay_file.decode(arena.replay(match.id))
+            yield str(match.id), replay_file.decode(call(get_replay, match.id).data)
         except NotFoundError:
             skipped["whose replay is no longer stored"] += 1
         except NotAllowedError:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.calling import only_here
 from arena.cli.commands.ladder_run import play_with_progress
 from arena.cli.commands.leaderboard import ladder_title
 from arena.cli.display.output import JsonFlag, activity, command, print_json, say, tell
@@ -27,7 +28,7 @@ def demo(
     as_json: JsonFlag = False,
 ) -> None:
     """Submit the example bots and play a short rated ladder among them."""
-    home = Home.default()
+    home = only_here("demo")
     entered = enter_examples(home)
     play = DemoPlay(home, entered, matches)
     try:

@@ -4,22 +4,20 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.backends.backend import backend
 from arena.cli.calling import call
 from arena.cli.commands.ladder_run import close, run
 from arena.cli.display.output import JsonFlag, activity, print_json, print_table, say
 from arena.cli.options import LimitOption, changed_limits
+from arena.cli.reading import ladder_named
 from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
 from arena.ranking.rating import SYSTEM_TITLES, RatingSystemName
 from arena.records.errors import ArenaError
 from arena.records.text import counted
-from arena.service.access import ORGANISER
-from arena.service.accounts.extensions import list_extensions, set_extension
-from arena.service.home import Home
+from arena.service.accounts.actions import list_extensions, set_extension
 from arena.service.ladders import ladders
 from arena.service.ladders.deadlines import deadline_text
-from arena.service.reports.status import status as arena_status
-from arena.service.scheduling.ratings import switch_rating_system
+from arena.service.reports.actions import list_ladders, show_status
+from arena.service.scheduling.actions import switch_rating_system
 from arena.service.views import LadderView
 from arena_sdk.president import explain
 
@@ -41,7 +39,7 @@ _MIRROR_HELP = "Play the same deals from every seat, or only once."
 @app.command("list")
 def list_(as_json: JsonFlag = False) -> None:
     """List the ladders."""
-    found = backend().ladders()
+    found = call(list_ladders)
     if as_json:
         print_json(found)
         return
@@ -57,7 +55,7 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a ladder's rules and limits."""
-    ladder = backend().ladder(name)
+    ladder = ladder_named(name)
     _report(ladder, as_json)
     if not as_json:
         say("\n" + "\n".join(explain(ladder.rules)))
@@ -101,13 +99,12 @@ def change(
     """Change a ladder's limits, match length or rating system, or its rules until a bot has entered."""
     if auto_deals and deals is not None:
         raise ArenaError("Give either --deals or --auto-deals.")
-    home = Home.default()
-    chosen = resolve_rules(rules, settings, players, base=ladders.get_ladder(home, name).rules)
-    ladders.change_ladder(home, ORGANISER, name, chosen, changed_limits(limit), "auto" if auto_deals else deals, mirror)
+    chosen = resolve_rules(rules, settings, players, base=ladder_named(name).rules)
+    call(ladders.change_ladder, name, chosen, changed_limits(limit), "auto" if auto_deals else deals, mirror)
     if rating_system:
         with activity("Rating every match"):
-            switch_rating_system(home, name, rating_system)
-    _report(ladders.get_ladder(home, name), as_json)
+            call(switch_rating_system, name, rating_system)
+    _report(ladder_named(name), as_json)
 
 
 @app.command()
@@ -127,12 +124,11 @@ def deadline(
     """Lock a ladder's entries from a given time. An upload counts from when it was received."""
     if clear == bool(time):
         raise ArenaError("Give either a time or --clear.")
-    home = Home.default()
     if who is None:
-        ladders.set_deadline(home, ORGANISER, name, time, time_zone)
+        call(ladders.set_deadline, name, time, time_zone)
     else:
-        set_extension(home, name, who, time, time_zone)
-    ladder, extensions = ladders.get_ladder(home, name), list_extensions(home, name)
+        call(set_extension, name, who, time, time_zone)
+    ladder, extensions = ladder_named(name), call(list_extensions, name)
     if as_json:
         print_json({**ladder.model_dump(), "extensions": extensions})
         return
@@ -147,7 +143,7 @@ app.command()(close)
 @app.command()
 def status(as_json: JsonFlag = False) -> None:
     """Show what is being played and what is waiting."""
-    now = arena_status(Home.default(), ORGANISER)
+    now = call(show_status)
     if as_json:
         print_json(now)
         return

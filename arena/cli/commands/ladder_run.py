@@ -5,21 +5,24 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.calling import call, local_home, only_here, server
 from arena.cli.commands.leaderboard import ladder_title
 from arena.cli.display.output import JsonFlag, activity, command, print_json, progress_bar, say, show_warnings, tell
 from arena.cli.display.reports import print_standings
 from arena.cli.options import SandboxOption, WorkersOption, naming_the_sandbox_flag
+from arena.cli.reading import ladder_named, standings_of
+from arena.cli.waiting import watched
 from arena.records.errors import ArenaError, PlatformError
 from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.records.text import counted
 from arena.sandbox import sandbox_class
-from arena.service.access import ORGANISER
 from arena.service.cluster.pool_choice import open_pool
 from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.reports.leaderboard import leaderboard
 from arena.service.scheduling.agendas import Agenda, Challenges, Forever, LadderPlay, Requests
 from arena.service.scheduling.scheduler import Scheduler
+from arena.service.views import LadderView
 from arena.workers.pool import Pool
 
 
@@ -33,7 +36,7 @@ def run(
     as_json: JsonFlag = False,
 ) -> None:
     """Validate what is waiting, and play rated matches. Stop it at any time: nothing is lost."""
-    home = Home.default()
+    home = only_here("ladder", "run", instead="A server plays its ladders by itself.")
     chosen = [ladders.get_ladder(home, ladder)] if ladder else ladders.list_ladders(home)
     if all(each.state == "closed" for each in chosen):
         raise ArenaError(f"The ladder {chosen[0].name!r} is closed." if len(chosen) == 1 else "All ladders are closed.")
@@ -70,22 +73,32 @@ def close(
     as_json: JsonFlag = False,
 ) -> None:
     """End a season: lock the entries, play until each has its minimum of matches, and freeze the standings."""
-    home = Home.default()
-    ladder = ladders.close_ladder(home, ORGANISER, name, min_matches)
+    ladder = call(ladders.close_ladder, name, min_matches)
     if wait and ladder.state == "closing":
         tell(f"The entries of {ladder.name} are locked.")
-        due = ladders.matches_to_close(home, name)
-        play = LadderPlay(home.settings, ladder.name)
-        play_with_progress(home, _open_pool(home, sandbox, workers), play, due, [Requests(), play])
-        ladder = ladders.get_ladder(home, name)
-        if ladder.state == "closing":
-            _require_none_abandoned(play)
+        ladder = _watch_closing(name) if server() else _play_closing(ladder.name, sandbox, workers)
     if as_json:
         print_json(ladder)
     elif ladder.state == "closed":
-        print_standings(leaderboard(home, name).items, ladder_title(ladder))
+        print_standings(standings_of(name), ladder_title(ladder))
     else:
         say(f"The entries of {ladder.name} are locked. It closes once each has {min_matches} matches.")
+
+
+def _watch_closing(name: str) -> LadderView:
+    def stage(now: LadderView) -> str | None:
+        return ladder_title(now) if now.state == "closing" else None
+
+    return watched(lambda: ladder_named(name), stage, f"{name} will close even if you stop waiting.")
+
+
+def _play_closing(name: str, sandbox: SandboxKind, workers: int | None) -> LadderView:
+    home = local_home()
+    due, play = ladders.matches_to_close(home, name), LadderPlay(home.settings, name)
+    play_with_progress(home, _open_pool(home, sandbox, workers), play, due, [Requests(), play])
+    if (ladder := ladder_named(name)).state == "closing":
+        _require_none_abandoned(play)
+    return ladder
 
 
 def play_with_progress(home: Home, pool: Pool, play: LadderPlay, total: int | None, agendas: Sequence[Agenda]) -> None:

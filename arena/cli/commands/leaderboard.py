@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.backends.backend import backend
 from arena.cli.display.output import JsonFlag, command, print_json, say
 from arena.cli.display.reports import print_standings
 from arena.cli.options import LadderOption
+from arena.cli.reading import ladder_named, standings_of
 from arena.records.errors import ArenaError
 from arena.records.text import counted
 from arena.service.reports.standings_csv import standings_csv
@@ -23,9 +23,8 @@ def leaderboard(
     """Show a ladder's standings, best first."""
     if as_csv and as_json:
         raise ArenaError("Choose either --csv or --json.")
-    arena = backend()
-    found = arena.ladder(ladder)
-    standings = arena.leaderboard(found.name)
+    found = ladder_named(ladder)
+    standings = standings_of(found.name)
     if as_json:
         print_json(standings)
     elif as_csv:

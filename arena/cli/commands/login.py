@@ -1,6 +1,5 @@
 """`arena login` and `arena logout`."""
 
-import getpass
 import socket
 import sys
 from contextlib import suppress
@@ -9,8 +8,10 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.backends.remote.client import Client
-from arena.cli.backends.remote.saved_login import (
+from arena.cli.display.output import JsonFlag, command, print_json, say, tell
+from arena.cli.questions import ask
+from arena.cli.remote.client import Client
+from arena.cli.remote.saved_login import (
     Login,
     current_login,
     forget_login,
@@ -19,7 +20,6 @@ from arena.cli.backends.remote.saved_login import (
     saved_login,
     server_url,
 )
-from arena.cli.display.output import JsonFlag, command, print_json, say, tell
 from arena.records.errors import ArenaError, NotAllowedError
 from arena.service.accounts.views import NewToken, UserView
 from arena.service.home import Home
@@ -34,7 +34,7 @@ def login(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Use a server to submit bots, challenge others and read results. Answers may be piped in."""
+    """Sign in to a server. Commands then act on it, with your account's rights. Answers may be piped in."""
     home = Home.default()
     if url is None:
         _report(current_login(home), as_json)
@@ -84,14 +84,7 @@ def _revoke_saved(home: Home, keeping: str | None = None) -> None:
 
 
 def _ask(what: str, *, secret: bool = False) -> str:
-    if secret and sys.stdin.isatty():
-        with suppress(EOFError):
-            return getpass.getpass(f"{what}: ", sys.stderr)
-    elif sys.stdin.isatty():
-        print(f"{what}: ", end="", file=sys.stderr, flush=True)
-    if not (answer := sys.stdin.readline().rstrip("\r\n")):
-        raise ArenaError(f"No {what.lower()} was given. In a script, set ARENA_SERVER and ARENA_TOKEN instead.")
-    return answer
+    return ask(what, secret=secret, advice="In a script, set ARENA_SERVER and ARENA_TOKEN instead.")
 
 
 def _report(found: Login | None, as_json: bool) -> None:

@@ -4,10 +4,11 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.backends.backend import backend
+from arena.cli.calling import call
 from arena.cli.display.output import JsonFlag, command, print_json, say
 from arena.cli.display.reports import TAIL_LINES, fault_line, print_output
 from arena.records.text import counted
+from arena.service.reports.actions import show_logs
 from arena.service.views import BotLogs
 
 
@@ -23,7 +24,7 @@ def logs(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a bot's output, and all its faults since its last upload."""
-    report = backend().logs(bot, version, match, last)
+    report = call(show_logs, bot, version, match, last)
     if as_json:
         print_json(report)
     else:

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from arena.cli.backends.backend import backend
 from arena.cli.display.output import JsonFlag, print_json, print_table, say
+from arena.cli.reading import latest_matches
 from arena.service.views import MatchFilter, MatchView
 
 _ROWS_IN_A_TABLE = 30
@@ -28,10 +28,10 @@ def matches(
     """List finished matches, oldest first."""
     chosen = MatchFilter(ladder=ladder, bot=bot, purpose=purpose, faulted=faults)
     if as_json:
-        print_json(backend().matches(chosen, last))
+        print_json(latest_matches(chosen, last))
         return
     rows = last or _ROWS_IN_A_TABLE
-    found = backend().matches(chosen, rows + 1)
+    found = latest_matches(chosen, rows + 1)
     if not found:
         say("No finished match fits." if chosen != MatchFilter() else "No match has finished yet.")
         return

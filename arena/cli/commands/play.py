@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.backends.backend import backend
 from arena.cli.display.output import JsonFlag, command, print_json, print_table, say
 from arena.cli.display.reports import TAIL_LINES, fault_line, print_output
 from arena.cli.options import LimitOption, SandboxOption, changed_limits
+from arena.cli.reading import ladder_named
 from arena.cli.replay_source import save_replay
 from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
 from arena.cli.workbench import open_workbench, play_with_progress, prepare
@@ -53,7 +53,7 @@ def play(
     if not _FEWEST_BOTS <= len(bots) <= _MOST_BOTS:
         raise ArenaError(f"A table seats {_FEWEST_BOTS} to {_MOST_BOTS} bots, not {len(bots)}.")
     home = Home.default()
-    terms = None if ladder is None else backend().ladder(ladder)
+    terms = None if ladder is None else ladder_named(ladder)
     chosen = resolve_rules(rules, settings, len(bots), base=terms.rules if terms else None)
     limits = (terms.limits if terms else home.settings.limits).model_copy(update=changed_limits(limit))
     path = _writable(replay.expanduser()) if replay else home.created() / f"last{SUFFIX}"

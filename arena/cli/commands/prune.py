@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.calling import call
 from arena.cli.display.output import JsonFlag, activity, print_json, print_table
-from arena.service.home import Home
-from arena.service.operations import retention
+from arena.service.operations import actions
 from arena.service.operations.settings import Limit
 
 
@@ -15,13 +15,12 @@ def prune(
     as_json: JsonFlag = False,
 ) -> None:
     """Remove what is past the limits in arena.toml's `retention` table. `arena serve` does this every hour."""
-    home = Home.default()
     with activity("Pruning"):
-        pruned = retention.prune(home, dry_run=dry_run)
+        pruned = call(actions.prune, dry_run)
     if as_json:
         print_json(pruned)
         return
-    limits = home.settings.retention
+    limits = call(actions.show_retention)
     rows = [
         ("Replays", _described(limits.replay_days, limits.replay_mb), pruned.replays),
         ("Bots' output", _described(limits.log_days, limits.log_mb), pruned.logs),

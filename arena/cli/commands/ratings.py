@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.calling import call
 from arena.cli.display.output import JsonFlag, activity, print_json, say, tell
 from arena.records.text import counted
-from arena.service.home import Home
-from arena.service.scheduling import ratings
+from arena.service.scheduling import actions, ratings
 
 app = typer.Typer(help="Rebuild ratings and annul matches.")
 
@@ -25,7 +25,7 @@ def rebuild(
 ) -> None:
     """Work out the ratings again from the results, in their recorded order."""
     with activity("Rating every match"):
-        rebuilt = ratings.rebuild_ratings(Home.default(), ladder, check=check)
+        rebuilt = call(actions.rebuild_ratings, ladder, check)
     if as_json:
         print_json(rebuilt)
     else:
@@ -45,7 +45,7 @@ def annul(
 ) -> None:
     """Take matches out of the ratings, and work the ratings out again. The results and replays are kept."""
     with activity("Rating every match"):
-        annulment = ratings.annul(Home.default(), bot, match or (), ladder, undo=undo)
+        annulment = call(actions.annul, bot, tuple(match or ()), ladder, undo)
     if as_json:
         print_json(annulment)
     else:

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.calling import only_here
 from arena.cli.display.log_format import LogFormatOption, configure_logs
 from arena.cli.display.output import say, tell
 from arena.cli.options import WorkersOption
@@ -30,7 +31,10 @@ def serve(
     log_format: LogFormatOption = "text",
 ) -> None:
     """Run the site, its API and the scheduler, until Ctrl-C."""
-    with closing(Home.default()) as home:
+    # Someone who logs in on the server's own machine must not keep it from starting again.
+    if not Home.default().has_arena:
+        only_here("serve")
+    with closing(Home.default()) as home, upkeep(home):
         server = http_server(create_app(home))
         with listen(host, port) as listener:
             _announce(home, listener)
@@ -40,12 +44,12 @@ def serve(
             gc.freeze()
             # While a thread computes a page, each read of an upload waits this long for its turn. The default is 5 ms.
             sys.setswitchinterval(0.001)
-            with suppress(KeyboardInterrupt), scheduling(home, workers), upkeep(home):
+            with suppress(KeyboardInterrupt), scheduling(home, workers):
                 server.run(sockets=[listener])
 
 
 def _announce(home: Home, listener: socket.socket) -> None:
-    site, (host, port) = home.settings.site, listener.getsockname()[:2]
+    site, (host, port) = home.site, listener.getsockname()[:2]
     address = ip_address(host)
     shown = "localhost" if address.is_unspecified else f"[{host}]" if address.version == 6 else host
     local = f"http://{shown}:{port}"

@@ -4,10 +4,11 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.backends.backend import backend
 from arena.cli.display.output import JsonFlag
 from arena.cli.display.reports import report_submission
 from arena.cli.options import SandboxOption
+from arena.cli.uploading import upload
+from arena.cli.waiting import validated
 from arena.records.program import DEFAULT_SANDBOX
 from arena.service.authoring.sources import local_source, not_a_bot
 
@@ -34,4 +35,4 @@ def submit(
     """Upload a new version of a bot. It plays once it has passed a short validation match."""
     if (source := local_source(bot)) is None:
         raise not_a_bot(bot)
-    report_submission(backend(sandbox).submit(source, name, ladder or (), owner, wait, late), as_json)
+    report_submission(validated(lambda: upload(source, name, ladder or (), owner, late), sandbox, wait), as_json)

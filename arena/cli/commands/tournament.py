@@ -1,14 +1,13 @@
 """`arena tournament`."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from arena.cli.backends.remote.saved_login import current_login
-from arena.cli.commands.tournament_play import entries_pool, play_out, show_report
+from arena.cli.calling import call, page_url
+from arena.cli.commands.tournament_play import entries_pool, follow, play_out, show_report
 from arena.cli.commands.tournament_results import TournamentName, delete, export, marks, publish, release
 from arena.cli.display.course import print_found, tell_found
 from arena.cli.display.output import JsonFlag, activity, command, print_json, say, tell
@@ -21,26 +20,22 @@ from arena.cli.options import (
     require_writable,
 )
 from arena.cli.questions import YesFlag, ask_first
+from arena.cli.reading import ladder_named
 from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
 from arena.records.errors import ArenaError
 from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.service.authoring.sources import local_source
 from arena.service.bots.house import HOUSE_BOTS
 from arena.service.course.unpacking import is_archive
-from arena.service.home import Home
-from arena.service.ladders.ladders import get_ladder
 from arena.service.settings import checked
-from arena.service.tournaments import reports
-from arena.service.tournaments.agenda import cancel_tournament, retry_tournament
-from arena.service.tournaments.creation import start_tournament
-from arena.service.tournaments.late_entries import add_entries
+from arena.service.tournaments import actions
 from arena.service.tournaments.plan import FormatName, TournamentRequest
 from arena.service.tournaments.views import TournamentView
 from arena.workers.pool import Pool
 
 app = typer.Typer(help="Run, resume and export tournaments.")
 
-_Wait = Annotated[bool, typer.Option(help="Play it now, or leave it to `arena serve`.")]
+_Wait = Annotated[bool, typer.Option(help="Wait for the end, or leave it to `arena serve`.")]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show who was found, and who sent nothing.")]
 _Site = Annotated[
     str | None,
@@ -106,22 +101,22 @@ def run(
     as_json: JsonFlag = False,
 ) -> None:
     """Start a tournament and play it to the end. Broken entries are reported and left out."""
-    home = Home.default()
     require_writable(csv, "--csv")
     if csv and not wait:
         raise ArenaError("With --no-wait there are no standings yet for --csv. Export them later.")
     download = _download(entries or [])
     files, bots = ([], []) if download else _files_and_names(entries or [])
     reference_files, references = _files_and_names(reference or [], as_names=HOUSE_BOTS)
-    base = get_ladder(home, ladder).rules if ladder or not entries else None
+    base = ladder_named(ladder).rules if ladder or not entries else None
     wishes = {"name": name, "format": layout, "ladder": ladder, "bots": bots, "top": top, "references": references}
     terms = {"rules": resolve_rules(rules, settings, base=base), "deals": deals, "mirror": mirror, "seed": seed}
     length = {"matches": matches, "rounds": rounds, "precision": precision, "marks": mark or [], "hold": hold}
     request = checked(TournamentRequest, {**wishes, **terms, **length, "limits": changed_limits(limit), "site": site})
     # The pool comes first, so that nothing is stored if nothing could play it.
-    pool = entries_pool(home, sandbox, workers) if wait and not dry_run else None
+    pool = entries_pool(sandbox, workers) if wait and not dry_run else None
     with activity("Reading the entries"):
-        tournament, found = start_tournament(home, request, files, reference_files, download, dry_run=dry_run)
+        started = call(actions.start_tournament, request, files, reference_files, download, dry_run)
+    tournament, found = started.tournament, started.found
     if not (entries or ladder):  # Once `main` is closed, the default may not be the ladder that was meant.
         tell(f"The entries come from the ladder {tournament.ladder}. To take another's, give --ladder.")
     if dry_run:
@@ -129,7 +124,7 @@ def run(
         return
     if download:
         tell_found(found)
-    _play_or_leave(home, pool, tournament, sandbox, csv, as_json)
+    _play_or_leave(wait, pool, tournament, sandbox, csv, as_json)
 
 
 @app.command()
@@ -149,10 +144,10 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Grade late or corrected entries on the deals of a finished gauntlet. No other result changes."""
-    home, (files, bots) = Home.default(), _files_and_names([entry])
-    source = files[0] if files else bots[0]
+    files, bots = _files_and_names([entry])
+    file, bot = (files[0], None) if files else (None, bots[0])
     with activity("Reading the entries"):
-        found = add_entries(home, name, source, who, site=site, late=late, dry_run=True)
+        found = call(actions.add_entries, name, file, bot, who, site=site, late=late, dry_run=True)
     if not as_json:
         print_found(found)
     if dry_run:
@@ -161,9 +156,9 @@ def add(
         return
     if replaced := [each.bot for each in found.entries if each.action == "replace"]:
         ask_first(f"Replace the {'results' if replaced[1:] else 'result'} of {', '.join(replaced)}?", yes)
-    pool = entries_pool(home, sandbox, workers) if wait else None
-    add_entries(home, name, source, who, site=site, late=late)
-    _play_or_leave(home, pool, reports.tournament_progress(home, name), sandbox, None, as_json)
+    pool = entries_pool(sandbox, workers) if wait else None
+    call(actions.add_entries, name, file, bot, who, site=site, late=late)
+    _play_or_leave(wait, pool, call(actions.show_tournament, name), sandbox, None, as_json)
 
 
 @app.command()
@@ -175,20 +170,19 @@ def resume(
     as_json: JsonFlag = False,
 ) -> None:
     """Play a stopped or stalled tournament on, or give a gauntlet's borderline entries more matches."""
-    home = Home.default()
     require_writable(csv, "--csv")
-    tournament = retry_tournament(home, name)
+    tournament = call(actions.resume_tournament, name)
     if tournament.ended_at:
-        show_report(home, name, csv, as_json, spoil=False)
+        show_report(name, csv, as_json, spoil=False)
         tell(f"{tournament.name} has no more matches to play.")
     else:
-        play_out(home, entries_pool(home, sandbox, workers), tournament, sandbox, csv, as_json)
+        play_out(entries_pool(sandbox, workers), tournament, sandbox, csv, as_json)
 
 
 @app.command("list")
 def list_tournaments(as_json: JsonFlag = False) -> None:
     """List the tournaments, newest first."""
-    tournaments = reports.list_tournaments(_this_machine())
+    tournaments = call(actions.list_tournaments)
     if as_json:
         print_json(tournaments)
     elif tournaments:
@@ -198,9 +192,15 @@ def list_tournaments(as_json: JsonFlag = False) -> None:
 
 
 @app.command()
-def show(name: TournamentName, as_json: JsonFlag = False) -> None:
+def show(
+    name: TournamentName,
+    wait: Annotated[bool, typer.Option("--follow", help="First wait until it is over.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
     """Show a tournament's standings and tables, as they stand."""
-    show_report(_this_machine(), name, None, as_json)
+    if wait:
+        follow(name)
+    show_report(name, None, as_json)
 
 
 app.command()(export)
@@ -209,7 +209,7 @@ app.command()(export)
 @app.command()
 def cancel(name: TournamentName, as_json: JsonFlag = False) -> None:
     """End a tournament for good. Its results so far are kept."""
-    tournament = cancel_tournament(Home.default(), name)
+    tournament = call(actions.cancel_tournament, name)
     if as_json:
         print_json(tournament)
     else:
@@ -222,22 +222,15 @@ app.command()(release)
 app.command()(delete)
 
 
-def _this_machine() -> Home:
-    """An entrant who has logged in would take the answer for the server's."""
-    home = Home.default()
-    with suppress(ArenaError):  # A damaged login is no reason to stop a command that needs none.
-        if login := current_login(home):
-            tell(f"This command reads the arena on this machine. For the server's, see {login.url}/tournaments", "dim")
-    return home
-
-
 def _play_or_leave(
-    home: Home, pool: Pool | None, tournament: TournamentView, sandbox: SandboxKind, csv: Path | None, as_json: bool
+    wait: bool, pool: Pool | None, tournament: TournamentView, sandbox: SandboxKind, csv: Path | None, as_json: bool
 ) -> None:
-    if pool:
-        play_out(home, pool, tournament, sandbox, csv, as_json)
+    if wait:
+        play_out(pool, tournament, sandbox, csv, as_json)
     elif as_json:
-        print_json(reports.tournament_report(home, tournament.name))
+        print_json(call(actions.show_tournament, tournament.name))
+    elif url := page_url("tournaments", tournament.name):
+        say(f"The server plays {tournament.name}. Follow it at {url}")
     elif not tournament.ended_at:
         say(f"{tournament.name} waits for `arena serve`, or: {command('tournament', 'resume', tournament.name)}")
 

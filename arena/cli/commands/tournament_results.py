@@ -15,14 +15,11 @@ from arena.cli.options import require_writable
 from arena.cli.questions import YesFlag, ask_first
 from arena.records.errors import ArenaError
 from arena.records.text import counted
-from arena.service.access import ORGANISER
-from arena.service.home import Home
-from arena.service.operations.removal import delete_tournament
-from arena.service.tournaments.feedback import entrants_reports
+from arena.service.operations.actions import delete_tournament
+from arena.service.operations.removal import left_in_words
+from arena.service.tournaments import actions
 from arena.service.tournaments.gradebook import fill_sheet_file
-from arena.service.tournaments.marking import marking_scheme, set_late, set_marks
-from arena.service.tournaments.publishing import publish_tournament, release_deals
-from arena.service.tournaments.reports import standings_csv, tournament_progress, tournament_report
+from arena.service.tournaments.reports import standings_csv
 
 TournamentName = Annotated[str, typer.Argument(metavar="NAME", help="The tournament's name.")]
 
@@ -39,16 +36,15 @@ def marks(
     as_json: JsonFlag = False,
 ) -> None:
     """Set how scores become marks, and show the marks. Each entrant sees their own once the tournament is over."""
-    home = Home.default()
     if rules and clear:
         raise ArenaError("Give either a scheme or --clear.")
     if rules or clear:
-        set_marks(home, name, rules or [])
+        call(actions.set_marks, name, rules or [])
     for who in [*(late or ()), *(on_time or ())]:
-        set_late(home, name, who, who in (late or ()))
-    show_report(home, name, None, as_json)
+        call(actions.set_late, name, who, who in (late or ()))
+    show_report(name, None, as_json)
     if not as_json:
-        say(f"Marking scheme: {' '.join(marking_scheme(home, name)) or 'none'}", "dim")
+        say(f"Marking scheme: {' '.join(call(actions.marking_scheme, name)) or 'none'}", "dim")
 
 
 def export(
@@ -69,18 +65,17 @@ def export(
     as_json: JsonFlag = False,
 ) -> None:
     """Print the standings as CSV, fill the marks into a course site's sheet, or save each entrant's report."""
-    home = Home.default()
     require_writable(csv, "--csv")
     if (column or accept or heading) and not sheet:
         raise ArenaError("--column, --accept and --heading are about a --sheet. Give that too.")
-    report = tournament_report(home, name)
+    report = call(actions.show_tournament, name)
     filled = call(fill_sheet_file, name, sheet, column, accept, heading) if sheet else None
     if report.state != "finished":
         tell(f"{report.name} is {report.state}, so these standings are not final.", "yellow")
     if reports:
         reports.mkdir(parents=True, exist_ok=True)
-        for file_name, text in (texts := entrants_reports(home, name, ORGANISER)).items():
-            (reports / file_name).write_text(text, encoding="utf-8")
+        for file_name, text in (texts := call(actions.list_reports, name)).items():
+            (reports / Path(file_name).name).write_text(text, encoding="utf-8")
         tell(f"Saved {counted(len(texts), 'report')} in {reports}.")
     data = filled.data if filled else standings_csv(report.standings).encode()
     if csv:
@@ -107,7 +102,7 @@ def publish(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a private or held tournament's scores and matches on the site. Marks and student ids stay private."""
-    tournament = publish_tournament(Home.default(), name, not undo, hold if undo else bool(hold), names)
+    tournament = call(actions.publish_tournament, name, not undo, hold if undo else bool(hold), names)
     if as_json:
         print_json(tournament)
         return
@@ -120,10 +115,9 @@ def publish(
 
 def release(name: TournamentName, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Let entrants see a gauntlet's replays and their bots' output, which give its deals away."""
-    home = Home.default()
-    name = tournament_progress(home, name).name
+    name = call(actions.show_tournament, name).name
     ask_first(f"Release the deals of {name}? A late entry could then be written for them.", yes)
-    tournament = release_deals(home, name)
+    tournament = call(actions.release_deals, name)
     if as_json:
         print_json(tournament)
     else:
@@ -132,12 +126,11 @@ def release(name: TournamentName, yes: YesFlag = False, as_json: JsonFlag = Fals
 
 def delete(name: TournamentName, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Remove a tournament for good, with its matches, its marks and the files that were handed in to it."""
-    home = Home.default()
-    tournament = tournament_progress(home, name)
+    tournament = call(actions.show_tournament, name)
     entries = counted(tournament.entries, "entry", "entries")
     ask_first(f"Delete {tournament.name}, with its {entries} and all of its matches? This cannot be undone.", yes)
-    delete_tournament(home, name)
+    left = call(delete_tournament, name)
     if as_json:
         print_json(tournament)
     else:
-        say(f"{tournament.name} is deleted.")
+        say(f"{tournament.name} is deleted.{left_in_words(left)}")

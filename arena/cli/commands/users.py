@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from arena.cli.calling import call, every
 from arena.cli.commands import users_people as people
 from arena.cli.display.course import print_links, print_roster
 from arena.cli.display.output import JsonFlag, command, print_filled_columns, print_json, print_table, say, tell
@@ -13,15 +14,13 @@ from arena.cli.display.sheet_report import HeadingOption
 from arena.cli.questions import YesFlag, ask_first
 from arena.records.errors import ArenaError
 from arena.records.text import counted
-from arena.service.accounts import invitations, users
-from arena.service.accounts.links import site_link
+from arena.service.accounts import actions, invitations, users
 from arena.service.accounts.views import UserView
-from arena.service.course.roster import RosterChoices, RosterImport, import_roster, links_csv
-from arena.service.course.tables import table_bytes
-from arena.service.home import Home
-from arena.service.operations import erasure
+from arena.service.course.actions import take_roster
+from arena.service.course.roster import RosterImport, links_csv
+from arena.service.operations import actions as erasure
 
-app = typer.Typer(help="Manage the accounts of the site on this machine.")
+app = typer.Typer(help="Manage the site's accounts.")
 
 Name = Annotated[str, typer.Argument(help="The user's name.")]
 AssistantFlag = Annotated[
@@ -32,12 +31,7 @@ AssistantFlag = Annotated[
 @app.command("list")
 def list_(as_json: JsonFlag = False) -> None:
     """List the accounts."""
-    home = Home.default()
-    page = users.list_users(home)
-    found = page.items
-    while page.next is not None:
-        page = users.list_users(home, after=page.next)
-        found += page.items
+    found = list(every(actions.list_users))
     if as_json:
         print_json(found)
     elif found:
@@ -67,15 +61,13 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Create an account, and print a link at which its user chooses a password. Bots in that name become theirs."""
-    home = Home.default()
-    _print_link(home, name, users.add_user(home, name, organiser, assistant), as_json)
+    _print_link(call(actions.add_user, name, organiser, assistant), as_json)
 
 
 @app.command("reset-password")
 def reset_password(name: Name, as_json: JsonFlag = False) -> None:
     """End a user's password, sessions and tokens, and print a link at which they choose a new password."""
-    home = Home.default()
-    _print_link(home, name, users.reset_password(home, name), as_json)
+    _print_link(call(actions.reset_password, name), as_json)
 
 
 @app.command()
@@ -85,17 +77,13 @@ def disable(
     as_json: JsonFlag = False,
 ) -> None:
     """Lock a user out, and stop their bots."""
-    home = Home.default()
-    users.disable_user(home, name, reason)
-    _report(home, name, as_json)
+    _report(call(actions.disable_user, name, reason), as_json)
 
 
 @app.command()
 def enable(name: Name, as_json: JsonFlag = False) -> None:
     """Let a disabled user and their bots back in."""
-    home = Home.default()
-    users.enable_user(home, name)
-    _report(home, name, as_json)
+    _report(call(actions.enable_user, name), as_json)
 
 
 @app.command()
@@ -125,9 +113,8 @@ def import_(
     as_json: JsonFlag = False,
 ) -> None:
     """Give each student of a roster an account, their team, and a link for choosing a password."""
-    home, data = Home.default(), table_bytes(file)
-    choices = RosterChoices(link=link or [], teams=teams, new_links=new_links, headings=heading or [])
-    result = import_roster(home, data, site_link(home, ""), choices, apply=False)
+    choices = (tuple(link or ()), teams, new_links, tuple(heading or ()))
+    result = call(take_roster, file, *choices, dry_run=True)
     if not as_json:
         print_roster(result)
     if result.changes and not dry_run:
@@ -137,7 +124,7 @@ def import_(
         ask_first(f"Apply {counted(len(result.changes), 'change')}?", yes)
         if links:
             _try_saving(links, len(result.changes))
-        result = import_roster(home, data, site_link(home, ""), choices, apply=True)
+        result = call(take_roster, file, *choices)
         saved = _save_links(links, result) if links else None
         if not as_json:
             print_links(result, saved)
@@ -152,12 +139,11 @@ def erase(
     as_json: JsonFlag = False,
 ) -> None:
     """Remove a person's account, source, output and names for good. Their results stay, under no name."""
-    home = Home.default()
-    plan = erasure.plan_erasure(home, name)
+    plan = call(erasure.plan_erasure, name)
     for line in plan.lines:
         tell(line)
     ask_first(f"Erase {name}? This cannot be undone.", yes)
-    erased = erasure.erase(home, plan.person)
+    erased = call(erasure.erase, plan.person)
     if as_json:
         print_json(erased)
     else:
@@ -178,12 +164,11 @@ def invite(
     as_json: JsonFlag = False,
 ) -> None:
     """Print a link for signing up."""
-    home = Home.default()
-    link = site_link(home, invitations.invitation_path(invitations.invite(home, label, uses, days)))
+    made = call(actions.invite, label, uses, days)
     if as_json:
-        print_json({"link": link, "uses": uses, "days": days})
+        print_json(made)
     else:
-        say(f"{counted(uses, 'person', 'people')} can sign up here within {counted(days, 'day')}:\n  {link}")
+        say(f"{counted(uses, 'person', 'people')} can sign up here within {counted(days, 'day')}:\n  {made.link}")
 
 
 @app.command("invitations")
@@ -192,10 +177,9 @@ def list_invitations(
     as_json: JsonFlag = False,
 ) -> None:
     """List the invitations that can still be used."""
-    home = Home.default()
     if revoke is not None:
-        invitations.revoke_invitation(home, revoke)
-    found = invitations.list_invitations(home)
+        call(actions.revoke_invitation, revoke)
+    found = call(actions.list_invitations)
     if as_json:
         print_json(found)
     elif found:
@@ -225,24 +209,21 @@ def _save_links(file: Path, result: RosterImport) -> Path | None:
 
 
 def _set_role(name: str, organiser: bool, assistant: bool, yes: bool, as_json: bool) -> None:
-    home = Home.default()
     # Scripts from before there was a question must still work, so only a person at a terminal is asked.
-    if (user := users.get_user(home, name)).organiser and not organiser and sys.stdin.isatty():
+    if (user := call(actions.show_user, name)).organiser and not organiser and sys.stdin.isatty():
         ask_first(f"{user.name} will no longer be an organiser. Go ahead?", yes)
-    users.set_role(home, name, organiser=organiser, assistant=assistant)
-    _report(home, name, as_json)
+    _report(call(actions.set_role, name, organiser=organiser, assistant=assistant), as_json)
 
 
-def _print_link(home: Home, name: str, secret: str, as_json: bool) -> None:
-    user, link = users.get_user(home, name), site_link(home, users.reset_path(secret))
+def _print_link(user: actions.PasswordLink, as_json: bool) -> None:
     if as_json:
-        print_json({**user.model_dump(), "link": link})
+        print_json(user)
     else:
-        say(f"{user.name} chooses a password at this link, which works once within {users.RESET_DAYS} days:\n  {link}")
+        say(f"{user.name} chooses a password at this link, which works once within {users.RESET_DAYS} days:")
+        say(f"  {user.link}")
 
 
-def _report(home: Home, name: str, as_json: bool) -> None:
-    user = users.get_user(home, name)
+def _report(user: UserView, as_json: bool) -> None:
     if as_json:
         print_json(user)
     else:

@@ -9,9 +9,9 @@ from arena.cli.display.output import JsonFlag, command, print_filled_columns, pr
 from arena.cli.questions import YesFlag, ask_first
 from arena.records.errors import ArenaError
 from arena.service.accounts import teams, users
+from arena.service.accounts.actions import show_user
 from arena.service.course import merging
 from arena.service.course.merging import PersonView
-from arena.service.home import Home
 from arena.service.names import name_key
 from arena.service.tournaments.doubts import credit as credit_work
 from arena.service.tournaments.doubts import list_doubts
@@ -115,7 +115,7 @@ def team(
         raise ArenaError("Give either a team or --leave.")
     joined = call(teams.set_team, name, team, new)
     if as_json:
-        print_json(users.get_user(Home.default(), name))
+        print_json(call(show_user, name))
     elif joined:
         say(f"{name} is in the team {joined.name}. These share what it makes from now on: {', '.join(joined.members)}")
     else:

@@ -6,7 +6,8 @@ from arena.records.errors import ArenaError
 from arena.records.owner import Owner
 from arena.service.access import Actor
 from arena.service.accounts.views import ExtensionView
-from arena.service.bots.owners import find_owner, owner_name
+from arena.service.actions import note
+from arena.service.bots.owners import find_owner, owner_name, people_of
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline
 from arena.service.ladders.ladders import accepts_entries, deadline_for, find_ladder, list_ladders
@@ -23,7 +24,7 @@ def set_extension(home: Home, ladder: str, who: str, deadline: str | None, time_
         granted = session.scalars(select(Extension).filter_by(**whose)).all()
         for earlier in granted:
             session.delete(earlier)
-        moment, _ = read_deadline(deadline, time_zone or found.time_zone)
+        moment, _ = read_deadline(deadline, time_zone or found.time_zone or "UTC")
         if moment is None:
             if not granted:
                 raise ArenaError(f"{owner_name(session, owner)} has no extension on the ladder {found.name!r}.")
@@ -33,6 +34,10 @@ def set_extension(home: Home, ladder: str, who: str, deadline: str | None, time_
             raise ArenaError(f"An extension must end after {deadline_text(found.deadline, found.time_zone)}.")
         else:
             session.add(Extension(**whose, deadline=moment))
+        ends = (granted[0].deadline if granted else None, moment)
+        old, new = ({"until": end and deadline_text(end, found.time_zone)} for end in ends)
+        people = [person.id for person in people_of(session, owner)]
+        note(session, f"{owner_name(session, owner)} on {found.name}", old=old, new=new, people=people)
 
 
 def list_extensions(home: Home, ladder: str) -> list[ExtensionView]:

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from arena.records.errors import ArenaError, NotFoundError
 from arena.service.accounts.credentials import clean_label, new_secret, secret_hash
 from arena.service.accounts.views import InvitationView
+from arena.service.actions import note
 from arena.service.home import Home
 from arena.store.accounts import Invitation, User
 from arena.store.base import LARGEST_ID, now
@@ -25,6 +26,7 @@ def invite(home: Home, label: str = "", uses: int = 1, days: int = DEFAULT_DAYS)
     if not (1 <= uses <= _MOST_USES and 1 <= days <= _MOST_DAYS):
         raise ArenaError(f"An invitation is for 1 to {_MOST_USES:,} people, and lasts from 1 to {_MOST_DAYS} days.")
     with home.db.write() as session:
+        note(session, new={"uses": uses, "days": days})
         return _add(session, Invitation(label=clean_label(label), uses_left=uses), days)
 
 
@@ -61,6 +63,7 @@ def revoke_invitation(home: Home, invitation_id: int) -> None:
     with home.db.write() as session:
         if (row := session.get(Invitation, invitation_id) if 0 < invitation_id <= LARGEST_ID else None) is None:
             raise NotFoundError(f"There is no invitation {invitation_id}.")
+        note(session, f"Invitation {row.id}")
         session.delete(row)
 
 

@@ -20,7 +20,7 @@ class WrongPasswordError(ArenaError):
 
 
 def sign_up(home: Home, name: str, password: str, invitation: str | None = None) -> Actor:
-    if invitation is None and home.settings.site.signup != "open":
+    if invitation is None and home.site.signup != "open":
         raise NotAllowedError("Accounts here are by invitation. Ask the organiser for a link.")
     name = clean_name(name, "user")
     with home.db.read() as session:

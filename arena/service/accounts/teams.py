@@ -120,7 +120,7 @@ def move_bot(home: Home, actor: Actor, name: str, to: str) -> None:
             owner = find_owner(session, to)
         elif bot.team_id is None and actor.team and name_key(to) == name_key(actor.team):
             owner = Owner(team_id=actor.team_id)
-            require_room_for_bot(session, owner, bot, home.settings.site.bots_per_owner)
+            require_room_for_bot(session, owner, bot, home.site.bots_per_owner)
         else:
             raise NotAllowedError("You can move only a bot of your own, to your own team. The organiser can do more.")
         people = [bot.person_id, owner.person_id, *bot.versions[-1].person_ids]

@@ -75,6 +75,7 @@ def add_user(home: Home, name: str, organiser: bool = False, assistant: bool = F
     with home.db.write() as session:
         user = create_user(session, name, awaiting_account(session, name) or Person(handle=name), organiser)
         user.assistant = assistant and not organiser
+        _note(session, user, new=_role(user))
         return password_secret(session, user)
 
 
@@ -86,6 +87,7 @@ def reset_password(home: Home, name: str) -> str:
             raise ArenaError(f"{user.name} is disabled. Enable the account first.")
         user.password_hash = None
         revoke_all(session, user, *CredentialKind)
+        _note(session, user)
         return password_secret(session, user)
 
 
@@ -94,6 +96,7 @@ def disable_user(home: Home, name: str, reason: str) -> None:
     with home.db.write() as session:
         user = find_user(session, name)
         user.disabled_reason = reason.strip() or "No reason was given."
+        _note(session, user, new={"reason": user.disabled_reason})
         revoke_all(session, user, CredentialKind.SESSION, CredentialKind.RESET)
         settle_bots_of(session, person_of(session, user))
 
@@ -103,6 +106,7 @@ def enable_user(home: Home, name: str) -> None:
     with home.db.write() as session:
         user = find_user(session, name)
         user.disabled_reason = None
+        _note(session, user)
         settle_bots_of(session, person_of(session, user))
 
 
@@ -128,7 +132,17 @@ def set_role(home: Home, name: str, *, organiser: bool = False, assistant: bool 
         user = find_user(session, name)
         if not organiser:
             require_another_organiser(session, user)
+        old = _role(user)
         user.organiser, user.assistant = organiser, assistant and not organiser
+        _note(session, user, old=old, new=_role(user))
+
+
+def _role(user: User) -> dict[str, str]:
+    return {"role": "organiser" if user.organiser else "assistant" if user.assistant else "member"}
+
+
+def _note(session: Session, user: User, **values: dict[str, str]) -> None:
+    note(session, user.name, **values, people=[person_of(session, user).id])
 
 
 def require_another_organiser(session: Session, user: User) -> None:

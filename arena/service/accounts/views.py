@@ -4,6 +4,7 @@ from datetime import datetime
 
 from pydantic import Field
 
+from arena.service.access import Scope
 from arena.service.views import ApiModel
 
 
@@ -36,6 +37,8 @@ class TokenView(ApiModel):
     label: str
     created_at: datetime
     used_at: datetime | None = Field(description="Its last use, to within an hour")
+    expires_at: datetime | None = None
+    scope: Scope = Field(default="all", description="compete cannot manage the arena, and submit can only upload")
 
 
 class NewToken(TokenView):

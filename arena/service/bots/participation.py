@@ -12,7 +12,14 @@ from sqlalchemy.orm import Session
 from arena.records.errors import ArenaError, NotAllowedError
 from arena.service.access import Actor
 from arena.service.bots.submissions import Receipt, enter_version
-from arena.service.bots.versions import find_bot, find_version, playable_version, require_playable, require_public
+from arena.service.bots.versions import (
+    find_bot,
+    find_version,
+    note_bot,
+    playable_version,
+    require_playable,
+    require_public,
+)
 from arena.service.home import Home
 from arena.service.ladders.entries import SEATED, last_match_id, leave_leaderboard, set_state, take_place
 from arena.service.ladders.ladders import accepts_entries, find_ladder, require_open
@@ -81,6 +88,7 @@ def leave(home: Home, actor: Actor, name: str, ladder: str | None = None, *, ask
             raise ArenaError(f"{bot.name} is not on the ladder {found.name!r}.")
         for entry in entries:
             _withdraw(session, entry)
+        note_bot(session, bot, ladder=found.name)
 
 
 def retire(home: Home, actor: Actor, name: str, number: int | None = None, *, asked_at: datetime | None = None) -> None:
@@ -96,11 +104,13 @@ def retire(home: Home, actor: Actor, name: str, number: int | None = None, *, as
                 _withdraw(session, entry)
         for version in versions:
             version.retired_at = version.retired_at or now()
+        note_bot(session, bot, versions=[version.number for version in versions])
 
 
 def disable_bot(home: Home, name: str, reason: str) -> None:
     with home.db.write() as session:
-        disable_in(session, own_bot(session, Actor(organiser=True), name), reason)
+        disable_in(session, bot := own_bot(session, Actor(organiser=True), name), reason)
+        note_bot(session, bot, reason=reason)
 
 
 def disable_in(session: Session, bot: Bot, reason: str) -> None:
@@ -118,7 +128,8 @@ def disable_in(session: Session, bot: Bot, reason: str) -> None:
 
 def enable_bot(home: Home, name: str) -> None:
     with home.db.write() as session:
-        enable_in(session, find_bot(session, name))
+        enable_in(session, bot := find_bot(session, name))
+        note_bot(session, bot)
 
 
 def enable_in(session: Session, bot: Bot) -> None:
@@ -159,6 +170,7 @@ def _enter(session: Session, home: Home, version: Version, ladders: Sequence[Lad
     for ladder in ladders:
         if ladder not in already:
             enter_version(session, home.settings, version, ladder)
+    note_bot(session, version.bot, version=version.number, ladders=[ladder.name for ladder in ladders])
     return Receipt(version.bot.name, version.number, version.id)
 
 

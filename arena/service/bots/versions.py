@@ -1,5 +1,7 @@
 """Finds and stores bots and their versions. All of it runs in a transaction."""
 
+from typing import Any
+
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
@@ -7,6 +9,7 @@ from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.match import Entrant
 from arena.records.program import Program
 from arena.service.access import ORGANISER, STRANGER, Actor
+from arena.service.actions import note
 from arena.service.bots.house_code import house_entrants
 from arena.service.ladders.entries import SEATED
 from arena.service.names import name_key, no_such, split_version
@@ -37,6 +40,12 @@ def find_bot(session: Session, name: str, actor: Actor = ORGANISER) -> Bot:
     if (bot := session.scalar(select(Bot).where(Bot.key == name_key(name), visible_bots(actor)))) is None:
         raise no_such("bot", name, session.scalars(select(Bot.name).where(visible_bots(actor))))
     return bot
+
+
+def note_bot(session: Session, bot: Bot, old: dict[str, Any] | None = None, **new: Any) -> None:
+    """A bot's name can tell who wrote it, so its row of the history is about all of its authors."""
+    authors = (person_id for version in bot.versions for person_id in version.person_ids)
+    note(session, bot.name, old=old, new=new, people=[bot.person_id, *authors])
 
 
 def find_version(session: Session, bot: Bot, number: int | None = None) -> Version:

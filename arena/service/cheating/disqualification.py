@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, NotAllowedError
+from arena.service.actions import note
 from arena.service.bots.versions import bot_named, find_bot
 from arena.service.cheating.views import Ruling
 from arena.service.home import Home
@@ -51,6 +52,10 @@ def _rule(home: Home, name: str, reason: str | None, ladder: str | None, tournam
             if not (entries or rows):
                 where = ladder or tournament
                 raise ArenaError(f"{name} is not disqualified{f' from {where!r}' if where else ''}.")
+        old = next(filter(None, [entry.disqualified for entry in entries] + [row.disqualified for row in rows]), None)
+        people = set[int]().union(*(entry.version.person_ids for entry in entries), *(row.person_ids for row in rows))
+        subject = f"{name} in {ladder or tournament}" if ladder or tournament else name
+        note(session, subject, old={"disqualified": old}, new={"disqualified": reason}, people=people)
         for entry in entries:
             entry.disqualified = reason
         for row in rows:

@@ -8,7 +8,9 @@ from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
 from arena.records.match import new_seed
+from arena.service.access import Actor
 from arena.service.accounts.credentials import new_secret, secret_hash
+from arena.service.actions import Role, action, note
 from arena.service.home import Home
 from arena.service.names import clean_name, name_key, no_such
 from arena.store.cluster import KnownWorker, Lease, WorkerToken
@@ -26,6 +28,13 @@ class WorkerTokenView:
 
 
 @dataclass(frozen=True)
+class NewWorkerToken:
+    token: str
+    site_url: str | None
+    has_broker: bool
+
+
+@dataclass(frozen=True)
 class Revoked:
     name: str
     jobs: int
@@ -34,17 +43,21 @@ class Revoked:
     """Those under way, whose cards cannot be changed and may be known to it."""
 
 
-def issue_token(home: Home, name: str) -> str:
-    """The secret, which is not stored."""
+@action("workers.issue", Role.ORGANISER, "POST /worker-tokens", status=201)
+def issue_token(home: Home, actor: Actor, name: str) -> NewWorkerToken:
+    """Make a token for `arena worker`. It is not stored, so it cannot be shown again."""
     name, secret = clean_name(name, "token"), _PREFIX + new_secret()
     with home.db.write() as session:
         if _named(session, name):
             raise ArenaError(f"There is already a token named {name!r}. Revoke it first, or choose another name.")
         session.add(WorkerToken(name=name, key=name_key(name), secret_hash=secret_hash(secret)))
-    return secret
+        note(session, name)
+    return NewWorkerToken(secret, home.site.url, home.broker_url is not None)
 
 
-def list_tokens(home: Home) -> list[WorkerTokenView]:
+@action("workers.tokens", Role.ORGANISER, "GET /worker-tokens")
+def list_worker_tokens(home: Home, actor: Actor) -> list[WorkerTokenView]:
+    """The workers' tokens, oldest first."""
     with home.db.read() as session:
         tokens = session.scalars(select(WorkerToken).order_by(WorkerToken.id))
         return [WorkerTokenView(token.name, token.created_at) for token in tokens]
@@ -55,8 +68,9 @@ def token_id_of(home: Home, secret: str) -> int | None:
         return session.scalar(select(WorkerToken.id).where(WorkerToken.secret_hash == secret_hash(secret)))
 
 
-def revoke_token(home: Home, name: str) -> Revoked:
-    """Its workers are refused from now on, and the matches whose seeds they have seen are dealt afresh."""
+@action("workers.revoke", Role.ORGANISER, "POST /worker-tokens/{name}/revoke")
+def revoke_token(home: Home, actor: Actor, name: str) -> Revoked:
+    """Refuse a token's workers from now on. The matches whose seeds they have seen are dealt afresh."""
     with home.db.write() as session:
         if (token := _named(session, name)) is None:
             raise no_such("token", name, session.scalars(select(WorkerToken.name)))
@@ -72,6 +86,7 @@ def revoke_token(home: Home, name: str) -> Revoked:
         exposed = UNDER_WAY & (took_part | Tournament.id.in_([job.tournament_id for job in jobs]))
         tournaments = list(session.scalars(select(Tournament.name).where(exposed)))
         session.execute(delete(WorkerToken).where(WorkerToken.id == token.id))
+        note(session, token.name)
         return Revoked(token.name, len(jobs), tournaments)
 
 

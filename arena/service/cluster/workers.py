@@ -7,6 +7,8 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import joinedload
 
 from arena.records.errors import NotAllowedError
+from arena.service.access import Actor
+from arena.service.actions import Role, action
 from arena.service.home import Home
 from arena.store.base import now
 from arena.store.cluster import KnownWorker, Lease, WorkerToken
@@ -48,6 +50,12 @@ def record_heartbeat(home: Home, token_id: int, worker_id: str, beat: Heartbeat)
         session.execute(held.values(renewed_at=now()))
     seconds = home.settings.cluster.lease_seconds / BEATS_IN_A_LEASE
     return HeartbeatReply(name=token.name, heartbeat_seconds=seconds, sandbox=home.settings.sandbox)
+
+
+@action("workers.list", Role.ORGANISER, "GET /workers")
+def show_workers(home: Home, actor: Actor) -> list[WorkerView]:
+    """Each worker of the last day, and what it does."""
+    return list_workers(home)
 
 
 def list_workers(home: Home) -> list[WorkerView]:

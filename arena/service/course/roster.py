@@ -12,6 +12,7 @@ from arena.records.base import Record
 from arena.records.errors import ArenaError
 from arena.records.text import spreadsheet_csv
 from arena.service.accounts.users import password_secrets, reset_path
+from arena.service.actions import note
 from arena.service.bots.owners import account_or_person, described, everyone
 from arena.service.course.headings import named_headings
 from arena.service.course.identity import Identity, squashed
@@ -87,6 +88,7 @@ def import_roster(home: Home, data: bytes, site: str, choices: RosterChoices, *,
     sheet = read_sheet(data, named_headings(choices.headings))
     with home.db.write() as session:
         result = enrol(session, _without_repeats(sheet.students), site, choices)
+        note(session, new={"changed": len(result.changes), "unchanged": result.unchanged})
         if not apply:
             session.rollback()
     changes = result.changes if apply else [each.model_copy(update={"link": None}) for each in result.changes]

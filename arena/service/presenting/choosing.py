@@ -5,6 +5,7 @@ import re
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
+from arena.service.actions import note
 from arena.service.home import Home
 from arena.service.presenting.deals import counted_deals
 from arena.service.tournaments.plan import plan_of
@@ -34,6 +35,7 @@ def choose_deals(home: Home, name: str, links: str) -> None:
         chosen = sorted({_address(session, tournament, link) for link in given})
     with home.db.write() as session:
         find_tournament(session, name).chosen_deals = list(map(list, chosen)) or None
+        note(session, tournament.name, new={"deals": len(chosen)})
 
 
 def _address(session: Session, tournament: Tournament, link: str) -> tuple[int, ...]:

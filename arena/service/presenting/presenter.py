@@ -3,6 +3,7 @@
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
+from arena.service.actions import note
 from arena.service.home import Home
 from arena.service.presenting.running_order import RunningOrder
 from arena.service.presenting.scenes import scene_at
@@ -42,7 +43,8 @@ def move(home: Home, name: str, shown: str, by: int) -> Scene:
 
 def start_again(home: Home, name: str) -> None:
     with home.db.write() as session:
-        present_up_to(session, find_tournament(session, name), Step())
+        present_up_to(session, tournament := find_tournament(session, name), Step())
+        note(session, tournament.name)
 
 
 def _scene(session: Session, whole: TournamentReport, start: str | None, by: int) -> Scene:

@@ -13,9 +13,9 @@ def about(home: Home) -> About:
     with home.db.read() as session:
         default_ladder = find_ladder(session, None).name
     return About(
-        name=home.settings.site.name,
+        name=home.site.name,
         version=_VERSION,
-        signup=home.settings.site.signup,
+        signup=home.site.signup,
         default_ladder=default_ladder,
         uploads=UploadLimits.model_validate(home.settings.sandbox, from_attributes=True),
     )

@@ -87,7 +87,7 @@ def _queued(home: Home, session: Session, actor: Actor, review: StoredReview, re
         if review.data is not None or session.scalar(select(exists().where(Job.id == review.job_id, PENDING))):
             return review.id
         session.execute(delete(Job).where(Job.id == review.job_id))
-    site = home.settings.site
+    site = home.site
     _require_quota(session, actor, site.reviews_per_day, review.id or 0)
     task = ReviewTask(replay=replay, bot=review.position, most_deals=site.review_deals)
     review.job_id = queue_review(session, task, actor.owner.key).id

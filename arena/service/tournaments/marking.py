@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.ranking.marks import split_scheme
 from arena.records.errors import ArenaError
+from arena.service.actions import note
 from arena.service.bots.owners import answers_to
 from arena.service.course.roster import enrolled, is_staff
 from arena.service.home import Home
@@ -22,7 +23,8 @@ def set_marks(home: Home, name: str, lines: Sequence[str]) -> None:
     """With no lines, it has no marks."""
     with home.db.write() as session:
         tournament = find_tournament(session, name)
-        tournament.marks = split_scheme(lines) or None
+        old, tournament.marks = tournament.marks, split_scheme(lines) or None
+        note(session, tournament.name, old={"scheme": old}, new={"scheme": tournament.marks})
         scheme_of(tournament)
 
 
@@ -37,6 +39,8 @@ def set_late(home: Home, name: str, who: str, late: bool) -> None:
         if not (entries := entries_of(session, tournament, who)):
             raise no_such("entry", who, (entry.name for entry in tournament.entries))
         for entry in entries:
+            change = {"old": {"late": entry.late}, "new": {"late": late}}
+            note(session, f"{entry.name} in {tournament.name}", **change, people=entry.person_ids)
             entry.late = late
 
 

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
 from arena.records.errors import ArenaError
+from arena.service.actions import note
 from arena.service.bots.renaming import rename_in_replays
 from arena.service.bots.versions import bot_named
 from arena.service.home import Home
@@ -31,6 +32,9 @@ def publish_tournament(
         rename_in_replays(home, _set_public_names(home, name, names))
     with home.db.write() as session:
         tournament = find_tournament(session, name)
+        old = {"published": tournament.published, "held": tournament.held}
+        new = {"published": published, "held": tournament.held if held is None else held}
+        note(session, tournament.name, old=old, new=new | ({} if names is None else {"names": names}))
         tournament.published = published
         if held is not None:
             _hold(session, tournament, held)
@@ -62,7 +66,9 @@ def _set_public_names(home: Home, name: str, names: bool | None) -> dict[int, st
 
 def hold_results(home: Home, name: str, held: bool = True) -> None:
     with home.db.write() as session:
-        _hold(session, find_tournament(session, name), held)
+        tournament = find_tournament(session, name)
+        note(session, tournament.name, old={"held": tournament.held}, new={"held": held})
+        _hold(session, tournament, held)
 
 
 def _hold(session: Session, tournament: Tournament, held: bool) -> None:
@@ -96,5 +102,6 @@ def release_deals(home: Home, name: str) -> TournamentView:
         if tournament.ended_at is None:
             raise ArenaError(f"The deals of {tournament.name!r} are still being played. Release them once it is over.")
         tournament.deals_released = True
+        note(session, tournament.name)
         session.execute(update(Match).where(Match.tournament_id == tournament.id, Match.secret).values(secret=False))
         return summary(session, tournament)

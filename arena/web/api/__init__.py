@@ -2,11 +2,11 @@
 
 from fastapi import APIRouter
 
-from arena.web.api import accounts, bots, ladders, matches, reviews, submissions
+from arena.web.api import accounts, bots, matches, reviews, submissions
 from arena.web.api.conventions import Problem
 from arena.web.api.declared import declared_routes
 
 router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Problem, "description": "It was refused"}})
-for _part in (ladders, matches, bots, submissions, reviews, accounts):
+for _part in (matches, bots, submissions, reviews, accounts):
     router.include_router(_part.router)
 router.include_router(declared_routes())

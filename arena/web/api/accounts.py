@@ -5,23 +5,29 @@ from pydantic import Field
 
 from arena.records.base import Record
 from arena.records.errors import ArenaError
+from arena.service.access import Scope
 from arena.service.accounts import credentials, users
-from arena.service.accounts.views import NewToken, TokenView, UserView
-from arena.service.views import Page
-from arena.web.api.conventions import DEFAULT_LIMIT, NEEDS_TOKEN, Cursor, Limit, page_of
-from arena.web.dependencies import CurrentHome, SignedIn, bearer_token
-from arena.web.throttled_actions import authenticate
+from arena.service.accounts.views import NewToken, UserView
+from arena.web.api.conventions import NEEDS_TOKEN
+from arena.web.dependencies import FOR_SUBMITTING, CurrentHome, SignedIn, bearer_token
+from arena.web.throttled_actions import authenticate, prove
 
-router = APIRouter(tags=["Account"])
+router = APIRouter(tags=["Tokens"])
 
 
 class TokenRequest(Record):
     name: str
     password: str
     label: str = Field(default="", description="A reminder of where it is used")
+    scope: Scope = "all"
+    days: credentials.TokenDays = None
 
 
-@router.get("/me", dependencies=NEEDS_TOKEN)
+class Proof(Record):
+    password: str
+
+
+@router.get("/me", dependencies=NEEDS_TOKEN, openapi_extra=FOR_SUBMITTING)
 def get_me(home: CurrentHome, member: SignedIn) -> UserView:
     """The account that the token stands for."""
     return users.get_user(home, member.name)
@@ -30,26 +36,20 @@ def get_me(home: CurrentHome, member: SignedIn) -> UserView:
 @router.post("/tokens", status_code=201)
 def create_token(request: Request, home: CurrentHome, asked: TokenRequest) -> NewToken:
     """Exchange a name and a password for a new token."""
-    return credentials.create_token(home, authenticate(request, asked.name, asked.password).name, asked.label)
+    return credentials.new_token(
+        home, authenticate(request, asked.name, asked.password), asked.label, asked.scope, asked.days
+    )
 
 
-@router.get("/tokens", dependencies=NEEDS_TOKEN)
-def list_tokens(
-    home: CurrentHome, member: SignedIn, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
-) -> Page[TokenView]:
-    """Your tokens, oldest first."""
-    return page_of(credentials.list_tokens(home, member.name), cursor, limit)
+@router.post("/me/proof", status_code=204, dependencies=NEEDS_TOKEN)
+def give_proof(request: Request, member: SignedIn, proof: Proof) -> None:
+    """Give your password again. For ten minutes, this token can then make a backup or another token."""
+    prove(request, member, proof.password)
 
 
-@router.delete("/tokens/current", status_code=204, dependencies=NEEDS_TOKEN)
+@router.delete("/tokens/current", status_code=204, dependencies=NEEDS_TOKEN, openapi_extra=FOR_SUBMITTING)
 def revoke_current_token(request: Request, home: CurrentHome, _: SignedIn) -> None:
     """Revoke the token that this request carries."""
     if (token := bearer_token(request)) is None:
         raise ArenaError("This request carries no token.")
     credentials.revoke_secret(home, token)
-
-
-@router.delete("/tokens/{token_id}", status_code=204, dependencies=NEEDS_TOKEN)
-def revoke_token(home: CurrentHome, member: SignedIn, token_id: int) -> None:
-    """Revoke one of your tokens."""
-    credentials.revoke_token(home, member, token_id)

@@ -11,9 +11,6 @@ from arena.service.views import ApiModel, Page
 
 _Item = TypeVar("_Item")
 
-DEFAULT_LIMIT = 50
-Limit = Annotated[int, Query(ge=1, le=500, description="Items on a page")]
-Cursor = Annotated[int | None, Query(ge=0, description="The `next` of the page before")]
 LadderName = Annotated[str | None, Query(description="By default, the default ladder")]
 
 # It only marks a route in the OpenAPI document. The route's own dependencies do the checking.

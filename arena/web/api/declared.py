@@ -4,17 +4,20 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any, get_args, get_origin
 
-from fastapi import APIRouter, Body, Depends, Query, Request
+from fastapi import APIRouter, Body, Depends, Query, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import create_model
 
 from arena.records.base import Record
-from arena.service.actions import Action, Role, all_actions
+from arena.service.actions import DEFAULT_LIMIT, Action, Attachment, Cursor, Limit, Role, all_actions
 from arena.service.views import Page
-from arena.web.api.conventions import DEFAULT_LIMIT, NEEDS_TOKEN, Cursor, Limit, page_of
+from arena.web.api.conventions import NEEDS_TOKEN, page_of
+from arena.web.archive import action as _archive  # noqa: F401 (the one action that the service cannot declare)
 from arena.web.caching import CachedRoute
-from arena.web.dependencies import CurrentActor, CurrentHome, may
+from arena.web.dependencies import FOR_SUBMITTING, CurrentActor, CurrentHome, may
+from arena.web.downloads import download
 from arena.web.receiving import AskedAt
+from arena.web.rendering import public_url
 from arena.web.sent_files import sent_with_files
 from arena.web.throttled_actions import turn_for
 
@@ -23,6 +26,8 @@ def declared_routes() -> APIRouter:
     router = APIRouter()
     # In this order, a word in a path is tried before a parameter in its place.
     for action in sorted(all_actions().values(), key=lambda each: each.path):
+        if action.output:
+            continue
         router.add_api_route(
             action.path,
             _endpoint(action),
@@ -31,19 +36,31 @@ def declared_routes() -> APIRouter:
             description=inspect.getdoc(action.function),
             tags=[action.name.partition(".")[0].capitalize()],
             status_code=204 if action.result is None else action.status,
-            response_model=Page[item] if (item := _listed(action)) else action.result,  # type: ignore[valid-type]
             dependencies=[may(action), *([] if action.role is Role.ANYONE else NEEDS_TOKEN)],
             route_class_override=CachedRoute if action.cached else APIRoute,
-            openapi_extra={"x-role": action.role.value} | (_form_schema(action) if action.files else {}),
+            openapi_extra={"x-role": action.role.value}
+            | (FOR_SUBMITTING if action.submitting else {})
+            | (_form_schema(action) if action.files else {}),
+            **_answer(action),
         )
     return router
+
+
+def _answer(action: Action[..., Any]) -> dict[str, Any]:
+    if action.result is Attachment:
+        return {"response_class": Response, "responses": {200: {"content": {"application/octet-stream": {}}}}}
+    return {"response_model": Page[item] if (item := _listed(action)) else action.result}  # type: ignore[valid-type]
 
 
 def _endpoint(action: Action[..., Any]) -> Callable[..., Any]:
     def endpoint(request: Request, home: CurrentHome, actor: CurrentActor, body: Any = (), **values: Any) -> Any:
         paging = (values.pop("cursor"), values.pop("limit")) if _listed(action) else None
+        if "site_url" in action.parameters:
+            values["site_url"] = public_url(request)
         with turn_for(request, actor, action):
             result = action.run(home, actor, dict(body) | values)
+        if isinstance(result, Attachment):
+            return download(result.data, result.name)
         return page_of(result, *paging) if paging else result
 
     shared = list(inspect.signature(endpoint).parameters.values())[:3]

@@ -4,11 +4,12 @@ from fastapi import APIRouter
 from pydantic import Field, StrictInt
 
 from arena.records.base import Record
+from arena.service.actions import DEFAULT_LIMIT, Cursor, Limit
 from arena.service.reviews import reports
 from arena.service.reviews.requests import request_match_review
 from arena.service.reviews.views import ReviewReport, ReviewView
 from arena.service.views import Page
-from arena.web.api.conventions import DEFAULT_LIMIT, NEEDS_TOKEN, Cursor, Limit
+from arena.web.api.conventions import NEEDS_TOKEN
 from arena.web.dependencies import CurrentHome, SignedIn
 
 router = APIRouter(prefix="/reviews", tags=["Reviews"], dependencies=NEEDS_TOKEN)

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from zipfile import ZipFile
 
 from arena.records.errors import ArenaError
 
@@ -21,7 +22,7 @@ def drafting(folder: Path, overwrite: bool) -> Iterator[Path]:
 
     The draft is inside `folder`, which may be a mounted volume or a Git checkout, and so cannot be swapped whole.
     """
-    earlier, is_new, draft = _earlier_files(folder, overwrite), not folder.exists(), folder / _DRAFT
+    earlier, is_new, draft = earlier_files(folder, overwrite), not folder.exists(), folder / _DRAFT
     folder.mkdir(parents=True, exist_ok=True)
     if draft.exists():
         shutil.rmtree(draft)
@@ -36,7 +37,14 @@ def drafting(folder: Path, overwrite: bool) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def _earlier_files(folder: Path, overwrite: bool) -> set[str]:
+def unpack(zipped: Path, folder: Path, overwrite: bool) -> None:
+    """Only files with names that an archive could have are taken, as the zip may be a server's."""
+    with drafting(folder, overwrite) as draft, ZipFile(zipped) as archive:
+        archive.extractall(draft, [name for name in archive.namelist() if _OWN_NAME.fullmatch(name) and name != _LIST])
+
+
+def earlier_files(folder: Path, overwrite: bool) -> set[str]:
+    """Raises unless an archive may be written there."""
     if not folder.exists():
         return set()
     if not folder.is_dir():

@@ -62,7 +62,7 @@ def write_archive(
 ) -> Archive:
     """The arena may keep running. `members_only` allows an archive of a site that shows strangers nothing."""
     require_arena(home)
-    site = home.settings.site
+    site = home.site
     if site.members_only and not members_only:
         raise ArenaError(
             "This site is for its members, so nothing of it is public. To archive what all members can see, "

@@ -1,13 +1,15 @@
 """A user's own page: their bots, tokens and password."""
 
-from fastapi import APIRouter, Request, Response
+from typing import Annotated
 
-from arena.records.errors import NotAllowedError
+from fastapi import APIRouter, Form, Request, Response
+
+from arena.service.access import Scope
 from arena.service.accounts import credentials, signing_in
 from arena.service.accounts.views import NewToken
 from arena.service.reports.bots import list_bots
-from arena.web.dependencies import CurrentHome, Member, SignedIn, bearer_token, home_of
-from arena.web.pages.fields import Text
+from arena.web.dependencies import CurrentHome, Member, SignedIn, home_of
+from arena.web.pages.fields import OptionalNumber, Text
 from arena.web.pages.sign_in import PASSWORD_LENGTHS, signed_in
 from arena.web.rendering import public_url, redirect, render
 from arena.web.throttled_actions import authenticate
@@ -21,11 +23,15 @@ def account_page(request: Request, member: SignedIn, after: int = 0) -> Response
 
 
 @router.post("/tokens")
-def create_token(request: Request, home: CurrentHome, member: SignedIn, label: Text = "") -> Response:
-    # A stolen token could otherwise outlive its revocation.
-    if bearer_token(request) is not None:
-        raise NotAllowedError("A token cannot make another. Sign in with your password.")
-    response = _page(request, member, new_token=credentials.create_token(home, member.name, label))
+def create_token(
+    request: Request,
+    home: CurrentHome,
+    member: SignedIn,
+    label: Text = "",
+    scope: Annotated[Scope, Form()] = "all",
+    days: OptionalNumber = None,
+) -> Response:
+    response = _page(request, member, new_token=credentials.new_token(home, member, label, scope, days))
     response.headers["Cache-Control"] = "no-store"
     return response
 
@@ -51,7 +57,7 @@ def _page(request: Request, member: Member, after: int = 0, new_token: NewToken 
         request,
         "site/account.html",
         bots=list_bots(home, member, member.name, after),
-        tokens=credentials.list_tokens(home, member.name),
+        tokens=credentials.list_tokens(home, member),
         new_token=new_token,
         url=public_url(request),
         lengths=PASSWORD_LENGTHS,

@@ -2,19 +2,18 @@
 
 import threading
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from arena.records.errors import ArenaError
-from arena.service.cheating.audit import audit
-from arena.service.cheating.disqualification import disqualify, reinstate
+from arena.service.cheating import actions
 from arena.service.ladders import ladders
 from arena.service.tournaments.reports import list_tournaments, tournament_report
-from arena.web.dependencies import CurrentHome, Staff, require_organiser, require_staff
+from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, OptionalText, Text
 from arena.web.rendering import redirect, render
 
-router = APIRouter(prefix="/organiser/audit", dependencies=[Depends(require_staff)])
+router = APIRouter(prefix="/organiser/audit", dependencies=[may(actions.run_audit)])
 
 # An audit keeps a core busy, so a server runs one at a time.
 _auditing = threading.Lock()
@@ -24,13 +23,13 @@ _auditing = threading.Lock()
 def audit_page(
     request: Request,
     home: CurrentHome,
-    staff: Staff,
+    actor: CurrentActor,
     ladder: str | None = None,
     tournament: str | None = None,
     run: bool = False,
 ) -> Response:
     if tournament:
-        standings = tournament_report(home, tournament, staff)
+        standings = tournament_report(home, tournament, actor)
         where = {"tournament": standings.name}
         ruled_out = [(row.bot, row.disqualified) for row in standings.standings if row.disqualified]
     else:
@@ -41,7 +40,7 @@ def audit_page(
         if not _auditing.acquire(blocking=False):
             raise ArenaError("Another audit is running. Try again in a minute.")
         try:
-            report = audit(home, where.get("ladder"), where.get("tournament"))
+            report = actions.run_audit(home, actor, where.get("ladder"), where.get("tournament"))
         finally:
             _auditing.release()
     return render(
@@ -51,20 +50,21 @@ def audit_page(
         report=report,
         ruled_out=ruled_out,
         ladder_names=ladders.ladder_names(home),
-        tournament_names=[each.name for each in list_tournaments(home, staff)],
+        tournament_names=[each.name for each in list_tournaments(home, actor)],
     )
 
 
-@router.post("/disqualify", dependencies=[Depends(require_organiser)])
+@router.post("/disqualify")
 def disqualify_bot(
     request: Request,
     home: CurrentHome,
+    actor: CurrentActor,
     bot: Text = "",
     reason: Text = "",
     ladder: OptionalText = None,
     tournament: OptionalText = None,
     undo: Checkbox = False,
 ) -> Response:
-    ruling = reinstate(home, bot, ladder, tournament) if undo else disqualify(home, bot, reason, ladder, tournament)
+    ruling = actions.disqualify(home, actor, bot, reason, ladder, tournament, undo)
     notice = f"{ruling.bot} is {'no longer ' if undo else ''}disqualified."
     return redirect(request, link("organiser", "audit", ladder=ladder, tournament=tournament), notice)

@@ -1,47 +1,51 @@
-"""The staff's forms that carry a file. The body is read only once the sender is known, as it may be large."""
+"""The staff's forms that carry a file. The body may be large, so it is read only for one who may do the action."""
 
 import base64
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Annotated
+from pathlib import Path
+from typing import Any
 
 from fastapi import Depends, Request
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
 from arena.records.errors import ArenaError
-from arena.service.course.tables import MOST_BYTES
-from arena.web.dependencies import Staff
+from arena.service.actions import Action
+from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.middleware import allow_body
-
-_MOST_DOWNLOAD_BYTES = 4 * 2**30
+from arena.web.sent_files import MOST_BYTES, saved_upload
 
 
 @dataclass(frozen=True)
 class FileForm:
     fields: dict[str, str]
     """Without those that were left empty."""
-    sent: UploadFile | None
+    sent: Path | None
+    """It lasts as long as the request."""
 
     @property
-    def file(self) -> UploadFile:
+    def file(self) -> Path:
         if self.sent is None:
             raise ArenaError("Choose a file first.")
         return self.sent
 
 
-def _file_form(most_bytes: int) -> Callable[[Request, Staff], AsyncIterator[FileForm]]:
-    async def read(request: Request, _: Staff) -> AsyncIterator[FileForm]:
+def file_form(action: Action[..., Any], most_bytes: int = MOST_BYTES) -> Any:
+    """The dependency for a parameter that is a `FileForm`."""
+
+    async def read(request: Request, home: CurrentHome, actor: CurrentActor) -> AsyncIterator[FileForm]:
+        action.require(actor)
         allow_body(request, most_bytes)
-        async with request.form(max_files=1) as form:
-            fields = {key: value.strip() for key, value in form.items() if isinstance(value, str) and value.strip()}
-            file = form.get("file")
-            yield FileForm(fields, file if isinstance(file, UploadFile) and file.filename else None)
+        with home.blobs.scratch() as scratch:
+            async with request.form(max_files=1) as form:
+                fields = {key: text.strip() for key, text in form.items() if isinstance(text, str) and text.strip()}
+                file, path = form.get("file"), None
+                if isinstance(file, UploadFile) and file.filename:
+                    path = await run_in_threadpool(saved_upload, file, scratch)
+            yield FileForm(fields, path)
 
-    return read
-
-
-SheetForm = Annotated[FileForm, Depends(_file_form(MOST_BYTES))]
-DownloadForm = Annotated[FileForm, Depends(_file_form(_MOST_DOWNLOAD_BYTES))]
+    return Depends(read)
 
 
 def data_link(csv: bytes) -> str:

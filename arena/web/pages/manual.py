@@ -9,10 +9,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 
 from arena.records.errors import NotFoundError
+from arena.service.markdown import Rendered, render_markdown
 from arena.service.names import no_such
 from arena.shipped import shipped
 from arena.web.filters import link
-from arena.web.markdown import Rendered, render_markdown
 from arena.web.rendering import render
 
 router = APIRouter(prefix="/manual")

@@ -8,20 +8,20 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from arena.ranking.rating import DEFAULT_SYSTEM, SYSTEM_TITLES, RatingSystemName
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
-from arena.service.accounts.extensions import list_extensions, set_extension
-from arena.service.bots import participation
+from arena.service import competing
+from arena.service.accounts.actions import list_extensions, set_extension
 from arena.service.ladders import ladders
 from arena.service.ladders.time_zones import zone_choices, zone_label
 from arena.service.reports.status import status
-from arena.service.scheduling.ratings import switch_rating_system
-from arena.web.dependencies import CurrentActor, CurrentHome, Organiser, require_organiser
+from arena.service.scheduling.actions import annul, rebuild_ratings, switch_rating_system
+from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, OptionalNumber, OptionalText, Text
 from arena.web.rendering import redirect, render
 from arena_sdk.president import PRESET_SUMMARIES, PRESETS, Rules, RulesError
 from arena_sdk.president.rules_text import parse_options, parse_setting
 
-router = APIRouter(prefix="/organiser", dependencies=[Depends(require_organiser)])
+router = APIRouter(prefix="/organiser")
 
 
 async def _limits(request: Request) -> dict[str, Any]:
@@ -49,13 +49,13 @@ FormRules = Annotated[Rules, Depends(_rules)]
 _PRESETS = {name: (PRESET_SUMMARIES[name], rules.players) for name, rules in PRESETS.items()}
 
 
-@router.get("")
-def ladders_page(request: Request, home: CurrentHome, organiser: Organiser) -> Response:
+@router.get("", dependencies=[may(set_extension)])
+def ladders_page(request: Request, home: CurrentHome, actor: CurrentActor) -> Response:
     return render(
         request,
         "organiser/ladders.html",
         ladders=ladders.list_ladders(home),
-        status=status(home, organiser),
+        status=status(home, actor),
         presets=_PRESETS,
         systems=SYSTEM_TITLES,
         usual_system=home.settings.ladder.rating_system or DEFAULT_SYSTEM,
@@ -84,7 +84,7 @@ def create_ladder(
 
 
 @router.get("/ladders/{name}")
-def ladder_page(request: Request, home: CurrentHome, name: str) -> Response:
+def ladder_page(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
     ladder = ladders.get_ladder(home, name)
     local = ladder.deadline.astimezone(ZoneInfo(ladder.time_zone or "UTC")) if ladder.deadline else None
     return render(
@@ -94,7 +94,7 @@ def ladder_page(request: Request, home: CurrentHome, name: str) -> Response:
         presets=_PRESETS,
         systems=SYSTEM_TITLES,
         local_deadline=f"{local:%Y-%m-%dT%H:%M}" if local else "",
-        extensions=list_extensions(home, ladder.name),
+        extensions=list_extensions(home, actor, ladder.name),
         min_matches=ladder.min_matches if ladder.state == "closing" else ladders.DEFAULT_MIN_MATCHES,
         limit_fields=Limits.model_fields,
         zones=zone_choices(),
@@ -118,10 +118,34 @@ def change_ladder(
 
 @router.post("/ladders/{name}/ratings")
 def change_ratings(
-    request: Request, home: CurrentHome, name: str, rating_system: Annotated[RatingSystemName, Form()]
+    request: Request,
+    home: CurrentHome,
+    actor: CurrentActor,
+    name: str,
+    rating_system: Annotated[RatingSystemName, Form()],
 ) -> Response:
-    rebuilt = switch_rating_system(home, name, rating_system)
+    rebuilt = switch_rating_system(home, actor, name, rating_system)
     return redirect(request, link("ladders", rebuilt.ladder), "Every match has been rated again.")
+
+
+@router.post("/ladders/{name}/rebuild")
+def rebuild(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
+    rebuild_ratings(home, actor, name)
+    return redirect(request, link("ladders", name), "Every match has been rated again.")
+
+
+@router.post("/ladders/{name}/annul")
+def annul_matches(
+    request: Request,
+    home: CurrentHome,
+    actor: CurrentActor,
+    name: str,
+    bot: OptionalText = None,
+    matches: Text = "",
+    undo: Checkbox = False,
+) -> Response:
+    annul.run(home, actor, {"bot": bot, "matches": matches.replace(",", " ").split(), "ladder": name, "undo": undo})
+    return redirect(request, link("ladders", name), "The ratings have been worked out again.")
 
 
 @router.post("/ladders/{name}/rules")
@@ -148,11 +172,17 @@ def set_deadline(
 
 @router.post("/ladders/{name}/extension")
 def extend(
-    request: Request, home: CurrentHome, name: str, who: Text = "", until: OptionalText = None, clear: Checkbox = False
+    request: Request,
+    home: CurrentHome,
+    actor: CurrentActor,
+    name: str,
+    who: Text = "",
+    until: OptionalText = None,
+    clear: Checkbox = False,
 ) -> Response:
     if not (until or clear):
         raise ArenaError("Choose a date and a time.")
-    set_extension(home, name, who, None if clear else until, ladders.get_ladder(home, name).time_zone or "UTC")
+    set_extension(home, actor, name, who, None if clear else until)
     return redirect(request, link("organiser", "ladders", name), f"{who} has {'no' if clear else 'an'} extension.")
 
 
@@ -169,12 +199,12 @@ def close_ladder(
 
 
 @router.post("/bots/{name}/disable")
-def disable_bot(request: Request, home: CurrentHome, name: str, reason: Text = "") -> Response:
-    participation.disable_bot(home, name, reason.strip() or "Disabled by the organiser.")
+def disable_bot(request: Request, home: CurrentHome, actor: CurrentActor, name: str, reason: Text = "") -> Response:
+    competing.disable(home, actor, name, reason)
     return redirect(request, link("bots", name))
 
 
 @router.post("/bots/{name}/enable")
-def enable_bot(request: Request, home: CurrentHome, name: str) -> Response:
-    participation.enable_bot(home, name)
+def enable_bot(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
+    competing.enable(home, actor, name)
     return redirect(request, link("bots", name), f"{name} may play again.")

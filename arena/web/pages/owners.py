@@ -4,11 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
+from arena.service import competing
 from arena.service.accounts.extensions import own_ladders
 from arena.service.accounts.teams import move_bot
-from arena.service.bots import participation
 from arena.service.bots.house import HOUSE_BOTS
-from arena.service.bots.renaming import rename_bot
 from arena.service.ladders import ladders
 from arena.service.reports import bots
 from arena.service.reports.leaderboard import leaderboard
@@ -19,7 +18,7 @@ from arena.web.filters import link
 from arena.web.pages.fields import OptionalNumber, OptionalText, Text
 from arena.web.receiving import AskedAt, most_upload_bytes
 from arena.web.rendering import redirect, render
-from arena.web.throttled_actions import queue_challenge, validation_turn
+from arena.web.throttled_actions import turn_for
 
 router = APIRouter()
 
@@ -88,8 +87,8 @@ def enter(
     ladder: OptionalText = None,
     version: OptionalNumber = None,
 ) -> Response:
-    with validation_turn(request, member):
-        receipt = participation.enter(home, member, name, ladder, version, asked_at=asked_at)
+    with turn_for(request, member, competing.enter):
+        receipt = competing.enter(home, member, name, ladder, version, asked_at)
     return redirect(request, link("bots", receipt.bot, "versions", receipt.version))
 
 
@@ -97,7 +96,7 @@ def enter(
 def leave(
     request: Request, home: CurrentHome, member: SignedIn, asked_at: AskedAt, name: str, ladder: OptionalText = None
 ) -> Response:
-    participation.leave(home, member, name, ladder, asked_at=asked_at)
+    competing.leave(home, member, name, ladder, asked_at=asked_at)
     return redirect(request, link("bots", name), f"{name} has left the ladder.")
 
 
@@ -105,14 +104,15 @@ def leave(
 def retire(
     request: Request, home: CurrentHome, member: SignedIn, asked_at: AskedAt, name: str, version: OptionalNumber = None
 ) -> Response:
-    participation.retire(home, member, name, version, asked_at=asked_at)
+    competing.retire(home, member, name, version, asked_at=asked_at)
     return redirect(request, link("bots", name), f"{name}{f' v{version}' if version else ''} is retired.")
 
 
 @router.post("/bots/{name}/rename")
 def rename(request: Request, home: CurrentHome, member: SignedIn, name: str, new_name: Text = "") -> Response:
-    with validation_turn(request, member):
-        return redirect(request, link("bots", rename_bot(home, member, name, new_name)), "It has its new name.")
+    with turn_for(request, member, competing.rename):
+        renamed = competing.rename(home, member, name, new_name)
+    return redirect(request, link("bots", renamed.name), "It has its new name.")
 
 
 @router.post("/bots/{name}/move")
@@ -142,7 +142,12 @@ def challenge_page(
 
 @router.post("/challenge")
 def challenge(
-    request: Request, member: SignedIn, bots: Annotated[list[str], Form()], ladder: OptionalText = None
+    request: Request,
+    home: CurrentHome,
+    member: SignedIn,
+    bots: Annotated[list[str], Form()],
+    ladder: OptionalText = None,
 ) -> Response:
     chosen = [name.strip() for name in bots if name.strip()]
-    return redirect(request, link("jobs", queue_challenge(request, member, chosen, ladder)))
+    with turn_for(request, member, competing.challenge):
+        return redirect(request, link("jobs", competing.challenge(home, member, chosen, ladder).id))

@@ -2,11 +2,10 @@
 
 from fastapi import APIRouter, Request, Response
 
-from arena.records.errors import ArenaError
 from arena.service.accounts import teams, users
 from arena.service.course import merging
 from arena.service.names import name_key
-from arena.service.operations.erasure import erase, plan_erasure
+from arena.service.operations.actions import erase, plan_erasure
 from arena.service.tournaments import doubts
 from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
@@ -53,17 +52,15 @@ def merge(request: Request, home: CurrentHome, actor: CurrentActor, kept: Text =
 
 
 @router.get("/users/{name}/erase")
-def erasure_page(request: Request, home: CurrentHome, name: str) -> Response:
-    return render(request, "organiser/erase.html", erasure=plan_erasure(home, name))
+def erasure_page(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
+    return render(request, "organiser/erase.html", erasure=plan_erasure(home, actor, name))
 
 
 @router.post("/users/{name}/erase")
 def erase_person(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
-    if (plan := plan_erasure(home, name)).person == f"person:{actor.person_id}":
-        raise ArenaError("You cannot do this to your own account.")
-    erased = erase(home, plan.person)
+    erased = erase(home, actor, name)
     notice = f"They are erased. Earlier backups and archives may still hold their data.{erased.left_to_do}"
-    return redirect(request, "/organiser/users" if plan.account else _HERE, notice)
+    return redirect(request, "/organiser/users" if erased.account else _HERE, notice)
 
 
 @router.post("/teams/{name}/rename")

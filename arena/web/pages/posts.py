@@ -8,14 +8,14 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from arena.records.errors import ArenaError
 from arena.service import posts
+from arena.service.actions import Cursor
 from arena.web.caching import CachedRoute
-from arena.web.dependencies import CurrentHome, require_organiser
-from arena.web.markdown import post_html
+from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.pages.fields import Checkbox, Number, Text
 from arena.web.rendering import redirect, render, wants_json
 
 router = APIRouter(route_class=CachedRoute)
-_writing = APIRouter(prefix="/organiser", dependencies=[Depends(require_organiser)])
+_writing = APIRouter(prefix="/organiser")
 
 
 @dataclass(frozen=True)
@@ -30,58 +30,61 @@ SentDraft = Annotated[Draft, Depends()]
 
 
 @router.get("/about")
-def about_page(request: Request, home: CurrentHome, before: int | None = None) -> Response:
-    about = posts.about_text(home) if before is None else None
-    announcements = posts.list_announcements(home, before)
+def about_page(request: Request, home: CurrentHome, actor: CurrentActor, before: Cursor = None) -> Response:
+    about = posts.about_text(home, actor) if before is None else None
+    announcements = posts.list_announcements(home, actor, before)
     return render(request, "site/about.html", about=about, announcements=announcements, before=before)
 
 
-@_writing.get("/about")
-def about_form(request: Request, home: CurrentHome) -> Response:
-    about = posts.about_text(home)
+@_writing.get("/about", dependencies=[may(posts.save_about_text)])
+def about_form(request: Request, home: CurrentHome, actor: CurrentActor) -> Response:
+    about = posts.about_text(home, actor)
     return _editor(request, Draft("", about.text, about.revision) if about else Draft())
 
 
-@_writing.post("/about")
-def save_about(request: Request, home: CurrentHome, draft: SentDraft) -> Response:
-    return _answer(request, draft, lambda: posts.save_about_text(home, draft.text, draft.revision), "It is saved.")
+@_writing.post("/about", dependencies=[may(posts.save_about_text)])
+def save_about(request: Request, home: CurrentHome, actor: CurrentActor, draft: SentDraft) -> Response:
+    return _answer(
+        request, draft, lambda: posts.save_about_text(home, actor, draft.text, draft.revision), "It is saved."
+    )
 
 
-@_writing.get("/announcements")
+@_writing.get("/announcements", dependencies=[may(posts.announce)])
 def new_announcement_form(request: Request) -> Response:
     return _editor(request, Draft())
 
 
-@_writing.post("/announcements")
-def announce(request: Request, home: CurrentHome, draft: SentDraft) -> Response:
-    return _answer(request, draft, lambda: posts.announce(home, draft.title, draft.text), "It is announced.")
+@_writing.post("/announcements", dependencies=[may(posts.announce)])
+def announce(request: Request, home: CurrentHome, actor: CurrentActor, draft: SentDraft) -> Response:
+    return _answer(request, draft, lambda: posts.announce(home, actor, draft.title, draft.text), "It is announced.")
 
 
-@_writing.get("/announcements/{post_id}")
-def announcement_form(request: Request, home: CurrentHome, post_id: int) -> Response:
-    post = posts.get_announcement(home, post_id)
+@_writing.get("/announcements/{post_id}", dependencies=[may(posts.edit_announcement)])
+def announcement_form(request: Request, home: CurrentHome, actor: CurrentActor, post_id: int) -> Response:
+    post = posts.get_announcement(home, actor, post_id)
     return _editor(request, Draft(post.title or "", post.text, post.revision))
 
 
-@_writing.post("/announcements/{post_id}")
-def edit_announcement(request: Request, home: CurrentHome, post_id: int, draft: SentDraft) -> Response:
+@_writing.post("/announcements/{post_id}", dependencies=[may(posts.edit_announcement)])
+def edit_announcement(
+    request: Request, home: CurrentHome, actor: CurrentActor, post_id: int, draft: SentDraft
+) -> Response:
     def save() -> None:
-        posts.edit_announcement(home, post_id, draft.title, draft.text, draft.revision)
+        posts.edit_announcement(home, actor, post_id, draft.title, draft.text, draft.revision)
 
     return _answer(request, draft, save, "It is saved.")
 
 
 @_writing.post("/announcements/{post_id}/remove")
-def remove_announcement(request: Request, home: CurrentHome, post_id: int) -> Response:
-    posts.remove_announcement(home, post_id)
+def remove_announcement(request: Request, home: CurrentHome, actor: CurrentActor, post_id: int) -> Response:
+    posts.remove_announcement(home, actor, post_id)
     return redirect(request, "/about", "The announcement is removed.")
 
 
 def _answer(request: Request, draft: Draft, save: Callable[[], object], notice: str) -> Response:
     try:
-        # Nothing is stored that could not be shown.
-        post_html(posts.clean_text(draft.text))
         if draft.preview:
+            posts.clean_text(draft.text)
             return _editor(request, draft)
         save()
     except ArenaError as error:

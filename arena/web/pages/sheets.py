@@ -1,43 +1,40 @@
 """The staff's page that fills marks into a course site's sheet, and its questions about a table's columns."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 
 from arena.service.course.headings import FACTS, ColumnQuestionError
-from arena.service.names import usable_name
+from arena.service.course.tables import MOST_BYTES
 from arena.service.tournaments.gradebook import fill_sheet_file
 from arena.web.dependencies import CurrentActor, CurrentHome
-from arena.web.pages.file_forms import SheetForm, data_link
-from arena.web.rendering import render
+from arena.web.pages.file_forms import FileForm, data_link, file_form
+from arena.web.rendering import render, render_secret
 
 router = APIRouter(prefix="/organiser")
 
 _NO_COLUMN = "-"
+_SheetForm = Annotated[FileForm, file_form(fill_sheet_file, MOST_BYTES)]
 
 
 @router.post("/tournaments/{name}/sheet")
-def fill(request: Request, home: CurrentHome, actor: CurrentActor, name: str, form: SheetForm) -> Response:
+def fill(request: Request, home: CurrentHome, actor: CurrentActor, name: str, form: _SheetForm) -> Response:
     accept = [key.removeprefix("accept-") for key in form.fields if key.startswith("accept-")]
     try:
-        with home.blobs.scratch() as scratch:
-            (path := scratch / "sheet").write_bytes(form.file.file.read())
-            filled = fill_sheet_file(
-                home, actor, name, path, form.fields.get("column"), accept, headings_in(form.fields)
-            )
+        filled = fill_sheet_file(
+            home, actor, name, form.file, form.fields.get("column"), accept, headings_in(form.fields)
+        )
     except ColumnQuestionError as question:
         return ask_about_columns(request, question, form.fields)
-    response = render(
+    return render_secret(
         request,
         "organiser/sheet.html",
         report=filled.report,
         file=data_link(filled.data),
-        name=f"{Path(usable_name(form.file.filename or name)).stem}-marked.csv",
+        name=f"{form.file.stem}-marked.csv",
         answers=answers_in(form.fields),
     )
-    response.headers["Cache-Control"] = "no-store"
-    return response
 
 
 def headings_in(fields: Mapping[str, str]) -> list[str]:

@@ -1,64 +1,72 @@
-"""The organiser's pages for accounts and invitations."""
+"""The staff's pages for accounts and invitations."""
 
-from fastapi import APIRouter, Depends, Request, Response
+from typing import Annotated
 
-from arena.records.errors import ArenaError
+from fastapi import APIRouter, Request, Response
+
 from arena.records.text import counted
-from arena.service.accounts import invitations, users
+from arena.service.accounts import actions, invitations, users
 from arena.service.accounts.teams import set_team
+from arena.service.actions import Cursor
+from arena.service.course.actions import take_roster
 from arena.service.course.headings import ColumnQuestionError
-from arena.service.course.roster import RosterChoices, import_roster, links_csv
-from arena.service.names import name_key
+from arena.service.course.roster import links_csv
+from arena.service.course.tables import MOST_BYTES
 from arena.service.reports.bots import list_bots
 from arena.service.tournaments.doubts import list_doubts
-from arena.web.dependencies import CurrentHome, Member, Organiser, require_organiser
+from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, Text
-from arena.web.pages.file_forms import SheetForm, data_link
+from arena.web.pages.file_forms import FileForm, data_link, file_form
 from arena.web.pages.sheets import answers_in, ask_about_columns, headings_in
-from arena.web.rendering import public_url, redirect, render
+from arena.web.rendering import public_url, redirect, render, render_secret
 
-router = APIRouter(prefix="/organiser", dependencies=[Depends(require_organiser)])
+router = APIRouter(prefix="/organiser")
+
+_USERS_ON_A_PAGE = 100
+_RosterForm = Annotated[FileForm, file_form(take_roster, MOST_BYTES)]
 
 
 @router.get("/users")
-def users_page(request: Request, home: CurrentHome, organiser: Organiser, search: str = "", after: int = 0) -> Response:
+def users_page(
+    request: Request, home: CurrentHome, actor: CurrentActor, search: str = "", after: Cursor = None
+) -> Response:
     return render(
         request,
         "organiser/users.html",
-        users=users.list_users(home, search, after),
+        users=actions.list_users(home, actor, search, after, _USERS_ON_A_PAGE),
         search=search,
-        doubts=len(list_doubts(home, organiser)),
-        invitations=invitations.list_invitations(home),
+        doubts=len(list_doubts(home, actor)),
+        invitations=actions.list_invitations(home, actor) if actor.organiser else [],
         days=invitations.DEFAULT_DAYS,
     )
 
 
 @router.post("/users")
-def add_user(request: Request, home: CurrentHome, name: Text = "") -> Response:
-    return _password_link(request, name, users.add_user(home, name))
+def add_user(request: Request, home: CurrentHome, actor: CurrentActor, name: Text = "") -> Response:
+    return _password_link(request, actions.add_user(home, actor, name, site_url=public_url(request)))
 
 
 @router.get("/users/{name}")
-def user_page(request: Request, home: CurrentHome, organiser: Organiser, name: str) -> Response:
-    user = users.get_user(home, name)
-    return render(request, "organiser/user.html", user=user, bots=list_bots(home, organiser, user.name).items)
+def user_page(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
+    user = actions.show_user(home, actor, name)
+    return render(request, "organiser/user.html", user=user, bots=list_bots(home, actor, user.name).items)
 
 
 @router.post("/users/{name}/reset")
-def reset_password(request: Request, home: CurrentHome, organiser: Organiser, name: str) -> Response:
-    return _password_link(request, name, users.reset_password(home, _another(organiser, name)))
+def reset_password(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
+    return _password_link(request, actions.reset_password(home, actor, name, public_url(request)))
 
 
 @router.post("/users/{name}/disable")
-def disable_user(request: Request, home: CurrentHome, organiser: Organiser, name: str, reason: Text = "") -> Response:
-    users.disable_user(home, _another(organiser, name), reason)
+def disable_user(request: Request, home: CurrentHome, actor: CurrentActor, name: str, reason: Text = "") -> Response:
+    actions.disable_user(home, actor, name, reason)
     return redirect(request, link("organiser", "users", name), f"{name} is locked out, and their bots are stopped.")
 
 
 @router.post("/users/{name}/enable")
-def enable_user(request: Request, home: CurrentHome, name: str) -> Response:
-    users.enable_user(home, name)
+def enable_user(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
+    actions.enable_user(home, actor, name)
     return redirect(request, link("organiser", "users", name), f"{name} and their bots are back in.")
 
 
@@ -66,78 +74,72 @@ def enable_user(request: Request, home: CurrentHome, name: str) -> Response:
 def set_role(
     request: Request,
     home: CurrentHome,
-    asker: Organiser,
+    actor: CurrentActor,
     name: str,
     organiser: Checkbox = False,
     assistant: Checkbox = False,
 ) -> Response:
-    users.set_role(home, _another(asker, name), organiser=organiser, assistant=assistant)
+    actions.set_role(home, actor, name, organiser, assistant)
     role = "an organiser" if organiser else "an assistant" if assistant else "a member"
     return redirect(request, link("organiser", "users", name), f"{name} is now {role}.")
 
 
 @router.post("/users/{name}/team")
 def change_team(
-    request: Request, home: CurrentHome, organiser: Organiser, name: str, team: Text = "", new: Checkbox = False
+    request: Request, home: CurrentHome, actor: CurrentActor, name: str, team: Text = "", new: Checkbox = False
 ) -> Response:
-    joined = set_team(home, organiser, name, team.strip() or None, new)
+    joined = set_team(home, actor, name, team.strip() or None, new)
     notice = f"{joined.name} is now {', '.join(joined.members)}." if joined else f"{name} is in no team."
     return redirect(request, link("organiser", "users", name), notice)
 
 
 @router.post("/roster")
-def take_roster(request: Request, home: CurrentHome, form: SheetForm) -> Response:
+def import_roster(request: Request, home: CurrentHome, actor: CurrentActor, form: _RosterForm) -> Response:
     fields = form.fields
-    choices = RosterChoices(
-        link=[value for key, value in fields.items() if key.startswith("link-")],
-        teams="no_teams" not in fields,
-        new_links="new_links" in fields,
-        headings=headings_in(fields),
-    )
     try:
-        result = import_roster(home, form.file.file.read(), public_url(request), choices, apply="apply" in fields)
+        result = take_roster(
+            home,
+            actor,
+            form.file,
+            link=tuple(value for key, value in fields.items() if key.startswith("link-")),
+            teams="no_teams" not in fields,
+            new_links="new_links" in fields,
+            headings=tuple(headings_in(fields)),
+            dry_run="apply" not in fields,
+            site_url=public_url(request),
+        )
     except ColumnQuestionError as question:
         return ask_about_columns(request, question, fields)
-    response = render(
-        request,
-        "organiser/roster.html",
-        result=result,
-        answers=answers_in(fields),
-        links=data_link(links_csv(result).encode()),
-        days=users.RESET_DAYS,
+    links = data_link(links_csv(result).encode())
+    return render_secret(
+        request, "organiser/roster.html", result=result, answers=answers_in(fields), links=links, days=users.RESET_DAYS
     )
-    response.headers["Cache-Control"] = "no-store"
-    return response
 
 
 @router.post("/invitations")
 def invite(
-    request: Request, home: CurrentHome, label: Text = "", uses: Number = 1, days: Number = invitations.DEFAULT_DAYS
+    request: Request,
+    home: CurrentHome,
+    actor: CurrentActor,
+    label: Text = "",
+    uses: Number = 1,
+    days: Number = invitations.DEFAULT_DAYS,
 ) -> Response:
-    path = invitations.invitation_path(invitations.invite(home, label, uses, days))
+    made = actions.invite(home, actor, label, uses, days, public_url(request))
     terms = f"{counted(uses, 'person', 'people')} can sign up with it within {counted(days, 'day')}."
-    return _secret_link(request, "Your invitation", terms, path)
+    return _secret_link(request, "Your invitation", terms, made.link)
 
 
 @router.post("/invitations/{invitation_id}/revoke")
-def revoke_invitation(request: Request, home: CurrentHome, invitation_id: int) -> Response:
-    invitations.revoke_invitation(home, invitation_id)
+def revoke_invitation(request: Request, home: CurrentHome, actor: CurrentActor, invitation_id: int) -> Response:
+    actions.revoke_invitation(home, actor, invitation_id)
     return redirect(request, "/organiser/users", "The invitation is withdrawn.")
 
 
-def _another(organiser: Member, name: str) -> str:
-    """So that the site always keeps an organiser who can sign in."""
-    if name_key(name) == name_key(organiser.name):
-        raise ArenaError("You cannot do this to your own account.")
-    return name
-
-
-def _password_link(request: Request, name: str, secret: str) -> Response:
+def _password_link(request: Request, user: actions.PasswordLink) -> Response:
     terms = f"They choose their password there. It works once, within {users.RESET_DAYS} days."
-    return _secret_link(request, f"A link for {name}", terms, users.reset_path(secret))
+    return _secret_link(request, f"A link for {user.name}", terms, user.link)
 
 
-def _secret_link(request: Request, title: str, terms: str, path: str) -> Response:
-    response = render(request, "organiser/link.html", title=title, terms=terms, url=public_url(request) + path)
-    response.headers["Cache-Control"] = "no-store"
-    return response
+def _secret_link(request: Request, title: str, terms: str, url: str) -> Response:
+    return render_secret(request, "organiser/link.html", title=title, terms=terms, url=url, back="/organiser/users")

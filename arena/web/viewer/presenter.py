@@ -2,65 +2,68 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Query, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from arena.records.replay_file import decode
 from arena.service.access import Actor
 from arena.service.home import Home
-from arena.service.presenting import presenter
-from arena.service.presenting.choosing import choose_deals
+from arena.service.presenting import actions
 from arena.service.presenting.views import Scene, ShownDeal
 from arena.service.reports.matches import replay_data
-from arena.service.tournaments.publishing import hold_results
 from arena.service.tournaments.reports import tournament_progress
-from arena.web.dependencies import CurrentHome, Organiser, Staff, require_organiser, require_staff
+from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Text
 from arena.web.rendering import redirect, render
 from arena.web.viewer.outline import Json, deal_outline, match_outline
 from arena.web.viewer.replay import ReplayTimeline
 
-router = APIRouter(prefix="/organiser/tournaments/{name}", dependencies=[Depends(require_staff)])
-_ORGANISER_ONLY = [Depends(require_organiser)]
+router = APIRouter(prefix="/organiser/tournaments/{name}", dependencies=[may(actions.look)])
 
 
 @router.get("/present")
-def presenter_page(request: Request, home: CurrentHome, staff: Staff, name: str, rehearse: bool = False) -> Response:
+def presenter_page(
+    request: Request, home: CurrentHome, actor: CurrentActor, name: str, rehearse: bool = False
+) -> Response:
     """Presenting makes results public, so an assistant can only rehearse."""
     name = tournament_progress(home, name).name
-    return render(request, "viewer/presenter.html", name=name, rehearsal=rehearse or not staff.organiser)
+    return render(request, "viewer/presenter.html", name=name, rehearsal=rehearse or not actions.move.allows(actor))
 
 
 @router.get("/scene")
 def look(
-    home: CurrentHome, staff: Staff, name: str, step: str | None = None, by: Annotated[int, Query(ge=-1, le=1)] = 0
+    home: CurrentHome,
+    actor: CurrentActor,
+    name: str,
+    step: str | None = None,
+    by: Annotated[int, Query(ge=-1, le=1)] = 0,
 ) -> Response:
-    return _answer(home, staff, presenter.look(home, name, step, by))
+    return _answer(home, actor, actions.look(home, actor, name, step, by))
 
 
 @router.post("/scene")
 def move(
-    home: CurrentHome, organiser: Organiser, name: str, step: Text = "", by: Annotated[int, Form(ge=-1, le=1)] = 1
+    home: CurrentHome, actor: CurrentActor, name: str, step: Text = "", by: Annotated[int, Form(ge=-1, le=1)] = 1
 ) -> Response:
-    return _answer(home, organiser, presenter.move(home, name, step, by))
+    return _answer(home, actor, actions.move(home, actor, name, step, by))
 
 
-@router.post("/hold", dependencies=_ORGANISER_ONLY)
-def hold(request: Request, home: CurrentHome, name: str, undo: Checkbox = False) -> Response:
-    hold_results(home, name, not undo)
+@router.post("/hold")
+def hold(request: Request, home: CurrentHome, actor: CurrentActor, name: str, undo: Checkbox = False) -> Response:
+    actions.hold(home, actor, name, not undo)
     return _back(request, name, "Its results are no longer held." if undo else "Its results are held.")
 
 
-@router.post("/restart", dependencies=_ORGANISER_ONLY)
-def start_again(request: Request, home: CurrentHome, name: str) -> Response:
-    presenter.start_again(home, name)
+@router.post("/restart")
+def start_again(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
+    actions.start_again(home, actor, name)
     return _back(request, name, "The presentation is back at its opening.")
 
 
-@router.post("/deals", dependencies=_ORGANISER_ONLY)
-def choose(request: Request, home: CurrentHome, name: str, deals: Text = "") -> Response:
-    choose_deals(home, name, deals)
+@router.post("/deals")
+def choose(request: Request, home: CurrentHome, actor: CurrentActor, name: str, deals: Text = "") -> Response:
+    actions.choose_deals(home, actor, name, deals)
     return _back(request, name, "The choice of deals is saved.")
 
 

@@ -33,7 +33,10 @@ class Hand:
     """A worker whose every step the test takes."""
 
     def __init__(self, site, name):
-        self.server, self.id = Server(site.url, tokens.issue_token(site.home, name)), secrets.token_hex(16)
+        self.server, self.id = (
+            Server(site.url, tokens.issue_token(site.home, ORGANISER, name).token),
+            secrets.token_hex(16),
+        )
         self.server.give_up_in(0)
         self.lease = None
         self.beat()
@@ -189,7 +192,7 @@ def test_a_revoked_worker_is_shut_out_and_what_it_saw_is_dealt_afresh(contest, e
     assert west.claim(start(home)).spec.seed == passed_on.spec.seed
     held = east.claim(second := start(home))
 
-    assert tokens.revoke_token(home, "EAST").jobs == 2
+    assert tokens.revoke_token(home, ORGANISER, "EAST").jobs == 2
 
     for call in (east.beat, lambda: east.claim(first), lambda: east.deliver(Voided(reason=""))):
         with pytest.raises(DismissedError, match="wrong or revoked"):
@@ -229,7 +232,7 @@ def test_a_silent_worker_loses_its_job_but_not_for_the_servers_own_absence(conte
 
 
 def test_each_kind_of_token_opens_only_its_own_routes(site):
-    headers = {"Authorization": f"Bearer {tokens.issue_token(site.home, 'east')}"}
+    headers = {"Authorization": f"Bearer {tokens.issue_token(site.home, ORGANISER, 'east').token}"}
     path = f"{PREFIX}/workers/{'0' * 32}"
     for client in (site.client(), site.client("boss", organiser=True)):
         assert client.put(path, content=b"{").status_code == 401
@@ -246,5 +249,5 @@ def test_a_review_must_be_of_its_own_bot_and_outlives_its_workers_token(contest,
     other = ReviewOutcome(review=Review(bot=1, deals=1, complete=True, decisions=()))
     assert "It reviews another bot" in east.deliver(other)
     east.claim(start(contest.home, Reviews()))
-    tokens.revoke_token(contest.home, "east")
+    tokens.revoke_token(contest.home, ORGANISER, "east")
     assert west.claim(start(contest.home, Reviews())) == task

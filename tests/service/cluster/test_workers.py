@@ -106,7 +106,7 @@ def test_the_servers_own_commands_use_the_workers(cluster, tmp_path):
     assert status["done"] == sum("outcome" in entry for entry in log_entries(worker)) > 5
     assert not list((cluster.folder / "east").rglob("*.db"))
     assert any(
-        entry.get("route", "").endswith("/events") and entry["status"] == 204 for entry in log_entries(cluster.server)
+        entry.get("route", "").endswith("/events") and entry["status"] == 200 for entry in log_entries(cluster.server)
     )
 
 
@@ -133,7 +133,7 @@ def test_the_broker_carries_only_ids_and_a_lost_message_is_sent_again(cluster, t
     receipt = submissions.submit(cluster.home, write_bot(tmp_path, "unheard"))
     with cluster.home.db.read() as session:
         job_id = session.scalars(select(Job.id).where(Job.version_id == receipt.version_id)).one()
-    token_id = token_id_of(cluster.home, issue_token(cluster.home, "deaf"))
+    token_id = token_id_of(cluster.home, issue_token(cluster.home, ORGANISER, "deaf").token)
     ready = Heartbeat(host="h", slots=4, sandbox="none", state="ready", problem=None, leases=())
     with kombu.Connection(cluster.broker.url) as connection:
         queue = kombu.Queue(QUEUE, durable=True)(connection.default_channel)
@@ -155,7 +155,7 @@ def test_the_broker_carries_only_ids_and_a_lost_message_is_sent_again(cluster, t
         pickled = f"cos\nmkdir\n(V{tmp_path / 'unpickled'}\ntR.".encode()
         publish(pickled, content_type="application/x-python-serialize", content_encoding="binary")
         publish([["no id"], {}, {}])
-    revoke_token(cluster.home, "deaf")
+    revoke_token(cluster.home, ORGANISER, "deaf")
     cluster.start_worker("attentive", *PLAIN)
     assert validated(cluster, receipt).accepted
     assert not (tmp_path / "unpickled").exists()
@@ -242,7 +242,7 @@ def test_a_worker_works_over_tls_until_it_is_revoked(cluster, proxy, tmp_path, m
     ],
 )
 def test_a_worker_that_cannot_start_says_why(cluster, change, message):
-    token = issue_token(cluster.home, secrets.token_hex(4))
+    token = issue_token(cluster.home, ORGANISER, secrets.token_hex(4)).token
     environment = {"ARENA_WORKER_TOKEN": token, "ARENA_BROKER_URL": cluster.broker.worker_url}
     environment |= {name: value.format(port=cluster.broker.port) for name, value in change.items()}
     error = arena("worker", cluster.url, status=1, env=environment).stderr

@@ -9,6 +9,7 @@ import pytest
 from sqlalchemy import func, select, text
 
 from arena.records.errors import ArenaError
+from arena.service.access import ORGANISER
 from arena.service.accounts import users
 from arena.service.cluster.tokens import issue_token
 from arena.service.home import Home
@@ -72,7 +73,7 @@ def test_a_restored_arena_is_the_same_and_plays_on(contest, new_home, tmp_path, 
     create_tournament(contest.home, TournamentRequest(matches=1, deals=1, mirror=False))
     contest.run(Requests(), TournamentPlay())
     users.add_user(contest.home, "ada", True)
-    issue_token(contest.home, "east")
+    issue_token(contest.home, ORGANISER, "east")
     before = every_row(contest.home)
     assert not before["jobs"], "the next job's id must come from the counter, and not from a row"
 

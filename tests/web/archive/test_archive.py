@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from arena.records import replay_file
 from arena.service import posts
+from arena.service.access import ORGANISER
 from arena.service.accounts import users
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
@@ -45,10 +46,12 @@ def archive(_shared_world, tmp_path_factory):
         world.contest.run(TournamentPlay(create_tournament(world.home, request, [write_bot(folder, entry)]).id))
     publish_tournament(world.home, "shown")
     about = "[Ace](/bots/ace#form), [nobody](/bots/ghost), [yours](/account), [it](/tournaments/shown) & <b>"
-    posts.save_about_text(world.home, about, 0)
+    posts.save_about_text(world.home, ORGANISER, about, 0)
     hidden = [match.id for match in world.contest.matches() if match.secret]
     # Ada has a private review of the first.
-    posts.announce(world.home, "Watch", " ".join(f"[this](/matches/{each})" for each in (world.match, *hidden)))
+    posts.announce(
+        world.home, ORGANISER, "Watch", " ".join(f"[this](/matches/{each})" for each in (world.match, *hidden))
+    )
     env = {"ARENA_HOME": str(world.home.path)}
     report = arena_json("archive", folder / "a site", "--replays", REPLAYS, env=env)
     private = ["lurker-7731", "exam-5150", "zelda-40417", PRIVATE_OUTPUT.split()[0], PRIVATE_NOTE, "legal_moves[0]"]

@@ -121,7 +121,7 @@ def test_lost_replays_are_passed_over_and_long_lists_are_cut(world, tmp_path, mo
 @pytest.mark.slow
 def test_results_that_are_held_stay_out_and_the_command_says_so(world, tmp_path):
     final = world.contest.matches(purpose="tournament")[0].id
-    posts.announce(world.home, "Soon", f"[The final](/matches/{final})")
+    posts.announce(world.home, ORGANISER, "Soon", f"[The final](/matches/{final})")
     hold_results(world.home, HOSTILE)
     publish_tournament(world.home, "running", False)
     done = arena("archive", tmp_path / "site", "--replays", 1, env={"ARENA_HOME": str(world.home.path)})

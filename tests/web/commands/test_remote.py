@@ -8,14 +8,18 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from arena.cli.backends.local import LocalBackend
-from arena.cli.backends.remote.backend import RemoteBackend
-from arena.cli.backends.remote.client import Client
-from arena.cli.backends.remote.saved_login import Login, current_login, save_login, server_url
+from arena.cli.calling import call, every
+from arena.cli.reading import ladder_named, latest_matches, standings_of
+from arena.cli.remote.client import Client
+from arena.cli.remote.saved_login import Login, current_login, save_login, server_url
+from arena.cli.waiting import validated
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
+from arena.service import competing
 from arena.service.accounts import credentials
 from arena.service.home import Home
+from arena.service.reports import actions as reports
 from arena.service.scheduling.agendas import Forever, Requests
+from arena.service.tournaments import actions as tournaments
 from arena.service.views import About, MatchFilter
 from tests.support.cli import arena, arena_json
 from tests.support.contest import write_bot
@@ -23,8 +27,9 @@ from tests.web.forms import PASSWORD
 from tests.web.world import HOSTILE, ORGANISER, OTHER, OWNER, PRIVATE_NOTE
 
 
-def remote(world, name):
-    return RemoteBackend(Client(Login(url=world.site.url, token=world.site.token(name))))
+def log_in(monkeypatch, world, name):
+    monkeypatch.setenv("ARENA_SERVER", world.site.url)
+    monkeypatch.setenv("ARENA_TOKEN", world.site.token(name))
 
 
 @contextmanager
@@ -74,39 +79,41 @@ def test_a_token_from_the_site_outlives_logging_out(world):
 
 
 @pytest.mark.parametrize(
-    "call",
+    "read",
     [
-        lambda arena, _: arena.ladder(None),
-        lambda arena, _: arena.ladders(),
-        lambda arena, _: arena.leaderboard(HOSTILE),
-        lambda arena, _: arena.matches(MatchFilter(bot=HOSTILE), None),
-        lambda arena, _: arena.matches(MatchFilter(purpose="validation", faulted=True), 1),
-        lambda arena, match: (arena.replay(match), arena.notes(match)),
-        lambda arena, match: arena.logs("ace", None, match, 1),
-        lambda arena, _: (arena.bots(), arena.bot(HOSTILE)),
+        lambda _: (ladder_named(None), call(reports.list_ladders), standings_of(HOSTILE)),
+        lambda _: latest_matches(MatchFilter(bot=HOSTILE), None),
+        lambda _: latest_matches(MatchFilter(purpose="validation", faulted=True), 1),
+        lambda match: (call(reports.get_replay, match).data, call(reports.get_notes, match)),
+        lambda match: call(reports.show_logs, "ace", None, match, 1),
+        lambda _: (list(every(reports.list_bots, limit=2)), call(reports.show_bot, HOSTILE)),
+        lambda _: (call(tournaments.list_tournaments), call(tournaments.show_tournament, HOSTILE)),
     ],
 )
-def test_the_server_reports_what_the_arena_itself_would(world, call):
-    assert call(remote(world, ORGANISER), world.match) == call(LocalBackend(world.home, "none"), world.match)
+def test_the_server_reports_what_the_arena_itself_would(world, read, monkeypatch):
+    monkeypatch.setenv("ARENA_HOME", str(world.home.path))
+    here = read(world.match)
+    log_in(monkeypatch, world, ORGANISER)
+    assert read(world.match) == here
 
 
 @pytest.mark.slow
-def test_an_owner_moves_a_bot_and_others_cannot(world):
-    ada, bob = remote(world, OWNER), remote(world, OTHER)
-    assert {note.text for notes in ada.notes(world.match).values() for note in notes} == {PRIVATE_NOTE}
-    assert bob.notes(world.match) == {}
+def test_an_owner_moves_a_bot_and_others_cannot(world, monkeypatch):
+    log_in(monkeypatch, world, OTHER)
+    assert call(reports.get_notes, world.match) == {}
     with pytest.raises(NotAllowedError, match="Only its owner"):
-        bob.retire("ace", None)
+        call(competing.retire, "ace")
+    log_in(monkeypatch, world, OWNER)
+    assert {note.text for notes in call(reports.get_notes, world.match).values() for note in notes} == {PRIVATE_NOTE}
     with pytest.raises(NotFoundError, match="Nothing can be named"):
-        ada.bot("../me")
-    ada.leave("ace", None)
+        call(reports.show_bot, "../me")
+    call(competing.leave, "ace")
     assert "ace" not in world.contest.board("main")
     with validating(world):
-        assert ada.roll_back("ace", None, None, wait=True).accepted
-        assert ada.enter("ace", "empty", None, wait=True).accepted
+        assert validated(lambda: call(competing.roll_back, "ace"), "none", wait=True).accepted
+        assert validated(lambda: call(competing.enter, "ace", "empty"), "none", wait=True).accepted
     assert "ace" in world.contest.board("main").keys() & world.contest.board("empty").keys()
-    ada.retire("ace", 1)
-    assert ada.bot("ace").versions[0].state == "retired"
+    assert call(competing.retire, "ace", 1).versions[0].state == "retired"
 
 
 def test_a_saved_token_goes_to_its_own_server_only(arena_home, monkeypatch):

@@ -8,10 +8,10 @@ import pytest
 from sqlalchemy import delete, update
 from typer.testing import CliRunner
 
-from arena.cli.backends.remote.client import Client
-from arena.cli.backends.remote.saved_login import Login
 from arena.cli.main import app
 from arena.cli.own_versions import own_version
+from arena.cli.remote.client import Client
+from arena.cli.remote.saved_login import Login
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
 from arena.sandbox.bundles import file_digest
 from arena.service.home import Home
@@ -133,7 +133,7 @@ def test_a_server_that_says_to_slow_down_is_obeyed(monkeypatch, retry_after, wai
             self.end_headers()
             self.wfile.write(b'{"detail": "Too many."}')
 
-    monkeypatch.setattr("arena.cli.backends.remote.client.sleep", slept.append)
+    monkeypatch.setattr("arena.cli.remote.client.sleep", slept.append)
     with HTTPServer(("127.0.0.1", 0), Busy) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         client = Client(Login(url=f"http://127.0.0.1:{server.server_port}"))

@@ -36,5 +36,6 @@ def upgrade() -> None:
         sa.Column("value", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("key", name=op.f("pk_settings")),
     )
+    op.add_column("credentials", sa.Column("proved_at", sa.DateTime(), nullable=True))
     # The tokens that exist were made when none could manage an arena, and they gain no right.
     op.add_column("credentials", sa.Column("scope", sa.Text(), nullable=False, server_default="compete"))

@@ -22,7 +22,9 @@ class Login(BaseModel, frozen=True):
 
 
 def current_login(home: Home) -> Login | None:
-    """ARENA_SERVER and ARENA_TOKEN go first. A saved token is sent only to the server that gave it."""
+    """The environment goes first. A saved token is sent only to the server that gave it."""
+    if os.environ.get("ARENA_LOCAL"):
+        return None
     url, token = os.environ.get("ARENA_SERVER", "").strip(), os.environ.get("ARENA_TOKEN", "").strip()
     if url and token:
         return Login(url=server_url(url), token=token)

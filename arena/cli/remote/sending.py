@@ -1,6 +1,7 @@
 """Sends an action's request to a server, with its files, and reads the result."""
 
 import json
+import os
 import tempfile
 import zipfile
 from collections.abc import Mapping
@@ -8,8 +9,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_origin
 
-from arena.cli.backends.remote.client import Client, path
-from arena.service.actions import Action
+from arena.cli.remote.client import Client, path
+from arena.records.errors import ArenaError
+from arena.sandbox.bundles.clutter import is_clutter_folder
+from arena.service.actions import Action, Attachment
 from arena.service.settings import checked
 from arena.service.views import Page
 
@@ -21,7 +24,8 @@ def send(client: Client, action: Action[..., _Result], values: Mapping[str, Any]
     fields = request.model_dump(mode="json", exclude_unset=True)
     route = path(*(fields.pop(part[1:-1]) if part[0] == "{" else part for part in action.path[1:].split("/")))
     if action.method == "GET" and get_origin(action.result) is list:
-        return cast(_Result, list(client.pages(Page[get_args(action.result)[0]], route, **fields)))  # type: ignore[misc]
+        page: Any = Page.__class_getitem__(get_args(action.result)[0])
+        return cast(_Result, list(client.pages(page, route, **fields)))
     with ExitStack() as stack:
         if action.files:
             files = [
@@ -34,6 +38,8 @@ def send(client: Client, action: Action[..., _Result], values: Mapping[str, Any]
             response = client.send(action.method, route, fields)
         else:
             response = client.send(action.method, route, json=fields)
+    if action.result is Attachment:
+        return cast(_Result, Attachment(response.content))
     return cast(_Result, None if action.result is None else client.read(action.result, response))
 
 
@@ -44,8 +50,12 @@ def _opened(stack: ExitStack, source: Path) -> tuple[str, Any]:
         return f"{source.parent.name}/{source.name}", stack.enter_context(source.open("rb"))
     packed = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for file in sorted(source.rglob("*")):
-            if file.is_file() and not file.is_symlink():
-                archive.write(file, file.relative_to(source))
+        for folder, folders, names in os.walk(source):
+            folders[:] = [name for name in folders if not is_clutter_folder(Path(folder, name))]
+            for file in (Path(folder, name) for name in sorted(names)):
+                if file.is_symlink():
+                    raise ArenaError(f"{file} is a link, which cannot be sent. Put the file itself there.")
+                if file.is_file():
+                    archive.write(file, file.relative_to(source))
     packed.seek(0)
     return f"{source.name}.zip", packed

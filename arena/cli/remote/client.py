@@ -12,18 +12,20 @@ from urllib.parse import quote
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
-from arena.cli.backends.remote.saved_login import Login, is_this_machine
 from arena.cli.display.output import command
+from arena.cli.questions import ask
+from arena.cli.remote.saved_login import Login, is_this_machine
 from arena.records.base import newer_rules
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
 from arena.service.views import Page
 
 _Answer = TypeVar("_Answer")
 
-MOST_ON_A_PAGE = 500
+_MOST_ON_A_PAGE = 500
 # Checking a large upload takes the server a while.
 _TIMEOUT = httpx.Timeout(300, connect=15)
 _MOST_WAITS = 5
+_MOST_PROOFS = 3
 _USUAL_WAIT_SECONDS = 5
 _LONGEST_WAIT_SECONDS = 60
 
@@ -39,6 +41,7 @@ def path(*segments: object) -> str:
 class Client:
     def __init__(self, login: Login) -> None:
         self.url = login.url
+        self._password, self._proofs_left = "", _MOST_PROOFS
         if login.token and not (login.token.isascii() and login.token.isprintable()):
             raise ArenaError("That is not a token. Copy it again from your account's page.")
         try:
@@ -59,7 +62,7 @@ class Client:
         return self.read(kind, self.send("POST", route, json=body))
 
     def pages(
-        self, kind: type[Page[_Answer]], route: str, limit: int = MOST_ON_A_PAGE, **query: Any
+        self, kind: type[Page[_Answer]], route: str, limit: int = _MOST_ON_A_PAGE, **query: Any
     ) -> Iterator[_Answer]:
         page = self.get(kind, route, limit=limit, **query)
         yield from page.items
@@ -77,6 +80,8 @@ class Client:
                     break
                 sleep(seconds)
                 response = self._http.request(method, route, params=given, **body)
+        if self._proved_again(response):
+            return self.send(method, route, query, **body)
         if not response.is_success:
             raise self._refusal(response)
         return response
@@ -86,9 +91,21 @@ class Client:
         with self._reaching(), self._http.stream("GET", route) as response:
             if not response.is_success:
                 response.read()
+                if self._proved_again(response):
+                    return self.download(route, destination)
                 raise self._refusal(response)
             with destination.open("wb") as file:
                 file.writelines(response.iter_bytes())
+        return None
+
+    def _proved_again(self, response: httpx.Response) -> bool:
+        """Give the password, if that is what the server asks for. Long work may outlast the first proof."""
+        if response.headers.get("x-arena-needs") != "proof" or self._proofs_left == 0:
+            return False
+        self._password = self._password or ask("Password", secret=True, advice="This needs it again, so pipe it in.")
+        self._proofs_left -= 1
+        self.send("POST", "/me/proof", json={"password": self._password})
+        return True
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:

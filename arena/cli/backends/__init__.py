@@ -1,1 +1,0 @@
-"""Where a command does its work: on this machine, or on a server."""

@@ -1,0 +1,29 @@
+"""Readings that several commands share. Each imports the service only when it is asked."""
+
+from itertools import islice
+
+from arena.cli.calling import call, every
+from arena.service.views import LadderView, MatchFilter, MatchView, Standing
+
+
+def ladder_named(name: str | None) -> LadderView:
+    """With no name, the default ladder."""
+    from arena.service.reports.actions import show_about, show_ladder
+
+    return call(show_ladder, name or call(show_about).default_ladder)
+
+
+def standings_of(ladder: str) -> list[Standing]:
+    from arena.service.reports.actions import show_leaderboard
+
+    # A bot that falls between two requests is on both pages.
+    return list({row.bot: row for row in every(show_leaderboard, ladder)}.values())
+
+
+def latest_matches(chosen: MatchFilter, last: int | None) -> list[MatchView]:
+    """Oldest first."""
+    from arena.service.actions import MOST_ON_A_PAGE
+    from arena.service.reports.actions import list_matches
+
+    limit = min(MOST_ON_A_PAGE, last or MOST_ON_A_PAGE)
+    return list(islice(every(list_matches, **dict(chosen), limit=limit), last))[::-1]

@@ -1,0 +1,138 @@
+"""What the commands and the API read of ladders, bots and matches."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from arena.records import replay_file
+from arena.records.match import Note
+from arena.service.access import Actor
+from arena.service.actions import DEFAULT_LIMIT, Attachment, Cursor, Limit, Role, action
+from arena.service.home import Home
+from arena.service.ladders import ladders
+from arena.service.reports import bots, logs, matches
+from arena.service.reports.about import about
+from arena.service.reports.leaderboard import leaderboard
+from arena.service.reports.status import get_job, status
+from arena.service.views import (
+    About,
+    BotLogs,
+    BotView,
+    JobView,
+    LadderView,
+    MatchFilter,
+    MatchView,
+    Page,
+    Standing,
+    Status,
+    SubmissionView,
+)
+
+
+@action("arena.about", Role.ANYONE, "GET /about", cached=True, submitting=True)
+def show_about(home: Home, actor: Actor) -> About:
+    """The server's version, its default ladder and its limits on uploads."""
+    return about(home)
+
+
+@action("arena.status", Role.ANYONE, "GET /status", cached=True, submitting=True)
+def show_status(home: Home, actor: Actor) -> Status:
+    """What is being played, what is waiting, and whether play is paused."""
+    return status(home, actor)
+
+
+@action("ladders.list", Role.ANYONE, "GET /ladders", cached=True)
+def list_ladders(home: Home, actor: Actor) -> list[LadderView]:
+    """The ladders, oldest first."""
+    return ladders.list_ladders(home)
+
+
+@action("ladders.show", Role.ANYONE, "GET /ladders/{name}", cached=True, submitting=True)
+def show_ladder(home: Home, actor: Actor, name: str) -> LadderView:
+    """A ladder's rules, limits and deadline."""
+    return ladders.get_ladder(home, name)
+
+
+@action("ladders.leaderboard", Role.ANYONE, "GET /ladders/{name}/leaderboard", cached=True)
+def show_leaderboard(
+    home: Home, actor: Actor, name: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+) -> Page[Standing]:
+    """A ladder's standings, best first."""
+    return home.shared(leaderboard, name, cursor or 0, limit)
+
+
+@action("bots.list", Role.ANYONE, "GET /bots")
+def list_bots(
+    home: Home, actor: Actor, owner: str | None = None, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+) -> Page[BotView]:
+    """The bots, in order of their first upload."""
+    return bots.list_bots(home, actor, owner, cursor or 0, limit)
+
+
+@action("bots.show", Role.ANYONE, "GET /bots/{name}")
+def show_bot(home: Home, actor: Actor, name: str) -> BotView:
+    """A bot and its versions."""
+    return bots.get_bot(home, name, actor)
+
+
+@action("bots.version", Role.MEMBER, "GET /bots/{name}/versions/{number}", submitting=True)
+def show_submission(home: Home, actor: Actor, name: str, number: int) -> SubmissionView:
+    """How far a version of your bot has come through its build and validation. Ask until it is `done`."""
+    return bots.get_submission(home, name, number, actor)
+
+
+@action("bots.logs", Role.MEMBER, "GET /bots/{name}/logs")
+def show_logs(
+    home: Home,
+    actor: Actor,
+    name: str,
+    version: Annotated[int | None, Field(description="By default, the last upload")] = None,
+    match: Annotated[int | None, Field(description="Only this match")] = None,
+    latest: Annotated[int, Field(ge=0, le=20, description="How many matches without a fault")] = 1,
+) -> BotLogs:
+    """Your bot's output and faults."""
+    return logs.bot_logs(home, actor, name, version, match, latest)
+
+
+@action("matches.list", Role.ANYONE, "GET /matches")
+def list_matches(
+    home: Home,
+    actor: Actor,
+    ladder: str | None = None,
+    bot: str | None = None,
+    purpose: Annotated[
+        Literal["ladder", "tournament", "challenge", "validation"] | None,
+        Field(description="Without it, all but validation matches"),
+    ] = None,
+    tournament_id: int | None = None,
+    faulted: Annotated[bool, Field(description="Only those that a fault ended")] = False,
+    cursor: Cursor = None,
+    limit: Limit = DEFAULT_LIMIT,
+) -> Page[MatchView]:
+    """Finished matches, newest first."""
+    chosen = MatchFilter(ladder=ladder, bot=bot, purpose=purpose, tournament_id=tournament_id, faulted=faulted)
+    return matches.list_matches(home, chosen, cursor, limit, actor)
+
+
+@action("matches.show", Role.ANYONE, "GET /matches/{match_id}")
+def show_match(home: Home, actor: Actor, match_id: int) -> MatchView:
+    """A match's result."""
+    return matches.get_match(home, match_id, actor)
+
+
+@action("matches.replay", Role.ANYONE, "GET /matches/{match_id}/replay")
+def get_replay(home: Home, actor: Actor, match_id: int) -> Attachment:
+    """The replay's file, for `arena replay`."""
+    return Attachment(matches.replay_data(home, match_id, actor), f"match-{match_id}{replay_file.SUFFIX}")
+
+
+@action("matches.notes", Role.ANYONE, "GET /matches/{match_id}/notes")
+def get_notes(home: Home, actor: Actor, match_id: int) -> dict[int, tuple[Note, ...]]:
+    """What your own bots noted about their moves, by their index in the match."""
+    return matches.replay_notes(home, match_id, actor)
+
+
+@action("matches.job", Role.ANYONE, "GET /jobs/{job_id}")
+def show_job(home: Home, actor: Actor, job_id: int) -> JobView:
+    """A match that is waiting or running. Once it has finished, `match` is its id."""
+    return get_job(home, job_id, actor)
