@@ -34,5 +34,5 @@ def test_it_runs_from_the_top_shows_the_viewer_and_submits_its_bot(tmp_path, mon
     viewer = page.frame_locator("iframe").locator(".viewer")
     viewer.get_by_role("button", name="Step forward").click()
     page.wait_for_timeout(600)
-    assert "move=1" in viewer.get_attribute("data-place") and errors == []
+    assert "step=1" in viewer.get_attribute("data-place") and errors == []
     page.close()
