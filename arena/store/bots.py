@@ -130,8 +130,8 @@ class Ladder(Base):
     rating_system: Mapped[str]
     # The organiser chose it for this ladder, so it does not follow the settings.
     own_rating_system: Mapped[bool] = mapped_column(default=False)
-    # Faults up to this match were recorded by the first release, and are rated as it rated them.
-    old_faults_until: Mapped[int] = mapped_column(default=0)
+    # The changes since its ratings were last worked out from the start; see arena.service.scheduling.rebuilding.
+    rebuilds_due: Mapped[int] = mapped_column(default=0)
     state: Mapped[LadderState] = mapped_column(default=LadderState.OPEN)
     deadline: Mapped[datetime | None]
     time_zone: Mapped[str | None]

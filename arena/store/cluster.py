@@ -34,6 +34,8 @@ class KnownWorker(Base):
     sandbox: Mapped[str]
     state: Mapped[str]
     problem: Mapped[str | None]
+    # The CPU time that it needs for a fixed test.
+    test_ms: Mapped[float | None]
     started_at: Mapped[datetime] = mapped_column(default=now)
     seen_at: Mapped[datetime] = mapped_column(default=now)
     done: Mapped[int] = mapped_column(default=0)

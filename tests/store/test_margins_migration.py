@@ -9,7 +9,8 @@ from sqlalchemy import select
 from arena.service.home import Home
 from arena.service.ladders.ladders import get_ladder
 from arena.service.reports.leaderboard import leaderboard
-from arena.service.scheduling.ratings import adopt_rating_system, rebuild_ratings, switch_rating_system
+from arena.service.scheduling.ratings import rebuild_ratings
+from arena.service.scheduling.rebuilding import finish_rebuilds
 from arena.service.settings import Settings
 from arena.store import dump, schema
 from arena.store.matches import Match
@@ -27,7 +28,7 @@ RELEASED = [
 ]
 
 
-def store_as_released(connection):
+def store_as_released(connection, state):
     schema.upgrade(connection, "0004")
     tables = {table.name: table for table in dump.stored_tables(connection)}
 
@@ -36,11 +37,20 @@ def store_as_released(connection):
         connection.execute(tables[table].insert().values(blank | values))
 
     terms = {"rules": Rules().to_dict(), "deals": 20, "mirror": True, "rating_system": "trueskill"}
-    add("ladders", id=1, name="main", key="main", state="open", **terms)
+    add("ladders", id=1, name="main", key="main", state=state, **terms)
     for bot in range(1, 5):
         add("bots", id=bot, name=f"bot{bot}", key=f"bot{bot}")
         add("versions", id=bot, bot_id=bot)
-        add("entries", id=bot, ladder_id=1, bot_id=bot, version_id=bot, state="active", listed=True, joined_after=0)
+        mu, sigma = RELEASED[bot - 1]
+        place = {
+            "state": "active",
+            "listed": True,
+            "joined_after": 0,
+            "mu": mu,
+            "sigma": sigma,
+            "score": mu - 3 * sigma,
+        }
+        add("entries", id=bot, ladder_id=1, bot_id=bot, version_id=bot, matches=len(RESULTS), **place)
     for match, (deals, points, crashed) in enumerate(RESULTS, 1):
         add("matches", id=match, job_id=match, purpose="ladder", ladder_id=1, deals=deals, faulted=bool(crashed))
         for seat, own in enumerate(points):
@@ -50,24 +60,21 @@ def store_as_released(connection):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
-def test_a_stored_ladder_keeps_its_method_and_numbers_until_it_is_switched(kind, request, tmp_path):
+@pytest.mark.parametrize("state", ["open", "closed"])
+def test_its_faults_are_rated_again_unless_it_is_closed(kind, state, request, tmp_path):
     server = request.getfixturevalue("postgres") if kind == "postgresql" else None
     settings = Settings(database_url=server and server.url(server.create_database()))
 
     def ratings():
-        rows = sorted(leaderboard(home).items, key=lambda row: row.bot)
+        rows = sorted(leaderboard(home, "main").items, key=lambda row: row.bot)
         return [pytest.approx((row.mu, row.sigma), abs=1e-8) for row in rows]
 
     with closing(Home(tmp_path, settings)) as home:
         with closing(home.connect()) as db, db.write() as session:
-            store_as_released(session.connection())
-        adopt_rating_system(home)
-        rebuild_ratings(home)
-        assert ratings() == RELEASED
-        assert (get_ladder(home).rating_system, get_ladder(home).auto_deals) == ("trueskill", False)
+            store_as_released(session.connection(), state)
+        finish_rebuilds(home)
+        assert [each.changed for each in rebuild_ratings(home)] == ([[]] if state == "open" else [])
+        assert (ratings() == RELEASED) == (state == "closed")
+        assert (get_ladder(home, "main").rating_system, get_ladder(home, "main").auto_deals) == ("trueskill", False)
         with home.db.read() as session:
             assert session.scalars(select(Match.leg_deals).order_by(Match.id)).all() == [10, 20, 20]
-        switch_rating_system(home, "main", "margins")
-        assert ratings() != RELEASED
-        switch_rating_system(home, "main", "trueskill")
-        assert ratings() == RELEASED

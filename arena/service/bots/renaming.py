@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import islice
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
@@ -16,8 +17,7 @@ from arena.store.bots import Bot, Version
 from arena.store.matches import SeatResult, StoredReplay
 from arena.store.tournaments import TournamentEntry
 
-# Each batch is a transaction of its own, so that play goes on meanwhile.
-_BATCH = 100
+_BATCH = 20
 
 
 def rename_bot(home: Home, actor: Actor, name: str, new_name: str) -> str:
@@ -57,10 +57,14 @@ def rename_in_replays(home: Home, names: Mapping[int, str]) -> None:
         query = select(SeatResult.match_id, SeatResult.position, SeatResult.bot_id).where(SeatResult.bot_id.in_(names))
         for match_id, position, bot_id in session.execute(query):
             seats[match_id][position] = names[bot_id]
-    match_ids = sorted(seats)
-    for start in range(0, len(match_ids), _BATCH):
-        with home.db.write() as session:
-            batch = StoredReplay.match_id.in_(match_ids[start : start + _BATCH])
-            for match_id, data in session.execute(select(StoredReplay.match_id, StoredReplay.data).where(batch)).all():
-                if (renamed := replay_file.with_names(data, seats[match_id])) is not data:
-                    session.execute(update(StoredReplay).where(StoredReplay.match_id == match_id).values(data=renamed))
+    left = iter(sorted(seats))
+
+    def rename_some(session: Session) -> bool:
+        batch = list(islice(left, _BATCH))
+        stored = select(StoredReplay.match_id, StoredReplay.data).where(StoredReplay.match_id.in_(batch))
+        for match_id, data in session.execute(stored).all():
+            if (renamed := replay_file.with_names(data, seats[match_id])) is not data:
+                session.execute(update(StoredReplay).where(StoredReplay.match_id == match_id).values(data=renamed))
+        return bool(batch)
+
+    home.db.in_steps(rename_some)

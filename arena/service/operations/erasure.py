@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session, selectinload
 from arena.records.owner import NOBODY
 from arena.service.accounts.teams import last_author, settle_teams
 from arena.service.accounts.users import require_another_organiser
+from arena.service.actions import note
 from arena.service.bots.owners import account_or_person, described
 from arena.service.bots.participation import disable_in, take_out_of_play
 from arena.service.bots.renaming import set_name
@@ -100,6 +101,7 @@ def erase(home: Home, name: str) -> Erasure:
         _erase_person(session, traces)
         rename_later(session, [bot.id for bot in traces.own_bots + renamed])
         overwrite_later(session)
+        note(session, "someone who was erased")
     return view.model_copy(update={"pending": finish_removals(home)})
 
 

@@ -11,6 +11,7 @@ from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from arena.records.errors import PlatformError
+from arena.service.actions import note
 from arena.service.bots.renaming import rename_in_replays
 from arena.service.course.merging import drop_unused_people
 from arena.service.home import Home
@@ -19,7 +20,7 @@ from arena.service.reviews.removal import drop_reviews
 from arena.service.scheduling.runners import live_runners
 from arena.service.scheduling.unneeded_files import drop_work_of, remove_unneeded_files
 from arena.service.tournaments.reports import find_tournament
-from arena.store.bots import Author, Bot, Entry, Ladder, Version
+from arena.store.bots import Author, Bot, Entry, Version
 from arena.store.jobs import Job
 from arena.store.matches import Match, SeatResult, StoredLog, StoredReplay
 from arena.store.removals import Removal, RemovalKind
@@ -40,7 +41,9 @@ def delete_tournament(home: Home, name: str) -> list[str]:
     Returns what is left to remove, in words.
     """
     with home.db.write() as session:
-        number = find_tournament(session, name).id
+        tournament = find_tournament(session, name)
+        number = tournament.id
+        note(session, tournament.name)
         for owned in (Match, Bot):
             session.execute(update(owned).where(owned.tournament_id == number).values(tournament_id=_DELETED))
         for table in (Job, ScheduledMatch, EntryPerson, TournamentEntry):
@@ -148,5 +151,5 @@ def _delete_some_bots(session: Session) -> bool:
 def _allow_for_reused_ids(session: Session) -> None:
     """SQLite gives the ids of deleted matches to new ones, which must not seem to come before what is stored."""
     last = last_match_id(session)
-    for column in (Entry.joined_after, Entry.forgiven_until, Ladder.old_faults_until):
+    for column in (Entry.joined_after, Entry.forgiven_until):
         session.execute(update(column.class_).where(column > last).values({column: last}))

@@ -1,4 +1,4 @@
-"""The chores that run beside the site: retention, pending removals, and handing on the jobs of lost workers."""
+"""The chores that run beside the site: retention, removals, rebuilds, and handing on lost workers' jobs."""
 
 import logging
 import threading
@@ -15,6 +15,7 @@ from arena.service.cluster.workers import BEATS_IN_A_LEASE
 from arena.service.home import Home
 from arena.service.operations.removal import finish_removals
 from arena.service.operations.retention import prune
+from arena.service.scheduling.rebuilding import finish_rebuilds
 from arena.service.scheduling.runners import serving
 from arena.store.removals import Removal, RemovalKind
 from arena.store.servers import ServerClaim
@@ -42,6 +43,7 @@ def _chores(home: Home, claim: ServerClaim) -> Iterator[None]:
     chores: list[tuple[Callable[[], object], float, float]] = [
         (lambda: _prune(home), _FIRST_PRUNE_SECONDS, _PRUNE_SECONDS),
         (lambda: finish_removals(home), _LOOK_SECONDS, _LOOK_SECONDS),
+        (lambda: finish_rebuilds(home), 0, _LOOK_SECONDS),
         (claim.renew, _LOOK_SECONDS, _LOOK_SECONDS),
     ]
     if home.broker_url:

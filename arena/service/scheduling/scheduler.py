@@ -19,6 +19,7 @@ from arena.service.home import Home
 from arena.service.scheduling.agendas import Agenda
 from arena.service.scheduling.changes import Changes
 from arena.service.scheduling.ratings import adopt_rating_system
+from arena.service.scheduling.rebuilding import finish_rebuilds
 from arena.service.scheduling.results import settle
 from arena.service.scheduling.runners import registered, release_dead_runners
 from arena.service.scheduling.shares import Shares
@@ -73,6 +74,9 @@ class Scheduler:
             stack.enter_context(closing(self._pool))
             ensure_house_bots(self._home)
             adopt_rating_system(self._home)
+            # Beside a site, its upkeep does this, and uploads need not wait for it.
+            if not self._live:
+                finish_rebuilds(self._home)
             # The pool closes first, so that no job is handed on while it still runs here.
             with registered(self._home, self._pool.capacity) as self._id, closing(self._pool):
                 while not (stop and stop.is_set()):

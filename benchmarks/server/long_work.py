@@ -1,0 +1,148 @@
+"""Does long work hold the write lock, and does its cost grow faster than the arena?
+
+python -m benchmarks.server.long_work [--students 1000] [--only WORD]
+
+It fills an arena on SQLite with a bot and 100 ladder matches for each student, a tournament of those bots, and one made
+from a download of as many strangers. Then it runs the organiser's long commands, as if beside a server, and does the
+same at a tenth of the size. Meanwhile it tries to take the write lock every few milliseconds, and reports the longest
+time for which it could not. A cost is the command's CPU time, less that of a command that does nothing.
+"""
+
+import argparse
+import os
+import shlex
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from sqlalchemy import insert, literal, select, update
+
+from arena.service.home import Home
+from arena.service.scheduling.runners import registered
+from arena.store.accounts import User
+from arena.store.bots import Author, Bot
+from arena.store.matches import Match, SeatResult, StoredReplay
+from arena.store.people import Person
+from tests.support.cli import ARENA
+from tests.support.course import BOT, zipped
+from tests.support.made_up import FIRST_ID, fill_ladder, start_tournament
+
+MATCHES_FOR_EACH = 100
+LONGEST_HOLD_SECONDS = 1.0
+MOST_GROWTH = 15
+# A cost below this is lost in the noise of starting a command.
+LEAST_SECONDS = 0.25
+# The arena is filled after the first three.
+COMMANDS = f"""\
+users import roster.csv --dry-run
+users import roster.csv --yes --links links.csv
+users import regrouped.csv --yes
+tournament run strangers.zip --name strangers --format gauntlet --dry-run
+tournament run strangers.zip --name strangers --format gauntlet --no-wait
+tournament run --name graded --format gauntlet --ladder main --no-wait
+tournament marks cup 0=40 1.5=60
+tournament export cup --sheet roster.csv --csv marked.csv
+tournament publish cup
+ratings annul bot{FIRST_ID + 50}
+ratings rebuild
+bots rename bot{FIRST_ID + 50} renamed
+bots disqualify bot{FIRST_ID + 51} --ladder main --reason copied
+audit --ladder main
+archive site --replays 5
+backup backup.zip
+users erase s52 --yes
+users erase 'Stranger bh' --yes
+tournament cancel strangers
+tournament delete strangers --yes
+tournament delete cup --yes
+prune
+ladder close main --no-wait
+""".splitlines()
+FILLED_AFTER = 3
+
+
+def letters(number: int) -> str:
+    return "".join(chr(ord("a") + int(digit)) for digit in str(number))
+
+
+def write_files(folder: Path, students: int) -> None:
+    for name, size in (("roster", 2), ("regrouped", 3)):
+        rows = (f"Student {letters(n)},{70_000 + n},s{n},{name} {n // size}\n" for n in range(students))
+        (folder / f"{name}.csv").write_text("Name,Student ID,Login,Team\n" + "".join(rows))
+    sent = {
+        f"Stranger {letters(n)}_{n}_assignsubmission_file/bot.py": f"{BOT['lowest']}# {n}\n" for n in range(students)
+    }
+    (folder / "strangers.zip").write_bytes(zipped(sent))
+
+
+def fill(home: Home, students: int, replay: bytes) -> None:
+    """A tenth of the ladder's matches have a replay, as do the tournament's and those of the changed bots."""
+    fill_ladder(home, students, MATCHES_FOR_EACH, Random(1))
+    with home.db.write() as session:
+        people = session.execute(select(User.name, Person.id).join(Person.user)).all()
+        owners = {FIRST_ID + int(name[1:]): person for name, person in people}
+        session.execute(update(Bot), [{"id": bot, "person_id": person} for bot, person in owners.items()])
+        session.execute(insert(Author), [{"version_id": bot, "person_id": person} for bot, person in owners.items()])
+    start_tournament(home, "cup", 1, Random(1), matches=108)
+    with home.db.write() as session:
+        changed = select(SeatResult.match_id).where(SeatResult.bot_id.in_([FIRST_ID + 50, FIRST_ID + 52]))
+        kept = Match.tournament_id.is_not(None) | (Match.id % 10 == 0) | Match.id.in_(changed)
+        session.execute(
+            insert(StoredReplay).from_select(["match_id", "data"], select(Match.id, literal(replay)).where(kept))
+        )
+
+
+def run(line: str, home: Home) -> tuple[float, float]:
+    """The command's CPU time, and its longest hold on the write lock."""
+    longest, environment = 0.0, os.environ | {"ARENA_HOME": str(home.path)}
+    with TemporaryFile() as said, closing(sqlite3.connect(home.path / "arena.db", timeout=0)) as database:
+        command = [*ARENA, *shlex.split(line)]
+        child = subprocess.Popen(command, cwd=home.path.parent, env=environment, stdout=said, stderr=said)
+        free_at = time.monotonic()
+        while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
+            try:
+                database.executescript("BEGIN IMMEDIATE; ROLLBACK")
+                free_at = time.monotonic()
+            except sqlite3.OperationalError:
+                longest = max(longest, time.monotonic() - free_at)
+            time.sleep(0.005)
+        child.returncode = ended[1]
+        said.seek(0)
+        assert not child.returncode, f"{line}: {said.read().decode()[-2_000:]}"
+    return ended[2].ru_utime + ended[2].ru_stime, longest
+
+
+def measure(students: int, only: str) -> dict[str, tuple[float, float]]:
+    figures = {}
+    with TemporaryDirectory() as name, closing(Home(Path(name) / "home")) as home, registered(home, 0):
+        write_files(Path(name), students)
+        run("play lowest lowest lowest lowest --sandbox none --replay match.replay", home)
+        idle = min(run("ladder list", home)[0] for _ in range(3))
+        for number, line in enumerate(COMMANDS):
+            if number == FILLED_AFTER:
+                fill(home, students, Path(name, "match.replay").read_bytes())
+            if only in line or "--links" in line or "strangers --format gauntlet --no-wait" in line:
+                seconds, hold = run(line, home)
+                figures[line] = max(LEAST_SECONDS, seconds - idle), hold
+                print(f"{students:6,} {figures[line][0]:7.1f} s, lock {hold:5.2f} s  {line}", flush=True)
+    return figures
+
+
+def main(students: int, only: str) -> None:
+    small, large = measure(students // 10, only), measure(students, only)
+    growth = {line: large[line][0] / small[line][0] for line in large}
+    held, grown = max(large, key=lambda line: large[line][1]), max(growth, key=growth.__getitem__)
+    print(f"At a load of {os.getloadavg()[2]:.1f}:")
+    print(f"The longest hold is {large[held][1]:.2f} s (target: {LONGEST_HOLD_SECONDS:g} s), by: {held}")
+    print(f"The most growth is {growth[grown]:.1f} times (target: {MOST_GROWTH}), by: {grown}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=1_000)
+    parser.add_argument("--only", default="", help="Run only the commands with this in them, and those that they need")
+    main(**vars(parser.parse_args()))
