@@ -16,7 +16,7 @@ from arena.web.dependencies import Member, bearer_token, home_of
 from arena.web.throttle import Hourly, client_address, throttles
 
 
-def authenticate(request: Request, name: str, password: str) -> Member:
+def authenticate(request: Request, name: str, password: str, *, to_connect: bool = False) -> Member:
     """Only failures count. Someone who guesses from one address cannot lock the account's owner out."""
     limits, address, account = throttles(request), client_address(request), hash(name_key(name))
     turns = [
@@ -27,7 +27,7 @@ def authenticate(request: Request, name: str, password: str) -> Member:
     with ExitStack() as taken:
         for limit, key in turns:
             taken.enter_context(limit.unless_refused(key))
-    actor = check_password(home_of(request), name, password)
+    actor = check_password(home_of(request), name, password, to_connect=to_connect)
     for limit, key in turns:
         limit.give_back(key)
     return Member(**asdict(actor))

@@ -5,16 +5,19 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, update
 
-from arena.records.errors import ArenaError, NotFoundError
+from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
+from arena.service import access
 from arena.service.access import Actor
 from arena.service.accounts import credentials, invitations, signing_in, users
 from arena.service.bots import participation, submissions
 from arena.service.reports import bots
+from arena.service.site_settings import change_settings
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.store.accounts import Credential, Invitation, User
 from arena.store.base import now
 from tests.support.contest import write_bot
+from tests.support.course import enrol
 from tests.support.people import member
 from tests.web.forms import PASSWORD, browser_client, log_in, refusal, sign_up
 from tests.web.world import ORGANISER, OTHER, OWNER
@@ -199,3 +202,28 @@ def test_accounts_work_on_each_database(any_home):
         credentials.revoke_token(any_home, Actor(organiser=True), 2**40)
     with pytest.raises(ArenaError, match="is wrong"):
         signing_in.check_password(any_home, "nul\0", PASSWORD)
+
+
+def test_passwords_can_be_turned_off_for_all_but_organisers(world):
+    home = world.home
+    change_settings(home, access.ORGANISER, {"passwords": False})
+    assert signing_in.check_password(home, ORGANISER, PASSWORD).organiser
+    for attempt in (
+        lambda: signing_in.check_password(home, OWNER, PASSWORD),
+        lambda: signing_in.sign_up(home, "newcomer", PASSWORD, invitations.invite(home, "")),
+        lambda: signing_in.finish_reset(home, users.reset_password(home, OTHER), PASSWORD),
+    ):
+        with pytest.raises(NotAllowedError, match="password"):
+            attempt()
+    assert [each.link for each in enrol(home, "Name\nNia New\n").changes] == [None]
+    change_settings(home, access.ORGANISER, {"passwords": None})
+
+
+def test_a_site_can_admit_only_its_roster_and_staff(world):
+    home = world.home
+    enrol(home, "Name\nAda Abara\n", link=[f"2={OWNER}"])
+    change_settings(home, access.ORGANISER, {"roster_only": True})
+    assert [name for name, secret in world.sessions.items() if not credentials.session_actor(home, secret)] == [OTHER]
+    with pytest.raises(NotAllowedError, match="on the roster"):
+        signing_in.check_password(home, OTHER, PASSWORD)
+    change_settings(home, access.ORGANISER, {"roster_only": None})

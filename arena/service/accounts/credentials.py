@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session, joinedload
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError, ProofNeededError
 from arena.records.owner import Owner
 from arena.service.access import Actor, Scope
+from arena.service.accounts.settings import SiteSettings
 from arena.service.accounts.views import NewToken, TokenView
 from arena.service.actions import Role, action, note
 from arena.service.bots.owners import person_of, user_named
@@ -73,6 +74,17 @@ def valid_credential(session: Session, kind: CredentialKind, secret: str) -> Cre
     return found
 
 
+def require_admitted(session: Session, site: SiteSettings, user: User) -> None:
+    if user.disabled_reason is not None:
+        raise NotAllowedError(f"The organiser has disabled this account: {user.disabled_reason}")
+    if not _is_admitted(session, site, user):
+        raise NotAllowedError("Only the students on the roster may sign in here. Ask the organiser to add you.")
+
+
+def _is_admitted(session: Session, site: SiteSettings, user: User) -> bool:
+    return not site.roster_only or user.organiser or user.assistant or person_of(session, user).on_roster
+
+
 def revoke_all(session: Session, user: User, *kinds: CredentialKind) -> None:
     session.execute(delete(Credential).where(Credential.user_id == user.id, Credential.kind.in_(kinds)))
 
@@ -86,12 +98,15 @@ def open_session(home: Home, name: str) -> str:
 def session_actor(home: Home, secret: str) -> Actor | None:
     with home.db.read() as session:
         found = valid_credential(session, CredentialKind.SESSION, secret)
-        return None if found is None else replace(actor_for(session, found.user), proved=_is_proved(found))
+        if found is None or not _is_admitted(session, home.site, found.user):
+            return None
+        return replace(actor_for(session, found.user), proved=_is_proved(found))
 
 
 def token_actor(home: Home, token: str) -> Actor | None:
     with home.db.read() as session:
-        if (found := valid_credential(session, CredentialKind.TOKEN, token)) is None:
+        found = valid_credential(session, CredentialKind.TOKEN, token)
+        if found is None or not _is_admitted(session, home.site, found.user):
             return None
         actor = actor_for(session, found.user)
     if found.used_at is None or now() - found.used_at > _USE_NOTED_EVERY:

@@ -15,6 +15,8 @@ class SiteSettings(Record):
     trusted_proxies: tuple[str, ...] = Field(default=(), description="Addresses whose X-Forwarded-For is believed")
     signup: Literal["open", "invitation"] = Field(default="open", description="open, or by invitation only")
     members_only: bool = Field(default=False, description="Show nothing to those who are not signed in")
+    passwords: bool = Field(default=True, description="Let others than organisers sign in with a password")
+    roster_only: bool = Field(default=False, description="Let in only the staff and the students of a roster")
     session_days: int = Field(default=30, ge=1, le=400, description="How long a browser stays signed in")
 
     signups_per_hour: int = Field(default=40, ge=1, description="From one address, without an invitation")
@@ -26,6 +28,10 @@ class SiteSettings(Record):
     review_deals: int = Field(default=40, ge=1, description="A review of a longer match covers only its first deals")
     bots_per_owner: int = Field(default=5, ge=1, description="Bots that are not retired")
     stored_mb_per_owner: int = Field(default=500, ge=1, description="All of an owner's stored uploads")
+
+    @property
+    def anyone_signs_up(self) -> bool:
+        return self.signup == "open" and self.passwords and not self.roster_only
 
     @model_validator(mode="before")
     @classmethod

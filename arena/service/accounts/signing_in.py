@@ -4,8 +4,8 @@ from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.service.access import Actor
-from arena.service.accounts.credentials import actor_for, find_user, revoke_all, valid_credential
-from arena.service.accounts.invitations import find_invitation
+from arena.service.accounts.credentials import actor_for, find_user, require_admitted, revoke_all, valid_credential
+from arena.service.accounts.invitations import find_invitation, get_invitation
 from arena.service.accounts.passwords import hash_password, matches_hash
 from arena.service.accounts.users import awaiting_account, create_user
 from arena.service.bots.owners import user_named
@@ -20,6 +20,9 @@ class WrongPasswordError(ArenaError):
 
 
 def sign_up(home: Home, name: str, password: str, invitation: str | None = None) -> Actor:
+    is_founder = invitation is not None and get_invitation(home, invitation).founding
+    if not is_founder and (home.site.roster_only or not home.site.passwords):
+        raise NotAllowedError("Nobody can sign up with a password here. Ask the organiser how to sign in.")
     if invitation is None and home.site.signup != "open":
         raise NotAllowedError("Accounts here are by invitation. Ask the organiser for a link.")
     name = clean_name(name, "user")
@@ -46,14 +49,16 @@ def _may_sign_up(session: Session, name: str, invitation: str | None) -> bool:
     return founding
 
 
-def check_password(home: Home, name: str, password: str) -> Actor:
+def check_password(home: Home, name: str, password: str, *, to_connect: bool = False) -> Actor:
+    """Where passwords are turned off, one still serves `to_connect` its account with another way to sign in."""
     with home.db.read() as session:
         user = user_named(session, name)
     if not matches_hash(password, user.password_hash if user else None) or user is None:
         raise WrongPasswordError("The name or the password is wrong.")
-    if user.disabled_reason is not None:
-        raise NotAllowedError(f"The organiser has disabled this account: {user.disabled_reason}")
+    if not to_connect:
+        _require_passwords(home, user)
     with home.db.read() as session:
+        require_admitted(session, home.site, user)
         return actor_for(session, user)
 
 
@@ -67,7 +72,8 @@ def change_password(home: Home, name: str, password: str) -> None:
 def reset_holder(home: Home, secret: str) -> str:
     """Whose password a link is for."""
     with home.db.read() as session:
-        return _reset_user(session, secret).name
+        _require_passwords(home, user := _reset_user(session, secret))
+        return user.name
 
 
 def finish_reset(home: Home, secret: str, password: str) -> str:
@@ -78,6 +84,12 @@ def finish_reset(home: Home, secret: str, password: str) -> str:
         user = _reset_user(session, secret)
         _set_password(session, user, password_hash)
         return user.name
+
+
+def _require_passwords(home: Home, user: User) -> None:
+    """An organiser's always works, so that a provider that is down or set up wrongly cannot lock everyone out."""
+    if not (home.site.passwords or user.organiser):
+        raise NotAllowedError("The organiser has turned passwords off. Sign in through your university or your course.")
 
 
 def _reset_user(session: Session, secret: str) -> User:

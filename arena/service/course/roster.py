@@ -1,7 +1,7 @@
 """Makes the accounts match a roster. Nobody is removed, no account is taken over, and no file can give a role."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -87,7 +87,7 @@ def import_roster(home: Home, data: bytes, site: str, choices: RosterChoices, *,
     """`site` is the address that the links start with. Without `apply`, the same work is done and then undone."""
     sheet = read_sheet(data, named_headings(choices.headings))
     with home.db.write() as session:
-        result = enrol(session, _without_repeats(sheet.students), site, choices)
+        result, _ = enrol(session, _without_repeats(sheet.students), site if home.site.passwords else None, choices)
         note(session, new={"changed": len(result.changes), "unchanged": result.unchanged})
         if not apply:
             session.rollback()
@@ -95,8 +95,18 @@ def import_roster(home: Home, data: bytes, site: str, choices: RosterChoices, *,
     return result.model_copy(update={"applied": apply, "changes": changes, "skipped": sheet.skipped + result.skipped})
 
 
-def enrol(session: Session, students: Sequence[Student], site: str, choices: RosterChoices) -> RosterImport:
-    rows = _Rows(session, students, choices.link)
+def enrol(
+    session: Session,
+    students: Sequence[Student],
+    site: str | None,
+    choices: RosterChoices,
+    tied: Mapping[int, Person] | None = None,
+) -> tuple[RosterImport, dict[Student, Person]]:
+    """With no `site`, nobody gets a link. Also returns who each student is.
+
+    A course site's own list gives `tied`: by row, those who are known from it. Its users may choose their names.
+    """
+    rows = _Rows(session, students, choices.link, tied)
     staff = [person for person in rows.people.values() if is_staff(person)]
     people = {student: person for student, person in rows.people.items() if person not in staff}
     added = {person for person in people.values() if person.user is None}
@@ -105,17 +115,17 @@ def enrol(session: Session, students: Sequence[Student], site: str, choices: Ros
     wanted = {person: (student.team if choices.teams else "") for student, person in people.items()}
     teams = {person: team for person, team in wanted.items() if team is not None}
     team_news = apply_teams(session, teams, list(rows.people.values()))
-    links = _links(session, list(people.values()), choices.new_links)
+    links = _links(session, list(people.values()), choices.new_links) if site else {}
     for person in people.values():
         details[person] += filter(None, [team_news.get(person)])
         details[person] += ["gets a new link"] if person in links and person not in added else []
     changes = [
-        _change(person, person in added, details[person], links.get(person), site, rows.offers.get(student, []))
+        _change(person, person in added, details[person], links.get(person), site or "", rows.offers.get(student, []))
         for student, person in people.items()
         if person in added or details[person]
     ]
     listed = {*rows.people.values(), *rows.in_doubt}
-    return RosterImport(
+    result = RosterImport(
         applied=True,
         changes=changes,
         unchanged=len(people) - len(changes),
@@ -124,6 +134,7 @@ def enrol(session: Session, students: Sequence[Student], site: str, choices: Ros
         questions=rows.questions,
         about_teams=_about_teams(wanted, team_news),
     )
+    return result, people
 
 
 def links_csv(result: RosterImport) -> str:
@@ -135,7 +146,9 @@ def links_csv(result: RosterImport) -> str:
 class _Rows:
     """Who each row is. Only an id, an earlier roster or the organiser can say that it is someone who is known."""
 
-    def __init__(self, session: Session, students: Sequence[Student], links: Sequence[str]) -> None:
+    def __init__(
+        self, session: Session, students: Sequence[Student], links: Sequence[str], tied: Mapping[int, Person] | None
+    ) -> None:
         self._session = session
         self.known = list(everyone(session))
         self.people: dict[Student, Person] = {}
@@ -148,8 +161,14 @@ class _Rows:
         wanted = [student.person for student in students]
         fits, alike = identify(wanted, identities, only_by_id=others), self._alike(students, sorted(others))
         chosen = _choices(links, students, alike)
+        places, taken = {person: at for at, person in enumerate(self.known)}, set((tied or {}).values())
         for student, fit in zip(students, fits, strict=True):
-            if fit.index is not None and _is_reused_id(student.person, identities[fit.index][0]):
+            if tied and student.row in tied:
+                fit = Fit(places[tied[student.row]])
+            elif fit.index is not None and (
+                (tied is not None and (fit.by_name or self.known[fit.index] in taken))
+                or _is_reused_id(student.person, identities[fit.index][0])
+            ):
                 fit = Fit(could_be=(fit.index,))
             self._place(student, fit, chosen.get(student.row + 1), alike[student])
         self.known = [person for person in self.known if person in session]
@@ -235,14 +254,18 @@ def _take_facts(people: dict[Student, Person], added: set[Person], rows: _Rows) 
     return details
 
 
+def taken_names(session: Session) -> set[str]:
+    """The keys of those that a new account cannot have."""
+    taken = {*session.scalars(select(User.key)), *session.scalars(select(Team.key).where(Team.members.any()))}
+    return taken | set(map(name_key, session.scalars(select(Person.handle).where(Person.user_id.is_(None)))))
+
+
 def _give_accounts(session: Session, people: dict[Student, Person]) -> None:
     """Where a name is taken, the student gets another."""
-    taken = {*session.scalars(select(User.key)), *session.scalars(select(Team.key).where(Team.members.any()))}
-    taken |= {name_key(usable_name(student.team)) for student in people if student.team}
-    taken |= set(map(name_key, session.scalars(select(Person.handle).where(Person.user_id.is_(None)))))
+    taken = taken_names(session) | {name_key(usable_name(student.team)) for student in people if student.team}
     for student, person in people.items():
         if person.user is None:
-            person.handle = person.handle or numbered(_account_name(student.person), taken)
+            person.handle = person.handle or numbered(account_name(student.person), taken)
             person.user = User(name=person.handle, key=name_key(person.handle))
             taken.add(person.user.key)
             session.add(person)
@@ -268,12 +291,12 @@ def _about_teams(wanted: dict[Person, str | None], news: dict[Person, str]) -> s
     return None
 
 
-def _account_name(person: Identity) -> str:
+def account_name(person: Identity) -> str:
     """Others will see it, so it gives the student id away only if nothing else is known."""
     names = [person.login.partition("@")[0], person.github, person.email.partition("@")[0], person.name]
     revealing = person.student_id if any(map(str.isdigit, person.student_id)) else None
     discreet = (name for name in names if name and not name.isdigit() and not (revealing and revealing in name))
-    return usable_name(next(discreet, person.label))
+    return usable_name(next(discreet, person.label or "student"))
 
 
 def _without_repeats(students: Sequence[Student]) -> list[Student]:
