@@ -84,9 +84,8 @@ def _found_lines(found: FoundField) -> list[str]:
     if found.site is None and len(found.entries) == 1 and found.entries[0].files:
         lines = [f"Found one bot, {found.entries[0].bot}."]
     if found.site_reason:
-        lines.append(
-            f"It is taken for {found.site or 'no course site'}'s, as {found.site_reason}. --site changes that."
-        )
+        how = f"{found.site}'s" if found.site else "plain files"
+        lines.append(f"The files are read as {how}, because {found.site_reason}. --site changes that.")
     if found.sent_nothing:
         lines.append(f"On the roster, but sent nothing: {', '.join(found.sent_nothing)}")
     if found.ignored:

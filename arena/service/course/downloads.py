@@ -56,12 +56,12 @@ def _read(path: Path, root: Path, chosen: Site | None) -> Download:
             if (read := site.sort_download(folder, listed(folder))) is None:
                 continue
             if read.against and not chosen:
-                against.append(f"its names are not {site.name}'s, as {read.against}")
+                against.append(f"their names are not {site.name}'s, as {read.against}")
             elif download := _from_a_site(site, read, listed(folder), is_chosen=chosen is not None):
                 return download
     if chosen not in (None, PLAIN):
         raise ArenaError(f"Nothing in {path.name} is named as {chosen.name} names it, such as {chosen.example}.")
-    reason = "you said so" if chosen else against[0] if against else "no site's names were found in it"
+    reason = "you said so" if chosen else against[0] if against else "no course site's names are among them"
     if path.is_dir():
         return _plain(listed(root), reason)
     if chosen or (not is_one_bot(folders[-1]) and sum(map(looks_like_a_bot, found)) > 1):
@@ -82,7 +82,7 @@ def _from_a_site(site: Site, read: Sorted, items: Sequence[Path], *, is_chosen: 
         )
     hand_ins = list({id(hand_in): hand_in for hand_in in read.owners.values()}.values())
     reasons = read.set_aside | {item: "no student's name is on it" for item in others if item not in bots}
-    evidence = f"{named:,} of its {len(items):,} files and folders are named like {site.example}"
+    evidence = f"{named:,} of {len(items):,} are named like {site.example}"
     return Download(
         site.name,
         hand_ins + [plain_file(item) for item in bots],

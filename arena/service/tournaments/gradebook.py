@@ -1,6 +1,7 @@
 """Fills a tournament's marks into a course site's own sheet."""
 
 import base64
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -41,8 +42,12 @@ class SheetReport(ApiModel):
     def lists(self) -> list[tuple[str, list[str]]]:
         """Each list of names that is not empty, with a sentence to head it."""
         outcome = "their cells are as they were" if self.missing_mark is None else f"their mark is {self.missing_mark}"
+        held = Counter(cell.student for cell in self.undecided + self.refused)
         lists = [
-            (f"No entry was found for these students, so {outcome}", self.without_entry),
+            (
+                f"No entry was found for these students, so {outcome}",
+                list((Counter(self.without_entry) - held).elements()),
+            ),
             ("No student in the sheet was found for these entries, so nobody is marked as missing", self.not_in_sheet),
             ("These cannot be told from another student, so their cells are as they were", self.in_doubt),
             ("Luck may have decided the marks of", self.borderline),

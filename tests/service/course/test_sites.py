@@ -68,7 +68,7 @@ def test_what_is_no_students_is_named_with_the_reason(read):
     download = read({"abaraada_101_1_bot.py": CODE, "studenttest_999_2_bot.py": CODE, ".notes": ""})
     assert (list(sent(download)), download.reason) == (
         ["abaraada"],
-        "2 of its 3 files and folders are named like lastfirst_101_9001_bot.py",
+        "2 of 3 are named like lastfirst_101_9001_bot.py",
     )
     assert download.ignored == [
         "studenttest_999_2_bot.py (Canvas's test student sent it)",

@@ -71,7 +71,7 @@ class Blackboard(Site):
         }
         for row, mark in marks.items():
             if mark.missing and table.text(row, column.index) == _WAITING:
-                found[row].append(Objection(f"the arena has no entry, but Blackboard says {_WAITING!r}"))
+                found[row].append(Objection(f"Blackboard says {_WAITING!r}, while the arena has no entry"))
         return found
 
     def advice(self, table: Table, marks: Mapping[int, Mark]) -> list[str]:

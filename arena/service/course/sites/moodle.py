@@ -179,13 +179,13 @@ def _questions(status: str, mark: Mark) -> list[Objection]:
     state, *remarks = _status(status)
     if mark.missing:
         sent = state and squashed(state) not in _NOTHING_SENT
-        return [Objection(f"the arena has no entry, but Moodle says {status!r}")] if sent else []
+        return [Objection(f"Moodle says {status!r}, while the arena has no entry")] if sent else []
     if _BRACKET.search(state) or (squashed(state) in _NOTHING_SENT and mark.sent_as):
         return [Objection(f"Moodle says {status!r}")]
     # Lateness is a length of time, in any language. An extension is a date, with its year.
     is_late = any(re.search(r"\d", each) and not re.search(r"\d{4}", each) for each in remarks)
     if is_late and not mark.late and squashed(state) not in _NOTHING_SENT:
-        return [Objection(f"it is marked as on time, but Moodle says {status!r}")]
+        return [Objection(f"Moodle says {status!r}, while the arena has it on time")]
     return []
 
 
