@@ -66,6 +66,8 @@ def _text_values(action: Action[..., Any], form: FormData) -> dict[str, Any]:
 def _saved_files(action: Action[..., Any], form: FormData, scratch: Path) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name in action.files:
+        if any(isinstance(each, str) and each for each in form.getlist(name)):
+            raise ArenaError(f"The field {name} takes a file, not text. With curl: -F {name}=@FILE")
         sent = [each for each in form.getlist(name) if isinstance(each, UploadFile) and each.filename]
         paths = [saved_upload(each, scratch / f"{name}-{number}") for number, each in enumerate(sent)]
         if paths:

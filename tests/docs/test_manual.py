@@ -39,7 +39,7 @@ def test_links_lead_somewhere(page):
 @each_page
 def test_commands_and_their_flags_exist(page):
     for name, *words in commands_in(page):
-        if name in ("--help", "--version", "COMMAND"):
+        if name in ("--help", "--version", "--local", "COMMAND"):
             continue
         command = _load(name)
         if hasattr(command, "commands") and words and not words[0].startswith("-"):

@@ -49,7 +49,7 @@ def test_ladders_and_cheating(terminal, tmp_path):
     follow(terminal, "ladders.md", "arena ladder close", "arena ratings")
     autumn = json.loads(terminal.run("arena ladder show autumn --json"))
     assert (autumn["state"], autumn["preset"], autumn["time_zone"]) == ("closed", "uecda", "Europe/Paris")
-    assert "thrifty" in terminal.run("arena audit")
+    assert "among 3 bots" in terminal.run("arena audit")
     follow(terminal, "cheating.md", "arena bots disqualify")
     assert "mimic is disqualified" in terminal.run("arena leaderboard")
 

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from arena.records import replay_file
 from arena.records.errors import NotAllowedError
 from arena.service.access import Actor
-from arena.service.bots.versions import bot_named, find_bot, holder_of
+from arena.service.bots.versions import bot_named, find_bot, holder_of, note_bot
 from arena.service.home import Home
 from arena.service.names import clean_name, name_key
 from arena.store.bots import Bot, Version
@@ -33,6 +33,7 @@ def rename_bot(home: Home, actor: Actor, name: str, new_name: str) -> str:
         stored = "".join(bot.name.rpartition(":")[:2]) + label
         if (holder_of if stored == label else bot_named)(session, stored) not in (None, bot):
             raise NotAllowedError(f"The name {stored!r} belongs to another bot. Choose another.")
+        note_bot(session, bot, {"name": bot.name}, name=stored)
         set_name(session, bot, stored)
     rename_in_replays(home, {bot.id: stored})
     return stored

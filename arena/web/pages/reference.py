@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from arena.service.actions import Role
+
 Schema = dict[str, Any]
 
 
@@ -22,6 +24,8 @@ class Operation:
     path: str
     description: str
     needs_token: bool
+    staff: str | None
+    """Which of the staff it is for, if it is for no others."""
     parameters: list[Value]
     body: Value | None
     answer: Value
@@ -55,6 +59,7 @@ def _operation(method: str, path: str, operation: Schema, schemas: Schema) -> Op
         path=path,
         description=operation["description"],
         needs_token="security" in operation,
+        staff=role if (role := operation.get("x-role")) in (Role.STAFF.value, Role.ORGANISER.value) else None,
         parameters=[_value(each["name"], each["schema"], each["required"], schemas) for each in parameters],
         body=_content("body", operation["requestBody"], schemas) if "requestBody" in operation else None,
         answer=_content(status, answer, schemas),
@@ -65,6 +70,9 @@ def _content(name: str, message: Schema, schemas: Schema) -> Value:
     content = message.get("content", {})
     if "application/json" in content:
         return _value(name, content["application/json"]["schema"], True, schemas)
+    if form := content.get("multipart/form-data"):
+        fields = (f"{key} ({_kind(each, schemas)[0]})" for key, each in form["schema"]["properties"].items())
+        return Value(name, f"a form with {', '.join(fields)}", None, False, "")
     return Value(name, "a file" if content else "nothing", None, False, "")
 
 
@@ -88,4 +96,4 @@ def _kind(schema: Schema, schemas: Schema) -> tuple[str, str | None]:
         if isinstance(schema.get(key), dict):
             kind, model = _kind(schema[key], schemas)
             return f"{word} of {kind}", model
-    return str(schema.get("format", schema["type"])), None
+    return str(schema.get("format") or schema.get("type", "any")), None

@@ -131,7 +131,10 @@ def test_a_backup_of_an_older_schema_is_brought_up_to_date(saved, new_home, tmp_
         )
         for name in manifest["tables"]:
             header, *rows = map(json.loads, members[f"tables/{name}.jsonl"].splitlines())
-            lines = [[row[header.index(column)] for column in columns[name]] for row in [header, *rows]]
+            lines = [
+                list(columns[name]),
+                *(list(map(dict(zip(header, row, strict=True)).get, columns[name])) for row in rows),
+            ]
             members[f"tables/{name}.jsonl"] = "\n".join(map(json.dumps, lines))
 
     restore(new_home, rewritten(saved, as_of_then))
