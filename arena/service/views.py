@@ -25,6 +25,9 @@ class Page(ApiModel, Generic[_Item]):
     next: int | None = Field(default=None, description="The cursor of the next page, if there is one")
 
 
+NO_PUBLIC_REASON = "The reason is not public."
+
+
 class Disqualified(ApiModel):
     bot: str
     reason: str
@@ -105,6 +108,7 @@ class MatchView(ApiModel):
     faults: list[Fault]
     annulled: bool
     secret: bool = Field(description="Its cards will be dealt again, so its replay is not public yet")
+    held: bool = Field(default=False, description="Its result has not been presented, so only the staff see it")
 
 
 class EntryView(ApiModel):

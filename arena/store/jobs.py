@@ -35,6 +35,8 @@ class Job(Base):
     ladder_id: Mapped[int | None] = mapped_column(ForeignKey("ladders.id"))
     tournament_id: Mapped[int | None] = mapped_column(index=True)
     slot: Mapped[str | None]
+    # The id that its match is to have; see arena.service.scheduling.match_ids.
+    reserved_match: Mapped[int | None]
     secret: Mapped[bool] = mapped_column(default=False)
     requested_by: Mapped[str | None]
 

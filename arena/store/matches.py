@@ -21,7 +21,7 @@ class Purpose(StrEnum):
 
 
 class Match(Base):
-    """Ids are given as results are recorded, so they are also the order in which ratings apply."""
+    """Ids are given as results are recorded, which is the order of rating. A held knockout's are set aside before."""
 
     __tablename__ = "matches"
     __table_args__ = (Index(None, "ladder_id", "id"), Index(None, "purpose", "id"), Index(None, "faulted", "id"))

@@ -49,6 +49,8 @@ class Tournament(Base):
     chosen_deals: Mapped[list[Any] | None]
     # The matches that every entry of a gauntlet plays, once that is known.
     shared_matches: Mapped[int | None]
+    # The end of the match ids that a held knockout has set aside.
+    last_reserved_match: Mapped[int | None]
     # The marking scheme, as lines of KEY=VALUE.
     marks: Mapped[list[Any] | None]
 
@@ -79,6 +81,8 @@ class TournamentEntry(Base):
     problem: Mapped[str | None]
     # Why it has no rank. Its results are kept, and still count for the others.
     disqualified: Mapped[str | None]
+    # What others than the staff and its people are told of that.
+    public_reason: Mapped[str | None]
 
     version: Mapped[Version | None] = relationship(lazy="selectin")
     team: Mapped[Team | None] = relationship()
@@ -140,3 +144,12 @@ class ScheduledMatch(Base):
     job_id: Mapped[int | None]
     # The match that settled it.
     match_id: Mapped[int | None] = mapped_column(ForeignKey("matches.id"))
+
+
+class Secret(Base):
+    """A random value that only this arena knows. It is a row, so that backups keep it."""
+
+    __tablename__ = "secrets"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]

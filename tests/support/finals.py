@@ -1,5 +1,7 @@
 """Tournaments whose results are held, and the steps of their presentations."""
 
+from unittest.mock import patch
+
 from arena.service.presenting import presenter
 from arena.service.scheduling.agendas import Requests
 from arena.service.settings import checked
@@ -23,11 +25,17 @@ def enter(contest, bots=BOTS):
     contest.run(Requests())
 
 
+def create_unmixed(home, request, *files):
+    """Its seed is not mixed with the arena's secret, so it has the same ties in every test."""
+    with patch("arena.service.tournaments.creation.tournament_seed", lambda _, text: text):
+        return create_tournament(home, request, *files)
+
+
 def play_held(contest, pool=None, **options):
     """Returns the report as the staff see it."""
     usual = {"name": "cup", "format": "knockout", "bots": BOTS, "matches": 1, "deals": 4, "mirror": False}
     request = checked(TournamentRequest, usual | {"seed": TIED_SEED, "hold": True} | options)
-    create_tournament(contest.home, request)
+    create_unmixed(contest.home, request)
     contest.run(TournamentPlay(), pool=pool)
     return tournament_report(contest.home, request.name)
 

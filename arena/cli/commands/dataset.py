@@ -46,6 +46,9 @@ def dataset(
         int | None, typer.Option(min=1, help="How many of the latest matches.", show_default=str(_USUAL_MATCHES))
     ] = None,
     forced: Annotated[bool, typer.Option("--forced", help="Include turns that had only one legal move.")] = False,
+    secret: Annotated[
+        bool, typer.Option("--secret", help="For the staff: include unreleased deals and results that are held.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Write decisions as lines of JSON, for imitation learning: what the seat knew, its answer, and how it ended."""
@@ -57,7 +60,7 @@ def dataset(
     if replays:
         matches = _named(replays, output)
     else:
-        matches = _latest(MatchFilter(ladder=ladder, bot=bot, purpose=purpose), last, skipped)
+        matches = _latest(MatchFilter(ladder=ladder, bot=bot, purpose=purpose), last, secret, skipped)
     with _destination(output) as file, activity("Finding the matches") as show:
         writer = DatasetWriter(file, bot, forced)
         for match, replay in matches:
@@ -84,7 +87,7 @@ def _named(references: list[str], output: Path | None) -> _Matches:
     return ((each, load_replay(each).replay) for each in every)
 
 
-def _latest(chosen: MatchFilter, last: int | None, skipped: Counter[str]) -> _Matches:
+def _latest(chosen: MatchFilter, last: int | None, secret: bool, skipped: Counter[str]) -> _Matches:
     """One request at a time, so that a server is asked no more of than by someone who watches replays."""
     from arena.service.reports.actions import get_replay
 
@@ -92,6 +95,9 @@ def _latest(chosen: MatchFilter, last: int | None, skipped: Counter[str]) -> _Ma
     if last is None and len(found) > _USUAL_MATCHES:
         tell(f"These are the latest {_USUAL_MATCHES} matches. For more, use --last.", "dim")
     for match in found[-(last or _USUAL_MATCHES) :]:
+        if (match.secret or match.held) and not secret:
+            skipped["whose cards are not public yet"] += 1
+            continue
         try:
             yield str(match.id), replay_file.decode(call(get_replay, match.id).data)
         except NotFoundError:

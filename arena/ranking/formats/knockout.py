@@ -94,6 +94,12 @@ class Knockout(Format):
                     merits[player] = (round_number + 1, 1) if player in advancing else out
         return merits
 
+    def still_in(self, results: Sequence[Result]) -> set[int]:
+        """Those whose last table is not decided yet."""
+        decided = [at_table for at_table in by_table(results).values() if self.decided(at_table)]
+        out = (set(self.finish(at_table)) - set(self.advancing(at_table)) for at_table in decided)
+        return set(self.players).difference(*out)
+
     def rounds_reached(self, results: Sequence[Result]) -> dict[int, int]:
         return {player: int(merit[0]) for player, merit in self.merits(results).items()}
 

@@ -36,7 +36,7 @@ class ArenaMetrics(Collector):
 
     def _play(self) -> Iterator[Metric]:
         with self._home.db.read() as session:
-            latest = session.scalar(select(Match).order_by(Match.id.desc()).limit(1))
+            latest = session.scalar(select(Match).order_by(Match.job_id.desc()).limit(1))
             matches = session.scalar(select(func.count()).select_from(Match)) or 0
             faulted = session.scalar(select(func.count()).where(Match.faulted)) or 0
             voids = session.scalar(select(func.sum(Job.voids)).where(PENDING)) or 0

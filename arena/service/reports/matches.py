@@ -1,6 +1,7 @@
 """Finished matches and their replays."""
 
 import zlib
+from collections.abc import Sequence
 
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, joinedload, selectinload
@@ -13,7 +14,7 @@ from arena.service.bots.versions import find_bot
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
 from arena.service.views import MatchFilter, MatchView, Page
-from arena.service.visibility import hides_cards, visible_matches
+from arena.service.visibility import hides_cards, known_matches, visible_matches
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Version
 from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
@@ -34,13 +35,14 @@ def list_matches(
     with home.db.read() as session:
         ids = list(session.scalars(_newest_ids(session, chosen, before, actor).limit(limit + 1)))
         matches = session.scalars(select(Match).where(Match.id.in_(ids[:limit])).options(*_WHOLE))
-        views = sorted((_view(match, actor) for match in matches), key=lambda view: -view.id)
+        held = _held(session, ids) if actor.staff else set()
+        views = sorted((_view(match, actor, held) for match in matches), key=lambda view: -view.id)
         return Page(items=views, next=ids[limit - 1] if len(ids) > limit else None)
 
 
 def get_match(home: Home, match_id: int, actor: Actor = STRANGER) -> MatchView:
     with home.db.read() as session:
-        return _view(_find(session, match_id, actor), actor)
+        return _view(_find(session, match_id, actor), actor, _held(session, [match_id]))
 
 
 def replay_data(home: Home, match_id: int, actor: Actor = STRANGER) -> bytes:
@@ -123,7 +125,11 @@ def _newest_ids(session: Session, chosen: MatchFilter, before: int | None, actor
     return query.where(Match.purpose == Purpose(chosen.purpose)).order_by(order.desc())
 
 
-def _view(match: Match, actor: Actor) -> MatchView:
+def _held(session: Session, ids: Sequence[int]) -> set[int]:
+    return set(session.scalars(select(Match.id).where(Match.id.in_(ids), ~known_matches(STRANGER))))
+
+
+def _view(match: Match, actor: Actor, held: set[int]) -> MatchView:
     return MatchView(
         id=match.id,
         purpose=match.purpose.value,
@@ -137,4 +143,5 @@ def _view(match: Match, actor: Actor) -> MatchView:
         faults=[fault for seat in match.seats if (fault := fault_of(seat, actor))],
         annulled=match.annulled,
         secret=match.secret,
+        held=match.id in held,
     )

@@ -17,6 +17,7 @@ from arena.service.bots.submissions import queue_validation
 from arena.service.home import Home
 from arena.service.ladders.entries import activate, set_state
 from arena.service.ladders.ladders import freeze_if_played_out
+from arena.service.scheduling.match_ids import unreserved_match_id
 from arena.service.scheduling.ratings import rate_match
 from arena.service.scheduling.slow_bots import note_speeds
 from arena.service.settings import Settings
@@ -24,6 +25,7 @@ from arena.store.bots import Entry, EntryState, Ladder, LadderState, Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
 from arena.store.reviews import StoredReview
+from arena.store.tournaments import ScheduledMatch, TournamentEntry
 from arena.workers.retries import Retries
 
 _log = logging.getLogger(__name__)
@@ -68,10 +70,31 @@ def fault_text(fault: Fault) -> str:
 def _judged(session: Session, job: Job, outcome: Outcome) -> Outcome:
     if isinstance(outcome, MatchOutcome):
         for fault in outcome.record.replay.faults:
+            if name := _references_in(session, job).get(fault.bot):
+                return Voided(reason=f"the reference bot {name} failed ({fault_text(fault)})")
             bot = session.get_one(Version, job.seats[fault.bot][0]).bot
             if bot.house:
                 return Voided(reason=f"{bot.name} failed within these limits ({fault_text(fault)})")
     return outcome
+
+
+def _references_in(session: Session, job: Job) -> dict[int, str]:
+    """With a stand-in for one of these, an entry would be marked against other opponents than the rest."""
+    if job.listed_as != Purpose.TOURNAMENT:
+        return {}
+    theirs = (ScheduledMatch.tournament_id == job.tournament_id, ScheduledMatch.match_id.is_(None))
+    scheduled = session.scalar(select(ScheduledMatch).where(*theirs, ScheduledMatch.job_id == job.id))
+    return reference_seats(session, scheduled) if scheduled else {}
+
+
+def reference_seats(session: Session, scheduled: ScheduledMatch) -> dict[int, str]:
+    """The names of a gauntlet's reference bots in a match, by their seats."""
+    entries = {
+        seat: session.get_one(TournamentEntry, (scheduled.tournament_id, position))
+        for seat, position in enumerate(scheduled.lineup)
+        if position is not None
+    }
+    return {seat: entry.name for seat, entry in entries.items() if entry.reference}
 
 
 def _void(session: Session, settings: Settings, job: Job, reason: str, count_attempt: bool) -> None:
@@ -134,6 +157,7 @@ def _store(session: Session, job: Job, record: MatchRecord) -> Match:
     places = replay.finishes
     faults = {fault.bot: fault for fault in replay.faults}
     match = Match(
+        id=job.reserved_match or unreserved_match_id(session),
         job_id=job.id,
         purpose=job.listed_as,
         ladder_id=job.ladder_id,

@@ -13,7 +13,7 @@ from arena.service.home import Home
 from arena.service.scheduling.agendas import Agenda
 from arena.service.tournaments.drawing import Draws
 from arena.service.tournaments.plan import format_of, plan_of
-from arena.service.tournaments.reports import abandoned_job, find_tournament, summary
+from arena.service.tournaments.reports import find_tournament, summary
 from arena.service.tournaments.schedule import (
     VALIDATION_ROUND,
     queue_next,
@@ -22,6 +22,7 @@ from arena.service.tournaments.schedule import (
     take_in_results,
     whole_field,
 )
+from arena.service.tournaments.stalls import require_references, why_stalled
 from arena.service.tournaments.views import TournamentView
 from arena.store.base import now
 from arena.store.bots import Version
@@ -61,7 +62,7 @@ class TournamentPlay(Agenda):
 
     def _playable(self, session: Session) -> Sequence[Tournament]:
         """Those that are neither over nor stalled, once each has been brought up to date."""
-        moving = [each for each in session.scalars(self._under_way).all() if abandoned_job(session, each) is None]
+        moving = [each for each in session.scalars(self._under_way).all() if why_stalled(session, each) is None]
         for tournament in moving:
             take_in_results(session, tournament)
             if _waiting(session, tournament):
@@ -72,7 +73,8 @@ class TournamentPlay(Agenda):
                 _cancel(session, tournament, f"The reference bot {broken.name} is broken. {broken.problem}")
             elif (planned_matches := self._draws.take(session, tournament)) is not None:
                 _start_round(session, tournament, planned_matches)
-        return [tournament for tournament in moving if tournament.ended_at is None]
+        # A round that has just been drawn may need a bot that is disabled.
+        return [each for each in moving if each.ended_at is None and why_stalled(session, each) is None]
 
 
 def retry_tournament(home: Home, name: str) -> TournamentView:
@@ -93,6 +95,7 @@ def retry_tournament(home: Home, name: str) -> TournamentView:
         ):
             fix_shared_matches(session, tournament)
             if format_of(tournament).next_round(results_of(session, tournament), Random()):
+                require_references(session, tournament)
                 tournament.state, tournament.ended_at = TournamentState.RUNNING, None
         return summary(session, tournament)
 

@@ -12,7 +12,7 @@ from arena.ranking.formats.knockout import MOST_EXTRA_MATCHES
 from arena.ranking.marks import split_scheme
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
-from arena.records.match import DEFAULT_DEALS, new_seed
+from arena.records.match import DEFAULT_DEALS
 from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots, house_version
 from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import bot_named, playable_version
@@ -26,6 +26,7 @@ from arena.service.tournaments.intake import file_entry, found_entry, give_names
 from arena.service.tournaments.marking import without_an_entry
 from arena.service.tournaments.plan import TournamentPlan, TournamentRequest, scheme_of
 from arena.service.tournaments.reports import summary
+from arena.service.tournaments.schedule import tournament_seed
 from arena.service.tournaments.senders import authors_of, tie
 from arena.service.tournaments.views import FoundField, TournamentView
 from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
@@ -88,7 +89,7 @@ def start_tournament(
         name = _free_name(session, request.name, suggested)
         plan = _plan(home.settings, request, ladder).model_dump(mode="json")
         tournament = Tournament(
-            name=name, key=name_key(name), plan=plan, seed=request.seed or new_seed(), ladder=ladder
+            name=name, key=name_key(name), plan=plan, seed=tournament_seed(session, request.seed), ladder=ladder
         )
         session.add(tournament)
         session.flush()

@@ -34,6 +34,7 @@ from arena.service.tournaments.marking import entries_of, without_an_entry
 from arena.service.tournaments.plan import plan_of
 from arena.service.tournaments.reports import find_tournament
 from arena.service.tournaments.senders import Senders, authors_of, give_file, senders_named, tie
+from arena.service.tournaments.stalls import require_references
 from arena.service.tournaments.views import FoundEntry, FoundField
 from arena.store.people import Person
 from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry, TournamentState
@@ -102,6 +103,7 @@ def _finished_gauntlet(session: Session, name: str) -> Tournament:
         )
     if tournament.state != TournamentState.FINISHED:
         raise ArenaError(f"{tournament.name!r} is {tournament.state}. Entries can be added once it has finished.")
+    require_references(session, tournament)
     return tournament
 
 

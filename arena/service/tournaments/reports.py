@@ -21,6 +21,7 @@ from arena.service.tournaments.fingerprint import fingerprint
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.presented import as_presented
 from arena.service.tournaments.schedule import VALIDATION_ROUND, field_with_people, results_of
+from arena.service.tournaments.stalls import JOB_FAILED, why_stalled
 from arena.service.tournaments.standings import public_row, standings_of
 from arena.service.tournaments.steps import step_of
 from arena.service.tournaments.views import (
@@ -34,7 +35,6 @@ from arena.store.jobs import Job, JobState
 from arena.store.memo import Memo
 from arena.store.tournaments import EntryPerson, ScheduledMatch, Tournament
 
-_STALLED = "The arena could not run one of its jobs"
 _reports = Memo(16)
 
 
@@ -52,13 +52,6 @@ def find_tournament(session: Session, name: str, actor: Actor = ORGANISER) -> To
     if (tournament := session.scalar(select(Tournament).where(Tournament.key == name_key(name), visible))) is None:
         raise no_such("tournament", name, session.scalars(select(Tournament.name).where(visible)))
     return tournament
-
-
-def abandoned_job(session: Session, tournament: Tournament) -> Job | None:
-    """A job that the arena gave up. The tournament stalls on it, since no entry may pay for that."""
-    return session.scalar(
-        select(Job).where(Job.tournament_id == tournament.id, Job.state == JobState.ABANDONED).limit(1)
-    )
 
 
 def list_tournaments(home: Home, actor: Actor = ORGANISER) -> list[TournamentView]:
@@ -119,15 +112,13 @@ def summary(session: Session, tournament: Tournament) -> TournamentView:
     proper = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round != VALIDATION_ROUND)
     drawn, played = session.execute(select(func.count(), func.count(ScheduledMatch.match_id)).where(*proper)).one()
     field = [entry for entry in tournament.entries if not entry.reference]
-    stalled_on, reason = abandoned_job(session, tournament), tournament.reason
-    if stalled_on:
-        reason = f"{_STALLED}: {stalled_on.error}"
+    stalled = why_stalled(session, tournament)
     return TournamentView(
         id=tournament.id,
         name=tournament.name,
         format=plan.format,
-        state="stalled" if stalled_on else tournament.state.value,
-        reason=reason,
+        state="stalled" if stalled else tournament.state.value,
+        reason=stalled or tournament.reason,
         ladder=tournament.ladder.name if tournament.ladder else None,
         rules=plan.rules,
         preset=preset_name(plan.rules),
@@ -244,5 +235,7 @@ def _listed(home: Home, tournament: Tournament, actor: Actor) -> TournamentView:
 
 
 def _public_reason(view: TournamentView) -> str | None:
-    """The arena's own error can name the server's files."""
-    return f"{_STALLED}." if view.state == "stalled" else view.reason
+    """The arena's own error can name the server's files, and who is disabled is nobody else's business."""
+    if view.state != "stalled":
+        return view.reason
+    return f"{JOB_FAILED}." if str(view.reason).startswith(JOB_FAILED) else "It is waiting for the organiser."

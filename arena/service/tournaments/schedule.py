@@ -1,5 +1,6 @@
 """Turns scheduled matches into jobs, and played ones back into results. All of it runs in a transaction."""
 
+import hmac
 from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
@@ -10,18 +11,21 @@ from sqlalchemy import ColumnElement, exists, insert, select, true
 from sqlalchemy.orm import Session, joinedload, subqueryload
 
 from arena.ranking.formats.base import PlannedMatch, Result, Showing
-from arena.records.match import MatchSpec
+from arena.ranking.formats.knockout import Knockout
+from arena.records.match import MatchSpec, new_seed
 from arena.service.bots.house import house_version
 from arena.service.bots.jobs import queue_match
 from arena.service.bots.validation import OPPONENT, validation_spec
 from arena.service.bots.versions import entrant_of
-from arena.service.tournaments.plan import plan_of
+from arena.service.scheduling.match_ids import reserve_match_ids
+from arena.service.scheduling.results import reference_seats
+from arena.service.tournaments.plan import format_of, plan_of
 from arena.store.bots import Version
 from arena.store.jobs import Job
 from arena.store.matches import Match, Purpose, SeatResult
 from arena.store.memo import Memo
 from arena.store.people import Person
-from arena.store.tournaments import EntryPerson, ScheduledMatch, Tournament, TournamentEntry
+from arena.store.tournaments import EntryPerson, ScheduledMatch, Secret, Tournament, TournamentEntry
 
 VALIDATION_ROUND = 0
 STAND_IN = "greedy"
@@ -71,7 +75,13 @@ def queue_next(session: Session, tournament: Tournament) -> Job | None:
     plan, validating = plan_of(tournament), scheduled.round == VALIDATION_ROUND
     house = house_version(session, OPPONENT if validating else STAND_IN)
     due = [house if position is None else _version(session, tournament, position) for position in scheduled.lineup]
-    disabled = (seat for seat, version in enumerate(due) if version.bot.disabled_reason and version is not house)
+    # A gauntlet's references are frozen with it, and play on whatever becomes of their bots and owners.
+    references = reference_seats(session, scheduled)
+    disabled = (
+        seat
+        for seat, version in enumerate(due)
+        if version.bot.disabled_reason and version is not house and seat not in references
+    )
     # In a gauntlet a disqualified entry harms nobody, so it plays on and loses nothing if it is reinstated.
     barred = () if validating or plan.format == "gauntlet" else _disqualified_seats(session, scheduled)
     scheduled.forfeits = sorted({*scheduled.forfeits, *disabled, *barred})
@@ -98,7 +108,19 @@ def queue_next(session: Session, tournament: Tournament) -> Job | None:
         session, Purpose.TOURNAMENT, spec, versions, tournament_id=tournament.id, slot=slot(scheduled), secret=secret
     )
     scheduled.job_id = job.id
+    if tournament.held and not validating:
+        job.reserved_match = _reserved_match(session, tournament, scheduled)
     return job
+
+
+def _reserved_match(session: Session, tournament: Tournament, scheduled: ScheduledMatch) -> int | None:
+    """Each of a knockout's tables has ids for all that it might play, so no gap tells of a tie."""
+    if not isinstance(layout := format_of(tournament), Knockout):
+        return None
+    tables, at_most = [len(each) for each in layout.shape], layout.matches + layout.most_extra
+    first = reserve_match_ids(session, tournament, sum(tables) * at_most)
+    wanted = first + (sum(tables[: scheduled.round - 1]) + scheduled.table - 1) * at_most + scheduled.number - 1
+    return None if session.get(Match, wanted) else wanted  # After a fault it is played again.
 
 
 def take_in_results(session: Session, tournament: Tournament) -> None:
@@ -187,3 +209,12 @@ def _version(session: Session, tournament: Tournament, position: int) -> Version
 
 def _match_seed(tournament: Tournament, label: str) -> str:
     return sha256(f"{tournament.seed}/match/{label}".encode()).hexdigest()[:32]
+
+
+def tournament_seed(session: Session, text: str | None) -> str:
+    """The same text gives the same seed in this arena alone, since a bot could guess a text such as `cs101-2026`."""
+    if not text:
+        return new_seed()
+    if (secret := session.get(Secret, "seeds")) is None:
+        session.add(secret := Secret(name="seeds", value=new_seed()))
+    return hmac.new(secret.value.encode(), text.encode(), "sha256").hexdigest()

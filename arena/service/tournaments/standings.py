@@ -16,6 +16,7 @@ from arena.service.tournaments.intake import student_ids
 from arena.service.tournaments.plan import scheme_of
 from arena.service.tournaments.schedule import field_with_people
 from arena.service.tournaments.views import PERSONAL_FIELDS, TournamentStanding
+from arena.service.views import NO_PUBLIC_REASON
 from arena.store.matches import Match, SeatResult
 from arena.store.tournaments import Tournament, TournamentEntry
 
@@ -35,6 +36,7 @@ def standings_of(
     left_out = [e for e in entries if (e.problem or e.disqualified) and not e.reference]
     left_out.sort(key=lambda entry: (not entry.disqualified, name_key(entry.name)))
     marks, rows = _marks(tournament, ranks, results) if finished else {}, []
+    still_in = layout.still_in(results) if isinstance(layout, Knockout) and not finished else ()
     walkover = finished and len(ranks) == 1
     for entry in [*(entries[position] for position in ranks), *left_out]:
         tally, version = found[entry.position], entry.version
@@ -43,7 +45,9 @@ def standings_of(
         table_score, table_low, table_high = _score(there, layout)
         rows.append(
             TournamentStanding(
-                rank=ranks.get(entry.position) if tally.showings or walkover else None,
+                rank=ranks.get(entry.position)
+                if (tally.showings or walkover) and entry.position not in still_in
+                else None,
                 bot=entry.private_name or entry.name,
                 owner=entry.owner,
                 stored_as=version.bot.name if version else None,
@@ -113,9 +117,12 @@ def _possible(score: float | None, layout: Format) -> float | None:
 def public_row(row: TournamentStanding, entry: TournamentEntry) -> TournamentStanding:
     """A fault is public, as in any match. A bot's output is not, nor why it could not be read or built."""
     problem = entry.problem if entry.problem is None or _was_built(entry) else "It could not be read or built."
-    problem = row.problem if entry.disqualified else problem
+    reason = entry.disqualified and (entry.public_reason or NO_PUBLIC_REASON)
+    problem = f"Disqualified: {reason}" if reason else problem
     names = {"bot": entry.name, "owner": None} if entry.private_name not in (None, entry.name) else {}
-    return row.model_copy(update={**dict.fromkeys(PERSONAL_FIELDS), "problem": problem, **names})
+    return row.model_copy(
+        update={**dict.fromkeys(PERSONAL_FIELDS), "problem": problem, "disqualified": reason, **names}
+    )
 
 
 def _was_built(entry: TournamentEntry) -> bool:

@@ -38,7 +38,7 @@ class TournamentView(ApiModel):
 
 class TournamentStanding(ApiModel):
     rank: int | None = Field(
-        description="Shared in a full tie; null before its first match, while held, or with a problem"
+        description="Shared in a full tie; null before its first match, while held or not yet out, or with a problem"
     )
     bot: str
     owner: str | None
@@ -60,7 +60,9 @@ class TournamentStanding(ApiModel):
     late: bool | None = Field(default=None, description="For its account and the staff")
     mark: str | None = Field(default=None, description="Once it has finished; for its account and the staff")
     borderline: bool | None = Field(default=None, description="Its 95% interval reaches into another mark")
-    disqualified: str | None = Field(default=None, description="The organiser's reason, if that is its problem")
+    disqualified: str | None = Field(
+        default=None, description="Why, if that is its problem. Others get only a published reason"
+    )
     table_score: float | None = Field(default=None, description="Knockout only: points a deal in round_reached")
     table_low: float | None = Field(default=None, description="With table_high, that score's 95% interval")
     table_high: float | None = None

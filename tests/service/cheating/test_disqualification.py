@@ -11,6 +11,7 @@ from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
+from arena.service.views import NO_PUBLIC_REASON
 from arena.store.bots import Entry
 from tests.support.cli import arena, arena_json
 from tests.support.site import running_site
@@ -71,7 +72,7 @@ def test_a_finished_tournament_is_ranked_again(contest, format):
     *ranked, last = tournament_report(contest.home, "cup", STRANGER).standings
     assert [row.bot for row in ranked] == [row.bot for row in before[1:]]
     assert [row.rank for row in ranked] == [max(1, row.rank - 1) for row in before[1:]]
-    assert (last.bot, last.rank, last.problem) == (before[0].bot, None, f"Disqualified: {REASON}")
+    assert (last.bot, last.rank, last.problem) == (before[0].bot, None, f"Disqualified: {NO_PUBLIC_REASON}")
     assert before[0].bot in contest.board()
     reinstate(contest.home, before[0].bot, tournament="cup")
     assert tournament_report(contest.home, "cup").standings == before
@@ -127,6 +128,6 @@ def test_the_commands_and_the_pages_say_so(contest):
     assert "bot0 is disqualified from the ladder main, the tournament cup." in said
     assert f"bot0 is disqualified: {REASON}" in arena("leaderboard", **here).stdout
     with running_site(contest.home) as site:
-        for path in ("/", "/bots/bot0", "/tournaments/cup"):
+        for path in ("/", "/bots/bot0"):
             assert "It copied &lt;b&gt;bot1&lt;/b&gt;." in site.client().get(path).text
     assert arena_json("bots", "disqualify", "bot0", "--undo", **here)["reason"] is None

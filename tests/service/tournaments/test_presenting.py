@@ -27,7 +27,7 @@ from arena.service.views import MatchFilter
 from arena.store.tournaments import Tournament
 from tests.support.cli import arena, arena_json
 from tests.support.contest import Contest, write_bot
-from tests.support.finals import BOTS, TIED_SEED, enter, owner_of, play_held, present
+from tests.support.finals import BOTS, TIED_SEED, create_unmixed, enter, owner_of, play_held, present
 from tests.support.people import member
 
 pytestmark = pytest.mark.slow
@@ -251,7 +251,7 @@ def test_a_knockout_of_the_first_release_plays_no_further_match(field):
     request = TournamentRequest(
         name="old", format="knockout", bots=BOTS, matches=1, deals=4, mirror=False, seed=TIED_SEED
     )
-    old = create_tournament(field.home, request)
+    old = create_unmixed(field.home, request)
     with field.home.db.write() as session:
         stored = session.get_one(Tournament, old.id)
         stored.plan = {key: value for key, value in stored.plan.items() if key != "most_extra"}

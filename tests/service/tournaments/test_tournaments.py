@@ -18,11 +18,12 @@ from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.publishing import publish_tournament, release_deals
 from arena.service.tournaments.reports import list_tournaments, standings_csv, tournament_report
 from tests.support.contest import Contest, InProcessPool, write_bot
+from tests.support.finals import create_unmixed
 
 
 def create(contest, folder=None, reference_files=(), **options):
     request = checked(TournamentRequest, {"name": "cup", "deals": 2, "mirror": False, "seed": "s"} | options)
-    return create_tournament(contest.home, request, (), reference_files, folder)
+    return create_unmixed(contest.home, request, (), reference_files, folder)
 
 
 def finish(contest, name="cup"):
