@@ -192,6 +192,8 @@ class Entry(Base):
     late_by: Mapped[str | None]
     # Why the bot has no rank here and does not play. All of its entries on the ladder say the same.
     disqualified: Mapped[str | None]
+    # What others than the staff and its owner are told of that.
+    public_reason: Mapped[str | None]
     # The organiser annulled this bot's matches, and not merely some that it sat in.
     annulled: Mapped[bool] = mapped_column(default=False)
 

@@ -135,26 +135,24 @@ def enable(name: Name, as_json: JsonFlag = False) -> None:
 @app.command()
 def disqualify(
     name: Name,
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="The reason, which is shown with the standings.")] = "",
-    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="Only from this ladder.")] = None,
-    tournament: Annotated[str | None, typer.Option(metavar="NAME", help="Only from this tournament.")] = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. Only the staff and its owner see it.")] = "",
+    public_reason: Annotated[str, typer.Option(metavar="TEXT", help="A reason to show with the standings.")] = "",
+    ladder: Annotated[str | None, typer.Option(metavar="NAME", help="From this ladder.")] = None,
+    tournament: Annotated[str | None, typer.Option(metavar="NAME", help="From this tournament.")] = None,
+    everywhere: Annotated[bool, typer.Option("--everywhere", help="From all that it has entered.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Give the bot its rank back.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Take a bot out of the ranks of every ladder and tournament, or of one."""
+    """Take a bot out of the ranks of a ladder or a tournament."""
     from arena.service.cheating import actions
 
     if not (undo or reason):
-        raise ArenaError("Say why, with --reason TEXT. The reason is shown with the standings.")
-    ruling = call(actions.disqualify, name, reason, ladder, tournament, undo)
+        raise ArenaError("Say why, with --reason TEXT. Only the staff and the bot's owner will see it.")
+    ruling = call(actions.disqualify, name, reason, ladder, tournament, undo, everywhere, public_reason)
     if as_json:
         print_json(ruling)
         return
-    places = [
-        *(f"the ladder {each}" for each in ruling.ladders),
-        *(f"the tournament {each}" for each in ruling.tournaments),
-    ]
-    say(f"{ruling.bot} is {'no longer ' if undo else ''}disqualified from {', '.join(places)}.")
+    say(f"{ruling.bot} is {'no longer ' if undo else ''}disqualified from {', '.join(ruling.places)}.")
     if ruling.ladders and not undo:
         annul = command("ratings", "annul", ruling.bot, *(("--ladder", ladder) if ladder else ()))
         say(f"Its matches still count for the others. To take them out of the ratings too: {annul}", "dim")

@@ -39,8 +39,14 @@ def disqualify(
     ladder: str | None = None,
     tournament: str | None = None,
     undo: bool = False,
+    everywhere: Annotated[bool, Field(description="From all that it has entered, and not only one")] = False,
+    public_reason: Annotated[
+        str, Field(description="For all to read. Only the staff and its owner read `reason`")
+    ] = "",
 ) -> Ruling:
     """Take a bot out of the ranks, or with `undo` give its rank back."""
     if undo:
-        return disqualification.reinstate(home, bot, ladder, tournament)
-    return disqualification.disqualify(home, bot, reason, ladder, tournament)
+        return disqualification.reinstate(home, bot, ladder, tournament, everywhere=everywhere)
+    return disqualification.disqualify(
+        home, bot, reason, ladder, tournament, everywhere=everywhere, public_reason=public_reason
+    )

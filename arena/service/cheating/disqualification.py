@@ -21,23 +21,57 @@ from arena.store.tournaments import Tournament, TournamentEntry
 LONGEST_REASON = 300
 
 
-def disqualify(home: Home, name: str, reason: str, ladder: str | None = None, tournament: str | None = None) -> Ruling:
-    """From one ladder or tournament, or else from all that the bot has entered."""
-    reason = " ".join(reason.split())
-    if not reason:
-        raise ArenaError("Give a reason. It is shown with the standings.")
+def disqualify(
+    home: Home,
+    name: str,
+    reason: str,
+    ladder: str | None = None,
+    tournament: str | None = None,
+    *,
+    everywhere: bool = False,
+    public_reason: str = "",
+) -> Ruling:
+    """From one ladder or tournament, which need not be named if the bot has entered no other, or from `everywhere`.
+
+    Only the staff and the bot's owner read `reason`.
+    """
+    if not (reason := _cleaned(reason)):
+        raise ArenaError("Give a reason. Only the staff and the bot's owner will see it.")
+    return _rule(home, name, reason, _cleaned(public_reason) or None, ladder, tournament, everywhere)
+
+
+def reinstate(
+    home: Home, name: str, ladder: str | None = None, tournament: str | None = None, *, everywhere: bool = False
+) -> Ruling:
+    return _rule(home, name, None, None, ladder, tournament, everywhere)
+
+
+def ladder_rulings(home: Home, ladder: str) -> list[tuple[str, str]]:
+    """For the staff: each bot that is disqualified there, with the private reason."""
+    with home.db.read() as session:
+        ruled_out = (Entry.ladder_id == find_ladder(session, ladder).id, Entry.disqualified.is_not(None))
+        reasons = select(Bot.name, Entry.disqualified).join(Entry.bot).where(*ruled_out).distinct().order_by(Bot.name)
+        return [(bot, str(reason)) for bot, reason in session.execute(reasons)]
+
+
+def _cleaned(reason: str) -> str:
+    reason = " ".join(reason.replace("\0", "").split())
     if len(reason) > LONGEST_REASON:
         raise ArenaError(f"A reason may have at most {LONGEST_REASON} characters; this one has {len(reason):,}.")
-    return _rule(home, name, reason.encode(errors="replace").decode().replace("\0", ""), ladder, tournament)
+    return reason.encode(errors="replace").decode()
 
 
-def reinstate(home: Home, name: str, ladder: str | None = None, tournament: str | None = None) -> Ruling:
-    return _rule(home, name, None, ladder, tournament)
-
-
-def _rule(home: Home, name: str, reason: str | None, ladder: str | None, tournament: str | None) -> Ruling:
-    if ladder is not None and tournament is not None:
-        raise ArenaError("Name either a ladder or a tournament.")
+def _rule(
+    home: Home,
+    name: str,
+    reason: str | None,
+    public_reason: str | None,
+    ladder: str | None,
+    tournament: str | None,
+    everywhere: bool,
+) -> Ruling:
+    if (ladder is not None) + (tournament is not None) + everywhere > 1:
+        raise ArenaError("Name either a ladder or a tournament, or choose everywhere.")
     with home.db.write() as session:
         entries: Sequence[Entry] = []
         rows: Sequence[TournamentEntry]
@@ -52,23 +86,30 @@ def _rule(home: Home, name: str, reason: str | None, ladder: str | None, tournam
             if not (entries or rows):
                 where = ladder or tournament
                 raise ArenaError(f"{name} is not disqualified{f' from {where!r}' if where else ''}.")
-        old = next(filter(None, [entry.disqualified for entry in entries] + [row.disqualified for row in rows]), None)
-        people = set[int]().union(*(entry.version.person_ids for entry in entries), *(row.person_ids for row in rows))
-        subject = f"{name} in {ladder or tournament}" if ladder or tournament else name
-        note(session, subject, old={"disqualified": old}, new={"disqualified": reason}, people=people)
-        for entry in entries:
-            entry.disqualified = reason
-        for row in rows:
-            row.disqualified = reason
-        if reason is not None:
-            _stop_play(session, entries)
-        tournaments = [session.get_one(Tournament, row.tournament_id).name for row in rows]
-        return Ruling(
+        ruling = Ruling(
             bot=name,
             reason=reason,
+            public_reason=public_reason,
             ladders=list(dict.fromkeys(entry.ladder.name for entry in entries)),
-            tournaments=list(dict.fromkeys(tournaments)),
+            tournaments=list(dict.fromkeys(session.get_one(Tournament, row.tournament_id).name for row in rows)),
         )
+        if len(ruling.places) > 1 and not everywhere:
+            raise ArenaError(
+                f"Where does this apply? {name} is in {', '.join(ruling.places)}. "
+                "Choose one with --ladder or --tournament, or all with --everywhere."
+            )
+        old = next(filter(None, [entry.disqualified for entry in entries] + [row.disqualified for row in rows]), None)
+        people = set[int]().union(*(entry.version.person_ids for entry in entries), *(row.person_ids for row in rows))
+        new = {"disqualified": reason} | ({"public_reason": public_reason} if public_reason else {})
+        subject = f"{name} in {ladder or tournament}" if ladder or tournament else name
+        note(session, subject, old={"disqualified": old}, new=new, people=people)
+        for entry in entries:
+            entry.disqualified, entry.public_reason = reason, public_reason
+        for row in rows:
+            row.disqualified, row.public_reason = reason, public_reason
+        if reason is not None:
+            _stop_play(session, entries)
+        return ruling
 
 
 def _places_of(session: Session, bot: Bot, ladder: str | None) -> tuple[Sequence[Entry], Sequence[TournamentEntry]]:

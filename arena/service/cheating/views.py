@@ -10,8 +10,14 @@ from arena.service.views import ApiModel
 class Ruling(ApiModel):
     bot: str
     reason: str | None = Field(description="Null if the bot was reinstated")
+    public_reason: str | None = Field(default=None, description="What all but the staff and its owner are told")
     ladders: list[str]
     tournaments: list[str]
+
+    @property
+    def places(self) -> list[str]:
+        ladders = (f"the ladder {each}" for each in self.ladders)
+        return [*ladders, *(f"the tournament {each}" for each in self.tournaments)]
 
 
 class MoveLink(ApiModel):

@@ -22,7 +22,7 @@ from arena.service.ladders.pace import chooses_deals, is_resting, rated_deals
 from arena.service.names import clean_name, name_key, no_such
 from arena.service.new_ladder import MAIN, checked_deals, checked_limits, new_ladder
 from arena.service.settings import Settings
-from arena.service.views import Disqualified, LadderView
+from arena.service.views import NO_PUBLIC_REASON, Disqualified, LadderView
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Extension, Ladder, LadderState
 from arena.store.jobs import PENDING, Job
@@ -223,7 +223,7 @@ def preset_name(rules: Rules) -> str | None:
 def _view(session: Session, settings: Settings, ladder: Ladder) -> LadderView:
     rules = Rules.from_stored(ladder.rules)
     ruled_out = (
-        select(Bot.name, Entry.disqualified)
+        select(Bot.name, func.coalesce(Entry.public_reason, NO_PUBLIC_REASON))
         .join(Entry.bot)
         .where(Entry.ladder_id == ladder.id, Entry.disqualified.is_not(None))
         .distinct()

@@ -174,6 +174,7 @@ def _erase_version(session: Session, version: Version) -> None:
     version.retired_at, version.removed_at = version.retired_at or now(), version.removed_at or now()
     for entry in session.scalars(select(Entry).where(Entry.version_id == version.id)):
         entry.reason, entry.disqualified = entry.reason and _ERASED, entry.disqualified and _ERASED
+        entry.public_reason = None
     theirs = (SeatResult.bot_id == version.bot_id, SeatResult.version_id == version.id)
     seats = select(SeatResult.match_id, SeatResult.position).where(*theirs)
     session.execute(delete(StoredLog).where(tuple_(StoredLog.match_id, StoredLog.position).in_(seats)))
@@ -192,7 +193,7 @@ def _leave_entries(traces: _Traces) -> list[Bot]:
         bot = entry.version.bot if entry.version else None
         if not entry.people:
             entry.name = bot.name if bot and bot in traces.own_bots else _new_name()
-            entry.private_name = entry.file_name = entry.team = None
+            entry.private_name = entry.file_name = entry.team = entry.public_reason = None
             entry.problem, entry.disqualified = entry.problem and _ERASED, entry.disqualified and _ERASED
             continue
         labels = (each.person.label if each.person else Identity(**each.said).label for each in entry.people)

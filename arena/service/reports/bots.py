@@ -17,7 +17,7 @@ from arena.service.home import Home
 from arena.service.reports.matches import fault_of, private_log
 from arena.service.scheduling.runners import live_runners
 from arena.service.scheduling.shares import half_the_workers
-from arena.service.views import BotView, EntryView, Page, SubmissionView, Validation, VersionView
+from arena.service.views import NO_PUBLIC_REASON, BotView, EntryView, Page, SubmissionView, Validation, VersionView
 from arena.service.visibility import visible_bots
 from arena.store.base import LARGEST_ID
 from arena.store.bots import OWNER_KEY, Author, Bot, Entry, EntryState, Version
@@ -190,5 +190,5 @@ def _entry_view(entry: Entry, own: bool) -> EntryView:
         sigma=entry.sigma if rated else None,
         matches=entry.matches,
         late_by=entry.late_by if own else None,
-        disqualified=entry.disqualified,
+        disqualified=entry.disqualified and (entry.disqualified if own else entry.public_reason or NO_PUBLIC_REASON),
     )

@@ -5,6 +5,7 @@ from arena.service.access import ORGANISER, STRANGER
 from arena.service.bots import participation
 from arena.service.cheating.disqualification import disqualify, reinstate
 from arena.service.ladders import ladders
+from arena.service.reports.bots import get_bot
 from arena.service.reports.leaderboard import standing
 from arena.service.scheduling.ratings import annul, rebuild_ratings
 from arena.service.tournaments.agenda import TournamentPlay
@@ -14,6 +15,7 @@ from arena.service.tournaments.reports import tournament_report
 from arena.service.views import NO_PUBLIC_REASON
 from arena.store.bots import Entry
 from tests.support.cli import arena, arena_json
+from tests.support.people import member
 from tests.support.site import running_site
 
 pytestmark = pytest.mark.slow
@@ -44,7 +46,7 @@ def test_the_rest_of_a_closed_ladder_move_up_and_undoing_it_restores_every_figur
     disqualify(contest.home, first, REASON, ladder="main")
     after, ladder = contest.board("main"), ladders.get_ladder(contest.home, "main")
     assert [(row.bot, row.rank) for row in after.values()] == list(zip(rest, range(1, 5), strict=True))
-    assert (ladder.bots, [(each.bot, each.reason) for each in ladder.disqualified]) == (4, [(first, REASON)])
+    assert (ladder.bots, [(each.bot, each.reason) for each in ladder.disqualified]) == (4, [(first, NO_PUBLIC_REASON)])
     assert standing(contest.home, first, "main") is None
     assert not rebuild_ratings(contest.home, check=True)[0].changed
     reinstate(contest.home, first)
@@ -80,7 +82,7 @@ def test_a_finished_tournament_is_ranked_again(contest, format):
 
 def test_it_forfeits_what_is_left_of_a_tournament_and_is_not_seeded_in_the_next(contest):
     cup(contest)
-    assert disqualify(contest.home, "BOT0", REASON).tournaments == ["cup"]
+    assert disqualify(contest.home, "BOT0", REASON, everywhere=True).tournaments == ["cup"]
     cup(contest, "next")
     assert finished(contest, "next").entries == 4
     assert not [match for match in contest.matches(purpose="tournament") if "bot0" in match.bots]
@@ -120,14 +122,37 @@ def test_mistakes_are_named_and_change_nothing(contest):
     assert len(contest.board()) == 5
 
 
-def test_the_commands_and_the_pages_say_so(contest):
+def test_only_the_homework_that_is_named_changes(contest):
+    for name in ("hw1", "hw2"):
+        cup(contest, name, format="gauntlet", bots=["bot0"], references=["lowest"], marks=["0=60", "broken=10"])
+    finished(contest, "hw1")
+    with pytest.raises(ArenaError, match="bot0 is in the ladder main, the tournament hw1, the tournament hw2"):
+        disqualify(contest.home, "bot0", REASON)
+    disqualify(contest.home, "bot0", REASON, tournament="hw2")
+    assert [tournament_report(contest.home, name).standings[0].mark for name in ("hw1", "hw2")] == ["60", "10"]
+    assert "bot0" in contest.board()
+
+
+def test_the_reason_is_for_the_staff_and_the_owner_unless_one_is_published(contest):
+    contest.submit("mimic", by="mia")
     cup(contest)
     finished(contest)
     here = {"env": {"ARENA_HOME": str(contest.home.path)}}
-    said = arena("bots", "disqualify", "bot0", "--reason", REASON, **here).stdout
-    assert "bot0 is disqualified from the ladder main, the tournament cup." in said
-    assert f"bot0 is disqualified: {REASON}" in arena("leaderboard", **here).stdout
+    ruling = ("bots", "disqualify", "mimic", "--everywhere", "--reason", "Plagiarism")
+    assert "mimic is disqualified from the ladder main, the tournament cup." in arena(*ruling, **here).stdout
+    owner = member(contest.home, "mia")
+    assert tournament_report(contest.home, "cup", owner).standings[-1].disqualified == "Plagiarism"
+    assert get_bot(contest.home, "mimic", owner).versions[0].entries[0].disqualified == "Plagiarism"
+    pages = ("/", "/bots/mimic", "/tournaments/cup")
+    data = ("/api/v1/ladders/main", "/api/v1/bots/mimic", "/api/v1/tournaments/cup", "/tournaments/cup/standings.csv")
     with running_site(contest.home) as site:
-        for path in ("/", "/bots/bot0"):
-            assert "It copied &lt;b&gt;bot1&lt;/b&gt;." in site.client().get(path).text
-    assert arena_json("bots", "disqualify", "bot0", "--undo", **here)["reason"] is None
+        for path in (*pages, *data):
+            text = site.client().get(path).text
+            assert NO_PUBLIC_REASON in text and "Plagiarism" not in text
+    arena(*ruling, "--public-reason", REASON, **here)
+    assert f"mimic is disqualified: {REASON}" in arena("leaderboard", **here).stdout
+    with running_site(contest.home) as site:
+        for path in pages:
+            text = site.client().get(path).text
+            assert "It copied &lt;b&gt;bot1&lt;/b&gt;." in text and "Plagiarism" not in text
+    assert arena_json("bots", "disqualify", "mimic", "--undo", "--everywhere", **here)["reason"] is None

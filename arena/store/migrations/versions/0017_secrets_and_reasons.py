@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0016"
-down_revision = "0015"
+revision = "0017"
+down_revision = "0016"
 
 
 def upgrade() -> None:
@@ -14,6 +14,7 @@ def upgrade() -> None:
         sa.Column("value", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_secrets")),
     )
+    op.add_column("entries", sa.Column("public_reason", sa.Text(), nullable=True))
     op.add_column("tournament_entries", sa.Column("public_reason", sa.Text(), nullable=True))
     op.add_column("tournaments", sa.Column("last_reserved_match", sa.Integer(), nullable=True))
     op.add_column("jobs", sa.Column("reserved_match", sa.Integer(), nullable=True))
