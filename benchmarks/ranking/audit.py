@@ -22,7 +22,7 @@ import platformdirs
 from arena.service.cheating.audit import audit
 from arena.service.home import Home
 from arena_sdk.president import Rules
-from tests.support.seasons.cheats import DISGUISES, STYLES
+from tests.support.seasons.cheats import PLANTED_DISGUISES, STYLES
 from tests.support.seasons.season import SHARED_MATCHES, Season, honest_season, planted_season, store
 
 
@@ -76,7 +76,7 @@ def audited(options: argparse.Namespace, kind: str, number: int) -> Counter[str]
 def report_planted(counts: Counter[str]) -> None:
     for style in STYLES:
         print(f"  accomplice that {style}: {counts[style]} of {counts[f'{style} planted']}")
-    for disguise in DISGUISES:
+    for disguise in PLANTED_DISGUISES:
         print(f"  {disguise} copy: {counts[disguise]} of {counts[f'{disguise} planted']}")
     print(f"  of {counts['copies']} copies, {counts['source']} by source and {counts['decisions']} by decisions")
     print(f"  {counts['false alarms']} other pairs were named", flush=True)

@@ -58,7 +58,8 @@ _FAVOURS = {
     "steps aside": _steps_aside,
 }
 STYLES = ("gives", *_FAVOURS)
-DISGUISES = ("renamed", "reordered", "padded", "retuned", "interleaved")
+PLANTED_DISGUISES = ("renamed", "reordered", "padded", "retuned")
+DISGUISES = (*PLANTED_DISGUISES, "interleaved")
 """Each does all that those before it do."""
 
 

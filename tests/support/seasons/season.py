@@ -13,7 +13,7 @@ from arena.service.ladders.ladders import find_ladder
 from arena.store.bots import Bot, Entry, EntryState
 from arena.store.matches import Match, Purpose, SeatResult, StoredReplay
 from tests.support.seasons.authors import honest_class, scorer
-from tests.support.seasons.cheats import DISGUISES, STYLES, disguised
+from tests.support.seasons.cheats import PLANTED_DISGUISES, STYLES, disguised
 from tests.support.seasons.playing import play
 
 SHARED_MATCHES = 10
@@ -58,7 +58,7 @@ def planted_season(seed, seats=4):
     sources = [scorer(rng) for _ in range(18)] + rng.sample(honest_class(rng), 6)
     season = Season(seed, sources, [], {2 * n: (style, 2 * n + 1) for n, style in enumerate(STYLES)})
     for original in range(12, 18):
-        season.copies[len(sources)] = (disguise := rng.choice(DISGUISES)), original
+        season.copies[len(sources)] = (disguise := rng.choice(PLANTED_DISGUISES)), original
         sources.append(disguised(sources[original], disguise, rng))
     others = [*range(12, 18), *range(24, 30)] * 3 + [*range(18, 24)]
     due = []
