@@ -86,7 +86,8 @@ def _fetched(client: "Client", version: VersionView) -> OwnVersion:
     folder = Path(mkdtemp(prefix="arena-"))
     atexit.register(rmtree, folder, ignore_errors=True)
     file, name = folder / "bot", f"{version.bot}@{version.version}"
-    client.download(path("bots", version.bot, "versions", version.version, "source"), file)
+    with file.open("wb") as opened:
+        client.download(path("bots", version.bot, "versions", version.version, "source"), opened)
     if file_digest(file) != version.digest:
         raise PlatformError(f"The files of {name} did not arrive whole from {client.url}. Try again.")
     with file.open("rb") as opened:

@@ -40,6 +40,11 @@ Output = Annotated[Path, "output"]
 Progress = Callable[[str], None]
 _FROM_THE_RUNNER = ("asked_at", "progress", "site_url")
 
+
+def no_progress(_: str) -> None:
+    """For when nobody follows it."""
+
+
 DEFAULT_LIMIT, MOST_ON_A_PAGE = 50, 500
 Limit = Annotated[int, Field(ge=1, le=MOST_ON_A_PAGE, description="Items on a page")]
 Cursor = Annotated[int | None, Field(ge=0, description="The `next` of the page before")]

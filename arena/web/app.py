@@ -1,5 +1,7 @@
 """Puts the site and its API together."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -8,6 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from arena.service.home import Home
+from arena.service.operations.tasks import Tasks
 from arena.web import api, pages
 from arena.web.caching import Answers
 from arena.web.csrf import check_csrf
@@ -17,6 +20,7 @@ from arena.web.middleware import SecurityMiddleware
 from arena.web.operations import cluster, monitoring
 from arena.web.operations.requests import RequestLog
 from arena.web.play import routes as play_routes
+from arena.web.receiving import store_left_over
 from arena.web.throttle import Throttles
 from arena.web.viewer import presenter
 from arena.web.viewer import routes as viewer_routes
@@ -25,6 +29,15 @@ from arena.web.viewer import routes as viewer_routes
 _ROUTERS: list[APIRouter] = [pages.router, viewer_routes.router, presenter.router, play_routes.router]
 # These check who is asking in their own ways, on a site for members too.
 _OPERATIONS: list[APIRouter] = [cluster.router, monitoring.router]
+
+
+@asynccontextmanager
+async def _taking_up_work(app: FastAPI) -> AsyncIterator[None]:
+    """What the last server had been asked to do when it stopped."""
+    store_left_over(app.state.home)
+    app.state.tasks.resume()
+    yield
+    app.state.tasks.stop()
 
 
 def create_app(home: Home) -> FastAPI:
@@ -36,11 +49,13 @@ def create_app(home: Home) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         docs_url=None,
         redoc_url=None,
+        lifespan=_taking_up_work,
         dependencies=[Depends(check_csrf)],
     )
     app.state.home = home
     app.state.throttles = Throttles(home.site)
     app.state.answers = Answers(home)
+    app.state.tasks = Tasks(home)
     handle_errors(app)
     members = [Depends(require_membership)]
     app.include_router(api.router, dependencies=members)

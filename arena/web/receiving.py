@@ -1,29 +1,37 @@
 """Reads an upload from a request's body, notes when it had arrived, and stores it in its turn."""
 
 import asyncio
-from collections.abc import Callable
+import logging
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 from weakref import WeakValueDictionary
 
 from fastapi import Depends, HTTPException, Request
 
 from arena.sandbox.settings import MB
 from arena.service.access import Actor
+from arena.service.bots.submissions import Receipt
+from arena.service.bots.uploads import store_upload, uploads_left_over
 from arena.service.home import Home
+from arena.service.kept_requests import KeptRequest
+from arena.store.database import DatabaseUnusableError
 from arena.web.connections import last_byte_at
 from arena.web.middleware import allow_body
 from arena.web.threads import on_reserved_thread
 
-_Result = TypeVar("_Result")
-
 _HEAD_BYTES = 512
 _SILENCE_SECONDS = 60
+# The `arena` command waits for 300.
+_LONGEST_WAIT_SECONDS = 240
+_RETRY_SECONDS = 2
 # Packing is slow, so it has threads of its own, and never holds up an upload that is still arriving.
 _PACKERS = ThreadPoolExecutor(2, "packing")
-_turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+_turns: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
+_storing: set[asyncio.Task[Receipt]] = set()
+
+_log = logging.getLogger(__name__)
 
 
 async def _asked_at(request: Request) -> datetime:
@@ -58,10 +66,43 @@ async def receive_upload(request: Request, home: Home, actor: Actor, destination
     return last_byte_at(request)
 
 
-async def in_turn(sender: str, store: Callable[[], _Result]) -> _Result:
-    """Store one sender's uploads in the order in which they arrived, so that the last is the version that plays."""
-    async with _turns.setdefault(sender, asyncio.Lock()):
-        return await asyncio.get_running_loop().run_in_executor(_PACKERS, store)
+async def store(home: Home, kept: KeptRequest) -> Receipt:
+    """It goes on even if this gives up, or its sender does."""
+    try:
+        return await asyncio.wait_for(asyncio.shield(_begin_storing(home, kept)), _LONGEST_WAIT_SECONDS)
+    except TimeoutError:
+        raise HTTPException(
+            503,
+            f"The arena is too busy to take your upload in just now. It arrived at {kept.saved.asked_at:%H:%M:%S} UTC, "
+            "is safely kept, and will count from then. There is no need to send it again.",
+        ) from None
+
+
+def store_left_over(home: Home) -> None:
+    for kept in uploads_left_over(home):
+        _begin_storing(home, kept).add_done_callback(_log_refusal)
+
+
+def _begin_storing(home: Home, kept: KeptRequest) -> asyncio.Task[Receipt]:
+    _storing.add(task := asyncio.create_task(_store_in_turn(home, kept)))
+    task.add_done_callback(_storing.discard)
+    return task
+
+
+async def _store_in_turn(home: Home, kept: KeptRequest) -> Receipt:
+    """One sender's uploads are stored in the order in which they arrived, so that the last is the one that plays."""
+    async with _turns.setdefault((home.path, kept.saved.actor.person_id), asyncio.Lock()):
+        while True:
+            try:
+                return await asyncio.get_running_loop().run_in_executor(_PACKERS, store_upload, home, kept)
+            except DatabaseUnusableError as error:
+                _log.warning("An upload is kept until the database is free. %s", error)
+                await asyncio.sleep(_RETRY_SECONDS)
+
+
+def _log_refusal(task: asyncio.Task[Receipt]) -> None:
+    if not task.cancelled() and (error := task.exception()):
+        _log.warning("An upload from before the restart was refused: %s", error)
 
 
 def _may_be_image(head: bytes) -> bool:

@@ -47,6 +47,14 @@ class Site:
         return page
 
 
+@pytest.fixture(scope="session", autouse=True)
+def long_actions_are_waited_for():
+    """On a busy machine even a small one would otherwise be answered with 202."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("arena.web.tasks._WAIT_SECONDS", 120)
+        yield
+
+
 @contextmanager
 def running_site(home):
     """No scheduler runs."""

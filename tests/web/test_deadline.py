@@ -14,7 +14,7 @@ from arena.service.bots import submissions
 from arena.service.ladders import ladders
 from arena.store.base import now
 from tests.web.serving import wait_until
-from tests.web.test_uploads import MB, SOURCE, incoming, started_upload, upload, zip_of
+from tests.web.test_uploads import MB, SOURCE, started_upload, upload, zip_of
 from tests.web.world import OWNER
 
 
@@ -23,7 +23,7 @@ def sent(site, token, content=SOURCE):
 
 
 def arrived(site):
-    return [file for folder in incoming(site) for file in folder.glob("*/bot.py") if file.stat().st_size]
+    return list(site.home.path.glob("uploads/*/*/*/bot.py"))
 
 
 def let_the_deadline_pass(site):

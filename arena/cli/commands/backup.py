@@ -24,8 +24,8 @@ def backup(
     if file.is_file() and not overwrite:
         raise ArenaError(f"{file} exists. Choose another name, or add --overwrite.")
     destination = require_place_for_backup(file)
-    with activity("Saving"):
-        manifest = call(back_up, destination)
+    with activity("Saving") as progress:
+        manifest = call(back_up, destination, progress)
     if as_json:
         print_json({"file": str(file), "bytes": file.stat().st_size, **_summary(manifest)})
     else:

@@ -3,7 +3,6 @@
 import socket
 import sys
 from contextlib import suppress
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -44,8 +43,8 @@ def login(
     about = stranger.get(About, "/about")
     if url.startswith("http:") and not is_this_machine(url):
         tell("This address has no TLS, so your password and token cross the network in the clear.", "yellow")
-    if about.version != version("president-arena"):
-        tell(f"The server runs version {about.version}. Its own wheel is at {url}/start", "yellow")
+    if advice := stranger.upgrade_advice():
+        tell(advice, "yellow")
     if token is not None:
         new = Login(url=url, token=(_ask("Token", secret=True) if token == "-" else token).strip())
     else:

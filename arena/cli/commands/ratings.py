@@ -8,7 +8,8 @@ import typer
 from arena.cli.calling import call
 from arena.cli.display.output import JsonFlag, activity, print_json, say, tell
 from arena.records.text import counted
-from arena.service.scheduling import actions, ratings
+from arena.service.scheduling import actions
+from arena.service.scheduling.rebuilding import Rebuilt
 
 app = typer.Typer(help="Rebuild ratings and annul matches.")
 
@@ -24,8 +25,8 @@ def rebuild(
     as_json: JsonFlag = False,
 ) -> None:
     """Work out the ratings again from the results, in their recorded order."""
-    with activity("Rating every match"):
-        rebuilt = call(actions.rebuild_ratings, ladder, check)
+    with activity("Rating every match") as progress:
+        rebuilt = call(actions.rebuild_ratings, ladder, check, progress)
     if as_json:
         print_json(rebuilt)
     else:
@@ -44,8 +45,8 @@ def annul(
     as_json: JsonFlag = False,
 ) -> None:
     """Take matches out of the ratings, and work the ratings out again. The results and replays are kept."""
-    with activity("Rating every match"):
-        annulment = call(actions.annul, bot, tuple(match or ()), ladder, undo)
+    with activity("Rating every match") as progress:
+        annulment = call(actions.annul, bot, tuple(match or ()), ladder, undo, progress)
     if as_json:
         print_json(annulment)
     else:
@@ -53,7 +54,7 @@ def annul(
         _print(annulment.ladders, "changed")
 
 
-def _print(rebuilt: Sequence[ratings.Rebuilt], verb: str) -> None:
+def _print(rebuilt: Sequence[Rebuilt], verb: str) -> None:
     for each in rebuilt:
         result = f"{counted(len(each.changed), 'rating')} {verb}" if each.changed else "the stored ratings are the same"
         say(f"{each.ladder}: rated {counted(each.matches, 'match', 'matches')}; {result}.")

@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
-from pathlib import Path
+from importlib.metadata import version
 from time import sleep
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 from urllib.parse import quote
 
 import httpx
+from packaging.version import Version
 from pydantic import TypeAdapter, ValidationError
 
 from arena.cli.display.output import command
 from arena.cli.questions import ask
 from arena.cli.remote.saved_login import Login, is_this_machine
-from arena.records.base import newer_rules
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
 from arena.service.views import Page
 
@@ -28,6 +28,8 @@ _MOST_WAITS = 5
 _MOST_PROOFS = 3
 _USUAL_WAIT_SECONDS = 5
 _LONGEST_WAIT_SECONDS = 60
+# How a server refuses a route, a method or a field that it does not have.
+_NOT_UNDERSTOOD = re.compile("There is nothing at this address|Method Not Allowed|Extra inputs|There is no field named")
 
 
 def path(*segments: object) -> str:
@@ -86,16 +88,15 @@ class Client:
             raise self._refusal(response)
         return response
 
-    def download(self, route: str, destination: Path) -> None:
+    def download(self, route: str, file: BinaryIO) -> None:
         """For a file that may be too large for memory."""
         with self._reaching(), self._http.stream("GET", route) as response:
             if not response.is_success:
                 response.read()
                 if self._proved_again(response):
-                    return self.download(route, destination)
+                    return self.download(route, file)
                 raise self._refusal(response)
-            with destination.open("wb") as file:
-                file.writelines(response.iter_bytes())
+            file.writelines(response.iter_bytes())
         return None
 
     def _proved_again(self, response: httpx.Response) -> bool:
@@ -127,12 +128,20 @@ class Client:
         try:
             return TypeAdapter(kind).validate_json(response.content, extra="ignore")
         except ValidationError as error:
-            if newer := newer_rules(error):
-                raise ArenaError(f"{newer} The server's own version is at {self.url}/start") from error
-            raise ArenaError(
-                f"{self.url} does not answer as this version of the arena expects. "
-                f"If it is an arena, install its own version from {self.url}/start"
-            ) from error
+            advice = self.upgrade_advice() or f"If it is an arena, upgrade to its own version from {self.url}/start"
+            raise ArenaError(f"{self.url} does not answer as this command expects. {advice}") from error
+
+    def upgrade_advice(self) -> str | None:
+        """None unless the server is known to run another version."""
+        with suppress(httpx.HTTPError, ValueError, KeyError, TypeError):
+            theirs, ours = Version(self._http.get("/about").json()["version"]), Version(version("president-arena"))
+            install = f"pip install {self.url}/start/president_arena-{theirs}-py3-none-any.whl"
+            versions = f"The server runs version {theirs}, and this command is {ours}."
+            if theirs > ours:
+                return f"{versions} Upgrade it with: {install}"
+            if theirs < ours:
+                return f"{versions} Ask the organiser to upgrade the server, or go back to its version with: {install}"
+        return None
 
     def _refusal(self, response: httpx.Response) -> ArenaError:
         status = response.status_code
@@ -145,6 +154,8 @@ class Client:
             detail = f"{self.url} answered {status} {response.reason_phrase}. {said or 'Is it an arena, and running?'}"
         if status == httpx.codes.UNAUTHORIZED:
             return NotAllowedError(f"{detail} Run: {command('login', self.url)}")
+        if _NOT_UNDERSTOOD.search(detail) and (advice := self.upgrade_advice()):
+            return ArenaError(f"The server does not understand this command. {advice}")
         kinds = {403: NotAllowedError, 404: NotFoundError}
         return PlatformError(detail) if response.is_server_error else kinds.get(status, ArenaError)(detail)
 

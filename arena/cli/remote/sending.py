@@ -6,13 +6,18 @@ import tempfile
 import zipfile
 from collections.abc import Mapping
 from contextlib import ExitStack
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar, cast, get_args, get_origin
 
+import httpx
+
 from arena.cli.remote.client import Client, path
+from arena.cli.remote.following import follow
 from arena.records.errors import ArenaError
 from arena.sandbox.bundles.clutter import is_clutter_folder
 from arena.service.actions import Action, Attachment
+from arena.service.operations.views import TaskView
 from arena.service.settings import checked
 from arena.service.views import Page
 
@@ -38,6 +43,9 @@ def send(client: Client, action: Action[..., _Result], values: Mapping[str, Any]
             response = client.send(action.method, route, fields)
         else:
             response = client.send(action.method, route, json=fields)
+    if action.long and response.status_code == HTTPStatus.ACCEPTED:
+        result = follow(client, action, client.read(TaskView, response), values)
+        return cast(_Result, client.read(action.result, httpx.Response(HTTPStatus.OK, json=result)))
     if action.result is Attachment:
         return cast(_Result, Attachment(response.content))
     return cast(_Result, None if action.result is None else client.read(action.result, response))

@@ -13,7 +13,7 @@ from arena.service.cheating.views import AuditReport, Ruling
 from arena.service.home import Home
 
 
-@action("cheating.audit", Role.STAFF, "POST /audits", long=True)
+@action("cheating.audit", Role.STAFF, "POST /audits", long=True, recorded=False)
 def run_audit(
     home: Home,
     actor: Actor,

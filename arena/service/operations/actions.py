@@ -6,7 +6,7 @@ from pydantic import Field
 
 from arena.records.errors import ArenaError
 from arena.service.access import Actor
-from arena.service.actions import Output, Role, action
+from arena.service.actions import Output, Progress, Role, action, no_progress
 from arena.service.home import Home
 from arena.service.operations import backup, erasure, removal, retention
 from arena.service.operations.backup import BackupManifest
@@ -18,9 +18,9 @@ _Who = Annotated[str, Field(description="An account, or else a name, a student i
 
 
 @action("server.backup", Role.ORGANISER, "POST /backups", long=True, proof=True)
-def back_up(home: Home, actor: Actor, into: Output) -> BackupManifest:
+def back_up(home: Home, actor: Actor, into: Output, progress: Progress = no_progress) -> BackupManifest:
     """Save the database, the bots' files and the settings to one file. Give your password at `/me/proof` first."""
-    return backup.back_up(home, into)
+    return backup.back_up(home, into, progress)
 
 
 @action("server.retention", Role.ORGANISER, "GET /retention")
@@ -36,12 +36,12 @@ def prune(home: Home, actor: Actor, dry_run: bool = False) -> Pruned:
 
 
 @action("tournaments.delete", Role.ORGANISER, "POST /tournaments/{name}/delete", long=True)
-def delete_tournament(home: Home, actor: Actor, name: str) -> list[str]:
+def delete_tournament(home: Home, actor: Actor, name: str, progress: Progress = no_progress) -> list[str]:
     """Remove a tournament for good, with its matches, its marks and the files that were handed in to it.
 
     It gives what could not be removed at once, and will be later.
     """
-    return removal.delete_tournament(home, name)
+    return removal.delete_tournament(home, name, progress)
 
 
 @action("people.erasure", Role.ORGANISER, "GET /people/{name}/erasure")

@@ -13,6 +13,8 @@ from pydantic import BaseModel
 
 from arena.records.base import Digest
 from arena.records.errors import ArenaError
+from arena.records.text import counted
+from arena.service.actions import Progress, no_progress
 from arena.service.bots.stored_files import files_of, removal_lock
 from arena.service.home import Home
 from arena.service.settings import settings_text
@@ -51,7 +53,7 @@ class BackupManifest(BaseModel):
         return self.tables[table].rows
 
 
-def back_up(home: Home, destination: Path) -> BackupManifest:
+def back_up(home: Home, destination: Path, progress: Progress = no_progress) -> BackupManifest:
     """The backup shows one moment. `destination` appears whole or not at all, and only its owner can read it."""
     require_arena(home)
     destination = require_place_for_backup(destination)
@@ -60,7 +62,7 @@ def back_up(home: Home, destination: Path) -> BackupManifest:
         removal_lock(home),
         ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as out,
     ):
-        return _write(home, out)
+        return _write(home, out, progress)
 
 
 def require_place_for_backup(destination: Path) -> Path:
@@ -95,15 +97,17 @@ def require_arena(home: Home) -> None:
     raise ArenaError(f"There is no arena in {place}")
 
 
-def _write(home: Home, archive: ZipFile) -> BackupManifest:
+def _write(home: Home, archive: ZipFile, progress: Progress) -> BackupManifest:
     tables, created_at = {}, now()
     with home.db.read() as session:
         connection = session.connection()
         for table in dump.own_tables(connection):
+            progress(f"Saving the table {table.name}")
             with archive.open(f"tables/{table.name}.jsonl", "w", force_zip64=True) as member:
                 rows = dump.write_rows(connection, table, member)
             tables[table.name] = SavedTable(rows=rows, last_id=dump.last_id(connection, table))
         needed = files_of(session, Version.removed_at.is_(None))
+    progress(f"Saving {counted(len(needed), 'file')}")
     saved = [digest for digest in sorted(needed) if _add_if_sound(archive, home.blobs.path(digest))]
     if settings := settings_text(home.path / SETTINGS):
         archive.writestr(SETTINGS, _ADDRESS.sub(r'\1\2""', settings))

@@ -6,12 +6,13 @@ killed at any moment and run again, and the server runs it every few seconds.
 
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import count
 
 from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from arena.records.errors import PlatformError
-from arena.service.actions import note
+from arena.service.actions import Progress, no_progress, note
 from arena.service.bots.renaming import rename_in_replays
 from arena.service.course.merging import drop_unused_people
 from arena.service.home import Home
@@ -35,7 +36,7 @@ _BOTS_AT_ONCE = 25
 _SMALL_DATABASE_BYTES = 16 * 2**20
 
 
-def delete_tournament(home: Home, name: str) -> list[str]:
+def delete_tournament(home: Home, name: str, progress: Progress = no_progress) -> list[str]:
     """With its matches and marks, and the bots that were handed in to it. Ladders' bots and ratings are untouched.
 
     Returns what is left to remove, in words.
@@ -51,7 +52,7 @@ def delete_tournament(home: Home, name: str) -> list[str]:
         session.execute(delete(Tournament).where(Tournament.id == number))
         session.add(Removal(kind=RemovalKind.TOURNAMENT))
         overwrite_later(session)
-    return finish_removals(home)
+    return finish_removals(home, progress)
 
 
 def rename_later(session: Session, bot_ids: Collection[int]) -> None:
@@ -65,7 +66,7 @@ def overwrite_later(session: Session) -> None:
         session.add_all([Removal(kind=RemovalKind.LOG), Removal(kind=RemovalKind.SPARE_ROOM)])
 
 
-def finish_removals(home: Home) -> list[str]:
+def finish_removals(home: Home, progress: Progress = no_progress) -> list[str]:
     """Returns what is left, in words. A later call goes on with it."""
     with home.db.read() as session:
         pending = session.scalars(select(Removal).where(Removal.kind != RemovalKind.FILE)).all()
@@ -77,7 +78,14 @@ def finish_removals(home: Home) -> list[str]:
         rename_in_replays(home, by_id)
         _done(home, renamed)
     if deleted := of_kind[RemovalKind.TOURNAMENT]:
-        home.db.in_steps(_delete_some_matches)
+        steps = count()
+
+        def delete_matches(session: Session) -> bool:
+            progress(f"Removing its matches: {next(steps) * _MATCHES_AT_ONCE:,} so far")
+            return _delete_some_matches(session)
+
+        home.db.in_steps(delete_matches)
+        progress("Removing its bots and their files")
         home.db.in_steps(_delete_some_bots)
         with home.db.write() as session:
             drop_unused_people(session)

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.ranking.rating import RatingSystemName
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
-from arena.service.actions import Progress, note
+from arena.service.actions import Progress, no_progress, note
 from arena.service.bots.versions import find_bot
 from arena.service.home import Home
 from arena.service.ladders.entries import bench_if_due, take_place_if_due
@@ -26,10 +26,6 @@ class Annulment(ApiModel):
     ladders: list[Rebuilt]
 
 
-def _unseen(_: str) -> None:
-    """Progress that nobody follows."""
-
-
 def rate_match(session: Session, match: Match, settings: LadderSettings) -> None:
     ladder = session.get_one(Ladder, match.ladder_id)
     seats = [seat for seat in match.seats if seat.entry_id is not None]
@@ -43,7 +39,7 @@ def rate_match(session: Session, match: Match, settings: LadderSettings) -> None
 
 
 def rebuild_ratings(
-    home: Home, ladder: str | None = None, *, check: bool = False, progress: Progress = _unseen
+    home: Home, ladder: str | None = None, *, check: bool = False, progress: Progress = no_progress
 ) -> list[Rebuilt]:
     """Work out one ladder's ratings from the results, or those of all that are not closed.
 
@@ -66,7 +62,7 @@ def adopt_rating_system(home: Home) -> None:
             ladder.rebuilds_due += _adopt(ladder, home.settings.ladder)
 
 
-def switch_rating_system(home: Home, name: str, system: RatingSystemName, progress: Progress = _unseen) -> Rebuilt:
+def switch_rating_system(home: Home, name: str, system: RatingSystemName, progress: Progress = no_progress) -> Rebuilt:
     """Give a ladder its own system, and rate all of its matches again."""
     with home.db.write() as session:
         ladder = find_ladder(session, name)
@@ -85,7 +81,7 @@ def annul(
     ladder: str | None = None,
     *,
     undo: bool = False,
-    progress: Progress = _unseen,
+    progress: Progress = no_progress,
 ) -> Annulment:
     """Strike a bot's ladder matches, or the given ones, from the ratings. The results themselves are kept."""
     if (bot is None) == (not match_ids):

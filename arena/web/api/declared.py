@@ -5,11 +5,13 @@ from collections.abc import Callable
 from typing import Annotated, Any, get_args, get_origin
 
 from fastapi import APIRouter, Body, Depends, Query, Request, Response
+from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from pydantic import create_model
 
 from arena.records.base import Record
 from arena.service.actions import DEFAULT_LIMIT, Action, Attachment, Cursor, Limit, Role, all_actions
+from arena.service.operations.views import TaskView
 from arena.service.views import Page
 from arena.web.api.conventions import NEEDS_TOKEN, page_of
 from arena.web.archive import action as _archive  # noqa: F401 (the one action that the service cannot declare)
@@ -19,15 +21,16 @@ from arena.web.downloads import download
 from arena.web.receiving import AskedAt
 from arena.web.rendering import public_url
 from arena.web.sent_files import sent_with_files
+from arena.web.tasks import run_briefly
 from arena.web.throttled_actions import turn_for
+
+_GOES_ON = "It takes more than a few seconds. Follow it at /tasks/{id}"
 
 
 def declared_routes() -> APIRouter:
     router = APIRouter()
     # In this order, a word in a path is tried before a parameter in its place.
     for action in sorted(all_actions().values(), key=lambda each: each.path):
-        if action.output:
-            continue
         router.add_api_route(
             action.path,
             _endpoint(action),
@@ -35,7 +38,7 @@ def declared_routes() -> APIRouter:
             name=action.name,
             description=inspect.getdoc(action.function),
             tags=[action.name.partition(".")[0].capitalize()],
-            status_code=204 if action.result is None else action.status,
+            status_code=204 if action.result is None else 202 if action.output else action.status,
             dependencies=[may(action), *([] if action.role is Role.ANYONE else NEEDS_TOKEN)],
             route_class_override=CachedRoute if action.cached else APIRoute,
             openapi_extra={"x-role": action.role.value}
@@ -47,6 +50,10 @@ def declared_routes() -> APIRouter:
 
 
 def _answer(action: Action[..., Any]) -> dict[str, Any]:
+    if action.output:
+        return {"response_model": TaskView}
+    if action.long:
+        return {"response_model": action.result, "responses": {202: {"model": TaskView, "description": _GOES_ON}}}
     if action.result is Attachment:
         return {"response_class": Response, "responses": {200: {"content": {"application/octet-stream": {}}}}}
     return {"response_model": Page[item] if (item := _listed(action)) else action.result}  # type: ignore[valid-type]
@@ -57,6 +64,11 @@ def _endpoint(action: Action[..., Any]) -> Callable[..., Any]:
         paging = (values.pop("cursor"), values.pop("limit")) if _listed(action) else None
         if "site_url" in action.parameters:
             values["site_url"] = public_url(request)
+        if action.long:
+            task, over = run_briefly(request, actor, action, dict(body) | values)
+            if over:
+                return task.result
+            return JSONResponse(task.view().model_dump(mode="json"), 202)
         with turn_for(request, actor, action):
             result = action.run(home, actor, dict(body) | values)
         if isinstance(result, Attachment):

@@ -6,12 +6,14 @@ from fastapi import APIRouter, HTTPException, Query, Request
 
 from arena.records.errors import PlatformError
 from arena.service.bots import submissions
+from arena.service.bots.uploads import keep_upload, submit_upload
 from arena.service.names import usable_name
 from arena.service.reports import bots
 from arena.service.views import SubmissionView
 from arena.web.api.conventions import NEEDS_TOKEN
 from arena.web.dependencies import FOR_SUBMITTING, CurrentHome, SignedIn
-from arena.web.receiving import in_turn, receive_upload
+from arena.web.receiving import receive_upload, store
+from arena.web.threads import on_reserved_thread
 from arena.web.throttle import throttles
 
 router = APIRouter(tags=["Submissions"], dependencies=NEEDS_TOKEN)
@@ -41,8 +43,7 @@ async def submit(
     """
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise HTTPException(415, "Send the file itself as the body, not a form. With curl: --data-binary @FILE")
-    site, limits = home.site, throttles(request)
-    quota = None if member.organiser else submissions.Quota(site.bots_per_owner, site.stored_mb_per_owner)
+    limits, options = throttles(request), {"name": name, "ladders": ladder, "owner": owner, "late": late}
     submissions.require_room(home)
     with limits.unanswered_uploads.holding(member.name), home.blobs.scratch() as scratch:
         # A lone bot.py is named after its folder.
@@ -54,14 +55,11 @@ async def submit(
             try:
                 source.parent.mkdir()
                 received_at = await receive_upload(request, home, member, source)
+                kept = await on_reserved_thread(
+                    lambda: keep_upload(home, submit_upload, member, source, received_at, **options)
+                )
             except OSError as error:
                 raise PlatformError(f"The upload cannot be stored: {error}") from error
-
-        def store() -> SubmissionView:
-            receipt = submissions.submit(
-                home, source, name, ladder, actor=member, owner=owner, received_at=received_at, quota=quota, late=late
-            )
-            submission = bots.get_submission(home, receipt.bot, receipt.version, member)
-            return submission.also_warning(receipt.warnings)
-
-        return await in_turn(member.name, store)
+        receipt = await store(home, kept)
+    submission = await on_reserved_thread(bots.get_submission, home, receipt.bot, receipt.version, member)
+    return submission.also_warning(receipt.warnings)

@@ -20,6 +20,7 @@ from arena.web.pages import (
     server,
     sheets,
     sign_in,
+    tasks,
     tournaments,
     users,
 )
@@ -45,5 +46,6 @@ for _part in (
     grading,
     users,
     auditing,
+    tasks,
 ):
     router.include_router(_part.router)

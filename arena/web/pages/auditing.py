@@ -1,33 +1,39 @@
 """The page on which the staff audit a ladder or a tournament, and the organiser disqualifies."""
 
-import threading
-
 from fastapi import APIRouter, Request, Response
 
-from arena.records.errors import ArenaError
 from arena.service.cheating import actions
+from arena.service.cheating.views import AuditReport
 from arena.service.ladders import ladders
+from arena.service.operations.tasks import Task
 from arena.service.tournaments.reports import list_tournaments, tournament_report
-from arena.web.dependencies import CurrentActor, CurrentHome, may
+from arena.web.dependencies import CurrentActor, CurrentHome, actor_of, home_of, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, OptionalText, Text
 from arena.web.rendering import redirect, render
+from arena.web.tasks import ends, start_task
 
 router = APIRouter(prefix="/organiser/audit", dependencies=[may(actions.run_audit)])
-
-# An audit keeps a core busy, so a server runs one at a time.
-_auditing = threading.Lock()
 
 
 @router.get("")
 def audit_page(
-    request: Request,
-    home: CurrentHome,
-    actor: CurrentActor,
-    ladder: str | None = None,
-    tournament: str | None = None,
-    run: bool = False,
+    request: Request, ladder: str | None = None, tournament: str | None = None, run: bool = False
 ) -> Response:
+    if run:
+        return start_task(
+            request, actions.run_audit, ladder=None if tournament else ladder or None, tournament=tournament or None
+        )
+    return _page(request, ladder, tournament, None)
+
+
+@ends(actions.run_audit)
+def _audited(request: Request, task: Task) -> Response:
+    return _page(request, task.result.ladder, task.result.tournament, task.result)
+
+
+def _page(request: Request, ladder: str | None, tournament: str | None, report: AuditReport | None) -> Response:
+    home, actor = home_of(request), actor_of(request)
     if tournament:
         standings = tournament_report(home, tournament, actor)
         where = {"tournament": standings.name}
@@ -35,14 +41,6 @@ def audit_page(
     else:
         found = ladders.get_ladder(home, ladder or None)
         where, ruled_out = {"ladder": found.name}, [(each.bot, each.reason) for each in found.disqualified]
-    report = None
-    if run:
-        if not _auditing.acquire(blocking=False):
-            raise ArenaError("Another audit is running. Try again in a minute.")
-        try:
-            report = actions.run_audit(home, actor, where.get("ladder"), where.get("tournament"))
-        finally:
-            _auditing.release()
     return render(
         request,
         "organiser/audit.html",

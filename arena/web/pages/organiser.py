@@ -12,12 +12,14 @@ from arena.service import competing
 from arena.service.accounts.actions import list_extensions, set_extension
 from arena.service.ladders import ladders
 from arena.service.ladders.time_zones import zone_choices, zone_label
+from arena.service.operations.tasks import Task
 from arena.service.reports.status import status
 from arena.service.scheduling.actions import annul, rebuild_ratings, switch_rating_system
 from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, OptionalNumber, OptionalText, Text
 from arena.web.rendering import redirect, render
+from arena.web.tasks import ends, start_task
 from arena_sdk.president import PRESET_SUMMARIES, PRESETS, Rules, RulesError
 from arena_sdk.president.rules_text import parse_options, parse_setting
 
@@ -117,35 +119,26 @@ def change_ladder(
 
 
 @router.post("/ladders/{name}/ratings")
-def change_ratings(
-    request: Request,
-    home: CurrentHome,
-    actor: CurrentActor,
-    name: str,
-    rating_system: Annotated[RatingSystemName, Form()],
-) -> Response:
-    rebuilt = switch_rating_system(home, actor, name, rating_system)
-    return redirect(request, link("ladders", rebuilt.ladder), "Every match has been rated again.")
+def change_ratings(request: Request, name: str, rating_system: Annotated[RatingSystemName, Form()]) -> Response:
+    return start_task(request, switch_rating_system, name=name, rating_system=rating_system)
 
 
 @router.post("/ladders/{name}/rebuild")
-def rebuild(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
-    rebuild_ratings(home, actor, name)
-    return redirect(request, link("ladders", name), "Every match has been rated again.")
+def rebuild(request: Request, name: str) -> Response:
+    return start_task(request, rebuild_ratings, ladder=name)
 
 
 @router.post("/ladders/{name}/annul")
 def annul_matches(
-    request: Request,
-    home: CurrentHome,
-    actor: CurrentActor,
-    name: str,
-    bot: OptionalText = None,
-    matches: Text = "",
-    undo: Checkbox = False,
+    request: Request, name: str, bot: OptionalText = None, matches: Text = "", undo: Checkbox = False
 ) -> Response:
-    annul.run(home, actor, {"bot": bot, "matches": matches.replace(",", " ").split(), "ladder": name, "undo": undo})
-    return redirect(request, link("ladders", name), "The ratings have been worked out again.")
+    return start_task(request, annul, bot=bot, matches=matches.replace(",", " ").split(), ladder=name, undo=undo)
+
+
+@ends(switch_rating_system, rebuild_ratings, annul)
+def _rated_again(request: Request, task: Task) -> Response:
+    ladder = task.values.get("name") or task.values.get("ladder")
+    return redirect(request, link("ladders", ladder) if ladder else "/", "Every match has been rated again.")
 
 
 @router.post("/ladders/{name}/rules")

@@ -6,11 +6,13 @@ from arena.service.accounts import teams, users
 from arena.service.course import merging
 from arena.service.names import name_key
 from arena.service.operations.actions import erase, plan_erasure
+from arena.service.operations.tasks import Task
 from arena.service.tournaments import doubts
 from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import OptionalText, Text
 from arena.web.rendering import redirect, render
+from arena.web.tasks import ends, start_task
 
 router = APIRouter(prefix="/organiser", dependencies=[may(merging.merge)])
 
@@ -57,8 +59,13 @@ def erasure_page(request: Request, home: CurrentHome, actor: CurrentActor, name:
 
 
 @router.post("/users/{name}/erase")
-def erase_person(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
-    erased = erase(home, actor, name)
+def erase_person(request: Request, name: str) -> Response:
+    return start_task(request, erase, name=name)
+
+
+@ends(erase)
+def _erased(request: Request, task: Task) -> Response:
+    erased = task.result
     notice = f"They are erased. Earlier backups and archives may still hold their data.{erased.left_to_do}"
     return redirect(request, "/organiser/users" if erased.account else _HERE, notice)
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 from arena.service.ladders import ladders
 from arena.service.operations.actions import delete_tournament
 from arena.service.operations.removal import left_in_words
+from arena.service.operations.tasks import Task
 from arena.service.reports.bots import list_bots
 from arena.service.settings import checked
 from arena.service.tournaments import actions
@@ -15,6 +16,7 @@ from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, OptionalNumber, OptionalText, Text
 from arena.web.rendering import redirect, render
+from arena.web.tasks import ends, start_task
 
 router = APIRouter(prefix="/organiser")
 _FOR_STAFF = [may(actions.start_tournament)]
@@ -89,8 +91,13 @@ def release(request: Request, home: CurrentHome, actor: CurrentActor, name: str)
 
 
 @router.post("/tournaments/{name}/delete")
-def delete(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
-    left = delete_tournament(home, actor, name)
+def delete(request: Request, name: str) -> Response:
+    return start_task(request, delete_tournament, name=name)
+
+
+@ends(delete_tournament)
+def _deleted(request: Request, task: Task) -> Response:
+    name, left = task.values["name"], task.result
     return redirect(request, "/organiser/tournaments", f"{name} is deleted.{left_in_words(left)}")
 
 

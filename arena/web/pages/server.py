@@ -9,10 +9,14 @@ from arena.service.cluster import tokens
 from arena.service.cluster.workers import show_workers
 from arena.service.history import list_history
 from arena.service.operations import actions as upkeep
+from arena.service.operations.tasks import Task
 from arena.service.site_settings import change_settings, list_settings
-from arena.web.dependencies import CurrentActor, CurrentHome
-from arena.web.pages.fields import Text
+from arena.web.archive.action import make_archive
+from arena.web.dependencies import CurrentActor, CurrentHome, SignedIn, may
+from arena.web.pages.fields import Checkbox, Text
 from arena.web.rendering import public_url, redirect, render, render_secret
+from arena.web.tasks import ends, start_task, tasks_of
+from arena.web.throttled_actions import prove
 
 router = APIRouter(prefix="/organiser")
 
@@ -35,6 +39,7 @@ def server_page(request: Request, home: CurrentHome, actor: CurrentActor) -> Res
         tokens=tokens.list_worker_tokens(home, actor),
         workers=show_workers(home, actor),
         retention=upkeep.show_retention(home, actor),
+        tasks=[task.view() for task in tasks_of(request).of(actor)],
     )
 
 
@@ -67,9 +72,23 @@ def revoke_token(request: Request, home: CurrentHome, actor: CurrentActor, name:
 
 
 @router.post("/prune")
-def prune(request: Request, home: CurrentHome, actor: CurrentActor) -> Response:
-    upkeep.prune(home, actor)
+def prune(request: Request) -> Response:
+    return start_task(request, upkeep.prune)
+
+
+@ends(upkeep.prune)
+def _pruned(request: Request, _: Task) -> Response:
     return redirect(request, _HERE, "What was past its limit is removed.")
+
+
+@router.post("/backup", dependencies=[may(change_settings)])
+def back_up(request: Request, member: SignedIn, password: Text = "") -> Response:
+    return start_task(request, upkeep.back_up, prove(request, member, password))
+
+
+@router.post("/archive")
+def archive(request: Request, replays: Text = "200", members_only: Checkbox = False) -> Response:
+    return start_task(request, make_archive, replays=replays, members_only=members_only)
 
 
 @router.get("/history")
