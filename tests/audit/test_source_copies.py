@@ -97,7 +97,7 @@ def test_public_code_common_code_and_an_owners_own_bots_are_not_suspects(compare
     tutorial, rl = code_blocks("writing-a-bot.md", "python")[3], (ROOT / "examples/rl/train.py").read_text()
     rust = {
         "main.rs": (ROOT / "starters/rust/src/main.rs").read_text(),
-        "v/c.rs": (ROOT / "sdk/rust/src/cards.rs").read_text(),
+        "v/c.rs": (ROOT / "sdk/rust/rules/src/cards.rs").read_text(),
     }
     assert not compare(*[public("starter"), public("thrifty"), tutorial, rl, rust] * 2)
     assert not compare(OWN, OWN, owners=["ada", "ada"])

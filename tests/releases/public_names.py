@@ -105,7 +105,7 @@ def python_sdk():
 
 
 def rust_sdk():
-    for file in (Path(arena_sdk.__file__).parents[2] / "rust" / "src").glob("*.rs"):
+    for file in (Path(arena_sdk.__file__).parents[2] / "rust").glob("**/src/*.rs"):
         yield from (f"rust {name}" for name in re.findall(r"\bpub ((?:\w+ )*\w+)", file.read_text(encoding="utf-8")))
 
 

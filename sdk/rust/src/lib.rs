@@ -16,7 +16,6 @@
 //! }
 //! ```
 
-mod cards;
 mod client;
 #[cfg(unix)]
 mod direct;
@@ -24,6 +23,7 @@ mod parameters;
 mod session;
 mod timing;
 mod view;
+mod wire;
 
 /// The protocol's messages, generated from `president_v1.proto`.
 #[allow(clippy::large_enum_variant)]
@@ -31,7 +31,8 @@ pub mod proto {
     include!(concat!(env!("OUT_DIR"), "/president.v1.rs"));
 }
 
-pub use cards::{Card, Move, NotationError, Rank, Suit, parse_cards};
+pub use arena_rules as rules;
+pub use arena_rules::{Card, Deal, Move, NotationError, Play, Random, Rank, Suit, parse_cards};
 pub use client::run;
 pub use parameters::{Number, parameter};
 pub use proto::Rules;

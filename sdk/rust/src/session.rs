@@ -3,7 +3,8 @@
 use std::error::Error;
 use std::time::Duration;
 
-use crate::cards::format_cards;
+use arena_rules::{Question, format_cards};
+
 use crate::proto::bot_message::Kind as Answer;
 use crate::proto::referee_message::Kind as Request;
 use crate::proto::{BotMessage, Decline, Ready, RefereeMessage};
@@ -44,9 +45,7 @@ impl<B: Bot> Session<B> {
         let played = |play: Move| Answer::Move(play.to_string());
         Ok(match request {
             Request::Start(start) => {
-                view.rules = start.rules.unwrap_or_default();
-                view.seed = start.seed;
-                view.deals = start.deals as usize;
+                view.start_leg(&start)?;
                 *timer = start.clock.map(|clock| Timer::new(Duration::from_millis(clock.move_ms.into()), clock.cpu));
                 bot.start(view);
                 parameters::check()?;
@@ -54,15 +53,15 @@ impl<B: Bot> Session<B> {
             }
             Request::End(_) => Answer::Ready(Ready::default()),
             Request::Turn(choice) => {
-                view.pose(&choice.hand, &choice.table, &choice.legal_moves)?;
+                view.pose(Question::Turn, &choice.hand, &choice.table, &choice.legal_moves)?;
                 played(bot.play(view))
             }
             Request::Offer(choice) => {
-                view.pose(&choice.hand, &choice.table, &choice.legal_moves)?;
+                view.pose(Question::Offer, &choice.hand, &choice.table, &choice.legal_moves)?;
                 bot.interject(view).filter(|play| !play.is_pass()).map_or(Answer::Decline(Decline {}), played)
             }
             Request::Exchange(exchange) => {
-                view.pose(&exchange.hand, "", &[] as &[&str])?;
+                view.pose(Question::Exchange, &exchange.hand, "", &[] as &[&str])?;
                 Answer::Give(format_cards(&bot.give_back(view, exchange.count as usize)))
             }
         })
@@ -73,7 +72,7 @@ impl<B: Bot> Session<B> {
 mod tests {
     use super::*;
     use crate::proto::{CardsGiven, Choice, DealStarted, Exchange, Played, Revolution, Start};
-    use crate::{Card, Event, Rules, proto};
+    use crate::{Card, Event, proto};
 
     struct Talkative;
 
@@ -90,7 +89,8 @@ mod tests {
     }
 
     fn dealt(number: u32) -> Option<Event> {
-        Some(Event::DealStarted(DealStarted { number, seat: 1, counts: vec![36, 35, 35], ..Default::default() }))
+        let (counts, hand) = (vec![36, 35, 35], "3S 3H".into());
+        Some(Event::DealStarted(DealStarted { number, seat: 1, counts, hand, ..Default::default() }))
     }
 
     fn choice() -> Choice {
@@ -100,7 +100,7 @@ mod tests {
 
     fn after_a_revolution() -> (Session<Talkative>, BotMessage) {
         let mut session = Session::new(Talkative);
-        let rules = Some(Rules { players: 3, decks: 2, jokers: 1, ..Default::default() });
+        let rules = Some(View::of("revolution players=3 decks=2 jokers=1 joker=wild", "", "").rules);
         ask(&mut session, vec![], Request::Start(Start { rules, ..Default::default() }));
         let events = vec![
             dealt(0),
@@ -124,14 +124,15 @@ mod tests {
     }
 
     #[test]
-    fn a_new_deal_forgets_the_last() {
+    fn a_new_deal_puts_the_last_among_the_past_ones() {
         let (mut session, _) = after_a_revolution();
         let gift = Some(Event::CardsGiven(CardsGiven { giver: 2, receiver: 1, count: 2, cards: "2S JK".into() }));
         let exchange = Exchange { count: 2, hand: "4C 6D 2S JK".into() };
         let reply = ask(&mut session, vec![dealt(1), gift], Request::Exchange(exchange));
         assert_eq!((reply.kind, reply.note), (Some(Answer::Give("4C 6D".into())), String::new()));
         let view = session.view;
-        assert_eq!((view.deal, view.reversed, view.played.len(), view.table), (1, false, 0, None));
+        assert_eq!((view.past_deals[0].len(), view.received().len()), (3, 2));
+        assert_eq!((view.deal, view.reversed, view.played.len(), view.table.clone()), (1, false, 0, None));
         assert_eq!(view.counts, [36, 37, 33]);
     }
 

@@ -35,9 +35,10 @@ impl Timer {
 
     pub(crate) fn asked(&self) -> Countdown {
         let asked = self.thread.as_deref().and_then(usage);
-        let between_turns = self.answered.zip(asked).map_or(Duration::ZERO, |(then, now)| {
-            (now.cpu - then.cpu).saturating_sub((now.at - then.at) / IDLE_PARTS)
-        });
+        let between_turns = self
+            .answered
+            .zip(asked)
+            .map_or(Duration::ZERO, |(then, now)| (now.cpu - then.cpu).saturating_sub((now.at - then.at) / IDLE_PARTS));
         let allowed = self.move_time.saturating_sub(between_turns);
         Countdown { allowed, asked: asked.zip(self.thread.clone()), last: Cell::new((Instant::now(), Duration::ZERO)) }
     }

@@ -1,13 +1,17 @@
 //! What one seat knows.
 
 use std::cell::RefCell;
+use std::ops::Deref;
 use std::time::Duration;
 
-use crate::cards::{Card, Move, NotationError, parse_cards};
+use arena_rules::{Card, Error, Move, Question, Rulebook, parse_cards};
+
 use crate::timing::Countdown;
-use crate::{Event, Rules};
+use crate::{Event, Rules, proto, wire};
 
 /// What this seat knows at a decision. Lists go by seat, and seats count from 0, clockwise.
+///
+/// It also has every method of [`arena_rules::View`], such as `sample`, `last_player`, `waiting`, `given` and `scores`.
 #[derive(Clone, Debug, Default)]
 pub struct View {
     pub rules: Rules,
@@ -20,7 +24,7 @@ pub struct View {
     pub seat: usize,
     /// Who sits where. A player is known by the seat that it had in the leg's first deal.
     pub players: Vec<usize>,
-    /// Each seat's place in the last deal, 0 for President. Empty in the first deal.
+    /// Each seat's place in the last deal, 0 for President. Empty in the first deal. For this deal, call `places()`.
     pub places: Vec<usize>,
     pub hand: Vec<Card>,
     /// How many cards each seat holds.
@@ -35,30 +39,62 @@ pub struct View {
     pub played: Vec<Card>,
     /// All that this seat has seen of this deal, oldest first.
     pub history: Vec<Event>,
+    /// The whole `history` of each earlier deal of this leg.
+    pub past_deals: Vec<Vec<Event>>,
+    known: arena_rules::View,
     pub(crate) countdown: Option<Countdown>,
     pub(crate) bank: Duration,
     pub(crate) note: RefCell<String>,
 }
 
+impl Deref for View {
+    type Target = arena_rules::View;
+
+    fn deref(&self) -> &arena_rules::View {
+        &self.known
+    }
+}
+
 impl View {
-    /// A view for a test: `View::example("3S 5C 5D", "4H", &["5C", "pass"])`. An empty `table` is a lead.
+    /// A view for a test: `View::of("uecda", "3S 5C 5D", "4H")`. An empty `table` is a lead.
     ///
-    /// This crate does not know the rules, so the test lists the legal moves. Panics on bad notation.
+    /// The rules are a preset's name and any changes, such as `classic players=3`. Panics on what they do not allow.
+    pub fn of(rules: &str, hand: &str, table: &str) -> View {
+        View::staged(rules, hand, table).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    /// A view for a test that lists its own legal moves: `View::example("3S 5C 5D", "4H", &["5C", "pass"])`.
+    ///
+    /// The position need not be one that the classic game allows. Panics on bad notation.
     pub fn example(hand: &str, table: &str, legal_moves: &[&str]) -> View {
-        let mut view = View::default();
-        view.pose(hand, table, legal_moves).unwrap_or_else(|error| panic!("{error}"));
-        view.rules = Rules { players: 4, decks: 1, ..Rules::default() };
+        let mut view = View::staged("classic", hand, table).unwrap_or_else(|_| View::of("classic", "", ""));
+        view.pose(Question::Turn, hand, table, legal_moves).unwrap_or_else(|error| panic!("{error}"));
         view.counts = vec![view.hand.len(); 4];
-        view.players = (0..4).collect();
         view.played = view.table.iter().flat_map(Move::cards).copied().collect();
         view
     }
 
+    fn staged(rules: &str, hand: &str, table: &str) -> Result<View, Error> {
+        let (book, hand) = (Rulebook::parse(rules)?, parse_cards(hand)?);
+        let known = arena_rules::View::of(book, &hand, &if table.is_empty() { Move::PASS } else { table.parse()? })?;
+        Ok(View {
+            rules: wire::write_rules(&book.rules),
+            deals: 1,
+            players: indexes(&known.start().players),
+            hand,
+            counts: indexes(known.counts()),
+            table: known.table(),
+            legal_moves: known.plays().into_iter().map(|play| book.move_of(play)).collect(),
+            reversed: known.reversed(),
+            played: known.table().map_or_else(Vec::new, |table| table.cards().to_vec()),
+            known,
+            ..View::default()
+        })
+    }
+
     /// The cards in the other hands, lowest first.
     pub fn unseen(&self) -> Vec<Card> {
-        let jokers = std::iter::repeat_n(Card::JOKER, self.rules.jokers as usize);
-        let decks = self.rules.decks as usize;
-        let mut cards: Vec<Card> = Card::deck().chain(jokers).flat_map(|card| vec![card; decks]).collect();
+        let mut cards = self.book().rules.deck();
         for seen in self.hand.iter().chain(&self.played) {
             if let Ok(index) = cards.binary_search(seen) {
                 cards.remove(index);
@@ -82,35 +118,39 @@ impl View {
         self.note.replace(text.into());
     }
 
-    pub(crate) fn pose(&mut self, hand: &str, table: &str, legal: &[impl AsRef<str>]) -> Result<(), NotationError> {
+    pub(crate) fn start_leg(&mut self, start: &proto::Start) -> Result<(), Error> {
+        (self.rules, self.seed, self.deals) =
+            (start.rules.clone().unwrap_or_default(), start.seed, start.deals as usize);
+        self.known = arena_rules::View::new(wire::read_rules(&self.rules)?, self.deals, self.seed);
+        Ok(())
+    }
+
+    pub(crate) fn pose(
+        &mut self,
+        kind: Question,
+        hand: &str,
+        table: &str,
+        legal: &[impl AsRef<str>],
+    ) -> Result<(), Error> {
+        self.known.ask(kind);
         self.hand = parse_cards(hand)?;
         self.table = (!table.is_empty()).then(|| table.parse()).transpose()?;
         self.legal_moves = legal.iter().map(|text| text.as_ref().parse()).collect::<Result<_, _>>()?;
         Ok(())
     }
 
-    pub(crate) fn observe(&mut self, event: Event) -> Result<(), NotationError> {
+    pub(crate) fn observe(&mut self, event: Event) -> Result<(), Error> {
+        self.known.see(wire::read_event(&self.known, &event)?);
+        (self.counts, self.reversed) = (indexes(self.known.counts()), self.known.reversed());
         match &event {
-            Event::DealStarted(deal) => {
-                self.deal = deal.number as usize;
-                self.seat = deal.seat as usize;
-                self.players = indexes(&deal.players);
-                self.places = indexes(&deal.places);
-                self.counts = indexes(&deal.counts);
-                self.reversed = false;
+            Event::DealStarted(_) => {
+                let start = self.known.start();
+                (self.deal, self.seat) = (start.number, self.known.seat());
+                (self.players, self.places) = (indexes(&start.players), indexes(&start.places));
+                self.past_deals.extend((!self.history.is_empty()).then(|| std::mem::take(&mut self.history)));
                 self.played.clear();
-                self.history.clear();
             }
-            Event::CardsGiven(gift) => {
-                self.counts[gift.giver as usize] -= gift.count as usize;
-                self.counts[gift.receiver as usize] += gift.count as usize;
-            }
-            Event::Played(play) => {
-                let cards = play.r#move.parse::<Move>()?.cards().to_vec();
-                self.counts[play.seat as usize] -= cards.len();
-                self.played.extend(cards);
-            }
-            Event::Revolution(revolution) => self.reversed = revolution.reversed,
+            Event::Played(play) => self.played.extend(play.r#move.parse::<Move>()?.cards()),
             _ => {}
         }
         self.history.push(event);
@@ -118,6 +158,6 @@ impl View {
     }
 }
 
-fn indexes(numbers: &[u32]) -> Vec<usize> {
-    numbers.iter().map(|&number| number as usize).collect()
+fn indexes(numbers: &[u8]) -> Vec<usize> {
+    numbers.iter().map(|&number| number.into()).collect()
 }

@@ -13,7 +13,10 @@ class Narrator(Bot):
     def play(self, view):
         place = (view.deal_number, view.deals, view.seat, list(view.players), list(view.counts), len(view.history))
         flags = f"{view.reversed} {math.isfinite(view.time_left) and view.bank > 0}".lower()
-        view.note(f"{place} {view.table or PASS} {listed(view.played)} {listed(view.unseen)} {flags}")
+        seats = (-1 if view.last_player is None else view.last_player, list(view.waiting), list(view.scores))
+        past, sample = [len(events) for events in view.past_deals], view.sample()
+        known = f"{seats} {past} {listed(view.given)} {listed(view.received)} {listed(sample.legal_moves()[:9])}"
+        view.note(f"{known} {place} {view.table or PASS} {listed(view.played)} {listed(view.unseen)} {flags}")
         return view.legal_moves[len(view.history) % len(view.legal_moves)]
 
     interject = play

@@ -9,7 +9,11 @@ impl Bot for Narrator {
         let place = (view.deal, view.deals, view.seat, &view.players, &view.counts, view.history.len());
         let table = view.table.as_ref().unwrap_or(&Move::PASS).to_string();
         let is_timed = view.time_left().is_some() && !view.bank().is_zero();
-        view.note(format!("{place:?} {table} {:?} {:?} {} {is_timed}", view.played, view.unseen(), view.reversed));
+        let seats = (view.last_player().map_or(-1, |seat| seat as i32), view.waiting(), view.scores());
+        let past: Vec<_> = view.past_deals.iter().map(Vec::len).collect();
+        let moves: Vec<_> = view.sample().legal_moves().into_iter().take(9).collect();
+        let known = format!("{seats:?} {past:?} {:?} {:?} {moves:?}", view.given(), view.received());
+        view.note(format!("{known} {place:?} {table} {:?} {:?} {} {is_timed}", view.played, view.unseen(), view.reversed));
         view.legal_moves[view.history.len() % view.legal_moves.len()].clone()
     }
 
