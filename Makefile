@@ -6,12 +6,18 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile $(PIP_FLAGS)
 # So Python must keep what it compiles on first use, or every command would take four times as long to start.
 unexport PYTHONDONTWRITEBYTECODE
+# The crates share what they compile.
+native lint-rust: export CARGO_TARGET_DIR ?= $(CURDIR)/build/cargo
 export DENO_NO_UPDATE_CHECK := 1
 
-.PHONY: demo test test-hosts quick cases lint format proto
+.PHONY: demo native test test-hosts quick cases lint lint-rust format proto
 
 demo: .venv/.has-arena
 	@$(BIN)/arena demo
+
+# The optional engine in Rust. Run this again after a change to any Rust that it uses.
+native: .venv/.has-arena
+	$(INSTALL) ./sdk/native
 
 test: .venv/.has-test
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 $(PYTEST_FLAGS)
@@ -33,6 +39,13 @@ lint: .venv/.has-lint
 	$(BIN)/deno lint --quiet arena/web/static starters/javascript
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-rust:
+	rustfmt --check --edition 2024 starters/rust/src/main.rs
+	set -e; for crate in sdk/rust/rules sdk/rust examples/expert sdk/native; do \
+		cargo fmt --all --check --manifest-path $$crate/Cargo.toml; \
+		cargo clippy --quiet --workspace --all-targets --manifest-path $$crate/Cargo.toml -- --deny warnings; \
+	done
 
 format: .venv/.has-lint
 	$(BIN)/ruff check --fix --exit-zero .

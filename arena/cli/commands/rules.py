@@ -13,6 +13,7 @@ from arena.cli.display.output import JsonFlag, print_json, print_table, say
 from arena.cli.rule_options import RulesOption, SetOption, resolve_rules
 from arena.records.errors import ArenaError
 from arena.records.saved_text import saved_text
+from arena_sdk import native
 from arena_sdk.president import PRESET_SUMMARIES, PRESETS, Deal, PresidentError, Rules, explain
 from arena_sdk.president.rules import changes_from_classic
 from arena_sdk.president.tracing import trace as trace_moves
@@ -73,6 +74,7 @@ def show(
 def trace(
     file: Annotated[str, typer.Argument(metavar="FILE", help="JSON lines, or - for standard input.")],
     as_json: Annotated[bool, typer.Option("--json", help="The answers are JSON lines with or without this.")] = False,
+    in_rust: Annotated[bool, typer.Option("--native", help="Ask the engine in Rust, and not the referee's.")] = False,
 ) -> None:
     """Judge positions: read one a line, and print for each the first illegal move, the turn and the legal moves.
 
@@ -80,11 +82,13 @@ def trace(
 
     `{"rules": {"preset": "party"}, "hands": ["3S 9H", "5C", "KD"], "leader": 0, "moves": ["0: 3S"]}`
     """
+    if in_rust:
+        native.required_engine()
     name = "standard input" if file == "-" else file
     for number, line in enumerate(_lines(file, name), start=1):
         if line.strip():
             try:
-                print(json.dumps(_answer(line)), flush=True)
+                print(json.dumps(_answer(line, in_rust)), flush=True)
             except PresidentError as error:
                 raise ArenaError(f"{name}, line {number}: {error}") from None
 
@@ -99,7 +103,7 @@ def _lines(file: str, name: str) -> Iterator[str]:
         raise ArenaError(f"{name} {error}") from None
 
 
-def _answer(line: str) -> dict[str, Any]:
+def _answer(line: str, in_rust: bool) -> dict[str, Any]:
     try:
         position = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -109,7 +113,7 @@ def _answer(line: str) -> dict[str, Any]:
     hands = _texts(position.get("hands"), '"hands" must be a list with one text for each seat, such as "3S 9H"')
     moves = _texts(position.get("moves", []), '"moves" must be a list of texts such as "0: 3S"')
     deal = Deal(_rules(position.get("rules", {}), len(hands)), hands, position.get("leader", 0))
-    return {"id": position.get("id")} | trace_moves(deal, moves)
+    return {"id": position.get("id")} | (native.trace if in_rust else trace_moves)(deal, moves)
 
 
 def _texts(value: Any, complaint: str) -> list[str]:

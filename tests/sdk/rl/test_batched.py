@@ -8,14 +8,10 @@ from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 from arena_sdk import Bot, IllegalMoveError, ListeningBot, Rules, rl
 from arena_sdk.examples import Lowest, Thrifty
 from arena_sdk.president import PresidentError
-from tests.support.rl import SUPPORTED
+from tests.support.native import either_engine  # noqa: F401
+from tests.support.rl import SUPPORTED, scrambled
 
-
-def scrambled(observations):
-    """A legal action that depends on the observation alone, for one or for a batch."""
-    mask = observations["action_mask"]
-    key = np.rint(observations["observation"] * 97).astype(int) @ np.arange(observations["observation"].shape[-1])
-    return (mask.cumsum(axis=-1) > (key % mask.sum(axis=-1))[..., None]).argmax(axis=-1)
+in_both_engines = pytest.mark.usefixtures("either_engine")
 
 
 def as_bytes(observations, row=...):
@@ -180,6 +176,7 @@ def test_gymnasiums_statistics_agree_with_the_rewards_and_the_deals(mode):
     assert episodes > 3
 
 
+@in_both_engines
 def test_without_autoreset_only_the_chosen_tables_start_again():
     env = batched(autoreset_mode="Disabled")
     observations, ended = env.reset(seed=[4, None, 6])[0], np.zeros(3, bool)
@@ -194,6 +191,7 @@ def test_without_autoreset_only_the_chosen_tables_start_again():
     env.step(scrambled(after))
 
 
+@in_both_engines
 def test_a_leg_in_which_the_agent_never_chooses_is_one_step_that_pays_its_points():
     env = batched(Rules(players=10, decks=1, ending="count-cards", trick="one-lap"), num_envs=60, opponents="lowest")
     observations = env.reset(seed=0)[0]
@@ -212,6 +210,7 @@ def test_a_leg_in_which_the_agent_never_chooses_is_one_step_that_pays_its_points
         (lambda legal: None, "must be 3 whole numbers"),
     ],
 )
+@in_both_engines
 def test_a_forbidden_action_changes_nothing_at_any_table(spoil, message):
     env = batched()
     legal = scrambled(env.reset(seed=1)[0])
@@ -237,6 +236,7 @@ class Broken(Bot):
         (rl.BatchPolicy(lambda batch: 0), IllegalMoveError, "a BatchPolicy must be"),
     ],
 )
+@in_both_engines
 def test_an_opponents_failure_is_raised_and_calls_for_a_reset(opponent, error, message):
     env = batched(opponents=opponent)
     with pytest.raises(error, match=message):
@@ -248,7 +248,7 @@ def test_an_opponents_failure_is_raised_and_calls_for_a_reset(opponent, error, m
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"rules": "big-two"}, PresidentError, "no actions for the five-card plays of Big Two"),
+        ({"rules": "big-two", "version": 1}, PresidentError, 'version 1 has no actions for plays = "big-two"'),
         ({"num_envs": 0}, PresidentError, "num_envs must be"),
         ({"deals": 1.5}, PresidentError, "deals must be"),
         ({"autoreset_mode": "never"}, PresidentError, '"NextStep", "SameStep", "Disabled"'),

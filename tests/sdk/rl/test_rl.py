@@ -113,14 +113,19 @@ def test_action_ranks_are_what_each_action_takes_from_the_hand(rules):
             assert env.encoding.action_ranks[env.encoding.action(choice)].tolist() == expected
 
 
-def test_version_1_never_changes():
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("version", "names", "expected"),
+    [(1, "classic,party,suits,crowd", "276929a9a53e5d1f"), (2, "classic,uecda,red-three,big-two", "ef2649ccbb5504b3")],
+)
+def test_a_version_never_changes(version, names, expected):
     digest = hashlib.sha256()
-    for name in ("classic", "party", "suits", "crowd"):
-        env = rl.env(SUPPORTED[name], deals=2, version=1)
+    for name in names.split(","):
+        env = rl.env(SUPPORTED[name], deals=2, version=version)
         digest.update(repr(env.encoding.actions).encode())
         for _, observation in random_steps(env):
             digest.update(observation["observation"].astype("<f4").tobytes() + observation["action_mask"].tobytes())
-    assert digest.hexdigest()[:16] == "276929a9a53e5d1f"
+    assert digest.hexdigest()[:16] == expected
 
 
 def test_the_classic_encoding_by_hand():
@@ -179,11 +184,12 @@ def test_a_forbidden_action_is_refused_and_changes_nothing(action):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"rules": "big-two"}, "no actions for the five-card plays of Big Two"),
-        ({"rules": "uecda"}, 'sequences = true and joker = "wild"'),
-        ({"rules": "red-three"}, "2s are wild"),
+        ({"rules": "big-two", "version": 1}, 'no actions for plays = "big-two"'),
+        ({"rules": "uecda", "version": 1}, 'sequences = true and joker = "wild"'),
+        ({"rules": "red-three", "version": 1}, "2s are wild. Use version 2"),
+        ({"rules": Rules(sequences=True, joker="wild", jokers=2, decks=2)}, "at most 2 wild jokers"),
         ({"rules": "clasic"}, "classic"),
-        ({"version": 2}, "no encoding version 2"),
+        ({"version": 3}, "no encoding version 3"),
         ({"deals": 0}, "deals must be"),
         ({"render_mode": "rgb_array"}, "render_mode must be"),
     ],

@@ -31,7 +31,7 @@ __all__ = ["BatchPolicy", "Encoding", "Observation", "PolicyBot", "env", "vector
 
 
 def env(
-    rules: Rules | str = "classic", *, deals: int = 1, version: int = 1, render_mode: str | None = None
+    rules: Rules | str = "classic", *, deals: int = 1, version: int | None = None, render_mode: str | None = None
 ) -> "AECEnv":
     """An AEC environment in which an episode is a leg of `deals` deals. `version` is the encoding's."""
     try:
@@ -51,7 +51,7 @@ def vector_env(
     num_envs: int = 256,
     opponents: Opponent | Sequence[Opponent] = "lowest",
     deals: int = 1,
-    version: int = 1,
+    version: int | None = None,
     autoreset_mode: "AutoresetMode | str" = "NextStep",
 ) -> "PresidentVectorEnv":
     """A Gymnasium vector environment in which one agent plays legs of `deals` deals at `num_envs` tables.

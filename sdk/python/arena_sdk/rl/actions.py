@@ -1,71 +1,80 @@
 """Numbers every choice that a rule set can tell apart. Trained policies depend on these numbers: never change them."""
 
-from collections import Counter
-from collections.abc import Iterable
-from itertools import product
+from collections.abc import Sequence
+from functools import lru_cache
 
-from arena_sdk.president import Card, Move, Rules, RulesError
-from arena_sdk.president.plays.play import suit_that_matters
+from arena_sdk.president import PASS, Card, IllegalMoveError, Move, Rules, RulesError
+from arena_sdk.president.plays.play import likeness, suit_that_matters
 from arena_sdk.president.ranking import ranking_for
+from arena_sdk.president.rulebook import rulebook_for
 
 _ROYAL_NAMES = {Card("JH"): "one-eyed-jack", Card("JS"): "one-eyed-jack", Card("KH"): "suicide-king"}
+_MOST_JOKERS_IN_SEQUENCES = 2
 
 
 class Actions:
-    """The pass, then the sets from the weakest rank up, then one action for giving each card in an exchange."""
+    """The pass, then every play from the weakest up, then one action for giving each card in an exchange."""
 
-    def __init__(self, rules: Rules) -> None:
-        _refuse_unbounded(rules)
-        deck = Counter(rules.deck())
-        self.ranks = [rank.cards for rank in ranking_for(rules.order, rules.royal_bombs).ranks if deck[rank.cards[0]]]
+    def __init__(self, rules: Rules, version: int) -> None:
+        _refuse_unfit(rules, version)
+        self._rules, deck = rules, set(rules.deck())
+        self.ranks = [rank.cards for rank in ranking_for(rules.order, rules.royal_bombs).ranks if rank.cards[0] in deck]
         """The cards of each rank in the deck, weakest first."""
         self.cards = [card for rank in self.ranks for card in rank]
-        self._words = {card: _word(rules, card) for card in self.cards}
-        by_rank = [self._sets(card for card in rank for _ in range(deck[card])) for rank in self.ranks]
-        sets = [name for names in by_rank for name in names]
-        self.spent = [(rank, len(name.split())) for rank, names in enumerate(by_rank) for name in names]
-        """The rank and the number of the cards that each action after the pass takes from the hand."""
-        self.spent += [(rank, 1) for rank, cards in enumerate(self.ranks) for _ in cards]
-        self.names = ("pass", *sets, *(f"give {card}" for card in self.cards))
-        self.first_give = 1 + len(sets)
-        self._by_name = {name: action for action, name in enumerate(self.names)}
+        book = rulebook_for(rules.replace(lead_bomb=True))
+        plays = book.leads[False].plays(book.deck)
+        if version == 1:
+            plays.sort(key=lambda move: (rules.strength(move.cards[0]), len(move.cards), _set_name(rules, move)))
+        self.moves = [PASS, *plays]
+        """For each action that is no gift, one of the moves that it stands for."""
+        names = [_set_name(rules, move) if version == 1 else move.text for move in plays]
+        self.names = ("pass", *names, *(f"give {card}" for card in self.cards))
+        self.first_give = len(self.moves)
+        self._by_likeness = {tuple(likeness(rules, move)): action for action, move in enumerate(self.moves)}
         self._by_text: dict[str, int] = {}
+        self._by_gift = {card: action for action, card in enumerate(self.cards, start=self.first_give)}
 
     def of_move(self, move: Move) -> int:
         if move.text not in self._by_text:
-            self._by_text[move.text] = self._by_name[_name(self._words[card] for card in move.cards) or "pass"]
+            if (action := self._by_likeness.get(tuple(likeness(self._rules, move)))) is None:
+                raise IllegalMoveError(f"{move} has no action: it is no play, or lacks a wild card's meaning")
+            self._by_text[move.text] = action
         return self._by_text[move.text]
 
     def of_gift(self, card: Card) -> int:
-        return self._by_name[f"give {card}"]
+        return self._by_gift[card]
 
-    def _sets(self, cards: Iterable[Card]) -> list[str]:
-        words = Counter(self._words[card] for card in cards)
-        choices = product(*([[word] * taken for taken in range(count + 1)] for word, count in words.items()))
-        sets = [[word for part in choice for word in part] for choice in choices]
-        return [_name(chosen) for chosen in sorted(sets, key=lambda chosen: (len(chosen), _name(chosen))) if chosen]
+    def gifts(self, hand: Sequence[Card], chosen: Sequence[Card]) -> dict[int, Card]:
+        """The action for each card of a hand that can still be added to the `chosen` ones."""
+        return {self._by_gift[card]: card for card in hand if hand.count(card) > chosen.count(card)}
 
 
-def _word(rules: Rules, card: Card) -> str:
-    """Cards that play alike have the same word."""
-    if suit_that_matters(rules, card):
-        return str(card)
-    return _ROYAL_NAMES.get(card, card.rank) if rules.royal_bombs else card.rank
+actions_for = lru_cache(maxsize=8)(Actions)
 
 
-def _name(words: Iterable[str]) -> str:
-    return " ".join(sorted(words))
-
-
-def _refuse_unbounded(rules: Rules) -> None:
-    if rules.plays == "big-two":
-        raise RulesError('arena_sdk.rl has no actions for the five-card plays of Big Two (plays = "big-two").')
+def beyond_version_1(rules: Rules) -> list[str]:
+    """The options of these rules that the first encoding has no actions for."""
     causes = {
+        'plays = "big-two"': rules.plays == "big-two",
         "sequences = true": rules.sequences,
         'joker = "wild"': rules.joker == "wild" and rules.jokers > 0,
         'order = "red-three-high", where 2s are wild': rules.order == "red-three-high",
     }
-    if found := [cause for cause, applies in causes.items() if applies]:
+    return [cause for cause, applies in causes.items() if applies]
+
+
+def _refuse_unfit(rules: Rules, version: int) -> None:
+    if version == 1 and (causes := beyond_version_1(rules)):
+        raise RulesError(f"Encoding version 1 has no actions for {' and '.join(causes)}. Use version 2.")
+    if rules.sequences and rules.joker == "wild" and rules.jokers * rules.decks > _MOST_JOKERS_IN_SEQUENCES:
         raise RulesError(
-            f"arena_sdk.rl has no actions for sequences or wild cards, and these rules have {' and '.join(found)}."
+            f"arena_sdk.rl has actions for sequences with at most {_MOST_JOKERS_IN_SEQUENCES} wild jokers, "
+            f"and these rules have {rules.jokers * rules.decks}."
         )
+
+
+def _set_name(rules: Rules, move: Move) -> str:
+    """Cards that play alike have the same word."""
+    royal = _ROYAL_NAMES if rules.royal_bombs else {}
+    words = [str(card) if suit_that_matters(rules, card) else royal.get(card, card.rank) for card in move.cards]
+    return " ".join(sorted(words))

@@ -1,192 +1,201 @@
-"""The encoding again, for many legs at once.
+"""What an observation holds, and how it is counted. Every environment and `PolicyBot` count with this.
 
-`Encoding.encode` reads a deal's whole history for each decision. A `Tally` keeps running counts instead, for all the
-seats together, and numpy picks out what the deciding seat may see. The tests hold the two equal.
+A released version never changes, since trained policies depend on every position in it.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypedDict, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
-from arena_sdk.president import (
-    SUITS,
-    Card,
-    Cleared,
-    Decision,
-    Event,
-    Leg,
-    Passed,
-    Played,
-    PlayStarted,
-    Revolution,
-    Skipped,
-    WentOut,
-)
+from arena_sdk.president import SUITS, Card, Cleared, DealStarted, Event, Passed, Played, Rules, Skipped
+from arena_sdk.president.plays.play import Kind
 from arena_sdk.president.rulebook import rulebook_for
 from arena_sdk.president.trick import FollowedTrick
-from arena_sdk.rl.encoding import KINDS, Encoding, Observation
+from arena_sdk.rl.actions import actions_for
 
-_PRIVATE = ("hand", "hand_ranks", "given", "received")
+KINDS = ("turn", "offer", "exchange")
+_PLAY_KINDS = get_args(Kind)
 _BY_SEAT = ("played_ranks", "counts", "last_player", "passed", "locked_out", "places", "last_places")
-_KIND_COUNTS = {kind: bytearray(kind == each for each in KINDS) for kind in (*KINDS, None)}
+
+
+class Observation(TypedDict):
+    observation: NDArray[np.float32]
+    action_mask: NDArray[np.int8]
+
+
+class Row(NamedTuple):
+    """One decision. Its counts have seats from 0, and are not yet scaled."""
+
+    seat: int
+    counts: bytearray
+    actions: Iterable[int]
 
 
 class Layout:
-    """Where a tally keeps each count.
+    """Where an observation has each count, and by what it is divided."""
 
-    It has the encoding's sections, except that seats count from 0, the private ones are there once for each seat, and
-    `unseen` takes in every hand. The action mask comes last.
-    """
+    def __init__(self, rules: Rules, version: int) -> None:
+        self.rules, self.version = rules, version
+        self.actions = actions_for(rules, version)
+        self.card_at = {card: index for index, card in enumerate(self.actions.cards)}
+        self.rank_at = {card: index for index, rank in enumerate(self.actions.ranks) for card in rank}
+        self.sections: dict[str, slice] = {}
+        most: list[int] = []
+        for name, largest in self._largest().items():
+            self.sections[name] = slice(len(most), len(most) + len(largest))
+            most += largest
+        self.at: dict[str, int] = {name: section.start for name, section in self.sections.items()}
+        self.most = np.array(most, dtype=np.float32)
+        self.before_a_deal = bytearray(len(most))
+        for name in ("unseen", "unseen_ranks"):
+            self.before_a_deal[self.sections[name]] = most[self.sections[name]]
+        # Seats count clockwise from the one that decides, so that one policy can sit anywhere.
+        self._picks = np.tile(np.arange(len(most)), (rules.players, 1))
+        for seat, picks in enumerate(self._picks):
+            for section in map(self.sections.__getitem__, _BY_SEAT):
+                picks[section] = np.roll(picks[section], -seat * len(picks[section]) // rules.players)
 
-    def __init__(self, encoding: Encoding) -> None:
-        self.encoding = encoding
-        seats = encoding.rules.players
-        self.spans: dict[str, slice] = {}
-        picks, size = [], 0
-        for name, section in encoding.sections.items():
-            length = section.stop - section.start
-            self.spans[name] = slice(size, size + length * (seats if name in _PRIVATE else 1))
-            if name in _PRIVATE:
-                picks.append(size + np.arange(seats * length).reshape(seats, length))
-            else:
-                turn = length // seats if name in _BY_SEAT else 0
-                picks.append(size + np.array([np.roll(np.arange(length), -turn * seat) for seat in range(seats)]))
-            size = self.spans[name].stop
-        self.at: dict[str, int] = {name: span.start for name, span in self.spans.items()} | {"mask": size}
-        self.size = size + len(encoding.actions)
-        self._picks = np.hstack(picks)
+    def __reduce__(self) -> tuple[object, ...]:
+        return Layout, (self.rules, self.version)
 
-    def observe(self, tallies: Sequence["Tally"]) -> Observation:
-        """The decision that each tally was last brought up to, with one row for each."""
-        counts = np.frombuffer(b"".join([tally.counts for tally in tallies]), np.uint8)
-        picks = self._picks[[tally.seat for tally in tallies]]
-        picks += np.arange(0, len(counts), self.size)[:, None]
-        numbers, sections = counts.take(picks), self.encoding.sections
-        numbers[:, sections["unseen"]] -= numbers[:, sections["hand"]]
-        numbers[:, sections["unseen_ranks"]] -= numbers[:, sections["hand_ranks"]]
-        masks = counts.reshape(-1, self.size)[:, self.at["mask"] :]
-        return {
-            "observation": np.divide(numbers, self.encoding._most, dtype=np.float32),
-            "action_mask": masks.astype(np.int8),
+    def _largest(self) -> dict[str, list[int]]:
+        deck, seats, actions = self.rules.deck(), self.rules.players, self.actions
+        cards = [deck.count(card) for card in actions.cards]
+        ranks = [sum(map(deck.count, rank)) for rank in actions.ranks]
+        share = -(-len(deck) // seats)
+        table = {
+            "table_kind": [1] * len(_PLAY_KINDS),
+            "table_cards": cards,
+            "table_ranks": [1] * len(ranks),
+            "table_size": [max(len(move.cards) for move in actions.moves)],
+            "table_suits": [1] * len(SUITS),
         }
+        return {
+            **dict.fromkeys(("hand", "unseen", "given", "received"), cards),
+            **dict.fromkeys(("hand_ranks", "unseen_ranks", "trick_ranks"), ranks),
+            "played_ranks": ranks * seats,
+            **({"table": [1] * actions.first_give} if self.version == 1 else table),
+            "kind": [1] * len(KINDS),
+            "to_give": [share],
+            "reversed": [1],
+            "locked_suits": [1] * len(SUITS),
+            "counts": [2 * share] * seats,
+            **dict.fromkeys(("last_player", "passed", "locked_out"), [1] * seats),
+            **dict.fromkeys(("places", "last_places"), [seats] * seats),
+        }
+
+    def observe(self, rows: Sequence[Row]) -> Observation:
+        counts = np.frombuffer(b"".join([row.counts for row in rows]), np.uint8)
+        picks = self._picks[[row.seat for row in rows]] + np.arange(0, len(counts), len(self.most))[:, None]
+        width = len(self.actions.names)
+        masks = np.zeros((len(rows), width), np.int8)
+        masks.put([nth * width + action for nth, row in enumerate(rows) for action in row.actions], 1)
+        return {"observation": np.divide(counts.take(picks), self.most, dtype=np.float32), "action_mask": masks}
 
 
 class Tally:
-    """The counts of one leg's current deal."""
+    """Running counts of what every seat has seen of the current deal."""
 
-    def __init__(self, layout: Layout, leg: Leg) -> None:
-        self.counts = bytearray(layout.size)
-        self.seat = 0
-        self._leg = leg
-        self._at, self._spans = layout.at, layout.spans
-        self._encoding = encoding = layout.encoding
-        self._cards, self._ranks = len(encoding._actions.cards), len(encoding._actions.ranks)
-        self._no_seats, self._no_actions = bytearray(leg.rules.players), bytearray(len(encoding.actions))
-        self._table = layout.at["table"]
-        self._trick: FollowedTrick | None = None
+    def __init__(self, layout: Layout, rules: Rules) -> None:
+        self._layout = layout
+        self._counts = layout.before_a_deal[:]
+        self._trick = FollowedTrick(rulebook_for(rules), [])
+        self._no_seats, self._no_ranks = bytes(layout.rules.players), bytes(len(layout.actions.ranks))
 
-    def at_play(self, seat: int, kind: str | None, actions: Iterable[int]) -> None:
-        """Catch up with a leg in which `seat` has a turn or an offer, or with None, that is over."""
-        self._follow(self._leg.take_events(None))
-        self._ask(seat, kind, actions)
-
-    def at_exchange(self, decision: Decision, chosen: Sequence[Card], actions: Iterable[int]) -> None:
-        """Catch up with a leg in which a seat is giving cards back, and has picked `chosen` so far."""
-        self._start([self._leg.hand(seat) for seat in range(self._leg.rules.players)])
-        for card in chosen:
-            self._take(decision.seat, [card])
-        self._note_gift("given", decision.seat, chosen)
-        self.counts[self._at["to_give"]] = decision.give - len(chosen)
-        self._ask(decision.seat, "exchange", actions)
-
-    def _ask(self, seat: int, kind: str | None, actions: Iterable[int]) -> None:
-        counts, mask = self.counts, self._at["mask"]
-        self.seat = seat
-        counts[self._spans["kind"]] = _KIND_COUNTS[kind]
-        counts[mask:] = self._no_actions
-        for action in actions:
-            counts[mask + action] = 1
-
-    def _start(self, hands: Sequence[Sequence[Card]]) -> None:
-        at, log = self._at, self._leg.deals[-1]
-        card_at, rank_at = self._encoding._card_at, self._encoding._rank_at
-        counts = self.counts = bytearray(len(self.counts))
-        unseen, unseen_ranks = at["unseen"], at["unseen_ranks"]
-        for seat, cards in enumerate(hands):
-            hand, hand_ranks = at["hand"] + seat * self._cards, at["hand_ranks"] + seat * self._ranks
-            for card in cards:
-                index, rank = card_at[card], rank_at[card]
-                counts[hand + index] += 1
-                counts[unseen + index] += 1
-                counts[hand_ranks + rank] += 1
-                counts[unseen_ranks + rank] += 1
-            counts[at["counts"] + seat] = len(cards)
-        for seat, place in enumerate(log.places):
-            counts[at["last_places"] + seat] = place + 1
-        for gift in log.exchange:
-            self._note_gift("given", gift.giver, gift.cards)
-            self._note_gift("received", gift.receiver, gift.cards)
-        self._set_table(0)
-        if self._leg.rules.suit_lock:
-            self._trick = FollowedTrick(rulebook_for(self._leg.rules), [len(hand) for hand in hands])
-
-    def _follow(self, events: list[Event]) -> None:
-        if PlayStarted in map(type, events):
-            self._start(self._leg.deals[-1].hands)
-            events = events[max(index for index, event in enumerate(events) if type(event) is PlayStarted) + 1 :]
-        at, counts = self._at, self.counts
+    def follow(self, events: Iterable[Event]) -> None:
+        at, sections = self._layout.at, self._layout.sections
         for event in events:
-            if type(event) is Passed:
-                counts[at["passed"] + event.seat] = 1
-                counts[at["locked_out"] + event.seat] = self._leg.rules.pass_locks
+            self._trick.follow(event)
+            if type(event) is Passed or type(event) is Skipped:
+                self._counts[at["passed"] + event.seat] = 1
             elif type(event) is Played:
-                self._play(event)
+                self._note_play(event)
             elif type(event) is Cleared:
-                self._set_table(0)
-                counts[self._spans["trick_ranks"]] = bytearray(self._ranks)
-                counts[self._spans["locked_out"]] = self._no_seats
-            elif type(event) is Skipped:
-                counts[at["passed"] + event.seat] = 1
-            elif type(event) is WentOut:
-                counts[at["places"] + event.seat] = event.place + 1
-            elif type(event) is Revolution:
-                counts[at["reversed"]] = event.reversed
-        if self._trick:
-            self._follow_lock(self._trick, events)
+                self._counts[sections["trick_ranks"]] = self._no_ranks
+                self._counts[sections["passed"]] = self._no_seats
+            elif type(event) is DealStarted:
+                self._trick = FollowedTrick(self._trick._book, list(event.counts), later_deal=bool(event.places))
+                self._counts = self._layout.before_a_deal[:]
+                for seat, place in enumerate(event.places):
+                    self._counts[at["last_places"] + seat] = place + 1
 
-    def _follow_lock(self, trick: FollowedTrick, events: list[Event]) -> None:
-        """No event tells of a suit lock, so the rules are asked."""
-        for event in events:
-            trick.follow(event)
-        self.counts[self._spans["locked_suits"]] = [suit in trick.locked_suits for suit in SUITS]
+    def leave_out(self, cards: Iterable[Card]) -> None:
+        """Count cards as played before the deal's events begin, as in a position that was set up for a test."""
+        self._see(self._counts, cards)
 
-    def _play(self, event: Played) -> None:
-        at, counts, seat, cards = self._at, self.counts, event.seat, event.move.cards
-        rank, size = self._take(seat, cards), len(cards)
-        counts[at["trick_ranks"] + rank] += size
-        counts[at["played_ranks"] + seat * self._ranks + rank] += size
-        counts[at["counts"] + seat] -= size
-        self._set_table(self._encoding._actions.of_move(event.move))
-        counts[at["last_player"] + seat] = 1
+    def row(
+        self,
+        seat: int,
+        kind: str | None,
+        actions: Iterable[int],
+        hand: Sequence[Card],
+        given: Iterable[Card],
+        received: Iterable[Card],
+        give: int = 0,
+        chosen: Sequence[Card] = (),
+    ) -> Row:
+        """What a seat knows now. In an exchange, `give` cards are due in all, and `chosen` of `hand` are picked."""
+        counts, layout = self._counts[:], self._layout
+        at, card_at, rank_at = layout.at, layout.card_at, layout.rank_at
+        self._see(counts, hand)
+        by_card, by_rank = at["hand"], at["hand_ranks"]
+        for cards, change in (hand, 1), (chosen, -1):
+            for card in cards:
+                counts[by_card + card_at[card]] += change
+                counts[by_rank + rank_at[card]] += change
+        for section, cards in ("given", given), ("given", chosen), ("received", received):
+            for card in cards:
+                counts[at[section] + card_at[card]] += 1
+        if kind:
+            counts[at["kind"] + KINDS.index(kind)] = 1
+        counts[at["to_give"]] = max(0, give - len(chosen))
+        self._count_the_seats(counts)
+        self._count_the_table(counts)
+        return Row(seat, counts, actions)
 
-    def _take(self, seat: int, cards: Sequence[Card]) -> int:
-        """Take a set from a hand, and return its rank."""
-        at, counts, rank = self._at, self.counts, self._encoding._rank_at[cards[0]]
-        hand, unseen, card_at = at["hand"] + seat * self._cards, at["unseen"], self._encoding._card_at
+    def _see(self, counts: bytearray, cards: Iterable[Card]) -> None:
+        layout = self._layout
+        by_card, by_rank, card_at, rank_at = (
+            layout.at["unseen"],
+            layout.at["unseen_ranks"],
+            layout.card_at,
+            layout.rank_at,
+        )
         for card in cards:
-            counts[hand + card_at[card]] -= 1
-            counts[unseen + card_at[card]] -= 1
-        counts[at["hand_ranks"] + seat * self._ranks + rank] -= len(cards)
-        counts[at["unseen_ranks"] + rank] -= len(cards)
-        return rank
+            counts[by_card + card_at[card]] -= 1
+            counts[by_rank + rank_at[card]] -= 1
 
-    def _set_table(self, action: int) -> None:
-        counts = self.counts
-        counts[self._table] = 0
-        self._table = self._at["table"] + action
-        counts[self._table] = 1
-        counts[self._spans["last_player"]] = counts[self._spans["passed"]] = self._no_seats
+    def _note_play(self, event: Played) -> None:
+        counts, at = self._counts, self._layout.at
+        self._see(counts, event.move.cards)
+        counts[self._layout.sections["passed"]] = self._no_seats
+        for rank in map(self._layout.rank_at.__getitem__, event.move.cards):
+            counts[at["trick_ranks"] + rank] += 1
+            counts[at["played_ranks"] + event.seat * len(self._no_ranks) + rank] += 1
 
-    def _note_gift(self, section: str, seat: int, cards: Iterable[Card]) -> None:
-        for card in cards:
-            self.counts[self._at[section] + seat * self._cards + self._encoding._card_at[card]] += 1
+    def _count_the_seats(self, counts: bytearray) -> None:
+        at, trick = self._layout.at, self._trick
+        counts[self._layout.sections["counts"]] = trick.counts
+        if trick.last_player is not None:
+            counts[at["last_player"] + trick.last_player] = 1
+        for seat in trick.locked_out if trick.rules.pass_locks else ():
+            counts[at["locked_out"] + seat] = 1
+        for seat, place in enumerate(trick.places) if 0 in trick.counts else ():
+            counts[at["places"] + seat] = 0 if place is None else place + 1
+
+    def _count_the_table(self, counts: bytearray) -> None:
+        layout, at, table, pile = self._layout, self._layout.at, self._trick.table, self._trick._target.pile
+        counts[at["reversed"]] = pile.reversed
+        ones = [at["locked_suits"] + SUITS.index(suit) for suit in self._trick.locked_suits]
+        if layout.version == 1:
+            ones.append(at["table"] + (layout.actions.of_move(table) if table else 0))
+        elif table:
+            counts[at["table_size"]] = pile.size
+            ones += [at["table_cards"] + layout.card_at[card] for card in table.cards]
+            ones += [at["table_ranks"] + rank for rank in pile.ranks]
+            ones += [at["table_suits"] + SUITS.index(suit) for suit in pile.suits]
+            ones += [at["table_kind"] + _PLAY_KINDS.index(pile.kind)] if pile.kind else []
+        for index in ones:
+            counts[index] += 1
