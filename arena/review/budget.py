@@ -1,6 +1,6 @@
 """Shares a fixed amount of work among decisions, in rounds. Each round serves those that look worst so far.
 
-Work is counted in cards played out, and never in time, so that a review is the same on every machine.
+Work is counted in cards played out, and never in time, so that a review does not depend on a machine's speed.
 """
 
 from collections.abc import Callable, Sequence
@@ -37,7 +37,7 @@ class Budget:
         """Afterwards, each inquiry has one choice left, with a record of fresh guesses only, or has none."""
         for inquiry in inquiries:
             self._guess(inquiry, _GLANCE)
-            self._advance(deals * self._scale * _USUAL_GLANCE / len(inquiries))
+            self.advance(deals * self._scale * _USUAL_GLANCE / len(inquiries))
         for search in _SEARCH:
             self._serve(_by_hope(inquiries), search, deals)
         suspects = _by_hope(inquiries)
@@ -53,7 +53,7 @@ class Budget:
             if left <= 0:
                 return queue[:served]
             work = self._guess(inquiry, round.guesses)
-            self._advance(min(work, left))
+            self.advance(min(work, left))
             left -= work
         return queue
 
@@ -62,7 +62,7 @@ class Budget:
         inquiry.narrow()
         return work
 
-    def _advance(self, work: float) -> None:
+    def advance(self, work: float) -> None:
         self._done += work
         if self._progress:
             self._progress(int(self._done), int(self._total))

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-from arena.review.choices import Choices, Gifts, Plays
+from arena.review.choices import choices_beside
 from arena.review.duel import winning_moves
+from arena.review.models import Model, first_model
 from arena_sdk.president import Move, View
 
 # Until there are more, two imagined guesses with this variance keep a few equal results from looking certain.
@@ -18,6 +19,9 @@ _HOPE = 1.0  # The standard errors by which a choice is given the benefit of the
 # A move that beats the model's own does so partly by exploiting the model's habits. Against other opponents, about this
 # much of its gain is left; benchmarks/bots/review.py checks that.
 _CARRIES_OVER = 0.7
+# The second model's guesses, in rounds. It stops at the first after which the loss is this many standard errors.
+_SECOND_ROUNDS = (16, 48, 128)
+_SECOND_SURE = 1.7
 _SETTING_UP = 6  # What a playout costs beside its cards, counted in cards.
 
 
@@ -56,7 +60,7 @@ class Gain:
 class Inquiry:
     def __init__(self, view: View, played: Move, random: Random) -> None:
         self.view, self.played, self._random = view, played, random
-        self._choices: Choices = Gifts(view, played) if view.kind == "exchange" else Plays(view, played)
+        self._choices, self._model = choices_beside(view, played), first_model()
         first, rest = _AGAINST_THE_USUAL if self._choices.is_usual else _AGAINST_ANOTHER
         self.gains = {move: Gain(rest if nth else first) for nth, move in enumerate(self._choices.others)}
         """The choices that are still in the running."""
@@ -83,11 +87,10 @@ class Inquiry:
     def guess_until(self, guesses: int) -> int:
         """Returns the work done, as the number of cards that were played out."""
         more = guesses - self.gains[self.best].guesses
-        for _ in range(more):
-            place_after = self._choices.guess(self._random)
-            place = place_after(self.played)
-            for move, gain in self.gains.items():
-                gain.add(place - place_after(move))
+        if more > 0:
+            for made, *others in self._model.places(self.view, [self.played, *self.gains], more, self._random):
+                for gain, place in zip(self.gains.values(), others, strict=True):
+                    gain.add(made - place)
         return max(0, more) * (1 + len(self.gains)) * (sum(self.view.counts) + _SETTING_UP)
 
     def narrow(self) -> None:
@@ -99,6 +102,19 @@ class Inquiry:
     def start_afresh(self) -> None:
         """Keep the best choice and forget its record, which flatters it because it was picked for that record."""
         self.gains = {self.best: Gain(self.gains[self.best].likely)}
+
+    def also_loses_under(self, model: Model, effort: float) -> bool:
+        """Whether another model finds a loss beyond noise too. A win that was worked out exactly needs no model."""
+        if self._missed_win:
+            return True
+        gain = Gain()
+        for guesses in _SECOND_ROUNDS:
+            more = max(2, round(guesses * effort) - gain.guesses)
+            for made, better in model.places(self.view, [self.played, self.best], more, self._random):
+                gain.add(made - better)
+            if abs(gain.mean) >= _SECOND_SURE * gain.error:
+                return gain.mean > 0
+        return False
 
     def conclusion(self) -> tuple[Move, float, float]:
         """The best choice, the points that it would have gained, and their standard error."""

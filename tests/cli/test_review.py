@@ -126,3 +126,35 @@ def test_a_kind_is_not_called_better_than_itself(capsys):
     mistake = review.decisions[0].model_copy(update={"kind": "gift", "better": "gift", "confirmed": True})
     print_review([ReviewedMatch("m", replay, [review.model_copy(update={"decisions": (mistake,)})], "")], 1)
     assert "another gift" in capsys.readouterr().out
+
+
+MODEL = """
+from arena_sdk import ListeningBot, Parameter, run
+
+
+class Model(ListeningBot):
+    fails = Parameter(0, 0, 1)
+
+    def on_start(self, setup):
+        self.moves = 1 - self.fails
+
+    def play(self, view):
+        return view.legal_moves[0 // self.moves]
+
+
+run(Model())
+"""
+
+
+def test_a_bot_can_be_the_second_model(tmp_path):
+    (tmp_path / "model.py").write_text(MODEL)
+    (tmp_path / "a.replay").write_bytes(replay_file.encode(match_of("ace", deals=2)))
+    line = ("review", "a.replay", "--bot", "ace", "--effort", 0.5, "--model")
+    assert any(each["confirmed"] for each in arena_json(*line, "model.py", cwd=tmp_path)["decisions"])
+    for model, words in {
+        "model.py:fails=1": "failed: ZeroDivisionError",
+        "thrifty:pasing=2": "pasing",
+        "a.replay": "needs a Python bot",
+        "nobody": "is not a file",
+    }.items():
+        assert words in " ".join(arena(*line, model, cwd=tmp_path, status=1).stderr.split())

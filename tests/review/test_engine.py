@@ -10,6 +10,7 @@ from arena.review.totals import totals
 from arena_sdk import Move, Rules
 from arena_sdk.president import PRESETS, format_cards, parse_cards
 from arena_sdk.replays import decisions
+from tests.support.native import either_engine  # noqa: F401
 from tests.support.sandboxed_matches import Whimsical, play_here, spec_for
 from tests.web.viewer.matches import failing, played
 
@@ -19,6 +20,9 @@ HOUSE_RULES = {
     "bombs": Rules(bomb_out_of_turn=True, jokers=2, joker="wild", reseat=False, later_lead="scum", exchange=(5, 1)),
     "led-card": Rules.preset("big-two", later_lead="3D"),
 }
+
+
+in_both_engines = pytest.mark.usefixtures("either_engine")
 
 
 def whimsical(rules="classic", **options):
@@ -31,6 +35,7 @@ def president_of(replay):
 
 
 @pytest.mark.parametrize("name", [*PRESETS, *HOUSE_RULES])
+@in_both_engines
 def test_every_decision_is_reviewed_and_points_to_its_place(name):
     replay = whimsical(HOUSE_RULES.get(name, name))
     bot = president_of(replay)
@@ -53,6 +58,7 @@ def test_every_decision_is_reviewed_and_points_to_its_place(name):
         assert view.kind == "offer" if found.best == "decline" else view.is_legal(Move.parse(found.best))
 
 
+@in_both_engines
 def test_offers_are_reviewed_whether_taken_or_declined():
     replay = whimsical("party", deals=4)
     found = [each for bot in range(4) for each in review_match(replay, bot, effort=QUICK).decisions]
@@ -60,6 +66,7 @@ def test_offers_are_reviewed_whether_taken_or_declined():
 
 
 @pytest.mark.parametrize("preset", ["classic", "uecda", "big-two"])
+@in_both_engines
 def test_other_hidden_hands_give_the_same_review(preset):
     replay = played(preset, deals=1, mirror=False, seats={0: failing(0, 5)}).replay
     changed = replay.model_dump()
@@ -78,6 +85,7 @@ def test_other_hidden_hands_give_the_same_review(preset):
     assert review != review_match(replay, 0, effort=0.3, seed="other")
 
 
+@in_both_engines
 def test_an_exchange_is_judged_without_the_hidden_hands():
     replay = whimsical()
     bot, changed = president_of(replay), replay.model_dump()
@@ -114,6 +122,26 @@ def test_a_replay_that_breaks_the_rules_is_refused():
     forged["legs"][0]["deals"][0]["moves"][0] = "0: pass"
     with pytest.raises(ArenaError, match="does not follow the rules"):
         review_match(Replay(**forged), 0)
+
+
+class Contrary:
+    """A model under which the choice that was made is always the better, or always the worse."""
+
+    def __init__(self, *places):
+        self.row = places
+
+    def places(self, view, choices, guesses, random):
+        return [self.row] * guesses
+
+
+def test_a_loss_is_a_mistake_only_if_the_second_model_agrees():
+    replay = whimsical()
+    agreed, level, denied = (
+        review_match(replay, 0, effort=0.5, model=Contrary(*row)) for row in ((1, 0), (1, 1), (0, 1))
+    )
+    assert [found.loss for found in agreed.decisions] == [found.loss for found in denied.decisions]
+    exact = [found for found in agreed.mistakes if found.margin == 0]
+    assert level.mistakes == denied.mistakes == exact != agreed.mistakes
 
 
 def test_each_table_of_totals_adds_up_to_the_confirmed_losses():

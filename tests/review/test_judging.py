@@ -6,11 +6,13 @@ import pytest
 
 from arena.review import inquiry as inquiries
 from arena.review.budget import Budget
+from arena.review.choices import Choices
 from arena.review.duel import winning_moves
 from arena.review.inquiry import Inquiry
 from arena.review.kinds import kind_of, stage_of
 from arena_sdk import Deal, Move, Rules
 from arena_sdk.testing import view_after, view_of
+from tests.support.native import either_engine  # noqa: F401
 
 
 def judged(view, played):
@@ -20,6 +22,7 @@ def judged(view, played):
     return str(best), loss, error
 
 
+@pytest.mark.usefixtures("either_engine")
 def test_passing_up_the_chance_to_go_out_is_a_loss_and_taking_it_is_none():
     view = view_after(["3C 4C", "9H", "TD", "JC"], ["0: 3C"])
     best, loss, error = judged(view, "pass")
@@ -27,7 +30,8 @@ def test_passing_up_the_chance_to_go_out_is_a_loss_and_taking_it_is_none():
     assert judged(view, "9H") == ("9H", 0, 0)
 
 
-def test_a_move_in_other_suits_is_not_a_different_move():
+def test_a_move_in_other_suits_is_not_a_different_move(monkeypatch):
+    monkeypatch.setenv("ARENA_NATIVE", "0")
     inquiry = Inquiry(view_of("5C 5D 5H 9S", table="4C"), Move.parse("5H"), Random(0))
     assert set(map(str, inquiry.gains)) == {"9S", "pass"}
 
@@ -36,15 +40,11 @@ def test_noise_is_not_taken_for_a_loss(monkeypatch):
     class Dice:
         """Eight choices that are all as good as one another."""
 
-        is_usual = False
+        def places(self, view, choices, guesses, random):
+            return [[random.randrange(2) for _ in choices] for _ in range(guesses)]
 
-        def __init__(self, view, played):
-            self.others = view.legal_moves[:7]
-
-        def guess(self, random):
-            return lambda move: random.randrange(2)
-
-    monkeypatch.setattr(inquiries, "Plays", Dice)
+    monkeypatch.setattr(inquiries, "first_model", Dice)
+    monkeypatch.setattr(inquiries, "choices_beside", lambda view, made: Choices(view.legal_moves[:7], False))
     view = view_of("3C 4C 5C 6C 7C 8C 9C TC")
     many = [Inquiry(view, Move.parse("TC"), Random(number)) for number in range(300)]
     Budget(view.rules, 30, 1, None).spend(many, 30)

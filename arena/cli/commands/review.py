@@ -22,6 +22,9 @@ from arena.records.text import counted
 from arena.referee.playback import DifferenceError, Playback
 from arena.review.budget import Progress
 from arena.review.engine import review_match
+from arena.review.models import Model, ScriptModel
+from arena.service.authoring.parameters import split_reference
+from arena.service.authoring.sources import local_source, not_a_bot
 from arena.service.home import Home
 from arena_sdk._cores import cores, processes
 
@@ -44,6 +47,9 @@ def review(
     worst: Annotated[int, typer.Option(min=0, help="How many mistakes to print.")] = 10,
     effort: Annotated[float, typer.Option(help="2 takes twice as long, and confirms smaller losses.")] = 1,
     seed: Annotated[str, typer.Option(help="Any text. Another seed makes other guesses at the hidden hands.")] = "",
+    model: Annotated[
+        str | None, typer.Option(metavar="BOT", help="A Python bot, against which each mistake must lose too.")
+    ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, max=1_024, help="Matches to review at once. By default, one for each core.")
     ] = None,
@@ -53,6 +59,7 @@ def review(
     """Estimate what each of a bot's decisions cost it, from only what its seat knew, and show the worst."""
     if not 0.1 <= effort <= 100:
         raise ArenaError(f"--effort must be from 0.1 to 100, not {effort}.")
+    second = None if model is None else _bot_model(model)
     loaded = {source: load_replay(source) for source in without_folders(sources)}
     if watch and (len(loaded) > 1 or as_json):
         raise ArenaError("--watch shows one replay, and cannot go with --json. Without it, each mistake has a link.")
@@ -60,7 +67,7 @@ def review(
     deals = sum(len(leg.deals) for subject in subjects for leg in subject.replay.legs)
     tell(f"Reviewing {counted(deals, 'deal')}. A lower --effort is quicker.", "dim")
     reviews: dict[str, list[Review]] = {}
-    for subject, found in zip(subjects, _reviews(subjects, seed, effort, workers), strict=True):
+    for subject, found in zip(subjects, _reviews(subjects, seed, effort, second, workers), strict=True):
         reviews.setdefault(subject.source, []).append(found)
     if watch:
         (source,) = loaded
@@ -75,6 +82,18 @@ def review(
         print_json(review_json(matches))
     else:
         print_review(matches, worst)
+
+
+def _bot_model(text: str) -> ScriptModel:
+    reference, values = split_reference(text)
+    if (source := local_source(reference)) is None:
+        raise not_a_bot(reference)
+    file = (source / "bot.py" if source.is_dir() else source).resolve()
+    if file.suffix != ".py" or not file.is_file():
+        raise ArenaError(f"--model needs a Python bot: a script, or a folder with a bot.py. {reference} is neither.")
+    model = ScriptModel(file, values or {})
+    model.check()
+    return model
 
 
 def _subjects(loaded: dict[str, LoadedReplay], name: str | None) -> list[_Subject]:
@@ -117,9 +136,11 @@ def _bots_named(replay: Replay, name: str | None) -> list[int]:
     )
 
 
-def _reviews(subjects: Sequence[_Subject], seed: str, effort: float, workers: int | None) -> list[Review]:
+def _reviews(
+    subjects: Sequence[_Subject], seed: str, effort: float, model: Model | None, workers: int | None
+) -> list[Review]:
     at_once = min(len(subjects), workers or cores())
-    reviewed = partial(_reviewed, seed, effort)
+    reviewed = partial(_reviewed, seed, effort, model)
     reviews: list[Review] = []
     with progress_bar() as bar:
         task = bar.add_task("Reviewing", total=100)
@@ -142,8 +163,10 @@ def _reviews(subjects: Sequence[_Subject], seed: str, effort: float, workers: in
     return reviews
 
 
-def _reviewed(seed: str, effort: float, subject: _Subject, progress: Progress | None = None) -> Review:
-    return review_match(subject.replay, subject.bot, seed=seed, effort=effort, progress=progress)
+def _reviewed(
+    seed: str, effort: float, model: Model | None, subject: _Subject, progress: Progress | None = None
+) -> Review:
+    return review_match(subject.replay, subject.bot, seed=seed, effort=effort, model=model, progress=progress)
 
 
 def _folder_of_pages() -> Path:

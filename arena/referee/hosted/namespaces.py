@@ -114,7 +114,7 @@ _libraries: dict[str, ModuleType] = {}
 
 def _places(module: object) -> list[str]:
     """A module's file, or the folders of a package that has none."""
-    attributes = object.__getattribute__(module, "__dict__") if isinstance(module, ModuleType) else {}
+    attributes = object.__getattribute__(module, "__dict__") if issubclass(type(module), ModuleType) else {}
     if file := attributes.get("__file__"):
         return [os.path.abspath(file)]  # noqa: PTH100
     spec = attributes.get("__spec__")
