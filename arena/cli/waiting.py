@@ -11,7 +11,7 @@ from arena.records.errors import DockerUnavailableError, PlatformError
 from arena.records.program import SandboxKind
 from arena.service.bots.versions import find_bot, find_version
 from arena.service.reports.actions import show_job, show_status, show_submission
-from arena.service.views import JobView, SubmissionView
+from arena.service.views import ChallengeView, JobView, SubmissionView
 
 if TYPE_CHECKING:
     from arena.workers.pool import Pool
@@ -47,21 +47,26 @@ def validated(queue: Callable[[], SubmissionView], sandbox: SandboxKind, wait: b
     return watched(ask, lambda now: None if now.done else now.waiting_for or "", safe).also_warning(first.warnings)
 
 
-def played(queue: Callable[[], JobView], sandbox: SandboxKind, wait: bool) -> JobView:
-    """`queue` asks for a challenge."""
+def played(queue: Callable[[], ChallengeView], sandbox: SandboxKind, wait: bool) -> list[JobView]:
+    """`queue` asks for a challenge. Gives the job of each of its matches."""
     pool = _local_pool(sandbox) if wait else None
-    job = queue()
+    ids = queue().jobs
     if not wait:
-        return job
+        return [call(show_job, job) for job in ids]
     if pool:
         from arena.service.scheduling.agendas import Challenges
         from arena.service.scheduling.scheduler import Scheduler
 
         with activity("Playing"):
-            Scheduler(local_home(), pool, [Challenges(job.id)]).run()
-    safe = f"The match will be played even if you stop waiting: {page_url('jobs', job.id)}"
-    stages = {"queued": "Waiting for a free worker", "running": "The bots are playing"}
-    return watched(lambda: call(show_job, job.id), lambda now: stages.get(now.state), safe)
+            Scheduler(local_home(), pool, [Challenges(*ids)]).run()
+
+    def follow(number: int, job: int) -> JobView:
+        safe = f"The match will be played even if you stop waiting: {page_url('jobs', job)}"
+        which = f" (match {number} of {len(ids)})" * (len(ids) > 1)
+        stages = {"queued": f"Waiting for a free worker{which}", "running": f"The bots are playing{which}"}
+        return watched(lambda: call(show_job, job), lambda now: stages.get(now.state), safe)
+
+    return [follow(number, job) for number, job in enumerate(ids, start=1)]
 
 
 def watched(ask: Callable[[], _Work], stage_of: Callable[[_Work], str | None], safe: str) -> _Work:

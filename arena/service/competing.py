@@ -12,7 +12,7 @@ from arena.service.bots.renaming import rename_bot
 from arena.service.home import Home
 from arena.service.reports.bots import get_bot, get_submission
 from arena.service.reports.status import get_job
-from arena.service.views import BotView, JobView, SubmissionView
+from arena.service.views import BotView, ChallengeView, SubmissionView
 
 _Ladder = Annotated[str | None, Field(description="By default, the default ladder")]
 
@@ -91,7 +91,9 @@ def challenge(
         list[str], Field(description="Your own first. Each is NAME or NAME@VERSION; house bots fill the table")
     ],
     ladder: Annotated[str | None, Field(description="Whose rules and limits apply")] = None,
-) -> JobView:
-    """Queue an unrated match. Follow it at `/jobs/{job_id}`."""
+    matches: Annotated[int, Field(ge=1, le=challenges.MOST_MATCHES)] = 1,
+) -> ChallengeView:
+    """Queue unrated matches. Follow each at `/jobs/{job_id}`."""
     most_pending = None if actor.organiser else home.site.pending_challenges
-    return get_job(home, challenges.challenge(home, actor, bots, ladder, most_pending), actor)
+    jobs = challenges.challenge(home, actor, bots, ladder, most_pending, matches)
+    return ChallengeView(**dict(get_job(home, jobs[0], actor)), jobs=jobs)

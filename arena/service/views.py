@@ -93,6 +93,9 @@ class MatchFilter(ApiModel):
     purpose: str | None = None
     tournament_id: int | None = None
     faulted: bool = False
+    opponent: str | None = None
+    version: int | None = None
+    lost: bool = False
 
 
 class MatchView(ApiModel):
@@ -205,6 +208,15 @@ class HeadToHead(ApiModel):
     wins: int
     draws: int
     losses: int
+    margin: float | None = Field(description="The bot's points a deal less this opponent's, in matches with no fault")
+    radius: float | None = Field(description="Half of the width of the margin's 95% interval")
+
+
+class Rivals(ApiModel):
+    bot: str
+    ladder: str
+    version: int | None = Field(description="Null if the bot has played no rated match there")
+    rivals: list[HeadToHead] = Field(description="Those that most surely beat it come first")
 
 
 class TitleResult(ApiModel):
@@ -230,6 +242,12 @@ class JobView(ApiModel):
     started_at: datetime | None
     voids: int
     match: int | None = Field(description="The finished match")
+
+
+class ChallengeView(JobView):
+    """The job of its first match."""
+
+    jobs: list[int] = Field(description="The ids of all of its matches' jobs")
 
 
 class Status(ApiModel):

@@ -73,7 +73,7 @@ class World:
         self.match = contest.matches(bot="ace", purpose="ladder")[0].id
         self.review = request_match_review(home, member(home, OWNER), self.match, "ace")
         contest.run(Reviews())
-        self.job = challenge(home, member(home, OWNER), ["ace", HOSTILE])
+        [self.job] = challenge(home, member(home, OWNER), ["ace", HOSTILE])
         self.token = credentials.create_token(home, OWNER, HOSTILE)
         self.sessions = {name: credentials.open_session(home, name) for name in (OWNER, OTHER, ORGANISER, ASSISTANT)}
 

@@ -1,19 +1,22 @@
 """`arena challenge`."""
 
-from typing import Annotated
+from statistics import fmean
+from typing import Annotated, Any
 
 import typer
 
 from arena.cli.calling import call, page_url
 from arena.cli.display.output import JsonFlag, command, print_json, print_table, say
-from arena.cli.display.reports import fault_line
+from arena.cli.display.reports import MARGIN_HEADINGS, fault_line, margin_cells
 from arena.cli.options import LadderOption, SandboxOption
 from arena.cli.waiting import played
+from arena.ranking.intervals import estimate
 from arena.records.errors import NotFoundError, PlatformError
 from arena.records.program import DEFAULT_SANDBOX
 from arena.records.text import counted
 from arena.service import competing
 from arena.service.authoring.sources import local_source
+from arena.service.bots.challenges import MOST_MATCHES
 from arena.service.bots.house_code import house_entrants
 from arena.service.reports.actions import show_match
 from arena.service.views import MatchView
@@ -24,30 +27,66 @@ def challenge(
     bot: Annotated[str, typer.Argument(metavar="NAME", help="A bot that you have submitted, as NAME or NAME@VERSION.")],
     rivals: Annotated[
         list[str] | None,
-        typer.Argument(metavar="RIVAL...", help="Anyone's submitted bots. House bots take the seats that are left."),
+        typer.Argument(
+            metavar="RIVAL...", help="Anyone's submitted bots, or montecarlo. House bots take the other seats."
+        ),
     ] = None,
     ladder: LadderOption = None,
+    matches: Annotated[int, typer.Option(min=1, max=MOST_MATCHES, help="How many matches to play.")] = 1,
     wait: Annotated[bool, typer.Option("--wait/--no-wait", help="Wait for the result, or only queue it.")] = True,
     sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
-    """Play an unrated match against others' bots, under a ladder's rules. It is played and kept where they are."""
+    """Play unrated matches against others' bots, under a ladder's rules. They are played and kept where those are."""
     names = [bot, *(rivals or [])]
     try:
-        job = played(lambda: call(competing.challenge, names, ladder), sandbox, wait)
+        jobs = played(lambda: call(competing.challenge, names, ladder, matches), sandbox, wait)
     except NotFoundError as error:
         raise NotFoundError(f"{error}{_hint(names, str(error))}") from None
-    match = None if job.match is None else call(show_match, job.match)
-    url = page_url("jobs", job.id) if match is None else page_url("matches", match.id)
+    job, results = jobs[0], [call(show_match, job.match) for job in jobs if job.match is not None]
+    url = page_url("jobs", job.id) if job.match is None else page_url("matches", job.match)
     if as_json:
-        print_json({"job": job.id, "state": job.state, "url": url, "match": match})
-    elif match:
-        _print_result(match)
-        say(f"Watch it: {url or command('replay', 'watch', match.id)}")
+        first = None if job.match is None else results[0]
+        report = {"job": job.id, "state": job.state, "url": url, "match": first}
+        print_json(report | {"jobs": [each.id for each in jobs], "matches": results, "margins": _margins(results)})
     elif not wait:
-        say(f"It is queued. See how it went: {url or command('matches', '--purpose', 'challenge')}")
-    if job.state == "abandoned":
-        raise PlatformError(f"The match was void {counted(job.voids, 'time')}, through no bot's fault. Try again.")
+        listing = command("matches", "--purpose", "challenge")
+        say(f"It is queued. See how it went: {url if url and matches == 1 else listing}")
+    elif results and matches > 1:
+        _print_results(results)
+    elif results:
+        _print_result(results[0])
+        say(f"Watch it: {url or command('replay', 'watch', results[0].id)}")
+    for job in jobs:
+        if job.state == "abandoned":
+            raise PlatformError(f"A match was void {counted(job.voids, 'time')}, through no bot's fault. Try again.")
+
+
+def _margins(results: list[MatchView]) -> list[dict[str, Any]]:
+    """The first bot's against each other bot, over the matches with no fault. Copies of a bot count as one."""
+    whole, seats = [match for match in results if not match.faults], dict[tuple[str, int], list[int]]()
+    for seat, who in list(enumerate(zip(whole[0].bots, whole[0].versions, strict=True)))[1:] if whole else ():
+        seats.setdefault(who, []).append(seat)
+    margins = []
+    for (name, version), theirs in seats.items():
+        found = estimate([(each.points[0] - fmean(each.points[at] for at in theirs)) / each.deals for each in whole])
+        margins.append({"opponent": name, "version": version, "margin": found.mean, "radius": found.radius})
+    return margins
+
+
+def _print_results(results: list[MatchView]) -> None:
+    first, margins = results[0], _margins(results)
+    rows = [
+        [f"{each['opponent']} v{each['version']}", *margin_cells(each["margin"], each["radius"])] for each in margins
+    ]
+    if rows:
+        say(f"The points a deal of {first.bots[0]} v{first.versions[0]}, less each opponent's:", "bold")
+        print_table(["Opponent", *MARGIN_HEADINGS], rows)
+    for match in results:
+        for fault in match.faults:
+            say(f"Match {match.id} is left out. {match.bots[fault.bot]} lost by a fault: {fault_line(fault)}", "red")
+    say(f"{counted(len(results), 'match', 'matches')} under the rules of {first.ladder}, unrated.", "dim")
+    say(f"Review them: {command('review', *(match.id for match in results), '--bot', 1)}")
 
 
 def _hint(names: list[str], problem: str) -> str:

@@ -9,13 +9,12 @@ from typing import Annotated, BinaryIO, Literal
 
 import typer
 
-from arena.cli.calling import call
 from arena.cli.display.output import JsonFlag, activity, print_json, tell
 from arena.cli.options import require_writable
-from arena.cli.reading import latest_matches
+from arena.cli.reading import latest_matches, replays_of
 from arena.cli.replay_source import load_replay, without_folders
 from arena.records import replay_file
-from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
+from arena.records.errors import ArenaError
 from arena.records.replay import Replay
 from arena.records.text import counted
 from arena.service.authoring.dataset import DatasetWriter, packed_as
@@ -88,25 +87,11 @@ def _named(references: list[str], output: Path | None) -> _Matches:
 
 
 def _latest(chosen: MatchFilter, last: int | None, secret: bool, skipped: Counter[str]) -> _Matches:
-    """One request at a time, so that a server is asked no more of than by someone who watches replays."""
-    from arena.service.reports.actions import get_replay
-
     found = latest_matches(chosen, last or _USUAL_MATCHES + 1)
     if last is None and len(found) > _USUAL_MATCHES:
         tell(f"These are the latest {_USUAL_MATCHES} matches. For more, use --last.", "dim")
-    for match in found[-(last or _USUAL_MATCHES) :]:
-        if (match.secret or match.held) and not secret:
-            skipped["whose cards are not public yet"] += 1
-            continue
-        try:
-            yield str(match.id), replay_file.decode(call(get_replay, match.id).data)
-        except NotFoundError:
-            skipped["whose replay is no longer stored"] += 1
-        except NotAllowedError:
-            # Any other refusal, as of a token that was revoked meanwhile, would be the same for all the rest.
-            if not match.secret:
-                raise
-            skipped["whose cards are not public yet"] += 1
+    for match, data in replays_of(found[-(last or _USUAL_MATCHES) :], skipped):
+        yield str(match.id), replay_file.decode(data)
 
 
 @contextmanager

@@ -86,3 +86,14 @@ def _print_validation(submission: SubmissionView, name: str) -> None:
             say(f"{name} passed its validation and plays on {entry.ladder}.", "green")
         elif entry.state != "failed" and entry.reason:
             say(f"{name} does not play on {entry.ladder}. {entry.reason}", "yellow")
+
+
+MARGIN_HEADINGS = (">Margin", ">95% interval", "Better bot")
+
+
+def margin_cells(margin: float | None, radius: float | None) -> list[str | None]:
+    """For a margin in points a deal over an opponent."""
+    if margin is None or radius is None:
+        return [None if margin is None else f"{margin:+.2f}", None, "too few matches"]
+    better = "not clear" if abs(margin) <= radius else "this one" if margin > 0 else "the opponent"
+    return [f"{margin:+.2f}", f"{margin - radius:+.2f} to {margin + radius:+.2f}", better]

@@ -8,23 +8,33 @@ from sqlalchemy import func, select
 from arena.records.errors import ArenaError, NotAllowedError
 from arena.records.text import counted
 from arena.service.access import Actor
-from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots, house_version
+from arena.service.bots.house import HOUSE_BOTS, SEARCHER, ensure_house_bots, house_version
 from arena.service.bots.jobs import ladder_spec, queue_match
-from arena.service.bots.versions import playable_version, require_public
+from arena.service.bots.versions import bot_named, playable_version, require_public
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
 from arena.store.jobs import PENDING, Job
 from arena.store.matches import Purpose
 
+MOST_MATCHES = 20
+
 
 def challenge(
-    home: Home, actor: Actor, bots: Sequence[str], ladder: str | None = None, most_pending: int | None = None
-) -> int:
-    """Queue a match under a ladder's rules, and return its job's id.
+    home: Home,
+    actor: Actor,
+    bots: Sequence[str],
+    ladder: str | None = None,
+    most_pending: int | None = None,
+    matches: int = 1,
+) -> list[int]:
+    """Queue matches under a ladder's rules, each with new cards, and return their jobs' ids.
 
     The first bot is the actor's own. Each is `NAME` or `NAME@NUMBER`, and house bots take the seats that are left.
     """
-    ensure_house_bots(home)
+    with home.db.read() as session:
+        is_ours = bot_named(session, SEARCHER) is None
+    bots = [f"house:{SEARCHER}" if name == SEARCHER and is_ours else name for name in bots]
+    ensure_house_bots(home, [*HOUSE_BOTS, SEARCHER] if f"house:{SEARCHER}" in bots else HOUSE_BOTS)
     with home.db.write() as session:
         found = find_ladder(session, ladder)
         size = found.rules["players"]
@@ -39,5 +49,6 @@ def challenge(
         if most_pending is not None and (session.scalar(waiting) or 0) >= most_pending:
             raise NotAllowedError(f"You may have {counted(most_pending, 'challenge')} waiting. Let one finish first.")
         versions += [house_version(session, name) for name in islice(cycle(HOUSE_BOTS[::-1]), size - len(bots))]
-        spec = ladder_spec(home.settings, found, versions)
-        return queue_match(session, Purpose.CHALLENGE, spec, versions, ladder_id=found.id, requested_by=asker).id
+        specs = [ladder_spec(home.settings, found, versions) for _ in range(matches)]
+        columns = {"ladder_id": found.id, "requested_by": asker}
+        return [queue_match(session, Purpose.CHALLENGE, spec, versions, **columns).id for spec in specs]

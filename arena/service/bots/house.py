@@ -1,5 +1,6 @@
 """The house's own bots: they fill short tables and are the opponents in validation."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 
@@ -17,17 +18,19 @@ from arena.shipped import example_bots
 from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
 
 HOUSE_BOTS: tuple[str, ...] = get_args(HouseBot)
+SEARCHER = "montecarlo"
+"""It is too slow to fill tables. It is stored when a challenge first names it, and plays in a sandbox, on the clock."""
 # Packing them again would be most of what a small upload costs.
 _digests: dict[Path, str] = {}
 
 
-def ensure_house_bots(home: Home) -> None:
+def ensure_house_bots(home: Home, names: Sequence[str] = HOUSE_BOTS) -> None:
     """Store this release's house bots, if they are not stored yet. They are our own code, so no sandbox is needed."""
     folders = example_bots()
     with home.db.read() as session:
-        if all(_is_stored(session, name, _digests.get(folders[name], "")) for name in HOUSE_BOTS):
+        if all(_is_stored(session, name, _digests.get(folders[name], "")) for name in names):
             return
-    for name in HOUSE_BOTS:
+    for name in names:
         with home.blobs.scratch() as scratch:
             bundle = pack(folders[name], scratch / "bundle", home.settings.sandbox)
             _digests[folders[name]] = bundle.digest

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from arena.records import replay_file
 from arena.records.match import Note
 from arena.service.access import Actor
 from arena.service.actions import DEFAULT_LIMIT, Attachment, Cursor, Limit, Role, action
@@ -106,11 +105,23 @@ def list_matches(
     ] = None,
     tournament_id: int | None = None,
     faulted: Annotated[bool, Field(description="Only those that a fault ended")] = False,
+    opponent: Annotated[str | None, Field(description="Only those in which `bot` met this one")] = None,
+    version: Annotated[int | None, Field(description="Only those of this version of `bot`")] = None,
+    lost: Annotated[bool, Field(description="Only where `bot` faulted, or trailed `opponent` or else par")] = False,
     cursor: Cursor = None,
     limit: Limit = DEFAULT_LIMIT,
 ) -> Page[MatchView]:
     """Finished matches, newest first."""
-    chosen = MatchFilter(ladder=ladder, bot=bot, purpose=purpose, tournament_id=tournament_id, faulted=faulted)
+    chosen = MatchFilter(
+        ladder=ladder,
+        bot=bot,
+        purpose=purpose,
+        tournament_id=tournament_id,
+        faulted=faulted,
+        opponent=opponent,
+        version=version,
+        lost=lost,
+    )
     return matches.list_matches(home, chosen, cursor, limit, actor)
 
 
@@ -123,7 +134,7 @@ def show_match(home: Home, actor: Actor, match_id: int) -> MatchView:
 @action("matches.replay", Role.ANYONE, "GET /matches/{match_id}/replay")
 def get_replay(home: Home, actor: Actor, match_id: int) -> Attachment:
     """The replay's file, for `arena replay`."""
-    return Attachment(matches.replay_data(home, match_id, actor), f"match-{match_id}{replay_file.SUFFIX}")
+    return Attachment(matches.replay_data(home, match_id, actor), matches.replay_name(match_id))
 
 
 @action("matches.notes", Role.ANYONE, "GET /matches/{match_id}/notes")

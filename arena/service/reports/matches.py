@@ -1,24 +1,30 @@
 """Finished matches and their replays."""
 
+import io
+import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from sqlalchemy import Select, select
-from sqlalchemy.orm import Session, joinedload, selectinload
+from sqlalchemy import ColumnElement, Select, exists, func, select
+from sqlalchemy.orm import Session, aliased, joinedload, selectinload
 
-from arena.records.errors import NotAllowedError, NotFoundError
+from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.match import Note, PrivateLog
 from arena.records.replay import Fault, Verdict
+from arena.records.replay_file import SUFFIX
 from arena.service.access import STRANGER, Actor
-from arena.service.bots.versions import find_bot
+from arena.service.bots.versions import find_bot, find_version
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
 from arena.service.views import MatchFilter, MatchView, Page
-from arena.service.visibility import hides_cards, known_matches, visible_matches
+from arena.service.visibility import hides_cards, known_matches, visible_cards, visible_matches
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Version
 from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
 
+MOST_IN_A_ZIP = 100
+
+_LARGEST_ZIP = 20 * 1024 * 1024
 _PURPOSES = [purpose.value for purpose in Purpose if purpose not in (Purpose.BUILD, Purpose.REVIEW)]
 _WHOLE = (
     joinedload(Match.ladder),
@@ -53,6 +59,25 @@ def replay_data(home: Home, match_id: int, actor: Actor = STRANGER) -> bytes:
         if (stored := session.get(StoredReplay, match_id)) is None:
             raise NotFoundError(f"The replay of match {match_id} is no longer stored.")
         return stored.data
+
+
+def replays_zip(home: Home, chosen: MatchFilter, actor: Actor) -> bytes:
+    """The replays of the latest matches that fit, and that the actor may watch."""
+    with home.db.read() as session:
+        stored = exists().where(StoredReplay.match_id == Match.id)
+        ids = _newest_ids(session, chosen, None, actor).where(visible_cards(actor), stored).limit(MOST_IN_A_ZIP)
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for match_id in session.scalars(ids).all():
+                if packed.tell() < _LARGEST_ZIP:
+                    archive.writestr(replay_name(match_id), session.get_one(StoredReplay, match_id).data)
+    if not archive.namelist():
+        raise NotFoundError("No match that fits has a replay that you may watch.")
+    return packed.getvalue()
+
+
+def replay_name(match_id: int) -> str:
+    return f"match-{match_id}{SUFFIX}"
 
 
 def why_no_replay(home: Home, match_id: int, actor: Actor) -> str | None:
@@ -102,13 +127,10 @@ def _newest_ids(session: Session, chosen: MatchFilter, before: int | None, actor
     query, order = select(Match.id), Match.id
     if chosen.bot is not None:
         # Starting from the bot's own seats keeps this quick however many matches there are.
-        query = (
-            select(SeatResult.match_id)
-            .distinct()
-            .join(Match)
-            .where(SeatResult.bot_id == find_bot(session, chosen.bot, actor).id)
-        )
+        query = select(SeatResult.match_id).distinct().join(Match).where(*_own_seats(session, chosen, actor))
         order = SeatResult.match_id
+    elif chosen.opponent is not None or chosen.version is not None or chosen.lost:
+        raise ArenaError("To choose matches by an opponent, a version or a loss, also say which bot they are about.")
     query = query.where(visible_matches(actor))
     if chosen.ladder is not None:
         query = query.where(Match.ladder_id == find_ladder(session, chosen.ladder).id)
@@ -127,6 +149,24 @@ def _newest_ids(session: Session, chosen: MatchFilter, before: int | None, actor
 
 def _held(session: Session, ids: Sequence[int]) -> set[int]:
     return set(session.scalars(select(Match.id).where(Match.id.in_(ids), ~known_matches(STRANGER))))
+
+
+def _own_seats(session: Session, chosen: MatchFilter, actor: Actor) -> Iterator[ColumnElement[bool]]:
+    """A loss is the bot's own fault, or else fewer points than the opponent or, with none named, than the average."""
+    bot, other = find_bot(session, chosen.bot or "", actor), aliased(SeatResult)
+    at_the_table = (other.match_id == SeatResult.match_id,)
+    yield SeatResult.bot_id == bot.id
+    if chosen.version is not None:
+        yield SeatResult.version_id == find_version(session, bot, chosen.version).id
+    if chosen.opponent is None:
+        behind = SeatResult.points < select(func.avg(other.points)).where(*at_the_table).scalar_subquery()
+    else:
+        rival = find_bot(session, chosen.opponent, actor)
+        met = exists().where(*at_the_table, other.position != SeatResult.position, other.bot_id == rival.id)
+        behind = met.where(other.points > SeatResult.points)
+        yield met
+    if chosen.lost:
+        yield SeatResult.verdict.is_not(None) | (~Match.faulted & behind)
 
 
 def _view(match: Match, actor: Actor, held: set[int]) -> MatchView:

@@ -97,8 +97,8 @@ class Requests(UsersJobs):
 
 
 class Challenges(UsersJobs):
-    def __init__(self, only_job_id: int | None = None) -> None:
-        wanted = [] if only_job_id is None else [Job.id == only_job_id]
+    def __init__(self, *only_jobs: int) -> None:
+        wanted = [Job.id.in_(only_jobs)] if only_jobs else []
         super().__init__((Purpose.CHALLENGE,), Job.requested_by, *wanted)
 
     def _ready(self, session: Session, job_id: int) -> Job | None:

@@ -32,7 +32,7 @@ def bot_page(
     bot = get_bot(home, name, actor)
     entered = _ladders_of(bot)
     shown = get_ladder(home, ladder or next(iter(entered), None))
-    rivals = history.head_to_head(home, bot.name, shown.name, actor)
+    record = history.rivals(home, actor, bot.name, shown.name)
     return render(
         request,
         "site/bot.html",
@@ -44,8 +44,9 @@ def bot_page(
         standing=standing(home, bot.name, shown.name),
         chart=rating_chart(history.rating_history(home, bot.name, shown.name, actor)),
         titles=history.results_by_title(home, bot.name, shown.name, actor),
-        rivals=rivals[: None if everything else _MOST_RIVALS],
-        rival_count=len(rivals),
+        record=record,
+        rivals=record.rivals[: None if everything else _MOST_RIVALS],
+        rival_count=len(record.rivals),
         versions=bot.versions[::-1][: None if everything else _LATEST_VERSIONS],
         matches=list_matches(home, MatchFilter(bot=bot.name), None, _LATEST_MATCHES, actor),
     )

@@ -1,8 +1,11 @@
 """The list of matches, one match, and a match that is still to come."""
 
-from fastapi import APIRouter, Request, Response
+from typing import Annotated, Literal
 
-from arena.records.errors import NotFoundError
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.routing import APIRoute
+
+from arena.records.errors import ArenaError
 from arena.service.ladders.ladders import ladder_names
 from arena.service.reports import matches
 from arena.service.reports.status import get_job, status
@@ -11,6 +14,7 @@ from arena.service.tournaments.reports import tournament_name
 from arena.service.views import MatchFilter, MatchView, Page
 from arena.web.caching import CachedRoute
 from arena.web.dependencies import CurrentActor, CurrentHome
+from arena.web.downloads import download
 from arena.web.filters import link
 from arena.web.rendering import redirect, render
 
@@ -19,28 +23,38 @@ router = APIRouter(route_class=CachedRoute)
 _ROWS = 30
 
 
-@router.get("/matches")
-def matches_page(
-    request: Request,
-    home: CurrentHome,
-    actor: CurrentActor,
+def _filter(
     ladder: str = "",
     bot: str = "",
     purpose: str = "",
     tournament: int | None = None,
     faulted: bool = False,
-    before: int | None = None,
-) -> Response:
-    chosen = MatchFilter(
+    opponent: str = "",
+    version: Annotated[int | Literal[""], Query()] = "",
+    lost: bool = False,
+) -> MatchFilter:
+    return MatchFilter(
         ladder=ladder or None,
         bot=bot.strip() or None,
         purpose=purpose or None,
         tournament_id=tournament,
         faulted=faulted,
+        opponent=opponent.strip() or None,
+        version=None if version == "" else version,
+        lost=lost,
     )
+
+
+Chosen = Annotated[MatchFilter, Depends(_filter)]
+
+
+@router.get("/matches")
+def matches_page(
+    request: Request, home: CurrentHome, actor: CurrentActor, chosen: Chosen, before: int | None = None
+) -> Response:
     try:
         found, problem = matches.list_matches(home, chosen, before, _ROWS, actor), None
-    except NotFoundError as error:
+    except ArenaError as error:
         # The filters stay on the page, to be corrected.
         found, problem = Page[MatchView](items=[]), str(error)
     return render(
@@ -50,9 +64,18 @@ def matches_page(
         problem=problem,
         chosen=chosen,
         before=before,
-        tournament=tournament_name(home, tournament, actor),
+        most_in_a_zip=matches.MOST_IN_A_ZIP,
+        tournament=tournament_name(home, chosen.tournament_id, actor),
         ladder_names=ladder_names(home),
     )
+
+
+def replays_zip(home: CurrentHome, actor: CurrentActor, chosen: Chosen) -> Response:
+    return download(matches.replays_zip(home, chosen, actor), "replays.zip", "application/zip")
+
+
+# It is too large to keep in the cache of pages.
+router.add_api_route("/replays.zip", replays_zip, route_class_override=APIRoute)
 
 
 @router.get("/matches/{match_id}")

@@ -7,7 +7,8 @@ from fastapi import APIRouter, Form, Request, Response
 from arena.service import competing
 from arena.service.accounts.extensions import own_ladders
 from arena.service.accounts.teams import move_bot
-from arena.service.bots.house import HOUSE_BOTS
+from arena.service.bots.challenges import MOST_MATCHES
+from arena.service.bots.house import HOUSE_BOTS, SEARCHER
 from arena.service.ladders import ladders
 from arena.service.reports import bots
 from arena.service.reports.leaderboard import leaderboard
@@ -136,7 +137,8 @@ def challenge_page(
         own=list(dict.fromkeys([*filter(None, [bot]), *own, *(listed if member.organiser else [])])),
         bot=bot,
         rival=rival,
-        suggestions=[*listed, *(f"house:{name}" for name in HOUSE_BOTS)],
+        suggestions=[*listed, *(f"house:{name}" for name in (*HOUSE_BOTS, SEARCHER))],
+        most_matches=MOST_MATCHES,
     )
 
 
@@ -147,7 +149,12 @@ def challenge(
     member: SignedIn,
     bots: Annotated[list[str], Form()],
     ladder: OptionalText = None,
+    matches: Annotated[int, Form()] = 1,
 ) -> Response:
     chosen = [name.strip() for name in bots if name.strip()]
     with turn_for(request, member, competing.challenge):
-        return redirect(request, link("jobs", competing.challenge(home, member, chosen, ladder).id))
+        queued = competing.challenge(home, member, chosen, ladder, matches)
+    if matches == 1:
+        return redirect(request, link("jobs", queued.id))
+    results = link("matches", bot=queued.bots[0], purpose="challenge")
+    return redirect(request, results, f"{matches} matches are queued. Each is listed here once it has been played.")

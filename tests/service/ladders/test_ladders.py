@@ -93,7 +93,7 @@ def test_a_challenge_is_unrated_and_limited(contest):
     contest.submit("theirs")
     with pytest.raises(NotAllowedError):
         challenge(contest.home, owner, ["theirs", "mine"])
-    job = challenge(contest.home, owner, ["mine", "theirs@1"], most_pending=1)
+    [job] = challenge(contest.home, owner, ["mine", "theirs@1"], most_pending=1)
     with pytest.raises(NotAllowedError, match="1 challenge waiting"):
         challenge(contest.home, owner, ["mine"], most_pending=1)
     assert get_job(contest.home, job).state == "queued"
