@@ -1,5 +1,6 @@
 """What the rest of the platform knows of a sandbox."""
 
+import platform
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -10,6 +11,7 @@ from typing import Any, ClassVar, Protocol, Self
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.program import Program, SandboxKind
+from arena.sandbox.bundles.executables import docker_architecture
 from arena.sandbox.checks import Report
 from arena.sandbox.link import Handlers
 from arena.sandbox.settings import SandboxSettings
@@ -107,6 +109,10 @@ class Sandbox(Launcher):
     def identity(self) -> str:
         """Changes whenever an earlier probe's pass may no longer hold."""
         return self.settings.model_dump_json()
+
+    def architecture(self) -> str:
+        """Of the processor that its bots run on, as Docker names it."""
+        return docker_architecture(platform.machine())
 
     def other_machine(self) -> Machine | None:
         """Where its bots run, unless that is this machine."""

@@ -12,13 +12,14 @@ import argparse
 import os
 import shlex
 import sqlite3
-import subprocess
 import time
 from contextlib import closing
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory, TemporaryFile
+from typing import NamedTuple
 
+import psutil
 from sqlalchemy import insert, literal, select, update
 
 from arena.service.home import Home
@@ -96,49 +97,61 @@ def fill(home: Home, students: int, replay: bytes) -> None:
         )
 
 
-def run(line: str, home: Home) -> tuple[float, float]:
-    """The command's CPU time, and its longest hold on the write lock."""
-    longest, environment = 0.0, os.environ | {"ARENA_HOME": str(home.path)}
+class Figures(NamedTuple):
+    cpu: float
+    held: float
+    held_cpu: float
+    """The longest hold on the lock by the command's CPU time, which a busy machine does not stretch."""
+
+
+def run(line: str, home: Home) -> Figures:
+    held, held_cpu, environment = 0.0, 0.0, os.environ | {"ARENA_HOME": str(home.path)}
     with TemporaryFile() as said, closing(sqlite3.connect(home.path / "arena.db", timeout=0)) as database:
-        command = [*ARENA, *shlex.split(line)]
-        child = subprocess.Popen(command, cwd=home.path.parent, env=environment, stdout=said, stderr=said)
-        free_at = time.monotonic()
+        child = psutil.Popen(
+            [*ARENA, *shlex.split(line)], cwd=home.path.parent, env=environment, stdout=said, stderr=said
+        )
+        free_at = time.monotonic(), 0.0
         while not (ended := os.wait4(child.pid, os.WNOHANG))[0]:
+            clocks = time.monotonic(), sum(child.cpu_times()[:2])
             try:
                 database.executescript("BEGIN IMMEDIATE; ROLLBACK")
-                free_at = time.monotonic()
+                free_at = clocks
             except sqlite3.OperationalError:
-                longest = max(longest, time.monotonic() - free_at)
-            time.sleep(0.005)
-        child.returncode = ended[1]
+                held, held_cpu = max(held, clocks[0] - free_at[0]), max(held_cpu, clocks[1] - free_at[1])
+            time.sleep(0.01)
         said.seek(0)
-        assert not child.returncode, f"{line}: {said.read().decode()[-2_000:]}"
-    return ended[2].ru_utime + ended[2].ru_stime, longest
+        assert not ended[1], f"{line}: {said.read().decode()[-2_000:]}"
+    return Figures(ended[2].ru_utime + ended[2].ru_stime, held, held_cpu)
 
 
-def measure(students: int, only: str) -> dict[str, tuple[float, float]]:
+def measure(students: int, only: str) -> dict[str, Figures]:
     figures = {}
     with TemporaryDirectory() as name, closing(Home(Path(name) / "home")) as home, registered(home, 0):
         write_files(Path(name), students)
         run("play lowest lowest lowest lowest --sandbox none --replay match.replay", home)
-        idle = min(run("ladder list", home)[0] for _ in range(3))
+        idle = min(run("ladder list", home).cpu for _ in range(3))
         for number, line in enumerate(COMMANDS):
             if number == FILLED_AFTER:
                 fill(home, students, Path(name, "match.replay").read_bytes())
             if only in line or "--links" in line or "strangers --format gauntlet --no-wait" in line:
-                seconds, hold = run(line, home)
-                figures[line] = max(LEAST_SECONDS, seconds - idle), hold
-                print(f"{students:6,} {figures[line][0]:7.1f} s, lock {hold:5.2f} s  {line}", flush=True)
+                found = run(line, home)
+                cpu, held, held_cpu = figures[line] = found._replace(cpu=max(LEAST_SECONDS, found.cpu - idle))
+                print(
+                    f"{students:6,} {cpu:6.1f} s of CPU, lock {held:5.2f} s ({held_cpu:.2f} of CPU)  {line}", flush=True
+                )
     return figures
 
 
 def main(students: int, only: str) -> None:
     small, large = measure(students // 10, only), measure(students, only)
-    growth = {line: large[line][0] / small[line][0] for line in large}
-    held, grown = max(large, key=lambda line: large[line][1]), max(growth, key=growth.__getitem__)
     print(f"At a load of {os.getloadavg()[2]:.1f}:")
-    print(f"The longest hold is {large[held][1]:.2f} s (target: {LONGEST_HOLD_SECONDS:g} s), by: {held}")
-    print(f"The most growth is {growth[grown]:.1f} times (target: {MOST_GROWTH}), by: {grown}")
+    for what, target, values in (
+        ("longest hold, in seconds,", LONGEST_HOLD_SECONDS, {line: each.held for line, each in large.items()}),
+        ("longest hold in CPU seconds", LONGEST_HOLD_SECONDS, {line: each.held_cpu for line, each in large.items()}),
+        ("most growth in cost", MOST_GROWTH, {line: each.cpu / small[line].cpu for line, each in large.items()}),
+    ):
+        worst = max(values, key=values.__getitem__)
+        print(f"The {what} is {values[worst]:.2f} (target: at most {target:g}), by: {worst}")
 
 
 if __name__ == "__main__":

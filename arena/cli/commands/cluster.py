@@ -1,5 +1,9 @@
 """`arena cluster`."""
 
+import os
+import stat
+import sys
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -20,6 +24,7 @@ Name = Annotated[str, typer.Argument(help="The token's name, such as its host's.
 @app.command()
 def issue(name: Name, as_json: JsonFlag = False) -> None:
     """Make a token for `arena worker`, and print it. It is not stored, so it cannot be shown again."""
+    _make_output_private()
     new = call(tokens.issue_token, name)
     token = new.token
     if as_json:
@@ -79,6 +84,13 @@ def status(as_json: JsonFlag = False) -> None:
         print_table(["Token", "Host", "State", ">Busy", ">Done", ">Voids", ">Heard", "Problem"], rows)
     else:
         say("No worker has joined in the last day.")
+
+
+def _make_output_private() -> None:
+    """With `> FILE`, the shell has made a file that everyone can read."""
+    with suppress(OSError):
+        if sys.platform != "win32" and stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+            os.fchmod(sys.stdout.fileno(), 0o600)
 
 
 def _lacks_isolation(name: str) -> bool:

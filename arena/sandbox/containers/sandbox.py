@@ -78,6 +78,9 @@ class DockerSandbox(Sandbox):
     def identity(self) -> str:
         return engine_identity(self.engine, self.settings)
 
+    def architecture(self) -> str:
+        return self.engine.platform.architecture or super().architecture()
+
     def other_machine(self) -> Machine | None:
         info = self.engine.info()
         return None if is_our_kernel(info) else Machine(info["NCPU"], int(info["MemTotal"] / MB * _FREE_SHARE))

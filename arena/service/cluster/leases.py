@@ -29,6 +29,7 @@ from arena.referee.public import PublicEvent
 from arena.referee.verify import verify_against
 from arena.service.bots.jobs import task_of
 from arena.service.bots.submissions import require_room
+from arena.service.cluster.workers import too_slow
 from arena.service.home import Home
 from arena.service.scheduling.results import settle_in
 from arena.store.base import now
@@ -63,6 +64,8 @@ def claim(home: Home, token_id: int, lease_id: str, wanted: Claim) -> Grant:
             taken = session.scalar(select(exists().where(Lease.job_id == wanted.job, ~Lease.ended)))
             if job is None or job.state != JobState.RUNNING or taken:
                 raise LeaseOverError(f"Job {wanted.job} is not waiting for a worker.")
+            if slow := too_slow(session, worker):
+                raise LeaseOverError(slow)
             session.add(Lease(id=lease_id, job=job, worker=worker))
             # The worker may be taking over from one that was playing it.
             home.live.end(job.id)

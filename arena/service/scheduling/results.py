@@ -4,7 +4,7 @@ import logging
 import zlib
 
 from sqlalchemy import select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from arena.ranking.by_title import tallies_by_title
 from arena.ranking.match_length import deal_ms_after
@@ -134,6 +134,8 @@ def _record_review(session: Session, job: Job, outcome: ReviewOutcome) -> None:
 
 
 def _record_match(session: Session, settings: Settings, job: Job, record: MatchRecord) -> None:
+    # The session forgets a row that nothing refers to, and would read it again at each use.
+    _in_memory = _rows_of(session, job)
     match = _store(session, job, record)
     note_speeds(session, job, record.replay)
     if job.purpose == Purpose.LADDER:
@@ -148,6 +150,14 @@ def _record_match(session: Session, settings: Settings, job: Job, record: MatchR
             set_state(entry, EntryState.FAILED, fault_text(record.replay.faults[0]))
         else:
             activate(session, entry)
+
+
+def _rows_of(session: Session, job: Job) -> list[object]:
+    versions = select(Version).where(Version.id.in_([version_id for version_id, _ in job.seats]))
+    rows: list[object] = list(session.scalars(versions.options(joinedload(Version.bot))))
+    if entry_ids := [entry_id for _, entry_id in job.seats if entry_id]:
+        rows += session.scalars(select(Entry).where(Entry.id.in_(entry_ids)).options(joinedload(Entry.ladder)))
+    return rows
 
 
 def _store(session: Session, job: Job, record: MatchRecord) -> Match:

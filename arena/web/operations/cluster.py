@@ -42,7 +42,10 @@ TokenId = Annotated[int, Depends(_worker_token)]
 
 @router.put("/workers/{worker_id}")
 def heartbeat(request: Request, home: CurrentHome, token: TokenId, worker_id: RandomId) -> Response:
-    return _json(workers.record_heartbeat(home, token, worker_id, _body(request, Heartbeat)))
+    try:
+        return _json(workers.record_heartbeat(home, token, worker_id, _body(request, Heartbeat)))
+    except workers.UnfitWorkerError as error:
+        raise HTTPException(409, str(error)) from error
 
 
 @router.put("/leases/{lease_id}")

@@ -28,6 +28,9 @@ class Heartbeat(Record):
     state: WorkerState
     problem: str | None = Field(max_length=2_000)
     leases: tuple[RandomId, ...] = Field(max_length=MOST_SLOTS)
+    architecture: str | None = Field(default=None, max_length=32)
+    test_ms: float | None = Field(default=None, gt=0, lt=10**9)
+    """The CPU time that it needs for a fixed test. Like `architecture`, it is unknown until it has checked its host."""
 
 
 class HeartbeatReply(Record):
@@ -35,6 +38,8 @@ class HeartbeatReply(Record):
 
     name: str
     heartbeat_seconds: float
+    too_slow: str | None = None
+    """Why it is given no jobs."""
     sandbox: SandboxSettings
 
 

@@ -12,7 +12,7 @@ from queue import Empty, LifoQueue, SimpleQueue
 from arena.records.errors import ArenaError, PlatformError
 from arena.records.jobs import Outcome, Voided, is_clean
 from arena.workers.remote.broker import Broker
-from arena.workers.remote.host import Host
+from arena.workers.remote.host import Host, speed_test_ms
 from arena.workers.remote.messages import Claim, Delivery, Heartbeat, HeartbeatReply, WorkerState
 from arena.workers.remote.server import DismissedError, LeaseRefusedError, Server
 from arena.workers.remote.slot import Slot
@@ -43,6 +43,9 @@ class Worker:
         self._problem: str | None = None
         self._retries = Retries(pause_seconds=_REST_SECONDS)
         self._dismissal: DismissedError | None = None
+        self._architecture: str | None = None
+        self._test_ms: float | None = None
+        self._too_slow: str | None = None
         self._terms: HeartbeatReply
 
     def join(self) -> str:
@@ -50,8 +53,10 @@ class Worker:
         self._broker.check()
         self._beat()
         try:
-            self._host.check(self._terms.sandbox)
+            self._architecture, self._test_ms = self._host.check(self._terms.sandbox), speed_test_ms()
+            self._beat()
         except BaseException:
+            self._architecture = None
             self._leave()
             raise
         return self._terms.name
@@ -85,7 +90,7 @@ class Worker:
         self._changes.put(None)
 
     def _take(self, job_id: int) -> bool:
-        if self._draining or self._problem:
+        if self._draining or self._problem or self._too_slow:
             time.sleep(_DECLINE_SECONDS)
             return False
         lease, slot = secrets.token_hex(16), self._free.get()
@@ -143,6 +148,8 @@ class Worker:
             if not due or self._retries.pausing:
                 continue
             routine_at, checked = time.monotonic() + _ROUTINE_SECONDS, self._terms.sandbox
+            if self._too_slow:  # The machine may only have been busy.
+                self._test_ms = speed_test_ms()
             with suppress(ArenaError, OSError):
                 self._host.trim(checked, set().union(*list(self._leases.values())))
             if (problem := self._host_problem()) and problem != self._problem:
@@ -201,8 +208,13 @@ class Worker:
             state=state,
             problem=problem and problem[:2_000],
             leases=tuple(self._leases),
+            architecture=self._architecture,
+            test_ms=self._test_ms,
         )
         self._terms = self._server.beat(self._id, heartbeat)
+        if self._terms.too_slow and not self._too_slow:
+            _log.warning("This worker is paused. %s", self._terms.too_slow)
+        self._too_slow = self._terms.too_slow
 
     def _state(self) -> tuple[WorkerState, str | None]:
         if self._ended.is_set():

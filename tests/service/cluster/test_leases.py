@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import httpx
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import event, select, update
 
 from arena.records.errors import PlatformError
 from arena.records.jobs import BuildFailed, BuildOutcome, MatchOutcome, ReviewOutcome, Voided
@@ -41,10 +41,10 @@ class Hand:
         self.lease = None
         self.beat()
 
-    def beat(self, state="ready"):
+    def beat(self, state="ready", **machine):
         leases = [self.lease] if self.lease else []
-        self.server.beat(
-            self.id, Heartbeat(host="h", slots=2, sandbox="docker", state=state, problem=None, leases=leases)
+        return self.server.beat(
+            self.id, Heartbeat(host="h", slots=2, sandbox="docker", state=state, problem=None, leases=leases, **machine)
         )
 
     def claim(self, job_id, again=False):
@@ -251,3 +251,44 @@ def test_a_review_must_be_of_its_own_bot_and_outlives_its_workers_token(contest,
     east.claim(start(contest.home, Reviews()))
     tokens.revoke_token(contest.home, ORGANISER, "east")
     assert west.claim(start(contest.home, Reviews())) == task
+
+
+@pytest.mark.slow
+def test_another_architecture_is_refused_and_a_much_slower_worker_gets_no_job(contest, east, west):
+    with pytest.raises(DismissedError, match=r'Its bots run on s390x.*architecture = "s390x"'):
+        west.beat(architecture="s390x")
+    east.beat(test_ms=40)
+    assert "2.5 times slower" in west.beat(test_ms=100).too_slow
+    assert [(each.state, each.capacity) for each in list_workers(contest.home)] == [("ready", 2), ("paused", 0)]
+    job_id = start(contest.home)
+    with pytest.raises(LeaseRefusedError, match="slower"):
+        west.claim(job_id)
+    assert west.beat(test_ms=60).too_slow is None
+    west.claim(job_id)
+
+
+@pytest.mark.slow
+def test_events_that_came_before_the_first_spectator_are_shown_in_order(contest, east):
+    def watched(*deals):
+        events = [PublicEvent("deal_started", 0, deal, {"players": [0, 1]}) for deal in deals]
+        return east.server.show(east.lease, Events(events=events)).watched
+
+    east.claim(job_id := start(contest.home))
+    east.server.show(east.lease, Events(events=[PublicEvent("match_started", 0, 0, {})]))
+    assert [watched(0, 1), watched(2)] == [False, False]
+    match = contest.home.live.match(job_id)
+    assert watched(3)
+    assert [deal.number for deal in match.summaries()] == [0, 1, 2, 3]
+
+
+@pytest.mark.slow
+def test_recording_a_match_takes_few_statements(contest, east):
+    contest.fill(4)
+    outcome, statements = InProcessPool(contest.home).outcome(east.claim(start(contest.home))), []
+
+    @event.listens_for(contest.home.db.engine, "before_cursor_execute")
+    def note(connection, cursor, statement, *_):
+        statements.extend([statement] * bool(connection.get_execution_options().get("arena_writes")))
+
+    assert east.deliver(outcome) is None
+    assert 10 < len(statements) <= 24, "\n".join(" ".join(each.split())[:40] + " " + each[-70:] for each in statements)

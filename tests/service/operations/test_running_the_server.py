@@ -1,6 +1,9 @@
 """Mistakes that an operator can easily make."""
 
+import shlex
 import shutil
+import stat
+import subprocess
 import zipfile
 from contextlib import closing
 
@@ -10,7 +13,7 @@ from arena.records.errors import ArenaError
 from arena.service.home import Home
 from arena.service.operations.upkeep import upkeep
 from arena.service.scheduling.runners import registered, serving
-from tests.support.cli import arena
+from tests.support.cli import ARENA, arena
 
 
 @pytest.mark.slow
@@ -40,3 +43,12 @@ def test_overwriting_replaces_a_backup_but_not_a_class(local_contest, tmp_path):
     assert (tmp_path / "submissions.zip").read_bytes() == before
     for _ in range(2):
         arena("backup", "--overwrite", tmp_path / "arena.zip")
+
+
+@pytest.mark.slow
+def test_a_workers_token_that_is_saved_as_the_manual_says_is_private(local_contest, tmp_path):
+    subprocess.run(
+        f"umask 022; {shlex.join(ARENA)} cluster issue east > east.token", shell=True, cwd=tmp_path, check=True
+    )
+    assert (tmp_path / "east.token").read_text().startswith("arena_worker_")
+    assert stat.S_IMODE((tmp_path / "east.token").stat().st_mode) == 0o600
