@@ -104,7 +104,7 @@ def test_the_zip_holds_the_same_files_in_one_folder(language):
         starter_zip("../mybot", language)
 
 
-@pytest.mark.parametrize("example", ["learner"])
+@pytest.mark.parametrize("example", ["learner", "sb3"])
 def test_a_learning_example_says_that_it_must_be_trained(tmp_path, example):
     assert "Train it first" in arena("new", tmp_path / "mine", "--from", example).stdout
     assert {"bot.py", "train.py", "requirements.txt"} < {file.name for file in (tmp_path / "mine").iterdir()}

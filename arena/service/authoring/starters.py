@@ -26,7 +26,7 @@ class Language(StrEnum):
 
 
 _LEFTOVERS = frozenset({"__pycache__", ".pytest_cache", ".DS_Store", "target", "Cargo.lock", "classes", "policy.npz"})
-WHOLE_EXAMPLES = {"learner": "rl", "notebook": "notebook"}
+WHOLE_EXAMPLES = {"learner": "rl", "sb3": "sb3", "notebook": "notebook"}
 """Those that are not ready to play but come with their own README, and their folders in `examples`."""
 # The crate is not on crates.io, so each Rust bot carries it, with the proto file where its build script looks.
 _CARRIED = {Language.RUST: ("sdk/rust", "proto/president_v1.proto")}

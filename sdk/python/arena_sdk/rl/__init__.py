@@ -1,9 +1,11 @@
-"""Reinforcement learning: two environments, and a bot that plays the policy trained in either.
+"""Reinforcement learning: three environments, and a bot that plays the policy trained in any.
 
-`Encoding` and `PolicyBot` need only numpy. `env` and `vector_env` also need the extra `rl`.
+`Encoding` and `PolicyBot` need only numpy. `env` and `vector_env` also need the extra `rl`, and so does
+`gymnasium.make("President-v1")`, which importing this registers.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from arena_sdk.president import Rules
@@ -28,6 +30,11 @@ if TYPE_CHECKING:
     from arena_sdk.rl.batched import PresidentVectorEnv
 
 __all__ = ["BatchPolicy", "Encoding", "Observation", "PolicyBot", "env", "vector_env"]
+
+with suppress(ModuleNotFoundError):
+    import gymnasium
+
+    gymnasium.register("President-v1", "arena_sdk.rl.single:PresidentSingleEnv")
 
 
 def env(
