@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 import tempfile
 import zipfile
 from collections.abc import Mapping
@@ -14,8 +15,8 @@ import httpx
 
 from arena.cli.remote.client import Client, path
 from arena.cli.remote.following import follow
-from arena.records.errors import ArenaError
 from arena.sandbox.bundles.clutter import is_clutter_folder
+from arena.sandbox.bundles.sources import SENT_FOLDER
 from arena.service.actions import Action, Attachment
 from arena.service.operations.views import TaskView
 from arena.service.settings import checked
@@ -58,12 +59,15 @@ def _opened(stack: ExitStack, source: Path) -> tuple[str, Any]:
         return f"{source.parent.name}/{source.name}", stack.enter_context(source.open("rb"))
     packed = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        archive.comment = SENT_FOLDER
         for folder, folders, names in os.walk(source):
             folders[:] = [name for name in folders if not is_clutter_folder(Path(folder, name))]
-            for file in (Path(folder, name) for name in sorted(names)):
+            for file in (Path(folder, name) for name in sorted(names + folders)):
                 if file.is_symlink():
-                    raise ArenaError(f"{file} is a link, which cannot be sent. Put the file itself there.")
-                if file.is_file():
+                    link = zipfile.ZipInfo(file.relative_to(source).as_posix())
+                    link.external_attr = stat.S_IFLNK << 16
+                    archive.writestr(link, file.readlink().as_posix())
+                elif file.is_file():
                     archive.write(file, file.relative_to(source))
     packed.seek(0)
     return f"{source.name}.zip", packed

@@ -30,6 +30,9 @@ DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFE
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 _UNREAD_FORMATS = {b"Rar!": "a RAR archive", b"7z\xbc\xaf": "a 7-Zip archive", b"\x28\xb5\x2f\xfd": "a Zstandard file"}
 
+SENT_FOLDER = b"arena folder"
+"""The comment of a zip that only carries a folder to a server."""
+
 Place = Callable[[str], str]
 """Gives the path that a name in an archive stands for, or refuses it."""
 

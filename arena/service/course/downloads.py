@@ -9,7 +9,15 @@ from arena.sandbox.settings import SandboxSettings
 from arena.service.course.hand_ins import HandIn, is_one_bot, looks_like_a_bot, plain_file
 from arena.service.course.sites import PLAIN, SITES, site_named
 from arena.service.course.sites.site import Site, Sorted
-from arena.service.course.unpacking import REPORTS, contents, extract_download, is_archive, is_folder, listed
+from arena.service.course.unpacking import (
+    REPORTS,
+    contents,
+    extract_download,
+    is_archive,
+    is_folder,
+    listed,
+    was_a_folder,
+)
 
 __all__ = ["Download", "HandIn", "is_one_bot", "plain_file", "read_download"]
 
@@ -64,6 +72,8 @@ def _read(path: Path, root: Path, chosen: Site | None) -> Download:
     reason = "you said so" if chosen else against[0] if against else "no course site's names are among them"
     if path.is_dir():
         return _plain(listed(root), reason)
+    if was_a_folder(path) and not is_one_bot(root):
+        return _plain(listed(root), reason, with_links=False)
     if chosen or (not is_one_bot(folders[-1]) and sum(map(looks_like_a_bot, found)) > 1):
         return _plain(listed(folders[-1]), reason, with_links=False)
     return Download(None, [plain_file(path)], reason=reason)

@@ -12,7 +12,7 @@ from pathlib import Path
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.clutter import is_clutter, without_clutter
 from arena.sandbox.bundles.paths import clean_path
-from arena.sandbox.bundles.sources import DAMAGE, Source, UploadedFile, open_source
+from arena.sandbox.bundles.sources import DAMAGE, SENT_FOLDER, Source, UploadedFile, open_source
 from arena.sandbox.settings import MB, SandboxSettings
 
 ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
@@ -45,6 +45,12 @@ def listed(folder: Path) -> list[Path]:
 
 def is_archive(path: Path) -> bool:
     return path.name.lower().endswith(ARCHIVES) and path.is_file() and not path.is_symlink()
+
+
+def was_a_folder(archive: Path) -> bool:
+    with archive.open("rb") as file:
+        file.seek(max(0, archive.stat().st_size - len(SENT_FOLDER)))
+        return file.read() == SENT_FOLDER
 
 
 def is_folder(path: Path) -> bool:

@@ -43,7 +43,10 @@ async function send(form, submitter) {
 
 // A preview is of the form as it was, so it goes when the form changes. Its own fields answer its questions.
 document.addEventListener("change", ({ target }) => {
-  if (!target.closest("[data-preview]")) target.form?.querySelector("[data-preview]")?.replaceChildren();
+  const preview = target.form?.querySelector("[data-preview]");
+  // A file that it offers was made before this answer.
+  if (preview?.contains(target)) preview.querySelector("a[download]")?.remove();
+  else preview?.replaceChildren();
 });
 
 export async function onSubmit(event) {
