@@ -30,7 +30,8 @@ def apply_teams(session: Session, wanted: Mapping[Person, str], listed: Sequence
             news |= dict.fromkeys(people, f"{team.name} is now called {name}")
             set_team_name(session, team, name)
         remark = ", a new team that is not the earlier one of that name" if team is None and key in by_key else ""
-        team = team or new_team(session, name)
+        with session.no_autoflush:  # A flush for each team would take most of a large import's time.
+            team = team or new_team(session, name)
         for person in people:
             if person.team is not team:
                 moves[person], news[person] = team, f"joins {team.name}{remark}"
