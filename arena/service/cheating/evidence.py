@@ -71,6 +71,8 @@ class Findings:
         copies = []
         for key in dict.fromkeys([*self._code, *self._habits]):
             pair, code = self._code.get(key, (sorted(key), None))
+            if self._members[pair[0]].may_share_with(self._members[pair[1]]):
+                continue
             evidence = [code] if code else []
             evidence += [self._habit_evidence(self._habits[key])] if key in self._habits else []
             copies.append(self._suspect("copy", pair, evidence))

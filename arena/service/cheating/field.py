@@ -36,6 +36,11 @@ class AuditedBot:
     disqualified: bool
     uploads: list[Upload] = field(default_factory=list)
     """Its newest that are still stored."""
+    authors: set[int] = field(default_factory=set)
+
+    def may_share_with(self, other: "AuditedBot") -> bool:
+        """A team may build on what one of its members made alone, and a member on the team's."""
+        return bool(self.authors & other.authors) and (self.authors <= other.authors or self.authors >= other.authors)
 
 
 class PlayedMatch(NamedTuple):
@@ -82,6 +87,7 @@ def _members(session: Session, entered: Iterable[tuple[Version, str, str | None,
         upload = Upload(version.id, version.number, version.digest, version.received_at)
         if version.removed_at is None and len(member.uploads) < _VERSIONS and upload not in member.uploads:
             member.uploads.append(upload)
+            member.authors |= version.person_ids
     return members
 
 

@@ -10,6 +10,7 @@ from sqlalchemy import select, update
 from arena.records.errors import ArenaError
 from arena.service.access import ORGANISER
 from arena.service.accounts.teams import set_team
+from arena.service.bots.submissions import submit
 from arena.service.cheating import audit as auditing
 from arena.service.cheating.audit import audit
 from arena.service.home import Home
@@ -21,6 +22,7 @@ from arena.store.bots import Version
 from arena.store.matches import StoredReplay
 from arena_sdk.president import Rules
 from tests.support.cli import arena_json
+from tests.support.people import member
 from tests.support.seasons.authors import public, scorer
 from tests.support.seasons.cheats import disguised
 from tests.support.seasons.season import Season, store
@@ -126,3 +128,15 @@ def test_the_organiser_follows_a_link_to_the_move_and_disqualifies(home, open_pa
         page.get_by_role("button", name="Give its rank back").wait_for()
         page.goto(site.url + link)
         expect(page.locator(".caption")).to_have_text(re.compile("bot [13] passes"), timeout=60_000)
+
+
+def test_a_team_may_build_on_its_members_own_bot_but_not_on_an_outsiders(local_contest, tmp_path):
+    home = local_contest.home
+    (source := tmp_path / "bot.py").write_text(ORIGINAL)
+    for bot, name in (("alone", "ada"), ("other", "cyd"), ("together", "bob")):
+        local_contest.validated(submit(home, source, bot, actor=member(home, name)))
+        for each in ("ada", "bob"):
+            set_team(home, ORGANISER, member(home, each).name, "Blue")
+    assert {frozenset(each.bots) for each in audit(home).suspects} == {
+        frozenset(("other", bot)) for bot in ("alone", "together")
+    }
