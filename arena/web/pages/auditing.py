@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from arena.service.cheating import actions
+from arena.service.cheating.disqualification import ladder_rulings
 from arena.service.cheating.views import AuditReport
 from arena.service.ladders import ladders
 from arena.service.operations.tasks import Task
@@ -40,7 +41,7 @@ def _page(request: Request, ladder: str | None, tournament: str | None, report: 
         ruled_out = [(row.bot, row.disqualified) for row in standings.standings if row.disqualified]
     else:
         found = ladders.get_ladder(home, ladder or None)
-        where, ruled_out = {"ladder": found.name}, [(each.bot, each.reason) for each in found.disqualified]
+        where, ruled_out = {"ladder": found.name}, ladder_rulings(home, found.name)
     return render(
         request,
         "organiser/audit.html",
@@ -62,7 +63,8 @@ def disqualify_bot(
     ladder: OptionalText = None,
     tournament: OptionalText = None,
     undo: Checkbox = False,
+    public_reason: Text = "",
 ) -> Response:
-    ruling = actions.disqualify(home, actor, bot, reason, ladder, tournament, undo)
+    ruling = actions.disqualify(home, actor, bot, reason, ladder, tournament, undo, public_reason=public_reason)
     notice = f"{ruling.bot} is {'no longer ' if undo else ''}disqualified."
     return redirect(request, link("organiser", "audit", ladder=ladder, tournament=tournament), notice)

@@ -124,8 +124,11 @@ def test_the_organiser_follows_a_link_to_the_move_and_disqualifies(home, open_pa
         link = page.locator("section", has_text="Possible collusion").locator("a").first.get_attribute("href")
         page.get_by_label("The bot to disqualify").fill("bot2")
         page.get_by_label("Why it is disqualified").fill("It helped bot3.")
+        page.get_by_label("A reason to publish").fill("It broke rule 4.")
         page.get_by_role("button", name="Disqualify").click()
         page.get_by_role("button", name="Give its rank back").wait_for()
+        expect(page.get_by_text("It helped bot3.")).to_be_visible()
+        assert "It broke rule 4." in (board := site.client().get("/").text) and "helped" not in board
         page.goto(site.url + link)
         expect(page.locator(".caption")).to_have_text(re.compile("bot [13] passes"), timeout=60_000)
 
