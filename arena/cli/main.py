@@ -45,6 +45,7 @@ _PANELS = {
     },
     "Organise": {
         "serve": ("serve:serve", "Run the site, its API and the scheduler."),
+        "assignment": ("assignment:app", "Set, grade and release assignments."),
         "ladder": ("ladder:app", "Create, run and close ladders."),
         "tournament": ("tournament:app", "Run, resume and export tournaments."),
         "ratings": ("ratings:app", "Rebuild ratings and annul matches."),

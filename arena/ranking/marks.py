@@ -10,11 +10,13 @@ from statistics import fmean
 from arena.ranking.formats.base import Result
 from arena.ranking.intervals import Estimate, estimate
 from arena.records.errors import ArenaError
+from arena.records.text import counted
 
 _NUMBER = re.compile(r"[0-9]{1,9}(?:\.[0-9]{1,9})?|\.[0-9]{1,9}")
 _WORD = re.compile(r"[^\W_][\w +\-./]{0,31}")
 _RULES = ("late", "broken", "missing")
 _MOST_LINES = 200
+_EACH_DAY = "/day"
 # So that a score of exactly 1.1 reaches a threshold of 1.1.
 _ROUNDING = 1e-9
 
@@ -63,19 +65,48 @@ class Scheme:
         for result in results:
             for position in set(result.planned.lineup):
                 played[position].append(result)
-        return {player: self._grade(player, played[player]) for player in players}
+        return {player: self.grade(player, played[player]) for player in players}
 
-    def when_late(self, mark: str) -> str:
+    @property
+    def highest(self) -> str:
+        return self.thresholds[-1].mark
+
+    @property
+    def is_by_the_day(self) -> bool:
+        return bool(self.late and self.late.endswith(_EACH_DAY))
+
+    @property
+    def late_rule_in_words(self) -> str | None:
+        if self.late is None or not self.late.startswith("-"):
+            return self.late and f"Late work gets at most {self.late}."
+        loss = self.late[1:].removesuffix(_EACH_DAY)
+        loss = f"{loss} of its mark" if loss.endswith("%") else f"{loss} {'mark' if loss == '1' else 'marks'}"
+        return f"Late work loses {loss}{' for each day that has begun' if self.is_by_the_day else ''}."
+
+    def penalty_in_words(self, days: int | None) -> str:
+        """It follows the mark that was earned, as in `80, less 10% for one day late`."""
+        why = "being late" if days is None else f"{'one day' if days == 1 else counted(days, 'day')} late"
+        if not (self.late and self.late.startswith("-")):
+            return f"but at most {self.late} for being late"
+        points, unit = self._loss(days or 1)
+        return f"less {points.normalize():f}{unit} for {why}"
+
+    def _loss(self, days: int) -> tuple[Decimal, str]:
+        rule = (self.late or "").removesuffix(_EACH_DAY)
+        points = Decimal(rule.strip("-%")) * (days if self.is_by_the_day else 1)
+        return (min(points, Decimal(100)), "%") if rule.endswith("%") else (points, "")
+
+    def when_late(self, mark: str, days: int = 1) -> str:
         if self.late is None:
             return mark
         if self.late.startswith("-"):
-            points = Decimal(self.late.strip("-%"))
-            left = Decimal(mark) - (Decimal(mark) * points / 100 if self.late.endswith("%") else points)
+            points, unit = self._loss(days)
+            left = Decimal(mark) - (Decimal(mark) * points / 100 if unit else points)
             return f"{max(left, Decimal(0)).quantize(Decimal('0.01')).normalize():f}"
         order = ["0", *(threshold.mark for threshold in self.thresholds)]
         return min(mark, self.late, key=float if _is_number(mark) and _is_number(self.late) else order.index)
 
-    def _grade(self, player: int, results: Sequence[Result]) -> Grade:
+    def grade(self, player: int, results: Sequence[Result]) -> Grade:
         least = mark = most = "0"
         for threshold in self.thresholds:
             lead = threshold.lead(player, results)
@@ -109,15 +140,19 @@ def read_scheme(lines: Sequence[str], references: Mapping[str, Collection[int]],
             raise ArenaError(rule + (" A comma parts rules, so write decimals with a point." if line.isdigit() else ""))
         if key.casefold() in values:
             raise ArenaError(f"There are two rules for {key}.")
-        if key.casefold() != "late" and not (_WORD.fullmatch(value) or _is_number(value)):
-            raise ArenaError(f"A mark is a number such as 7.5 or a word such as B+, not {value[:40]!r}.")
-        values[key.casefold()] = value
+        values[key.casefold()] = value if key.casefold() == "late" else checked_mark(value)
     thresholds = [_threshold(key, mark, references, best_score) for key, mark in values.items() if key not in _RULES]
     if not thresholds:
         raise ArenaError("A marking scheme needs a threshold, such as 1.5=60: a score of 1.5 or more earns 60.")
     scheme = Scheme(_worst_first(thresholds), **{rule: values[rule] for rule in _RULES if rule in values})
     _check_late_rule(scheme)
     return scheme
+
+
+def checked_mark(text: str) -> str:
+    if not (_WORD.fullmatch(text := text.strip()) or _is_number(text)):
+        raise ArenaError(f"A mark is a number such as 7.5 or a word such as B+, not {text[:40]!r}.")
+    return text
 
 
 def _is_number(text: str) -> bool:
@@ -159,7 +194,8 @@ def _check_late_rule(scheme: Scheme) -> None:
         raise ArenaError(
             f"With marks that are words, late is the best that a late entry gets: one of {', '.join(marks)}."
         )
-    if not _is_number(late.removeprefix("-").removesuffix("%") if late.startswith("-") else late):
+    if not _is_number(late[1:].removesuffix(_EACH_DAY).removesuffix("%") if late.startswith("-") else late):
         raise ArenaError(
-            f"Write late=-10 or late=-10% to take marks off, or late=40 for at most 40; not {late[:40]!r}."
+            "Write late=-10, late=-10% or late=-10%/day to take marks off, or late=40 for at most 40; "
+            f"not {late[:40]!r}."
         )

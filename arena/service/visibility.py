@@ -10,14 +10,16 @@
 What is hidden is reported as if it did not exist.
 """
 
-from sqlalchemy import ColumnElement, Select, exists, select, true, tuple_
+from sqlalchemy import ColumnElement, Select, exists, false, select, true, tuple_
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from arena.service.access import Actor
+from arena.store.assignments import Assignment, Enrolment
 from arena.store.bots import Author, Bot, Version
 from arena.store.jobs import Job
 from arena.store.matches import Match, Purpose, SeatResult
-from arena.store.tournaments import EntryPerson, Tournament, TournamentEntry
+from arena.store.people import Person
+from arena.store.tournaments import EntryPerson, Tournament, TournamentEntry, TournamentState
 
 
 def sees_whole_field(tournament: Tournament, actor: Actor) -> bool:
@@ -40,7 +42,20 @@ def visible_cards(actor: Actor) -> ColumnElement[bool]:
 
 def visible_tournaments(actor: Actor) -> ColumnElement[bool]:
     entered = select(TournamentEntry.tournament_id).where(*_own_entries(actor))
-    return true() if actor.staff else Tournament.published | Tournament.id.in_(entered)
+    # An assignment that takes hand-ins is held until its marks are released, and has a page of its own.
+    drafts = Tournament.held & Tournament.id.in_(select(Assignment.id).where(Assignment.practice_id.is_not(None)))
+    shown = true() if actor.staff else Tournament.published | (Tournament.id.in_(entered) & ~drafts)
+    return shown & (Tournament.state != TournamentState.PRACTICE)
+
+
+def visible_assignments(actor: Actor) -> ColumnElement[bool]:
+    """Only the staff and its students know of one. With no roster, a new one is for everyone who has an account."""
+    if actor.staff or actor.person_id is None:
+        return true() if actor.staff else false()
+    enrolled = select(Enrolment.assignment_id).where(Enrolment.person_id == actor.person_id)
+    entered = select(EntryPerson.tournament_id).where(EntryPerson.person_id == actor.person_id)
+    for_all = ~exists().where(Person.on_roster) & ~Assignment.put_away & Assignment.released_at.is_(None)
+    return Assignment.id.in_(entered) | (~Assignment.entrants_only & (Assignment.id.in_(enrolled) | for_all))
 
 
 def visible_bots(actor: Actor) -> ColumnElement[bool]:

@@ -137,6 +137,8 @@ class Ladder(Base):
     time_zone: Mapped[str | None]
     # When the organiser began to close it.
     locked_at: Mapped[datetime | None]
+    # It is an assignment's practice ladder, which only its students and the staff can see.
+    for_class: Mapped[bool] = mapped_column(default=False)
     min_matches: Mapped[int] = mapped_column(default=0)
     matches: Mapped[int] = mapped_column(default=0)
     # How well its ratings have foretold its results; see arena.ranking.calibration.

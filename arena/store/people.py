@@ -1,5 +1,7 @@
 """Tables for people and teams. Work points to them by id, and a name is only for display."""
 
+from datetime import datetime
+
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
@@ -35,6 +37,8 @@ class Person(Base):
     # What the organiser or a roster called them in this arena. A name that they chose themselves proves nothing.
     handle: Mapped[str] = mapped_column(default="")
     on_roster: Mapped[bool] = mapped_column(default=False)
+    # When a roster last listed them.
+    listed_at: Mapped[datetime | None]
 
     user: Mapped[User | None] = relationship(lazy="joined")
     team: Mapped[Team | None] = relationship(back_populates="members")

@@ -13,6 +13,10 @@ from arena.store.people import Person, Team
 
 
 class TournamentState(StrEnum):
+    OPEN = "open"
+    """It grades an assignment, and has no entries yet."""
+    PRACTICE = "practice"
+    """It holds an assignment's checks and practice matches. It is never listed, and never ends."""
     BUILDING = "building"
     CHECKING = "checking"
     RUNNING = "running"
@@ -39,6 +43,7 @@ class Tournament(Base):
     published: Mapped[bool] = mapped_column(default=False)
     deals_released: Mapped[bool] = mapped_column(default=False)
     held: Mapped[bool] = mapped_column(default=False)
+    deals_released_at: Mapped[datetime | None]
     # The organiser asked for the names in a course site's files to be published too.
     names_public: Mapped[bool] = mapped_column(default=False)
     # What the presenter has on show; see arena.service.tournaments.steps.
@@ -75,7 +80,12 @@ class TournamentEntry(Base):
     # What its file was called, which stands for an owner who has no name in the arena.
     file_name: Mapped[str | None]
     team_id: Mapped[int | None] = mapped_column(ForeignKey("teams.id"))
+    # What the course site or the staff said. `sent_at` outweighs it, and the staff's own `days_late` outweighs both.
     late: Mapped[bool] = mapped_column(default=False)
+    sent_at: Mapped[datetime | None]
+    days_late: Mapped[int | None]
+    # It has played all that it is to play, though others may not have.
+    graded: Mapped[bool] = mapped_column(default=False)
     reference: Mapped[bool] = mapped_column(default=False)
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id"), index=True)
     problem: Mapped[str | None]

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from pydantic_core import to_json
 
+from arena.service.assignments.reports import has_assignments
 from arena.service.posts import News, news
 from arena.store.memo import Memo
 from arena.web import cookies, filters
@@ -46,6 +47,7 @@ def render(request: Request, template: str, status: int = 200, /, **context: Any
         site=home_of(request).site,
         csrf=csrf_token(request),
         notice=notice,
+        in_a_class=status < 400 and has_assignments(home_of(request), actor_of(request)),
         news=_news(request, status),
         read_until=cookies.read_until(request),
         **context,

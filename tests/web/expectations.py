@@ -41,6 +41,7 @@ def organiser(status=200, **request):
 _SOURCE = b"from arena_sdk import Bot, run\nrun(Bot())\n"
 _QUOTED = '"<img src=x onerror=alert(2)>"'
 _OTHER, _RUNNING = {"name": OTHER}, {"name": "running"}
+_WHO, _SAID, _MARK = {"who": OWNER}, {"text": "Look again"}, {"mark": "70", "reason": "Fair"}
 _POST = {"post_id": 1}
 
 EXPECTED = {
@@ -100,6 +101,68 @@ EXPECTED = {
     "GET /api/v1/reviews": members(),
     "POST /api/v1/reviews": owner_or_staff(202, json={"match": 1, "bot": "ace"}),
     "GET /api/v1/reviews/{review_id}": reviewed(),
+    # Assignments. This arena has none, so whoever may ask gets 404. tests/web/assignments walks a real one.
+    "GET /ladders": anyone(),
+    "GET /assignments": ((401, 200, 200, 303, 303), {}),
+    "GET /assignments/{name}": members(404),
+    "GET /assignments/{name}/handout": members(404),
+    "GET /assignments/{name}/hand-ins/{number}": members(404),
+    "POST /assignments/{name}/hand-ins/{number}/choose": members(404),
+    "POST /assignments/{name}/regrade": members(404, data=_SAID),
+    "GET /bots/{name}/versions/{number}/files": owner_or_staff(shows_private=True),
+    "GET /organiser/assignments": staff(),
+    "POST /organiser/assignments": organiser(303, data={"name": "new"}),
+    "POST /organiser/leavers/erase": organiser(303, data={"people": "person:1"}),
+    "GET /organiser/assignments/{name}": staff(404),
+    "GET /organiser/assignments/{name}/marks.csv": staff(404),
+    "GET /organiser/assignments/{name}/settings": organiser(404),
+    "POST /organiser/assignments/{name}/grade": staff(404),
+    "POST /organiser/assignments/{name}/download": organiser(400, files={"file": ("bot.py", _SOURCE)}),
+    "POST /organiser/assignments/{name}/place": organiser(404, data={"entry": "entry:99", "who": OWNER}),
+    **{
+        f"POST /organiser/assignments/{{name}}/{part}": organiser(404)
+        for part in [
+            "settings",
+            "scheme",
+            "references",
+            "rules",
+            "play",
+            "students",
+            "copy",
+            "put-away",
+            "release",
+            "withdraw",
+        ]
+    },
+    "GET /organiser/assignments/{name}/students/{who}": staff(404, path=_WHO),
+    **{
+        f"POST /organiser/assignments/{{name}}/students/{{who}}/{part}": who(404, path=_WHO, data=_SAID | _MARK)
+        for who, parts in ((organiser, "mark excuse unmark late"), (staff, "extend comment"))
+        for part in parts.split()
+    },
+    "GET /api/v1/assignments": anyone(),
+    "POST /api/v1/assignments": organiser(201, json={"name": "new"}),
+    "GET /api/v1/assignments/{name}": anyone(404),
+    "POST /api/v1/assignments/{name}/change": organiser(404, json={}),
+    "POST /api/v1/assignments/{name}/copy": organiser(404, json={"new_name": "new"}),
+    "POST /api/v1/assignments/{name}/put-away": organiser(404),
+    "POST /api/v1/assignments/{name}/students": organiser(404),
+    "GET /api/v1/assignments/{name}/students/{who}": staff(404, path=_WHO),
+    "POST /api/v1/assignments/{name}/hand-ins": members(404, content=_SOURCE),
+    "GET /api/v1/assignments/{name}/hand-ins/{number}": members(404),
+    "POST /api/v1/assignments/{name}/hand-ins/{number}/choose": members(404),
+    "POST /api/v1/assignments/{name}/grade": staff(404),
+    "POST /api/v1/assignments/{name}/release": organiser(404),
+    "POST /api/v1/assignments/{name}/withdraw": organiser(404),
+    "POST /api/v1/assignments/{name}/mark": organiser(404, json=_WHO | _MARK),
+    "POST /api/v1/assignments/{name}/excuse": organiser(404, json=_WHO | {"reason": "Ill"}),
+    "POST /api/v1/assignments/{name}/unmark": organiser(404, json=_WHO),
+    "POST /api/v1/assignments/{name}/extend": staff(404, json=_WHO | {"deadline": None}),
+    "POST /api/v1/assignments/{name}/late": organiser(404, json=_WHO | {"days": 1}),
+    "POST /api/v1/assignments/{name}/comment": staff(404, json=_WHO | _SAID),
+    "POST /api/v1/assignments/{name}/regrade": members(404, json=_SAID),
+    "GET /api/v1/leavers": organiser(),
+    "POST /api/v1/leavers/erase": organiser(json={"people": ["person:1"]}),
     # The organiser
     "GET /organiser": staff(),
     "POST /organiser/ladders": organiser(303, data={"name": "new"}),

@@ -37,7 +37,7 @@ app = typer.Typer(help="Run, resume and export tournaments.")
 
 _Wait = Annotated[bool, typer.Option(help="Wait for the end, or leave it to `arena serve`.")]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show who was found, and who sent nothing.")]
-_Site = Annotated[
+SiteOption = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
@@ -92,7 +92,7 @@ def run(
         typer.Option(metavar="KEY=MARK", help="A rule of the marking scheme, such as `1.5=60`. May be repeated."),
     ] = None,
     hold: Annotated[bool, typer.Option("--hold", help="Keep the results back until they are presented.")] = False,
-    site: _Site = None,
+    site: SiteOption = None,
     dry_run: _DryRun = False,
     wait: _Wait = True,
     workers: WorkersOption = None,
@@ -105,8 +105,8 @@ def run(
     if csv and not wait:
         raise ArenaError("With --no-wait there are no standings yet for --csv. Export them later.")
     download = _download(entries or [])
-    files, bots = ([], []) if download else _files_and_names(entries or [])
-    reference_files, references = _files_and_names(reference or [], as_names=HOUSE_BOTS)
+    files, bots = ([], []) if download else files_and_names(entries or [])
+    reference_files, references = files_and_names(reference or [], as_names=HOUSE_BOTS)
     base = ladder_named(ladder).rules if ladder or not entries else None
     wishes = {"name": name, "format": layout, "ladder": ladder, "bots": bots, "top": top, "references": references}
     terms = {"rules": resolve_rules(rules, settings, base=base), "deals": deals, "mirror": mirror, "seed": seed}
@@ -135,7 +135,7 @@ def add(
         str | None, typer.Option("--for", metavar="NAME", help="The student, team or entry that this bot is for.")
     ] = None,
     late: Annotated[bool, typer.Option("--late", help="Count it as late.")] = False,
-    site: _Site = None,
+    site: SiteOption = None,
     dry_run: _DryRun = False,
     yes: YesFlag = False,
     wait: _Wait = True,
@@ -144,7 +144,7 @@ def add(
     as_json: JsonFlag = False,
 ) -> None:
     """Grade late or corrected entries on the deals of a finished gauntlet. No other result changes."""
-    files, bots = _files_and_names([entry])
+    files, bots = files_and_names([entry])
     file, bot = (files[0], None) if files else (None, bots[0])
     with activity("Reading the entries"):
         found = call(actions.add_entries, name, file, bot, who, site=site, late=late, dry_run=True)
@@ -240,7 +240,7 @@ def _download(entries: Sequence[str]) -> Path | None:
     return path if path and (path.is_dir() or is_archive(path.resolve())) else None
 
 
-def _files_and_names(bots: Sequence[str], as_names: Sequence[str] = ()) -> tuple[list[Path], list[str]]:
+def files_and_names(bots: Sequence[str], as_names: Sequence[str] = ()) -> tuple[list[Path], list[str]]:
     files, names = [], []
     for bot in bots:
         if (source := local_source(bot)) and (bot not in as_names or Path(bot).exists()):

@@ -22,6 +22,17 @@ from arena.service.tournaments.gradebook import fill_sheet_file
 from arena.service.tournaments.reports import standings_csv
 
 TournamentName = Annotated[str, typer.Argument(metavar="NAME", help="The tournament's name.")]
+SheetOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Export a copy of this course site's sheet, with the marks.")
+]
+ColumnOption = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet's column for the marks.")]
+AcceptOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ROW|all", help="Write this row of the sheet, which needed a decision. May be repeated."),
+]
+ReportsOption = Annotated[
+    Path | None, typer.Option(metavar="FOLDER", help="Save a short report for each entrant here.")
+]
 
 
 def marks(
@@ -35,7 +46,7 @@ def marks(
     clear: Annotated[bool, typer.Option("--clear", help="Take the scheme away.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Set how scores become marks, and show the marks. Each entrant sees their own once the tournament is over."""
+    """Set how scores become marks, and show the marks. They are drafts until they are released."""
     if rules and clear:
         raise ArenaError("Give either a scheme or --clear.")
     if rules or clear:
@@ -50,18 +61,11 @@ def marks(
 def export(
     name: TournamentName,
     csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Save the CSV here.")] = None,
-    sheet: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Export a copy of this course site's sheet, with the marks.")
-    ] = None,
-    column: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet's column for the marks.")] = None,
-    accept: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ROW|all", help="Write this row of the sheet, which needed a decision. May be repeated."),
-    ] = None,
+    sheet: SheetOption = None,
+    column: ColumnOption = None,
+    accept: AcceptOption = None,
     heading: HeadingOption = None,
-    reports: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Save a short report for each entrant here.")
-    ] = None,
+    reports: ReportsOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Print the standings as CSV, fill the marks into a course site's sheet, or save each entrant's report."""
@@ -73,10 +77,7 @@ def export(
     if report.state != "finished":
         tell(f"{report.name} is {report.state}, so these standings are not final.", "yellow")
     if reports:
-        reports.mkdir(parents=True, exist_ok=True)
-        for file_name, text in (texts := call(actions.list_reports, name)).items():
-            (reports / Path(file_name).name).write_text(text, encoding="utf-8")
-        tell(f"Saved {counted(len(texts), 'report')} in {reports}.")
+        save_reports(name, reports)
     data = filled.data if filled else standings_csv(report.standings).encode()
     if csv:
         csv.write_bytes(data)
@@ -87,6 +88,13 @@ def export(
         sys.stdout.buffer.write(data)
     if filled:
         tell_sheet(filled.report)
+
+
+def save_reports(name: str, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for file_name, text in (texts := call(actions.list_reports, name)).items():
+        (folder / Path(file_name).name).write_text(text, encoding="utf-8")
+    tell(f"Saved {counted(len(texts), 'report')} in {folder}.")
 
 
 def publish(
@@ -114,7 +122,7 @@ def publish(
 
 
 def release(name: TournamentName, yes: YesFlag = False, as_json: JsonFlag = False) -> None:
-    """Let entrants see a gauntlet's replays and their bots' output, which give its deals away."""
+    """Let entrants see a gauntlet's replays and their bots' output, which give its deals away, and their marks."""
     name = call(actions.show_tournament, name).name
     ask_first(f"Release the deals of {name}? A late entry could then be written for them.", yes)
     tournament = call(actions.release_deals, name)

@@ -23,6 +23,7 @@ from arena.service.home import Home
 from arena.service.names import no_such
 from arena.service.views import ApiModel
 from arena.store.accounts import User
+from arena.store.assignments import PER_STUDENT
 from arena.store.bots import Version
 from arena.store.history import Event, EventPerson
 from arena.store.jobs import Job
@@ -102,7 +103,7 @@ def merge_people(session: Session, kept: Person, other: Person, *, link: bool = 
     facts |= {"name": other.name} if other.on_roster and not kept.on_roster else {}
     on_roster, team_id = kept.on_roster or other.on_roster, kept.team_id or other.team_id
     note(session, kept.label, new={"is also": described(other)}, people=[kept.id])
-    other.user = None
+    other.user, listed_at = None, other.listed_at
     session.flush()
     _drop_twice_named(session, kept, other)
     repoint(session, Person, other.id, kept.id)
@@ -113,6 +114,7 @@ def merge_people(session: Session, kept: Person, other: Person, *, link: bool = 
         session.execute(update(asked).where(asked.requested_by == keys[0]).values(requested_by=keys[1]))
     session.expire_all()
     session.delete(other)
+    kept.listed_at = max(filter(None, [kept.listed_at, listed_at]), default=None)
     kept.user, kept.on_roster, kept.team_id = user, on_roster, team_id
     kept.name, kept.handle = facts["name"], facts["handle"]
     kept.outside_ids = list({(each.kind, each.value): each for each in reversed(kept.outside_ids)}.values())[::-1]
@@ -128,9 +130,10 @@ def merge_people(session: Session, kept: Person, other: Person, *, link: bool = 
 
 def drop_unused_people(session: Session) -> None:
     """Those who were known only from files that are gone."""
-    chosen = (Person.user_id.is_(None), ~Person.on_roster, is_unused(Person, but=[OutsideId]))
+    chosen = (Person.user_id.is_(None), ~Person.on_roster, is_unused(Person, but=[OutsideId, *PER_STUDENT]))
     unused = session.scalars(select(Person.id).where(*chosen)).all()
-    session.execute(delete(OutsideId).where(OutsideId.person_id.in_(unused)))
+    for table in (OutsideId, *PER_STUDENT):
+        session.execute(delete(table).where(table.person_id.in_(unused)))
     session.execute(delete(Person).where(Person.id.in_(unused)))
 
 

@@ -14,6 +14,7 @@ from arena.records.text import spreadsheet_csv
 from arena.service.accounts.users import password_secrets, reset_path
 from arena.service.actions import note
 from arena.service.bots.owners import account_or_person, described, everyone
+from arena.service.course.enrolment import follow_roster
 from arena.service.course.headings import named_headings
 from arena.service.course.identity import Identity, squashed
 from arena.service.course.merging import merge_people
@@ -124,7 +125,10 @@ def enrol(
         for student, person in people.items()
         if person in added or details[person]
     ]
-    listed = {*rows.people.values(), *rows.in_doubt}
+    listed, moment = {*rows.people.values(), *rows.in_doubt}, now()
+    for person in listed:
+        person.listed_at = moment
+    follow_roster(session)
     result = RosterImport(
         applied=True,
         changes=changes,

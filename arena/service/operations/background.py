@@ -9,6 +9,7 @@ from sqlalchemy import update
 
 from arena.records.errors import ArenaError, PlatformError
 from arena.records.program import DEFAULT_SANDBOX
+from arena.service.assignments.agenda import HandInPlay
 from arena.service.cluster.pool_choice import open_pool
 from arena.service.home import Home
 from arena.service.reports.status import STARTING
@@ -42,7 +43,7 @@ def scheduling(home: Home, workers: int | None = None) -> Iterator[None]:
 
 def site_scheduler(home: Home, pool: Pool) -> Scheduler:
     uploads = Requests(weight=_UPLOADS_WEIGHT)
-    agendas = [uploads, Challenges(), TournamentPlay(), LadderPlay(home.settings), Reviews(), Forever()]
+    agendas = [uploads, HandInPlay(), Challenges(), TournamentPlay(), LadderPlay(home.settings), Reviews(), Forever()]
     return Scheduler(home, pool, agendas, urgent=uploads, live=True)
 
 

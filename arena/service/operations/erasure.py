@@ -26,6 +26,7 @@ from arena.service.reviews.removal import drop_reviews
 from arena.service.scheduling.unneeded_files import drop_work_of
 from arena.service.views import ApiModel
 from arena.store.accounts import Invitation, User
+from arena.store.assignments import HandIn
 from arena.store.base import now
 from arena.store.bots import Author, Bot, Entry, Extension, Version
 from arena.store.history import Event, EventPerson
@@ -172,6 +173,7 @@ def _erase_version(session: Session, version: Version) -> None:
         take_out_of_play(session, version)
     version.program, version.failure, version.build_log, version.team_id = None, _ERASED, "", None
     version.retired_at, version.removed_at = version.retired_at or now(), version.removed_at or now()
+    session.execute(delete(HandIn).where(HandIn.id == version.id))
     for entry in session.scalars(select(Entry).where(Entry.version_id == version.id)):
         entry.reason, entry.disqualified = entry.reason and _ERASED, entry.disqualified and _ERASED
         entry.public_reason = None

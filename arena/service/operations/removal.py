@@ -21,6 +21,7 @@ from arena.service.reviews.removal import drop_reviews
 from arena.service.scheduling.runners import live_runners
 from arena.service.scheduling.unneeded_files import drop_work_of, remove_unneeded_files
 from arena.service.tournaments.reports import find_tournament
+from arena.store.assignments import PER_STUDENT, Assignment, HandIn
 from arena.store.bots import Author, Bot, Entry, Version
 from arena.store.jobs import Job
 from arena.store.matches import Match, SeatResult, StoredLog, StoredReplay
@@ -43,13 +44,18 @@ def delete_tournament(home: Home, name: str, progress: Progress = no_progress) -
     """
     with home.db.write() as session:
         tournament = find_tournament(session, name)
-        number = tournament.id
+        numbers = [tournament.id]
+        if assignment := session.get(Assignment, tournament.id):
+            numbers += filter(None, [assignment.practice_id])
+            for rows in (HandIn, *PER_STUDENT):
+                session.execute(delete(rows).where(rows.assignment_id == assignment.id))
+            session.execute(delete(Assignment).where(Assignment.id == assignment.id))
         note(session, tournament.name)
         for owned in (Match, Bot):
-            session.execute(update(owned).where(owned.tournament_id == number).values(tournament_id=_DELETED))
+            session.execute(update(owned).where(owned.tournament_id.in_(numbers)).values(tournament_id=_DELETED))
         for table in (Job, ScheduledMatch, EntryPerson, TournamentEntry):
-            session.execute(delete(table).where(table.tournament_id == number))
-        session.execute(delete(Tournament).where(Tournament.id == number))
+            session.execute(delete(table).where(table.tournament_id.in_(numbers)))
+        session.execute(delete(Tournament).where(Tournament.id.in_(numbers)))
         session.add(Removal(kind=RemovalKind.TOURNAMENT))
         overwrite_later(session)
     return finish_removals(home, progress)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
 
-from sqlalchemy import ColumnElement, SQLColumnExpression, delete, exists, false, func, select, true, update
+from sqlalchemy import ColumnElement, SQLColumnExpression, delete, exists, false, func, select, update
 from sqlalchemy.orm import Session
 
 from arena.records.errors import DockerUnavailableError
@@ -46,7 +46,7 @@ def prune(home: Home, *, dry_run: bool = False) -> Pruned:
     replays = _prune_by_match(
         home, StoredReplay, Match.tournament_id.is_(None), limits.replay_days, limits.replay_mb, dry_run
     )
-    logs = _prune_by_match(home, StoredLog, true(), limits.log_days, limits.log_mb, dry_run)
+    logs = _prune_by_match(home, StoredLog, _could_be_read(limits.log_days), limits.log_days, limits.log_mb, dry_run)
     jobs, reviews = _prune_jobs(home, dry_run), _prune_reviews(home, dry_run)
     versions, files = _prune_versions(home, dry_run)
     return Pruned(replays, logs, versions, files, _prune_images(home, dry_run), jobs, reviews)
@@ -56,6 +56,13 @@ def _older(
     column: SQLColumnExpression[datetime] | SQLColumnExpression[datetime | None], days: Limit
 ) -> ColumnElement[bool]:
     return false() if days == "unlimited" else column < now() - timedelta(days=min(days, _CENTURY_DAYS))
+
+
+def _could_be_read(days: Limit) -> ColumnElement[bool]:
+    """A gauntlet's output is kept for as long after its release as other output is after its match."""
+    lately = Tournament.deals_released_at.is_not(None) & ~_older(Tournament.deals_released_at, days)
+    just_released = select(Tournament.id).where(false() if days == "unlimited" else lately)
+    return ~Match.secret & (Match.tournament_id.is_(None) | Match.tournament_id.not_in(just_released))
 
 
 def _prune_by_match(

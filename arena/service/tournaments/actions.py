@@ -48,6 +48,11 @@ def start_tournament(
     """Start a tournament. Each of `files` is a further entry, and `download` is an archive of many."""
     if tournament.marks:
         set_marks.require(actor)
+    if download and (name := late_entries.open_assignment(home, tournament)):
+        if tournament.marks and not dry_run:
+            set_marks(home, actor, name, tournament.marks)
+        found = add_entries(home, actor, name, download, dry_run=dry_run, site=tournament.site)
+        return Started(tournament=reports.tournament_progress(home, name), found=found)
     view, found = creation.start_tournament(
         home, tournament, files or (), reference_files or (), download, dry_run=dry_run
     )

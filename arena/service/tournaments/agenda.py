@@ -12,6 +12,7 @@ from arena.service.bots.jobs import first_queued
 from arena.service.home import Home
 from arena.service.scheduling.agendas import Agenda
 from arena.service.tournaments.drawing import Draws
+from arena.service.tournaments.marks.releasing import record_changes
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.reports import find_tournament, summary
 from arena.service.tournaments.schedule import (
@@ -24,6 +25,7 @@ from arena.service.tournaments.schedule import (
 )
 from arena.service.tournaments.stalls import require_references, why_stalled
 from arena.service.tournaments.views import TournamentView
+from arena.store.assignments import Assignment, HandIn, HandInStage
 from arena.store.base import now
 from arena.store.bots import Version
 from arena.store.jobs import Job, JobState
@@ -83,11 +85,7 @@ def retry_tournament(home: Home, name: str) -> TournamentView:
         tournament = find_tournament(session, name)
         if tournament.state == TournamentState.CANCELLED:
             raise ArenaError(f"The tournament {tournament.name!r} was cancelled, and cannot be resumed.")
-        for job in session.scalars(select(Job).where(Job.tournament_id == tournament.id)).all():
-            if job.state == JobState.ABANDONED:
-                job.state, job.voids = JobState.QUEUED, 0
-                if job.purpose == Purpose.BUILD:
-                    session.get_one(Version, job.version_id).failure = None
+        retry_jobs(session, tournament)
         if (
             tournament.state == TournamentState.FINISHED
             and tournament.marks
@@ -98,6 +96,13 @@ def retry_tournament(home: Home, name: str) -> TournamentView:
                 require_references(session, tournament)
                 tournament.state, tournament.ended_at = TournamentState.RUNNING, None
         return summary(session, tournament)
+
+
+def retry_jobs(session: Session, tournament: Tournament) -> None:
+    for job in session.scalars(select(Job).filter_by(tournament_id=tournament.id, state=JobState.ABANDONED)).all():
+        job.state, job.voids = JobState.QUEUED, 0
+        if job.purpose == Purpose.BUILD:
+            session.get_one(Version, job.version_id).failure = None
 
 
 def fix_shared_matches(session: Session, tournament: Tournament) -> None:
@@ -136,14 +141,24 @@ def _start_round(session: Session, tournament: Tournament, planned_matches: list
         tournament.state, tournament.round = TournamentState.RUNNING, planned_matches[0].round
     else:
         tournament.state, tournament.ended_at = TournamentState.FINISHED, now()
+    playing = {position for each in planned_matches for position in each.lineup}
+    for entry in tournament.entries:
+        entry.graded = not planned_matches or (entry.graded and entry.position not in playing)
+    if not planned_matches and (assignment := session.get(Assignment, tournament.id)):
+        record_changes(session, assignment)
 
 
 def _start_validation(session: Session, tournament: Tournament) -> None:
     opponents, planned_matches = [None] * (plan_of(tournament).rules.players - 1), []
     earlier = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round == VALIDATION_ROUND)
     validated = {lineup[0] for lineup in session.scalars(select(ScheduledMatch.lineup).where(*earlier))}
+    # A hand-in that has passed its own check is not put at risk of a second.
+    passed = (HandIn.problem.is_(None), HandIn.stage.in_((HandInStage.PRACTISING, HandInStage.DONE)))
+    checked = set(session.scalars(select(HandIn.id).where(HandIn.assignment_id == tournament.id, *passed)))
     for entry in whole_field(session, tournament):
-        if entry.version is None or entry.version.bot.house or entry.problem or entry.position in validated:
+        if entry.version is None or entry.version.bot.house or entry.problem:
+            continue
+        if entry.position in validated or entry.version_id in checked:
             continue
         if entry.version.program is None:
             entry.problem = f"It could not be built: {entry.version.failure}"

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from random import Random
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from arena.ranking.formats.knockout import MOST_EXTRA_MATCHES
@@ -13,6 +13,7 @@ from arena.ranking.marks import split_scheme
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
+from arena.records.text import counted
 from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots, house_version
 from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import bot_named, playable_version
@@ -24,6 +25,7 @@ from arena.service.names import clean_name, name_key, numbered, usable_name
 from arena.service.settings import Settings, checked
 from arena.service.tournaments.intake import file_entry, found_entry, give_names, packed, tie_to_senders
 from arena.service.tournaments.marking import without_an_entry
+from arena.service.tournaments.marks.adopting import adopt
 from arena.service.tournaments.plan import TournamentPlan, TournamentRequest, scheme_of
 from arena.service.tournaments.reports import summary
 from arena.service.tournaments.schedule import tournament_seed
@@ -86,8 +88,8 @@ def start_tournament(
         stored = _moved_to(session, stored)
         is_a_class = download and (download.is_dir() or read.site or len(read.hand_ins) > 1)
         suggested = plain_file(download.resolve()).name if download and is_a_class else request.format
-        name = _free_name(session, request.name, suggested)
-        plan = _plan(home.settings, request, ladder).model_dump(mode="json")
+        name = free_name(session, request.name, suggested)
+        plan = new_plan(home.settings, request, ladder).model_dump(mode="json")
         tournament = Tournament(
             name=name, key=name_key(name), plan=plan, seed=tournament_seed(session, request.seed), ladder=ladder
         )
@@ -96,11 +98,12 @@ def start_tournament(
         tie_to_senders(session, tournament, handed_in)
         give_names([*handed_in, *references], set())
         from_files = [file_entry(session, tournament, each) for each in handed_in]
-        entries = stored + from_files + _stored_references(session, request, ladder, by_default=not reference_files)
+        entries = stored + from_files + stored_references(session, request, ladder, by_default=not reference_files)
         entries += [file_entry(session, tournament, each, reference=True) for each in references]
         tournament.entries = _seeded(session, tournament, entries)
         tournament.marks = split_scheme(request.marks) or None
         scheme_of(tournament)
+        adopt(session, tournament)
         private = from_files or any(entry.version and entry.version.bot.tournament_id for entry in entries)
         tournament.published = not (private or tournament.marks or request.format == "gauntlet")
         tournament.held = request.hold
@@ -143,10 +146,11 @@ def stored_entry(session: Session, version: Version, ladder: Ladder | None) -> T
     entry = _entry(version)
     runs = select(Entry.late_by).where(Entry.version_id == version.id, Entry.ladder_id == (ladder.id if ladder else 0))
     entry.late = session.scalar(runs.order_by(Entry.id).limit(1)) is not None
+    entry.sent_at = version.received_at if entry.late else None
     return entry
 
 
-def _free_name(session: Session, wanted: str | None, suggested: str) -> str:
+def free_name(session: Session, wanted: str | None, suggested: str) -> str:
     # A file's bot is stored as TOURNAMENT:NAME, which must not pass for a house bot.
     taken = {"house", *session.scalars(select(Tournament.key))}
     name = usable_name(suggested) if wanted is None else clean_name(wanted, "tournament")
@@ -157,7 +161,7 @@ def _free_name(session: Session, wanted: str | None, suggested: str) -> str:
     return numbered(name, taken)
 
 
-def _plan(settings: Settings, request: TournamentRequest, ladder: Ladder | None) -> TournamentPlan:
+def new_plan(settings: Settings, request: TournamentRequest, ladder: Ladder | None) -> TournamentPlan:
     return TournamentPlan(
         format=request.format,
         rules=request.rules or (Rules.from_stored(ladder.rules) if ladder else Rules.preset("classic")),
@@ -183,6 +187,8 @@ def _stored_entries(
     session: Session, request: TournamentRequest, ladder: Ladder | None, whole_ladder: bool
 ) -> list[TournamentEntry]:
     if ladder and whole_ladder:
+        if request.format == "gauntlet":
+            _require_validated(session, ladder)
         bots = _leaderboard(session, ladder)[: request.top]
         failed = _failed_entries(session, ladder, bots) if request.format == "gauntlet" and not request.top else []
         if not (bots or failed):
@@ -201,16 +207,25 @@ def _stored_entries(
     return entries
 
 
+def _require_validated(session: Session, ladder: Ladder) -> None:
+    """Otherwise an upload that came in time would be passed over."""
+    if waiting := session.scalar(
+        select(func.count()).where(Entry.ladder == ladder, Entry.state == EntryState.VALIDATING)
+    ):
+        raise ArenaError(
+            f"The ladder {ladder.name!r} is still validating {counted(waiting, 'upload')}. Start the gauntlet once "
+            "`arena serve` or `arena ladder run` has done that."
+        )
+
+
 def _failed_entries(session: Session, ladder: Ladder, listed: Sequence[Bot]) -> list[TournamentEntry]:
     """A student whose uploads never got on the leaderboard has a broken entry, which is not the same as none."""
-    unlisted = select(Entry).where(
-        Entry.ladder_id == ladder.id, Entry.state.in_((EntryState.FAILED, EntryState.VALIDATING))
-    )
+    unlisted = select(Entry).where(Entry.ladder_id == ladder.id, Entry.state == EntryState.FAILED)
     latest = {run.bot.owner_key: run for run in session.scalars(unlisted.order_by(Entry.id))}
     entries = []
     for owner in sorted(filter(None, latest.keys() - {bot.owner_key for bot in listed})):
         entry = stored_entry(session, latest[owner].version, ladder)
-        entry.problem = latest[owner].reason or "It was still being validated on the ladder."
+        entry.problem = latest[owner].reason
         entries.append(entry)
     return entries
 
@@ -225,7 +240,7 @@ def _listed_entry(session: Session, bot: Bot, ladder: Ladder) -> TournamentEntry
         return entry
 
 
-def _stored_references(
+def stored_references(
     session: Session, request: TournamentRequest, ladder: Ladder | None, by_default: bool
 ) -> list[TournamentEntry]:
     if request.format == "gauntlet" and by_default and not request.references:

@@ -20,9 +20,11 @@ from arena.service.course.roster import enrolled
 from arena.service.home import Home
 from arena.service.names import no_such, split_version
 from arena.service.tournaments.marking import described_entry, entries_of
+from arena.service.tournaments.marks.releasing import changing_marks
 from arena.service.tournaments.reports import find_tournament
 from arena.service.tournaments.senders import Senders, give_file, senders_named, tie
 from arena.service.views import ApiModel
+from arena.store.assignments import HandIn
 from arena.store.bots import Version
 from arena.store.people import Person
 from arena.store.tournaments import EntryPerson, Tournament
@@ -74,7 +76,8 @@ def credit(home: Home, actor: Actor, work: str, people: list[str], tournament: s
         if tournament is None:
             before = _credit_version(session, actor, work, senders)
         else:
-            before = _credit_entry(session, find_tournament(session, tournament, actor), work, senders)
+            with changing_marks(session, found := find_tournament(session, tournament, actor)):
+                before = _credit_entry(session, found, work, senders)
         old, new = ([session.get_one(Person, each) for each in sorted(ids)] for ids in (before, senders.person_ids))
         was, now = ({"by": [person.label for person in each]} for each in (old, new))
         note(session, f"{tournament or ''} {work}".strip(), old=was, new=now, people=before | senders.person_ids)
@@ -102,7 +105,7 @@ def _credit_entry(session: Session, tournament: Tournament, who: str, senders: S
     said = [each.said for each in entry.people if each.said]
     senders.people = [(person, said[at] if at < len(said) else {}) for at, (person, _) in enumerate(senders.people)]
     tie(entry, senders)
-    if entry.version and entry.version.bot.tournament_id == tournament.id:
+    if entry.version and (entry.version.bot.tournament_id == tournament.id or session.get(HandIn, entry.version_id)):
         for version in entry.version.bot.versions:
             give_file(version, entry)
     return before

@@ -4,6 +4,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.store.accounts import User
+from arena.store.assignments import Assignment, OwnDeadline, SetMark
 from arena.store.bots import Bot, Ladder, Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match
@@ -15,6 +16,8 @@ def fingerprint(session: Session, tournament: Tournament) -> object:
     """It must cover all that a report or a draw reads. A finished match's result never changes."""
     own, entries = Tournament.id == tournament.id, TournamentEntry.tournament_id == tournament.id
     queries = (
+        select(Assignment.deadline).where(Assignment.id == tournament.id),
+        *(select(each.__table__).where(each.assignment_id == tournament.id) for each in (OwnDeadline, SetMark)),
         select(Tournament.__table__, Ladder.name).outerjoin_from(Tournament, Ladder).where(own),
         select(TournamentEntry.__table__, Bot.__table__, Version.program.is_(None), Team.name)
         .outerjoin_from(TournamentEntry, Version)

@@ -17,11 +17,13 @@ from arena.service.course.sites import PLAIN
 from arena.service.course.sites.site import Mark
 from arena.service.course.tables import table_bytes
 from arena.service.home import Home
+from arena.service.tournaments.marks.of_students import StudentMark, marks_of
 from arena.service.tournaments.plan import scheme_of
 from arena.service.tournaments.reports import find_tournament, tournament_report
 from arena.service.tournaments.sheet_rows import SheetRow, place_rows
 from arena.service.tournaments.views import TournamentStanding
 from arena.service.views import ApiModel
+from arena.store.assignments import Assignment
 
 
 class SheetReport(ApiModel):
@@ -32,6 +34,7 @@ class SheetReport(ApiModel):
     missing_mark: str | None = Field(description="Their mark. If null, their cells are as they were")
     not_in_sheet: list[str] = Field(description="Entries for which no student was found")
     in_doubt: list[str] = Field(description="Students who cannot be told from another. Their cells are as they were")
+    waiting: list[str] = Field(description="Students who may still hand in, or whose mark is not settled")
     undecided: list[HeldCell] = Field(description="Cells that are as they were, until their rows are accepted")
     refused: list[HeldCell] = Field(description="Marks that were not written, as the site would skip or change them")
     borderline: list[str]
@@ -50,6 +53,7 @@ class SheetReport(ApiModel):
             ),
             ("No student in the sheet was found for these entries, so nobody is marked as missing", self.not_in_sheet),
             ("These cannot be told from another student, so their cells are as they were", self.in_doubt),
+            ("These may still hand in, or their marks are not settled, so nothing is written", self.waiting),
             ("Luck may have decided the marks of", self.borderline),
             ("These have several entries, and the last upload counts", self.several),
         ]
@@ -97,14 +101,19 @@ def fill_sheet(
         tournament = find_tournament(session, name)
         if (scheme := scheme_of(tournament)) is None:
             raise ArenaError(f"{tournament.name!r} has no marks yet. Give it a marking scheme first.")
-        if report.state != "finished":
+        assignment = session.get_one(Assignment, tournament.id)
+        if not assignment.grading:
+            raise ArenaError(f"{tournament.name!r} has not been graded yet.")
+        if report.state not in ("finished", "open"):
             raise ArenaError(f"{tournament.name!r} is {report.state}, so its marks are not final.")
         rows = place_rows(session, tournament, sheet)
         placed = {entry.position for row in rows for entry in row.entries}
+        placed |= {entry.position for entry in tournament.entries if not (entry.people or entry.file_name)}
         unplaced = [standing.bot for position, standing in standings.items() if position not in placed]
         # An entry that found no row may be that of a student who seems to have sent nothing.
         missing = None if unplaced else scheme.missing
-        marks = {row.student.row: _mark_of(row, standings, missing) for row in rows}
+        own = marks_of(session, assignment, None)
+        marks = {row.student.row: _mark_of(row, own.get(row.person_id or 0), standings, missing) for row in rows}
         earlier = set(tournament.filled_cells or ())
         filling = fill(sheet, marks, tournament.name, earlier=earlier, column=column, accept=accept)
         counted = [(row, standings[row.counted.position]) for row in rows if row.counted]
@@ -112,7 +121,10 @@ def fill_sheet(
             site=None if sheet.site is PLAIN else sheet.site.name,
             column=filling.column,
             filled=sum(not marks[row].missing for row in filling.filled),
-            without_entry=[row.student.person.label for row in rows if not (row.entries or row.in_doubt)],
+            waiting=[row.student.person.label for row in rows if _waits(own.get(row.person_id or 0))],
+            without_entry=[
+                row.student.person.label for row in rows if marks[row.student.row].missing and not row.in_doubt
+            ],
             missing_mark=missing,
             not_in_sheet=unplaced,
             in_doubt=[f"{row.student.person.label} (row {row.student.row + 1})" for row in rows if row.in_doubt],
@@ -130,7 +142,16 @@ def fill_sheet(
     return FilledSheet(file=base64.b64encode(filling.data).decode(), report=result)
 
 
-def _mark_of(row: SheetRow, standings: Mapping[int, TournamentStanding], missing: str | None) -> Mark:
+def _waits(own: StudentMark | None) -> bool:
+    return own is not None and (own.pending or (own.state == "due" and not own.set_by_hand))
+
+
+def _mark_of(
+    row: SheetRow, own: StudentMark | None, standings: Mapping[int, TournamentStanding], missing: str | None
+) -> Mark:
+    """The sheet can tie a row to an entry that its student is not recorded with, such as their group's."""
+    if own and (own.set_by_hand or row.counted in own.work.entries or (row.counted is None and _waits(own))):
+        return Mark(own.mark, late=bool(own.late), excused=own.excused, person=row.person_id, sent_as=row.sent_as)
     if row.counted is None:
         return Mark(None if row.in_doubt else missing, missing=True, person=row.person_id)
     standing = standings[row.counted.position]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from random import Random
 
 from sqlalchemy.orm import Session
 
@@ -22,7 +23,6 @@ from arena.service.ladders.ladders import deadline_for
 from arena.service.names import name_key, numbered, usable_name
 from arena.service.tournaments.senders import Senders, find_senders, give_file, tie
 from arena.service.tournaments.views import FoundEntry
-from arena.store.base import now
 from arena.store.bots import Bot, Ladder, Version
 from arena.store.tournaments import Tournament, TournamentEntry
 
@@ -71,6 +71,7 @@ def file_entry(session: Session, tournament: Tournament, handed: HandedIn, refer
         private_name=None if handed.hand_in.plain else handed.name,
         file_name=usable_name(handed.hand_in.name),
         late=is_late(handed, tournament.ladder),
+        sent_at=handed.hand_in.sent_at,
         reference=reference,
         problem=handed.problem,
     )
@@ -83,7 +84,9 @@ def file_entry(session: Session, tournament: Tournament, handed: HandedIn, refer
 
 def numbered_entry(tournament: Tournament, position: int) -> str:
     """The public name of an entry that is named after a student."""
-    return numbered(f"entry-{position + 1}", {name_key(each.name) for each in tournament.entries})
+    # In order, the last numbers would show who was late.
+    drawn = Random(f"{tournament.seed}/name/{position}").randrange(1_000, 10_000)
+    return numbered(f"entry-{drawn}", {name_key(each.name) for each in tournament.entries})
 
 
 def store_version(
@@ -103,14 +106,11 @@ def store_version(
 
 
 def is_late(handed: HandedIn, ladder: Ladder | None) -> bool:
-    """The course site says so, unless a ladder's deadline or extension shows otherwise."""
+    """The course site says so, unless the time of sending and a ladder's deadline show otherwise."""
     owners = [Owner(each) for each in handed.senders.person_ids]
     deadline: datetime | None = deadline_for(ladder, *owners) if ladder else None
-    if ladder is None or deadline is None:
-        return handed.hand_in.late
-    if handed.hand_in.sent_at is not None:
-        return handed.hand_in.sent_at > deadline
-    return handed.hand_in.late and not (deadline != ladder.deadline and now() <= deadline)
+    sent_at = handed.hand_in.sent_at
+    return sent_at > deadline if sent_at and deadline else handed.hand_in.late
 
 
 def found_entry(entry: TournamentEntry, handed: HandedIn | None, action: str = "add") -> FoundEntry:

@@ -31,13 +31,18 @@ from arena.service.tournaments.intake import (
     tie_to_senders,
 )
 from arena.service.tournaments.marking import entries_of, without_an_entry
-from arena.service.tournaments.plan import plan_of
+from arena.service.tournaments.marks.adopting import adopt
+from arena.service.tournaments.marks.lateness import count_as_late
+from arena.service.tournaments.marks.releasing import record_changes
+from arena.service.tournaments.plan import TournamentRequest, plan_of
 from arena.service.tournaments.reports import find_tournament
 from arena.service.tournaments.senders import Senders, authors_of, give_file, senders_named, tie
 from arena.service.tournaments.stalls import require_references
 from arena.service.tournaments.views import FoundEntry, FoundField
+from arena.store.assignments import Assignment
 from arena.store.people import Person
 from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry, TournamentState
+from arena_sdk.president import Rules
 
 
 def add_entries(
@@ -62,6 +67,10 @@ def add_entries(
         with home.db.write() as session:
             tournament = _finished_gauntlet(session, name)
             fix_shared_matches(session, tournament)
+            adopt(session, tournament)
+            if assignment := session.get(Assignment, tournament.id):
+                record_changes(session, assignment)
+                assignment.grading = assignment.has_news = True
             if isinstance(source, Path):
                 found = _add_files(session, tournament, handed_in, who, late)
             else:
@@ -69,6 +78,8 @@ def add_entries(
             if any(each.action != "keep" for each in found):
                 tournament.state, tournament.ended_at = TournamentState.BUILDING, None
             session.flush()
+            if assignment:
+                record_changes(session, assignment)
             drop_unused_people(session)
             field = FoundField(
                 tournament=tournament.name,
@@ -87,6 +98,20 @@ def add_entries(
             return field
 
 
+def open_assignment(home: Home, request: TournamentRequest) -> str | None:
+    """The name of the assignment that the request means, if it names one that is still to be graded."""
+    with home.db.read() as session:
+        named = select(Tournament).filter_by(key=name_key(request.name or ""), state=TournamentState.OPEN)
+        if (tournament := session.scalar(named)) is None:
+            return None
+    others = ("ladder", "references", "limits", "deals", "matches", "precision", "seed")
+    if request.rules not in (None, Rules.preset("classic"), plan_of(tournament).rules) or any(
+        getattr(request, each) for each in others
+    ):
+        raise ArenaError(f"{tournament.name!r} is an assignment, and has its own rules, limits and opponents.")
+    return tournament.name
+
+
 def _download(source: Path, who: str | None, site: str | None, scratch: Path, home: Home) -> Download:
     if who is not None:
         return Download(None, [replace(plain_file(source), name=who, people=[Identity(name=who)], plain=False)])
@@ -101,7 +126,7 @@ def _finished_gauntlet(session: Session, name: str) -> Tournament:
         raise ArenaError(
             f"Only a gauntlet takes late entries, as its entries never meet. {tournament.name!r} is not one."
         )
-    if tournament.state != TournamentState.FINISHED:
+    if tournament.state not in (TournamentState.FINISHED, TournamentState.OPEN):
         raise ArenaError(f"{tournament.name!r} is {tournament.state}. Entries can be added once it has finished.")
     require_references(session, tournament)
     return tournament
@@ -129,7 +154,8 @@ def _add_files(
             entry = _append(tournament, file_entry(session, tournament, handed))
         else:
             action = _correct(session, tournament, entry, handed, chosen=who is not None)
-        entry.late |= late and (action != "keep" or len(handed_in) == 1)
+        if late and (action != "keep" or len(handed_in) == 1):
+            count_as_late(session, tournament, entry, late=True)
         found.append(found_entry(entry, handed, action))
     return found
 
@@ -188,9 +214,10 @@ def _correct(session: Session, tournament: Tournament, entry: TournamentEntry, h
     if is_old and not chosen:
         handed.senders.note = "its present entry stays, as this one is older or cannot be read"
         return "keep"
-    _forget_results(session, entry)
+    forget_results(session, entry)
     entry.version, entry.problem = store_version(session, tournament, handed, entry, own_bot), handed.problem
-    entry.late |= is_late(handed, tournament.ladder)
+    if not chosen and (handed.hand_in.sent_at or handed.hand_in.late):
+        entry.late, entry.sent_at, entry.days_late = is_late(handed, tournament.ladder), handed.hand_in.sent_at, None
     return "replace"
 
 
@@ -207,12 +234,15 @@ def _add_stored(session: Session, tournament: Tournament, bot: str, who: str | N
     action = "add" if entry is None else "keep" if entry.version is version else "replace"
     entry = entry or _append(tournament, new)
     if action == "replace":
-        _forget_results(session, entry)
+        forget_results(session, entry)
         entry.name, entry.version, entry.problem = entry.name if who else new.name, version, None
         if not who:
             entry.private_name = None
             tie(entry, authors_of(session, version))
-    entry.late |= late or new.late
+    if new.late:
+        entry.late, entry.sent_at = True, new.sent_at
+    if late:
+        count_as_late(session, tournament, entry, late=True)
     return found_entry(entry, None, action)
 
 
@@ -222,8 +252,9 @@ def _append(tournament: Tournament, entry: TournamentEntry) -> TournamentEntry:
     return entry
 
 
-def _forget_results(session: Session, entry: TournamentEntry) -> None:
+def forget_results(session: Session, entry: TournamentEntry) -> None:
     """Its matches stay on the record, but no longer count."""
+    entry.graded = False
     lineups = select(ScheduledMatch.id, ScheduledMatch.lineup).where(
         ScheduledMatch.tournament_id == entry.tournament_id
     )

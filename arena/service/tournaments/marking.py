@@ -8,14 +8,20 @@ from sqlalchemy.orm import Session
 from arena.ranking.marks import split_scheme
 from arena.records.errors import ArenaError
 from arena.service.actions import note
-from arena.service.bots.owners import answers_to
+from arena.service.bots.owners import answers_to, everyone
 from arena.service.course.roster import enrolled, is_staff
 from arena.service.home import Home
 from arena.service.names import name_key, no_such, split_id
 from arena.service.tournaments.intake import student_ids
+from arena.service.tournaments.marks.adopting import adopt
+from arena.service.tournaments.marks.lateness import count_as_late
+from arena.service.tournaments.marks.of_students import work_of
+from arena.service.tournaments.marks.releasing import changing_marks
 from arena.service.tournaments.plan import scheme_of
 from arena.service.tournaments.reports import find_tournament
 from arena.service.tournaments.schedule import field_with_people
+from arena.store.assignments import Assignment
+from arena.store.people import Person
 from arena.store.tournaments import EntryPerson, Tournament, TournamentEntry
 
 
@@ -23,9 +29,11 @@ def set_marks(home: Home, name: str, lines: Sequence[str]) -> None:
     """With no lines, it has no marks."""
     with home.db.write() as session:
         tournament = find_tournament(session, name)
-        old, tournament.marks = tournament.marks, split_scheme(lines) or None
-        note(session, tournament.name, old={"scheme": old}, new={"scheme": tournament.marks})
-        scheme_of(tournament)
+        with changing_marks(session, tournament):
+            old, tournament.marks = tournament.marks, split_scheme(lines) or None
+            note(session, tournament.name, old={"scheme": old}, new={"scheme": tournament.marks})
+            scheme_of(tournament)
+        adopt(session, tournament)
 
 
 def marking_scheme(home: Home, name: str) -> list[str]:
@@ -41,7 +49,8 @@ def set_late(home: Home, name: str, who: str, late: bool) -> None:
         for entry in entries:
             change = {"old": {"late": entry.late}, "new": {"late": late}}
             note(session, f"{entry.name} in {tournament.name}", **change, people=entry.person_ids)
-            entry.late = late
+            with changing_marks(session, tournament, entry.person_ids):
+                count_as_late(session, tournament, entry, late)
 
 
 def entries_of(session: Session, tournament: Tournament, who: str) -> list[TournamentEntry]:
@@ -81,6 +90,9 @@ def sent_nothing(home: Home, name: str) -> list[str]:
 
 
 def without_an_entry(session: Session, tournament: Tournament) -> list[str]:
-    """The roster's students who have no row."""
+    """Its assignment's students, or else the roster's, who have no row and have handed nothing in."""
+    if assignment := session.get(Assignment, tournament.id):
+        idle = [each for each, work in work_of(session, assignment).items() if not (work.entries or work.hand_ins)]
+        return [person.label for person in everyone(session, Person.id.in_(idle))]
     entered = set(session.scalars(select(EntryPerson.person_id).where(EntryPerson.tournament_id == tournament.id)))
     return [person.label for person in enrolled(session) if person.id not in entered and not is_staff(person)]

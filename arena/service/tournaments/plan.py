@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
+from sqlalchemy import inspect, select
+from sqlalchemy.orm import object_session
 
 from arena.ranking.formats import gauntlet, knockout, swiss
 from arena.ranking.formats.base import Format
@@ -14,7 +16,7 @@ from arena.records.base import Record, RulesField, later
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import MAX_DEALS
-from arena.store.tournaments import Tournament
+from arena.store.tournaments import Tournament, TournamentEntry
 
 FormatName = Literal["round-robin", "swiss", "knockout", "gauntlet"]
 
@@ -103,6 +105,14 @@ def format_of(tournament: Tournament) -> Format:
     return layout
 
 
+def references_of(tournament: Tournament) -> Sequence[TournamentEntry]:
+    """It does not load the other entries."""
+    if "entries" not in inspect(tournament).unloaded or (session := object_session(tournament)) is None:
+        return [entry for entry in tournament.entries if entry.reference]
+    query = select(TournamentEntry).filter_by(tournament_id=tournament.id, reference=True)
+    return session.scalars(query.order_by(TournamentEntry.position)).all()
+
+
 def scheme_of(tournament: Tournament) -> Scheme | None:
     if not tournament.marks:
         return None
@@ -111,7 +121,6 @@ def scheme_of(tournament: Tournament) -> Scheme | None:
         raise ArenaError(
             f"Marks need scores that can be compared, and those of a {plan.format} cannot. Use a gauntlet."
         )
-    for entry in tournament.entries:
-        if entry.reference:
-            references.setdefault(entry.name.casefold(), []).append(entry.position)
+    for entry in references_of(tournament):
+        references.setdefault(entry.name.casefold(), []).append(entry.position)
     return read_scheme(tournament.marks, references, plan.rules.players - 1)

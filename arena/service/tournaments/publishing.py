@@ -12,11 +12,13 @@ from arena.service.bots.versions import bot_named
 from arena.service.home import Home
 from arena.service.names import name_key
 from arena.service.tournaments.intake import numbered_entry
+from arena.service.tournaments.marks.releasing import open_deals, release_marks
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.reports import find_tournament, summary
 from arena.service.tournaments.schedule import results_of, slot
 from arena.service.tournaments.steps import Reveals, Step
 from arena.service.tournaments.views import TournamentView
+from arena.store.assignments import Assignment
 from arena.store.matches import Match
 from arena.store.tournaments import Tournament
 
@@ -94,14 +96,18 @@ def present_up_to(session: Session, tournament: Tournament, step: Step) -> None:
 
 
 def release_deals(home: Home, name: str) -> TournamentView:
-    """Open a gauntlet's replays to whoever may see their matches. What has been seen cannot be made secret again."""
+    """Open a gauntlet's replays to whoever may see their matches. What has been seen cannot be made secret again.
+
+    Its marks, if it has any, are released too.
+    """
     with home.db.write() as session:
         tournament = find_tournament(session, name)
         if plan_of(tournament).format != "gauntlet":
             raise ArenaError(f"Only a gauntlet keeps its deals secret, and {tournament.name!r} is not one.")
         if tournament.ended_at is None:
             raise ArenaError(f"The deals of {tournament.name!r} are still being played. Release them once it is over.")
-        tournament.deals_released = True
         note(session, tournament.name)
-        session.execute(update(Match).where(Match.tournament_id == tournament.id, Match.secret).values(secret=False))
+        open_deals(session, tournament)
+        if assignment := session.get(Assignment, tournament.id):
+            release_marks(session, assignment, show_matches=False)
         return summary(session, tournament)

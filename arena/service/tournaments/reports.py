@@ -18,6 +18,8 @@ from arena.service.ladders.ladders import preset_name
 from arena.service.names import name_key, no_such
 from arena.service.tournaments.bracket import bracket_of, matches_by_slot, rounds_to_come
 from arena.service.tournaments.fingerprint import fingerprint
+from arena.service.tournaments.marks.of_students import marks_of
+from arena.service.tournaments.marks.releasing import as_released
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.presented import as_presented
 from arena.service.tournaments.schedule import VALIDATION_ROUND, field_with_people, results_of
@@ -30,10 +32,11 @@ from arena.service.tournaments.views import (
     TournamentView,
 )
 from arena.service.visibility import sees_all_results, sees_whole_field, visible_jobs, visible_tournaments
+from arena.store.assignments import Assignment
 from arena.store.base import LARGEST_ID
 from arena.store.jobs import Job, JobState
 from arena.store.memo import Memo
-from arena.store.tournaments import EntryPerson, ScheduledMatch, Tournament
+from arena.store.tournaments import ScheduledMatch, Tournament
 
 _reports = Memo(16)
 
@@ -75,21 +78,15 @@ def tournament_progress(home: Home, name: str) -> TournamentView:
         return summary(session, find_tournament(session, name))
 
 
-def tournament_report(home: Home, name: str, actor: Actor = ORGANISER) -> TournamentReport:
+def tournament_report(home: Home, name: str, actor: Actor = ORGANISER, *, own_rows: bool = False) -> TournamentReport:
+    """With `own_rows`, an entrant gets only theirs, each with its true seed."""
     # All who ask for a public tournament share one look at the database.
     if (tournament := home.shared(_public_tournament, name)) is None:
         with home.db.read() as session:
             tournament = find_tournament(session, name, actor)
-    return _shown_to(_whole_report(home, tournament, actor), tournament, actor)
-
-
-def own_seeds(home: Home, tournament_id: int, actor: Actor) -> set[int]:
-    """Those of the entries that the actor took part in."""
-    if actor.person_id is None:
-        return set()
-    theirs = (EntryPerson.tournament_id == tournament_id, EntryPerson.person_id == actor.person_id)
-    with home.db.read() as session:
-        return set(session.scalars(select(EntryPerson.position + 1).where(*theirs)))
+    return _shown_to(
+        _whole_report(home, tournament, actor), tournament, actor, _own_mark(home, tournament, actor), own_rows
+    )
 
 
 def matches_in_play(home: Home, tournament_id: int, actor: Actor) -> dict[str, list[int]]:
@@ -192,7 +189,9 @@ def _new_report(session: Session, tournament: Tournament) -> WholeReport:
     )
     report = TournamentReport(
         **dict(view),
-        standings=standings_of(session, tournament, layout, results, finished=view.state == "finished"),
+        standings=standings_of(
+            session, tournament, layout, results, finished=view.state == "finished", with_marks=True
+        ),
         references=[entry.name for entry in entries if entry.reference],
         bracket=bracket,
         to_come=[] if tournament.ended_at else rounds_to_come(layout, len(bracket)),
@@ -209,22 +208,50 @@ def _with_public_rows(session: Session, tournament: Tournament, report: Tourname
     return WholeReport(report, [public_row(row, entries[row.seed - 1]) for row in report.standings], seeds)
 
 
-def _shown_to(whole: WholeReport, tournament: Tournament, actor: Actor) -> TournamentReport:
+def _own_mark(home: Home, tournament: Tournament, actor: Actor) -> dict[int, str | None]:
+    """Their released mark, by the seed of the entry that counts for them."""
+    if actor.staff or actor.person_id is None or tournament.held:
+        return {}
+    with home.db.read() as session:
+        if (assignment := session.get(Assignment, tournament.id)) is None or assignment.released_at is None:
+            return {}
+        marks = marks_of(session, assignment, [actor.person_id])
+        released, entry = (
+            as_released(session, assignment, marks).get(actor.person_id),
+            marks[actor.person_id].work.entry,
+        )
+        return {entry.position + 1: released.mark} if released and entry else {}
+
+
+def _shown_to(
+    whole: WholeReport,
+    tournament: Tournament,
+    actor: Actor,
+    marks: Mapping[int, str | None] | None = None,
+    own_rows: bool = False,
+) -> TournamentReport:
     report = whole.report
     if actor.staff:
         return report
     changes: dict[str, object] = {"reason": _public_reason(report)}
     theirs = whole.seeds_by_person.get(actor.person_id, set())
-    if sees_whole_field(tournament, actor):
-        pairs = zip(report.standings, whole.public_rows, strict=True)
-        changes["standings"] = [row if row.seed in theirs else public for row, public in pairs]
+    own = [_with_mark(row, (marks or {}).get(row.seed)) for row in report.standings if row.seed in theirs]
+    if sees_whole_field(tournament, actor) and not own_rows:
+        by_seed = {row.seed: row for row in own}
+        rows = [by_seed.get(row.seed, row) for row in whole.public_rows]
+        if report.format == "gauntlet":  # Its seeds decide nothing, and the last ones would show who was late.
+            rows = [row.model_copy(update={"seed": number}) for number, row in enumerate(rows, 1)]
+        changes["standings"] = rows
     else:
-        own = [row for row in report.standings if row.seed in theirs]
         played = sum(row.matches for row in own)
         changes |= {"standings": own, "entries": len(own), "broken": sum(row.problem is not None for row in own)}
         changes |= {"matches_played": played, "matches_planned": played, "rounds": None}
         changes |= {"bracket": [], "to_come": []}
     return report.model_copy(update=changes)
+
+
+def _with_mark(row: TournamentStanding, mark: str | None) -> TournamentStanding:
+    return row.model_copy(update={"mark": mark, "borderline": row.borderline if mark else None})
 
 
 def _listed(home: Home, tournament: Tournament, actor: Actor) -> TournamentView:

@@ -64,11 +64,12 @@ def slot(scheduled: ScheduledMatch | PlannedMatch) -> str:
     return f"{scheduled.round}.{scheduled.table}.{scheduled.number}"
 
 
-def queue_next(session: Session, tournament: Tournament) -> Job | None:
+def queue_next(session: Session, tournament: Tournament, *chosen: ColumnElement[bool]) -> Job | None:
     waiting = select(ScheduledMatch).where(
         ScheduledMatch.tournament_id == tournament.id,
         ScheduledMatch.match_id.is_(None),
         ScheduledMatch.job_id.is_(None),
+        *chosen,
     )
     if (scheduled := session.scalar(waiting.order_by(ScheduledMatch.id).limit(1))) is None:
         return None
@@ -149,6 +150,22 @@ def results_of(session: Session, tournament: Tournament) -> list[Result]:
         read = _read_results(session, *settled, ScheduledMatch.id.in_(new) if len(new) <= _FEW else true())
         known.update({key: read[scheduled_id] for scheduled_id, key in new.items()})
     return [known[key] for key in keys]
+
+
+def results_of_entries(session: Session, entries: Sequence[TournamentEntry]) -> list[Result]:
+    """Those of a few entries of one tournament. In a gauntlet, the cost does not grow with the field."""
+    if not (sound := [entry for entry in entries if entry.problem is None]):
+        return []
+    tournament, positions = session.get_one(Tournament, sound[0].tournament_id), {entry.position for entry in sound}
+    # Where a house bot took an entry's seat, the match that counts may not have the entry's own bot in it.
+    if plan_of(tournament).format != "gauntlet" or any(e.version and e.version.bot.disabled_reason for e in sound):
+        found = results_of(session, tournament)
+    else:
+        own = select(SeatResult.match_id).where(SeatResult.version_id.in_([entry.version_id for entry in sound]))
+        settled = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round != VALIDATION_ROUND)
+        read = _read_results(session, *settled, ScheduledMatch.match_id.in_(session.scalars(own).all()))
+        found = [read[each] for each in sorted(read)]
+    return [result for result in found if not positions.isdisjoint(result.planned.lineup)]
 
 
 def _read_results(session: Session, *chosen: ColumnElement[bool]) -> dict[int, Result]:

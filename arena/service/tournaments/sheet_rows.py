@@ -10,6 +10,7 @@ from arena.service.course.identity import Identity
 from arena.service.course.people import called, identify, identities_of, names_agree
 from arena.service.course.roster import enrolled
 from arena.service.course.sheets import Sheet, Student
+from arena.service.tournaments.marks.of_students import upload_order
 from arena.service.tournaments.schedule import field_with_people
 from arena.service.tournaments.senders import known_in
 from arena.store.people import Person
@@ -28,7 +29,7 @@ class SheetRow:
     @property
     def counted(self) -> TournamentEntry | None:
         """Of several entries, the last one that played."""
-        return max(self.entries, key=_upload_order, default=None)
+        return max(self.entries, key=upload_order, default=None)
 
     @property
     def sent_as(self) -> str:
@@ -48,7 +49,7 @@ def place_rows(session: Session, tournament: Tournament, sheet: Sheet) -> list[S
     rows = _by_person(session, tournament, sheet.students, entries)
     _by_site(sheet, rows, entries)
     groups = {
-        entry.file_name: entry for entry in sorted(entries, key=_upload_order) if entry.file_name and not entry.team
+        entry.file_name: entry for entry in sorted(entries, key=upload_order) if entry.file_name and not entry.team
     }
     teams = {team: called(team, groups) for team in {row.student.team for row in rows} if team}
     for row in rows:
@@ -125,10 +126,6 @@ def _is_teammate(row: SheetRow, entry: TournamentEntry) -> bool:
 
 def _as_sent(entry: TournamentEntry) -> list[Identity]:
     """What a course site's download said of it. Of a team that the arena knew, it kept only the name."""
-    if not entry.private_name:
+    if not (entry.private_name and entry.file_name):
         return []
-    return [Identity(**each.said) for each in entry.people if each.said] or [Identity(name=entry.file_name or "")]
-
-
-def _upload_order(entry: TournamentEntry) -> tuple[bool, int]:
-    return entry.problem is None, entry.version_id or 0
+    return [Identity(**each.said) for each in entry.people if each.said] or [Identity(name=entry.file_name)]

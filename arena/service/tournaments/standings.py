@@ -1,6 +1,6 @@
 """Works out a tournament's whole standings, whoever is asking."""
 
-from collections.abc import Collection
+from dataclasses import replace
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -8,15 +8,16 @@ from sqlalchemy.orm import Session
 from arena.ranking.formats.base import Format, Result, Tally, tallies
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
-from arena.ranking.intervals import estimate
-from arena.ranking.marks import Grade
 from arena.service.names import name_key
 from arena.service.reports.matches import private_log
 from arena.service.tournaments.intake import student_ids
+from arena.service.tournaments.marks.lateness import Deadlines
+from arena.service.tournaments.marks.of_entries import EntryMark, mark_entries, score_range
 from arena.service.tournaments.plan import scheme_of
 from arena.service.tournaments.schedule import field_with_people
 from arena.service.tournaments.views import PERSONAL_FIELDS, TournamentStanding
 from arena.service.views import NO_PUBLIC_REASON
+from arena.store.assignments import Assignment, SetMark
 from arena.store.matches import Match, SeatResult
 from arena.store.tournaments import Tournament, TournamentEntry
 
@@ -24,7 +25,13 @@ _LAST_WORDS = 200
 
 
 def standings_of(
-    session: Session, tournament: Tournament, layout: Format, results: list[Result], *, finished: bool
+    session: Session,
+    tournament: Tournament,
+    layout: Format,
+    results: list[Result],
+    *,
+    finished: bool,
+    with_marks: bool = False,
 ) -> list[TournamentStanding]:
     """As the staff see them."""
     entries = field_with_people(session, tournament)
@@ -35,12 +42,13 @@ def standings_of(
     by_round = {number: tallies(r for r in results if r.planned.round == number) for number in set(reached.values())}
     left_out = [e for e in entries if (e.problem or e.disqualified) and not e.reference]
     left_out.sort(key=lambda entry: (not entry.disqualified, name_key(entry.name)))
-    marks, rows = _marks(tournament, ranks, results) if finished else {}, []
+    marks, rows = _marks(session, tournament, results) if with_marks else {}, []
     still_in = layout.still_in(results) if isinstance(layout, Knockout) and not finished else ()
     walkover = finished and len(ranks) == 1
     for entry in [*(entries[position] for position in ranks), *left_out]:
         tally, version = found[entry.position], entry.version
         score, low, high = _score(tally, layout)
+        mark = marks.get(entry.position) or EntryMark(entry.late, None)
         there = by_round[reached[entry.position]][entry.position] if entry.position in reached else Tally()
         table_score, table_low, table_high = _score(there, layout)
         rows.append(
@@ -66,9 +74,9 @@ def standings_of(
                 disqualified=entry.disqualified,
                 account=entry.account,
                 student_id=student_ids(entry),
-                late=entry.late,
-                mark=marks[entry.position].mark if marks else None,
-                borderline=marks[entry.position].borderline if marks else None,
+                late=mark.late is not False,
+                mark=mark.mark,
+                borderline=mark.borderline if mark.mark else None,
                 table_score=table_score,
                 table_low=table_low,
                 table_high=table_high,
@@ -91,27 +99,25 @@ def _without_disqualified(tournament: Tournament, ranks: dict[int, int]) -> dict
     }
 
 
-def _marks(tournament: Tournament, ranked: Collection[int], results: list[Result]) -> dict[int, Grade]:
-    if (scheme := scheme_of(tournament)) is None:
+def _marks(session: Session, tournament: Tournament, results: list[Result]) -> dict[int, EntryMark]:
+    """An entry shows a mark that was set by hand if all of its people have the same one."""
+    if (assignment := session.get(Assignment, tournament.id)) is None:
         return {}
-    marks = dict.fromkeys(range(len(tournament.entries)), Grade(scheme.broken, borderline=False))
-    for position, grade in scheme.grades(ranked, results).items():
-        late = tournament.entries[position].late
-        marks[position] = Grade(scheme.when_late(grade.mark), grade.borderline) if late else grade
+    field = [entry for entry in tournament.entries if not entry.reference]
+    marks = mark_entries(field, results, scheme_of(tournament), Deadlines(session, assignment))
+    by_hand = select(SetMark.person_id, SetMark.mark).where(SetMark.assignment_id == tournament.id)
+    set_marks = dict(session.execute(by_hand).all())
+    for entry in field:
+        own = {set_marks.get(each, marks[entry.position].mark) for each in entry.person_ids}
+        if len(own) == 1 and not entry.person_ids.isdisjoint(set_marks):
+            marks[entry.position] = replace(marks[entry.position], mark=own.pop(), borderline=False)
     return marks
 
 
 def _score(tally: Tally, layout: Format) -> tuple[float | None, float | None, float | None]:
     """With the ends of its interval."""
-    if not tally.showings:
-        return None, None, None
-    score = estimate([float(showing.points_per_deal) for showing in tally.showings])
-    return score.mean, _possible(score.low, layout), _possible(score.high, layout)
-
-
-def _possible(score: float | None, layout: Format) -> float | None:
-    """After few matches, an interval can reach past what a deal can score."""
-    return None if score is None else min(max(score, 0.0), layout.size - 1.0)
+    scores = [float(showing.points_per_deal) for showing in tally.showings]
+    return score_range(scores, layout.size) if scores else (None, None, None)
 
 
 def public_row(row: TournamentStanding, entry: TournamentEntry) -> TournamentStanding:

@@ -15,7 +15,7 @@ class TournamentView(ApiModel):
     id: int
     name: str
     format: FormatName
-    state: Literal["building", "checking", "running", "stalled", "finished", "cancelled"]
+    state: Literal["open", "building", "checking", "running", "stalled", "finished", "cancelled"]
     reason: str | None = Field(description="Why it is stalled or was cancelled")
     ladder: str | None
     rules: RulesField
@@ -58,7 +58,7 @@ class TournamentStanding(ApiModel):
     account: str | None = Field(default=None, description="The user or team whose row it is; for them and the staff")
     student_id: str | None = Field(default=None, description="A team's are parted by spaces; for them and the staff")
     late: bool | None = Field(default=None, description="For its account and the staff")
-    mark: str | None = Field(default=None, description="Once it has finished; for its account and the staff")
+    mark: str | None = Field(default=None, description="For the staff, and once it is released for its account")
     borderline: bool | None = Field(default=None, description="Its 95% interval reaches into another mark")
     disqualified: str | None = Field(
         default=None, description="Why, if that is its problem. Others get only a published reason"

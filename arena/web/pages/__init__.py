@@ -4,6 +4,7 @@ from fastapi import APIRouter
 
 from arena.web.pages import (
     account,
+    assignments,
     auditing,
     bots,
     grading,
@@ -28,6 +29,7 @@ from arena.web.pages import (
 router = APIRouter()
 for _part in (
     ladders,
+    assignments,
     bots,
     owners,
     people,

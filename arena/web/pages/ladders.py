@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from arena.service.access import STRANGER
+from arena.service.assignments.reports import has_assignments
 from arena.service.cluster.workers import list_workers
 from arena.service.ladders import ladders
 from arena.service.reports.bots import own_bot_names
@@ -17,6 +18,7 @@ from arena.web.caching import CachedRoute
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.downloads import download
 from arena.web.filters import link
+from arena.web.pages.assignments.students import own_assignments
 from arena.web.rendering import redirect, render
 from arena_sdk.president import explain
 
@@ -29,6 +31,13 @@ PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 
 @router.get("/")
 def front_page(request: Request, home: CurrentHome, actor: CurrentActor, page: PageNumber = 1) -> Response:
+    if not actor.staff and has_assignments(home, actor):
+        return own_assignments(request, home, actor)
+    return default_ladder_page(request, home, actor, page)
+
+
+@router.get("/ladders")
+def default_ladder_page(request: Request, home: CurrentHome, actor: CurrentActor, page: PageNumber = 1) -> Response:
     return ladder_page(request, home, actor, home.shared(ladders.get_ladder).name, page)
 
 

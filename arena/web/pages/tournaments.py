@@ -39,7 +39,8 @@ def tournament_page(
     rounds = (
         each.model_copy(update={"tables": each.tables[(page - 1) * tables :][:tables]}) for each in report.bracket
     )
-    seeds = reports.own_seeds(home, report.id, actor)
+    # Only those whose row it is, and the staff, are told whether it was late.
+    seeds = {row.seed for row in report.standings if row.late is not None and not actor.staff}
     own = [(row, index // ROWS + 1) for index, row in enumerate(ranked) if row.seed in seeds]
     viewer = actor if actor.staff else STRANGER
     return render(

@@ -37,9 +37,11 @@ async function chooseDropped({ items, files }) {
 function send() {
   const query = new URLSearchParams({ filename: chosen.name });
   for (const [key, value] of new FormData(form)) if (key !== "file" && value.trim()) query.set(key, value);
+  // An assignment's form says where its hand-ins go.
+  const { receipts } = form.dataset;
   const bar = form.querySelector("progress");
   const request = new XMLHttpRequest();
-  request.open("POST", `/api/v1/submissions?${query}`);
+  request.open("POST", `/api/v1${receipts ?? "/submissions"}?${query}`);
   request.setRequestHeader("X-CSRF-Token", csrfToken());
   request.setRequestHeader("Content-Type", "application/octet-stream");
   request.responseType = "json";
@@ -49,7 +51,8 @@ function send() {
   request.onloadend = () => {
     const { status, response } = request;
     [form.ariaBusy, bar.hidden] = ["false", true];
-    if (status === 202) location.assign(`/bots/${encodeURIComponent(response.bot)}/versions/${response.version}`);
+    if (status === 202 && receipts) location.assign(`${receipts}/${response.id}`);
+    else if (status === 202) location.assign(`/bots/${encodeURIComponent(response.bot)}/versions/${response.version}`);
     else if (response) showProblem(form, response.detail);
     else if (status) showProblem(form, `A proxy in front of the arena refused the upload, with status ${status}.`);
     else showProblem(form, `${UNREACHABLE} If the file has changed since you chose it, choose it again.`);

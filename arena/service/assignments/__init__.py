@@ -1,0 +1,1 @@
+"""Assignments: what is due, hand-ins, grading, and the release of marks."""
