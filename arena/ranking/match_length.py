@@ -30,6 +30,12 @@ def best_deals(rules: Rules, mirror: bool, deal_ms: float) -> int:
     return min(bearable, key=cost_of_precision, default=DEFAULT_DEALS)
 
 
+def match_seconds(rules: Rules, deals: int, mirror: bool, deal_ms: float | None) -> float:
+    """About how long one match keeps a worker busy."""
+    legs = rules.players if mirror else 1
+    return legs * (rules.players * _START_MS + deals * (deal_ms or 0)) / 1_000
+
+
 def deal_ms_after(deal_ms: float | None, replay: Replay) -> float | None:
     """The running mean of the CPU time that a deal costs, with this match taken in."""
     deals = [deal for leg in replay.legs for deal in leg.deals if deal.finish]

@@ -40,9 +40,9 @@ _DRAW_PROBABILITY = 0.02
 _WIDEST_SPREAD = 20 * BETA
 
 # A wider gap between neighbours in a result counts no more than this one: about a point a deal in the classic game.
-_WIDEST_GAP = 11.0
+WIDEST_GAP = 11.0
 # No match moves a rating further than a surprise of this many standard deviations would.
-_GREATEST_SURPRISE = 3.0
+GREATEST_SURPRISE = 3.0
 
 _ALL_ORDERS_UP_TO = 4
 _ROUT = 1_000
@@ -118,25 +118,18 @@ class _Margins(RatingSystem):
         self._graph = MarginGraph
 
     def _after(self, ratings: Sequence[Rating], points: Sequence[float], scale: MatchScale) -> list[Rating]:
-        model = self._graph(scale.beta, _WIDEST_GAP, _BACKEND)
+        model = self._graph(scale.beta, WIDEST_GAP, _BACKEND)
         teams = [(model.create_rating(rating.mu, rating.sigma),) for rating in ratings]
         rated = model.rate(teams, [-scale.mu_per_point * own for own in points])
         after = []
         for old, (new,) in zip(ratings, rated, strict=True):
-            reach = _GREATEST_SURPRISE * old.sigma**2 / math.hypot(old.sigma, scale.beta)
+            reach = GREATEST_SURPRISE * old.sigma**2 / math.hypot(old.sigma, scale.beta)
             after.append(Rating(max(old.mu - reach, min(old.mu + reach, new.mu)), min(old.sigma, new.sigma)))
         return after
 
 
 class OrderSystem(RatingSystem):
     """One to which only the order counts. Equal points are a draw."""
-
-    def lose_to_each(self, ratings: Sequence[Rating], faulted: int) -> list[Rating]:
-        """How the first release rated a fault. Rebuilding its matches must give the numbers that it stored."""
-        after = list(ratings)
-        for winner in sorted((*ratings[:faulted], *ratings[faulted + 1 :]), key=lambda r: (r.mu, r.sigma)):
-            after[faulted] = self.update([winner, after[faulted]], [1, 0])[1]
-        return after
 
     def _after(self, ratings: Sequence[Rating], points: Sequence[float], scale: MatchScale) -> list[Rating]:
         places = [sum(other > own for other in points) for own in points]

@@ -16,6 +16,8 @@ from pydantic import BaseModel, ValidationError
 from arena.service.access import Actor
 from arena.service.whole_file import whole_file
 
+UPLOADS = "uploads"
+"""The folder of a home that keeps uploads."""
 _REQUEST = "request.json"
 
 

@@ -33,6 +33,16 @@ class Disqualified(ApiModel):
     reason: str
 
 
+class FinalView(ApiModel):
+    """The matches that end a season, among one bot of each owner."""
+
+    begun: bool = Field(description="It begins once the uploads that were in time have been validated")
+    bots: int
+    played: int
+    most_matches: int = Field(description="It may end sooner. Neither this nor `played` counts matches with a fault")
+    match_seconds: float = Field(description="About how long one match keeps a worker busy")
+
+
 class LadderView(ApiModel):
     name: str
     rules: RulesField
@@ -53,6 +63,7 @@ class LadderView(ApiModel):
     rated_deals: int | None = Field(default=None, description="Deals in each leg of its next rated match")
     resting: bool = Field(default=False, description="Its ratings are settled, so it plays only after a change")
     disqualified: list[Disqualified] = Field(default=[], description="They have no rank, and `bots` leaves them out")
+    final: FinalView | None = Field(default=None, description="Once it is closing, unless its minimum of matches is 0")
 
 
 class Provisional(ApiModel):
@@ -72,7 +83,7 @@ class Standing(ApiModel):
     bot: str
     owner: str | None
     version: int
-    rating: float = Field(description="mu - 3 sigma")
+    rating: float = Field(description="mu - 3 sigma, and in a final just mu")
     mu: float
     sigma: float
     matches: int
@@ -83,6 +94,8 @@ class Standing(ApiModel):
     placed: bool
     benched: str | None = Field(description="Why it does not play")
     provisional: Provisional | None
+    chance_best: float | None = Field(default=None, description="In a final, the chance that it is truly the best")
+    too_close_to_next: bool | None = Field(default=None, description="In a final, the next bot may well be better")
 
 
 class MatchFilter(ApiModel):

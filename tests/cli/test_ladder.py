@@ -90,7 +90,7 @@ def test_an_organiser_runs_a_season(contest):
     assert arena_json("ratings", "annul", "cheat")["matches"] == 2
     assert arena_json("bots", "disable", "cheat", "--reason", "It cheats.")["disabled"] == "It cheats."
     closed = arena("ladder", "close", "cup", "--min-matches", 1, "--sandbox", "none").stdout
-    assert "Cup: 1 match, final" in closed
+    assert "Cup: the final, " in closed
     assert "a v1" in closed
     assert "cheat" not in closed
     assert "stored ratings are the same" in arena("ratings", "rebuild", "--check").stdout

@@ -147,12 +147,12 @@ def test_nobody_has_a_rank_before_their_first_match(world):
 
 def test_a_season_that_is_closed_on_the_site_plays_out_and_freezes(world):
     assert "may yet trade places" in world.site.client().get("/ladders/main").text
-    browser_client(world.site, ORGANISER).post("/organiser/ladders/main/close", data={"min_matches": "6"})
+    browser_client(world.site, ORGANISER).post("/organiser/ladders/main/close", data={"min_matches": "2"})
     assert browser_client(world.site, OWNER).post("/bots/ace/leave", data={"ladder": "main"}).status_code == 403
     world.contest.run(Requests(), LadderPlay(world.home.settings, "main"))
     page = world.site.client().get("/ladders/main").text
     assert ("Final standings" in page, "data-refresh" in page, "may yet" in page) == (True, False, False)
-    assert min(row.matches for row in world.contest.board("main").values()) >= 6
+    assert min(row.matches for row in world.contest.board("main").values()) >= 2
 
 
 @pytest.mark.slow

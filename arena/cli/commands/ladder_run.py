@@ -19,6 +19,8 @@ from arena.sandbox import sandbox_class
 from arena.service.cluster.pool_choice import open_pool
 from arena.service.home import Home
 from arena.service.ladders import ladders
+from arena.service.ladders.final_text import time_left_text
+from arena.service.reports.actions import show_status
 from arena.service.reports.leaderboard import leaderboard
 from arena.service.scheduling.agendas import Agenda, Challenges, Forever, LadderPlay, Requests
 from arena.service.scheduling.scheduler import Scheduler
@@ -66,23 +68,40 @@ def run(
 
 def close(
     name: Annotated[str, typer.Argument(help="The ladder's name.")],
-    min_matches: Annotated[int, typer.Option(help="Matches that each entry must have.")] = ladders.DEFAULT_MIN_MATCHES,
+    min_matches: Annotated[
+        int, typer.Option(help="Matches that each finalist must play. With 0 there is no final.")
+    ] = ladders.DEFAULT_MIN_MATCHES,
     wait: Annotated[bool, typer.Option(help="Play those matches now, or leave them to a running scheduler.")] = True,
     workers: WorkersOption = None,
     sandbox: SandboxOption = DEFAULT_SANDBOX,
     as_json: JsonFlag = False,
 ) -> None:
-    """End a season: lock the entries, play until each has its minimum of matches, and freeze the standings."""
+    """End a season: lock the entries, play a final among one bot of each owner, and freeze the standings."""
     ladder = call(ladders.close_ladder, name, min_matches)
-    if wait and ladder.state == "closing":
-        tell(f"The entries of {ladder.name} are locked.")
-        ladder = _watch_closing(name) if server() else _play_closing(ladder.name, sandbox, workers)
+    if ladder.state == "closing" and wait and not server():
+        ladder = _play_closing(ladder, sandbox, workers)
+    elif ladder.state == "closing":
+        _announce(ladder, call(show_status).capacity)
+        ladder = _watch_closing(name) if wait else ladder
     if as_json:
         print_json(ladder)
     elif ladder.state == "closed":
         print_standings(standings_of(name), ladder_title(ladder))
     else:
-        say(f"The entries of {ladder.name} are locked. It closes once each has {min_matches} matches.")
+        follow = command("leaderboard", "--ladder", ladder.name)
+        say(f"{ladder.name} closes as the arena's server plays on. Follow it with: {follow}")
+
+
+def _announce(ladder: LadderView, workers: int) -> None:
+    tell(f"The entries of {ladder.name} are locked.")
+    if final := ladder.final:
+        tell(
+            f"Its final has {counted(final.bots, 'bot')}, one for each owner. Each plays at least "
+            f"{counted(ladder.min_matches, 'match', 'matches')}, and there are at most {final.most_matches:,} in all. "
+            f"That may take {time_left_text(final, workers)} with {counted(max(1, workers), 'worker')}."
+        )
+        if not final.begun:
+            tell("It begins once the last uploads and matches are done.")
 
 
 def _watch_closing(name: str) -> LadderView:
@@ -92,10 +111,12 @@ def _watch_closing(name: str) -> LadderView:
     return watched(lambda: ladder_named(name), stage, f"{name} will close even if you stop waiting.")
 
 
-def _play_closing(name: str, sandbox: SandboxKind, workers: int | None) -> LadderView:
-    home = local_home()
-    due, play = ladders.matches_to_close(home, name), LadderPlay(home.settings, name)
-    play_with_progress(home, _open_pool(home, sandbox, workers), play, due, [Requests(), play])
+def _play_closing(ladder: LadderView, sandbox: SandboxKind, workers: int | None) -> LadderView:
+    home, name = local_home(), ladder.name
+    pool, play = _open_pool(home, sandbox, workers), LadderPlay(home.settings, name)
+    _announce(ladder, pool.capacity)
+    most = ladder.final.most_matches - ladder.final.played if ladder.final else None
+    play_with_progress(home, pool, play, most, [Requests(), play])
     if (ladder := ladder_named(name)).state == "closing":
         _require_none_abandoned(play)
     return ladder

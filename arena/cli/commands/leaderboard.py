@@ -37,6 +37,12 @@ def leaderboard(
         say(f"{each.bot} is disqualified: {each.reason}", "yellow")
 
 
-def ladder_title(ladder: LadderView) -> str:
+def ladder_title(ladder: LadderView, season: bool = False) -> str:
+    if (final := ladder.final) and final.begun:
+        if season:
+            return f"{ladder.name}: the season, {counted(ladder.matches, 'match', 'matches')}"
+        if ladder.state == "closed":
+            return f"{ladder.name}: the final, {counted(final.played, 'match', 'matches')}"
+        return f"{ladder.name}: the final, {final.played:,} of at most {final.most_matches:,} matches"
     state = {"open": "", "closing": ", closing", "closed": ", final"}[ladder.state]
     return f"{ladder.name}: {counted(ladder.matches, 'match', 'matches')}{state}"

@@ -6,6 +6,7 @@ import typer
 
 from arena.cli.display.output import command, print_json, print_table, say, tell
 from arena.records.replay import Fault
+from arena.service.ladders.final_text import chance_text, too_close_text
 from arena.service.views import Standing, SubmissionView
 
 TAIL_LINES = 30
@@ -26,30 +27,40 @@ def print_output(title: str, text: str, lines: int | None = TAIL_LINES) -> None:
 
 def print_standings(standings: Sequence[Standing], title: str) -> None:
     owners = any(row.owner for row in standings)
-    columns = [">#", ">90%", "Bot", *(["Owner"] if owners else []), ">Rating", ">Matches", ">Pts/deal", ">President"]
-    print_table([*columns, ">Scum", ">Faults"], [_standing_cells(row, owners) for row in standings], title)
+    final = any(row.chance_best is not None for row in standings)
+    columns = [">#", ">90%", "Bot", *(["Owner"] if owners else []), ">Rating", ">Matches", ">Pts/deal"]
+    columns += [">Best"] if final else [">President", ">Scum"]
+    print_table([*columns, ">Faults"], [_standing_cells(row, owners) for row in standings], title)
     for row in standings:
         if row.benched:
             say(f"{row.bot} is benched: {row.benched}", "yellow")
         if new := row.provisional:
             placing = f"rating {new.rating:.1f} after {new.matches} of its matches"
             say(f"{row.bot} v{new.version} is provisional ({placing}). Until it is placed, v{row.version} is ranked.")
-    if not all(row.placed for row in standings):
+    if too_close := too_close_text(standings):
+        say(too_close, "yellow")
+    if final:
+        say("Best is the chance that a bot is truly the best. 90% is the range in which its true rank lies.", "dim")
+    elif not all(row.placed for row in standings):
         say("? marks a rating that rests on few matches. 90% is the range in which the true rank lies.", "dim")
 
 
 def _standing_cells(row: Standing, owners: bool) -> list[object]:
     played = row.points_per_deal is not None
+    if row.chance_best is None:
+        rating = f"{row.rating:.1f}{'' if row.placed else '?'}"
+        shares = [f"{rate:.0%}" if played else None for rate in (row.president_rate, row.scum_rate)]
+    else:
+        rating, shares = f"{row.rating:.2f}", [chance_text(row.chance_best)]
     return [
         row.rank if row.matches else "-",
         row.best_rank if row.best_rank == row.worst_rank else f"{row.best_rank}-{row.worst_rank}",
         f"{row.bot} v{row.version}",
         *([row.owner] if owners else []),
-        f"{row.rating:.1f}{'' if row.placed else '?'}",
+        rating,
         row.matches,
         f"{row.points_per_deal:.2f}" if played else None,
-        f"{row.president_rate:.0%}" if played else None,
-        f"{row.scum_rate:.0%}" if played else None,
+        *shares,
         row.faults,
     ]
 

@@ -12,7 +12,7 @@ from arena.service.access import Actor
 from arena.service.bots import submissions
 from arena.service.bots.submissions import Quota, Receipt
 from arena.service.home import Home
-from arena.service.kept_requests import KeptRequest, SavedRequest, keep_request, left_over, waiting
+from arena.service.kept_requests import UPLOADS, KeptRequest, SavedRequest, keep_request, left_over, waiting
 from arena.store.bots import Version
 from arena.store.database import DatabaseUnusableError
 
@@ -53,7 +53,7 @@ def waiting_uploads(home: Home) -> list[SavedRequest]:
 
 
 def _place(home: Home) -> Path:
-    return home.path / "uploads"
+    return home.path / UPLOADS
 
 
 def _stored_already(home: Home, saved: SavedRequest) -> Receipt | None:

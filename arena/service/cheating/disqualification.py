@@ -10,10 +10,10 @@ from arena.service.actions import note
 from arena.service.bots.versions import bot_named, find_bot
 from arena.service.cheating.views import Ruling
 from arena.service.home import Home
-from arena.service.ladders.ladders import find_ladder, freeze_if_played_out
+from arena.service.ladders.ladders import find_ladder
 from arena.service.names import name_key, no_such
 from arena.service.tournaments.reports import find_tournament
-from arena.store.bots import Bot, Entry, LadderState, Version
+from arena.store.bots import Bot, Entry, Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Purpose
 from arena.store.tournaments import Tournament, TournamentEntry
@@ -142,5 +142,3 @@ def _stop_play(session: Session, entries: Sequence[Entry]) -> None:
     for job in session.scalars(select(Job).where(Job.state == JobState.QUEUED, Job.purpose == Purpose.LADDER)).all():
         if entry_ids.intersection(entry_id for _, entry_id in job.seats):
             session.delete(job)
-    for ladder in {entry.ladder for entry in entries if entry.ladder.state == LadderState.CLOSING}:
-        freeze_if_played_out(session, ladder)

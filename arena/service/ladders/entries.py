@@ -2,7 +2,7 @@
 
 import logging
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from arena.ranking.rating import SUCCESSOR_PLACED_AFTER, Rating, RatingSystem, is_placed, rating_system
@@ -48,16 +48,6 @@ def set_state(entry: Entry, state: EntryState, reason: str | None = None) -> Non
 
 def last_match_id(session: Session) -> int:
     return session.scalar(select(func.max(Match.id))) or 0
-
-
-def owes_matches(ladder: Ladder) -> ColumnElement[bool]:
-    """The entries that a closing ladder still has to play."""
-    return (
-        PLAYING
-        & (Entry.ladder_id == ladder.id)
-        & (Entry.matches < ladder.min_matches)
-        & ~exists().where(Bot.id == Entry.bot_id, Bot.house)
-    )
 
 
 def disqualification(session: Session, bot: Bot, ladder: Ladder) -> str | None:

@@ -17,7 +17,8 @@ from arena.service.access import Actor
 from arena.service.actions import Role, action, note
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline
-from arena.service.ladders.entries import RANKED, end_holds, owes_matches
+from arena.service.ladders.entries import RANKED
+from arena.service.ladders.final import advance_closing, final_view, upload_times
 from arena.service.ladders.pace import chooses_deals, is_resting, rated_deals
 from arena.service.names import clean_name, name_key, no_such
 from arena.service.new_ladder import MAIN, checked_deals, checked_limits, new_ladder
@@ -25,8 +26,6 @@ from arena.service.settings import Settings
 from arena.service.views import NO_PUBLIC_REASON, Disqualified, LadderView
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Extension, Ladder, LadderState
-from arena.store.jobs import PENDING, Job
-from arena.store.matches import Purpose
 from arena.store.people import Person
 from arena_sdk.president import PRESETS, Rules, RulesError
 
@@ -52,14 +51,6 @@ def find_ladder(session: Session, name: str | None) -> Ladder:
 def get_ladder(home: Home, name: str | None = None) -> LadderView:
     with home.db.read() as session:
         return _view(session, home.settings, find_ladder(session, name))
-
-
-def matches_to_close(home: Home, name: str) -> int:
-    """The fewest matches after which a closing ladder can be frozen."""
-    with home.db.read() as session:
-        ladder = find_ladder(session, name)
-        owed = session.scalars(select(ladder.min_matches - Entry.matches).where(owes_matches(ladder))).all()
-        return max(max(owed, default=0), -(-sum(owed) // int(ladder.rules["players"])))
 
 
 def list_ladders(home: Home) -> list[LadderView]:
@@ -143,7 +134,10 @@ def set_deadline(home: Home, actor: Actor, name: str, deadline: Deadline, time_z
 
 @action("ladders.close", Role.ORGANISER, "POST /ladders/{name}/close")
 def close_ladder(home: Home, actor: Actor, name: str, min_matches: int = DEFAULT_MIN_MATCHES) -> LadderView:
-    """Lock the entries. A scheduler then plays until each has `min_matches`, and freezes the standings."""
+    """Lock the entries, and end the season with a final in which each owner's one bot plays at least `min_matches`.
+
+    With a minimum of 0 there is no final, and the leaderboard is frozen as it stands.
+    """
     if not 0 <= min_matches <= _MOST_MIN_MATCHES:
         raise ArenaError(f"The minimum of matches must be from 0 to {_MOST_MIN_MATCHES:,}.")
     with home.db.write() as session:
@@ -152,7 +146,7 @@ def close_ladder(home: Home, actor: Actor, name: str, min_matches: int = DEFAULT
             raise NotAllowedError(f"The ladder {ladder.name!r} is already closed.")
         ladder.state, ladder.min_matches = LadderState.CLOSING, min_matches
         ladder.locked_at = ladder.locked_at or now()
-        freeze_if_played_out(session, ladder)
+        advance_closing(session, ladder, upload_times(home))
         note(session, ladder.name, new={"min_matches": min_matches})
         return _view(session, home.settings, ladder)
 
@@ -164,14 +158,6 @@ def _terms(settings: Settings, ladder: Ladder) -> dict[str, Any]:
 
 def _deadline(ladder: Ladder) -> dict[str, str | None]:
     return {"deadline": deadline_text(ladder.deadline, ladder.time_zone) if ladder.deadline else None}
-
-
-def freeze_if_played_out(session: Session, ladder: Ladder) -> None:
-    unfinished = exists().where(Job.ladder_id == ladder.id, Job.purpose == Purpose.LADDER, PENDING)
-    validating = exists().where(Entry.ladder_id == ladder.id, Entry.state == EntryState.VALIDATING)
-    if not session.scalar(select(unfinished | validating | exists().where(owes_matches(ladder)))):
-        end_holds(session, ladder)
-        ladder.state = LadderState.CLOSED
 
 
 def deadline_for(ladder: Ladder, *owners: Owner) -> datetime | None:
@@ -248,5 +234,6 @@ def _view(session: Session, settings: Settings, ladder: Ladder) -> LadderView:
         min_matches=ladder.min_matches,
         bots=session.scalar(select(func.count()).where(Entry.ladder_id == ladder.id, RANKED)) or 0,
         matches=ladder.matches,
+        final=final_view(session, ladder),
         disqualified=[Disqualified(bot=bot, reason=reason) for bot, reason in session.execute(ruled_out)],
     )

@@ -9,21 +9,30 @@ from arena.ranking.rating import Rating, is_placed
 from arena.service.bots.versions import find_bot
 from arena.service.home import Home
 from arena.service.ladders.entries import RANK_ORDER, RANKED, by_margins, rating_of
+from arena.service.ladders.final import final_of
 from arena.service.ladders.ladders import find_ladder
+from arena.service.reports.final_standings import final_standings
 from arena.service.views import Page, Provisional, Standing
 from arena.store.bots import Entry, EntryState, Ladder
 
 
-def leaderboard(home: Home, ladder: str | None = None, offset: int = 0, limit: int | None = None) -> Page[Standing]:
-    """Best first. The page's cursor is the next offset."""
+def leaderboard(
+    home: Home, ladder: str | None = None, offset: int = 0, limit: int | None = None, season: bool = False
+) -> Page[Standing]:
+    """Best first: the final's standings once it has begun, unless `season` is asked for. The cursor is an offset."""
     with home.db.read() as session:
-        board = _Board(session, find_ladder(session, ladder))
+        found = find_ladder(session, ladder)
+        if not season and (final := final_of(session, found)):
+            standings = final_standings(session, final)
+            items = standings[offset:][:limit]
+            return Page(items=items, next=offset + len(items) if offset + len(items) < len(standings) else None)
+        board = _Board(session, found)
         rows = range(len(board.entry_ids))[offset:][:limit]
         return Page(items=board.standings(rows), next=rows.stop if rows.stop < len(board.entry_ids) else None)
 
 
 def standing(home: Home, bot: str, ladder: str | None = None) -> Standing | None:
-    """One bot's row, if it is on the leaderboard."""
+    """One bot's row, if it is on the season's leaderboard."""
     with home.db.read() as session:
         found = find_ladder(session, ladder)
         listed = (Entry.bot_id == find_bot(session, bot).id, Entry.ladder_id == found.id, RANKED)

@@ -5,6 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Sequence
+from datetime import datetime
 from random import Random
 from typing import Any
 
@@ -13,7 +14,7 @@ from sqlalchemy.orm import Session
 
 from arena.service.bots.jobs import first_queued
 from arena.service.home import Home
-from arena.service.ladders.ladders import freeze_if_played_out
+from arena.service.ladders.final import advance_closing, upload_times
 from arena.service.ladders.pace import is_resting
 from arena.service.scheduling.pairing import queue_ladder_match
 from arena.service.scheduling.shares import Shares, half_the_workers
@@ -141,6 +142,10 @@ class LadderPlay(Agenda):
         self._resting: set[int] = set()
         self._rng = Random()
         self._since = now()
+        self._unstored: list[datetime] = []
+
+    def prepare(self, home: Home) -> None:
+        self._unstored = upload_times(home)
 
     def next_job(self, session: Session) -> Job | None:
         self._count_played(session)
@@ -165,12 +170,9 @@ class LadderPlay(Agenda):
 
     def finished(self, session: Session) -> bool:
         self._count_played(session)
-        for ladder in self._ladders(session):
-            if ladder.state == LadderState.CLOSING:
-                freeze_if_played_out(session, ladder)
+        ladder_ids = [ladder.id for ladder in self._ladders(session)]
         if self._matches is not None and self.played >= self._matches:
             return True
-        ladder_ids = [ladder.id for ladder in self._ladders(session)]
         running = exists().where(PENDING, Job.purpose == Purpose.LADDER, Job.ladder_id.in_(ladder_ids))
         coming = exists().where(Entry.state == EntryState.VALIDATING, Entry.ladder_id.in_(ladder_ids))
         return not session.scalar(select(running | coming))
@@ -191,8 +193,13 @@ class LadderPlay(Agenda):
         )
 
     def _ladders(self, session: Session) -> list[Ladder]:
+        """Those that may play, once any that is closing has been moved on."""
         running = select(Ladder).where(Ladder.state != LadderState.CLOSED, *self._chosen).order_by(Ladder.id)
-        return list(session.scalars(running))
+        ladders = session.scalars(running).all()
+        for ladder in ladders:
+            if ladder.state == LadderState.CLOSING:
+                advance_closing(session, ladder, self._unstored)
+        return [ladder for ladder in ladders if ladder.state != LadderState.CLOSED]
 
     def _count_played(self, session: Session) -> None:
         if self._unfinished:

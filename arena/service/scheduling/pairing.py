@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
-from itertools import groupby
+from itertools import cycle, groupby, islice
 from operator import itemgetter
 from random import Random
 from typing import Any
@@ -18,6 +18,7 @@ from arena.records.match import MatchSpec
 from arena.service.bots.house import house_entries
 from arena.service.bots.jobs import ladder_spec, queue_match
 from arena.service.ladders.entries import PLAYING, by_margins, rating_of
+from arena.service.ladders.final import final_of
 from arena.service.ladders.pace import may_rest, rated_deals, unsettled
 from arena.service.settings import Settings
 from arena.store.base import now
@@ -50,21 +51,22 @@ def queue_ladder_match(
 
     With `rest`, tables are built only round the entries that are not settled, if the settings allow that.
     The table seats none of the entries in `without`, and is built round one of those in `among`, if there are any.
+    A final picks its own tables, whatever these say, so that a slow bot gets the same chance as the others.
     """
+    if ladder.state == LadderState.CLOSING:
+        return _queue_final_match(session, settings, ladder, rng, since)
     rest = rest and may_rest(settings, ladder)
     size = ladder.rules["players"]
     field = _Field(session, ladder, since, without)
-    closing = ladder.state == LadderState.CLOSING
     everyone = field.least_played(_WHOLE_FIELD + 1)
     whole = len(everyone) <= _WHOLE_FIELD
     contenders = field.contenders(everyone if whole else everyone[:_LEAST_PLAYED])
     due = contenders
     if wanted := [*([unsettled()] if rest else []), *([Entry.id.in_(among)] if among else [])]:
         due = field.contenders(field.least_played(_WHOLE_FIELD if whole else _LEAST_PLAYED, *wanted))
-    due = [c for c in due if not closing or c.matches + c.playing < ladder.min_matches]
     if not due:
         return None
-    first = neediest(due, size, rng) if closing or wanted or not whole else None
+    first = neediest(due, size, rng) if wanted or not whole else None
     if first and not whole:
         contenders = field.contenders(field.around(first.rating.mu))
     if len(contenders) < size:
@@ -72,6 +74,23 @@ def queue_ladder_match(
         contenders += [Contender(entry.id, None, rating_of(entry), entry.matches, house=True) for entry in house]
     meetings = field.meetings(recent_window(len(contenders))) if by_margins(ladder) else None
     entries = [session.get_one(Entry, seated.key) for seated in pick_table(contenders, size, rng, first, meetings)]
+    return _queue_table(session, settings, ladder, entries)
+
+
+def _queue_final_match(
+    session: Session, settings: Settings, ladder: Ladder, rng: Random, since: datetime
+) -> Job | None:
+    final = final_of(session, ladder)
+    if final is None or not (table := final.next_table(rng, _sitting_out(session, ladder, since))):
+        return None
+    entries = [session.get_one(Entry, entry_id) for entry_id in table]
+    if empty_seats := ladder.rules["players"] - len(entries):
+        house = house_entries(session, ladder)
+        entries += islice(cycle(rng.sample(house, len(house))), empty_seats)
+    return _queue_table(session, settings, ladder, rng.sample(entries, len(entries)))
+
+
+def _queue_table(session: Session, settings: Settings, ladder: Ladder, entries: Sequence[Entry]) -> Job:
     # A house bot may sit twice, but only one of its seats is rated.
     players: list[Entry | Version] = [e.version if e in entries[:seat] else e for seat, e in enumerate(entries)]
     spec = ladder_spec(settings, ladder, [entry.version for entry in entries])
@@ -84,13 +103,26 @@ def _lengthened(spec: MatchSpec, deals: int) -> MatchSpec:
     return spec.model_copy(update={"deals": deals, "limits": spec.limits.model_copy(update={"bank_ms": bank_ms})})
 
 
+def _sitting_out(session: Session, ladder: Ladder, since: datetime) -> list[int]:
+    failing = _seatings(session, ladder, Job.state == JobState.ABANDONED, Job.started_at > max(since, now() - _SIT_OUT))
+    return [entry_id for entry_id, count in failing.items() if count >= _SIT_OUT_AFTER]
+
+
+def _seatings(session: Session, ladder: Ladder, *conditions: ColumnElement[bool]) -> Counter[int]:
+    return Counter(entry_id for table in _tables(session, ladder, *conditions) for entry_id in table)
+
+
+def _tables(session: Session, ladder: Ladder, *conditions: ColumnElement[bool]) -> list[list[int]]:
+    jobs = select(Job.seats).where(*conditions, Job.purpose == Purpose.LADDER, Job.ladder_id == ladder.id)
+    return [[entry_id for _, entry_id in seats if entry_id] for seats in session.scalars(jobs)]
+
+
 class _Field:
     def __init__(self, session: Session, ladder: Ladder, since: datetime, without: Collection[int]) -> None:
         self._session = session
         self._ladder = ladder
-        self._playing = self._seatings(PENDING)
-        failing = self._seatings(Job.state == JobState.ABANDONED, Job.started_at > max(since, now() - _SIT_OUT))
-        out = [*without, *(entry_id for entry_id, count in failing.items() if count >= _SIT_OUT_AFTER)]
+        self._playing = _seatings(session, ladder, PENDING)
+        out = [*without, *_sitting_out(session, ladder, since)]
         self._active = (
             select(Entry.id, Entry.bot_id, Entry.mu, Entry.sigma, Entry.matches, Entry.listed, OWNER_KEY)
             .join(Entry.bot)
@@ -123,14 +155,9 @@ class _Field:
     def meetings(self, window: int) -> Meetings:
         seats = select(SeatResult.match_id, SeatResult.entry_id).where(SeatResult.match_id.in_(self._latest(window)))
         played = groupby(self._session.execute(seats.order_by(SeatResult.match_id)), key=itemgetter(0))
-        return count_meetings([*([seat[1] for seat in table] for _, table in played), *self._tables(PENDING)])
-
-    def _seatings(self, *conditions: ColumnElement[bool]) -> Counter[int]:
-        return Counter(entry_id for table in self._tables(*conditions) for entry_id in table)
-
-    def _tables(self, *conditions: ColumnElement[bool]) -> list[list[int]]:
-        jobs = select(Job.seats).where(*conditions, Job.purpose == Purpose.LADDER, Job.ladder_id == self._ladder.id)
-        return [[entry_id for _, entry_id in seats if entry_id] for seats in self._session.scalars(jobs)]
+        return count_meetings(
+            [*([seat[1] for seat in table] for _, table in played), *_tables(self._session, self._ladder, PENDING)]
+        )
 
     def _latest(self, window: int) -> Select[Any]:
         return select(Match.id).where(Match.ladder_id == self._ladder.id).order_by(Match.id.desc()).limit(window)

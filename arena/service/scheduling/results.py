@@ -16,12 +16,11 @@ from arena.records.replay import Fault
 from arena.service.bots.submissions import queue_validation
 from arena.service.home import Home
 from arena.service.ladders.entries import activate, set_state
-from arena.service.ladders.ladders import freeze_if_played_out
 from arena.service.scheduling.match_ids import unreserved_match_id
 from arena.service.scheduling.ratings import rate_match
 from arena.service.scheduling.slow_bots import note_speeds
 from arena.service.settings import Settings
-from arena.store.bots import Entry, EntryState, Ladder, LadderState, Version
+from arena.store.bots import Entry, EntryState, Ladder, Version
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
 from arena.store.reviews import StoredReview
@@ -57,8 +56,6 @@ def settle_in(
         else:
             _record_build(session, settings, job, outcome)
         session.delete(job)
-    for ladder in session.scalars(select(Ladder).where(Ladder.state == LadderState.CLOSING)).all():
-        freeze_if_played_out(session, ladder)
     _log.info("job settled", extra={"job": job_id, "purpose": job.purpose.value, "outcome": outcome.kind})
     return outcome
 

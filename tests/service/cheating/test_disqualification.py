@@ -58,7 +58,7 @@ def test_it_neither_plays_nor_comes_back_as_a_new_version_and_a_ladder_closes_wi
     participation.enable_bot(contest.home, "bot0")
     with pytest.raises(NotAllowedError, match="disqualified from the ladder 'main': It copied"):
         contest.queue("bot0")
-    ladders.close_ladder(contest.home, ORGANISER, "main", 3)
+    ladders.close_ladder(contest.home, ORGANISER, "main", 2)
     contest.play(10, "main")
     assert {bot for match in contest.matches(purpose="ladder") for bot in match.bots} == {
         f"bot{n}" for n in (1, 2, 3, 4)

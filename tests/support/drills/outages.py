@@ -51,9 +51,8 @@ class Drill:
             self._play_until(max(self._rated() + 1, matches * number // 5))
             self.report(f"After {self._rated()} matches: {failure.__doc__}")
             failure()
-        self._play_until(self._rated() + 1)
-        ladders.close_ladder(self.home, ORGANISER, "main", matches)
-        self._play_until(matches)
+        self._play_until(max(self._rated() + 1, matches))
+        ladders.close_ladder(self.home, ORGANISER, "main", 0)
         wait_for(lambda: ladders.get_ladder(self.home, "main").state == "closed", "the last matches", 300)
         statuses = [worker.stop(signal.SIGTERM) for worker in self.workers.values()]
         return self._problems(matches) + [f"A worker ended with status {status}." for status in statuses if status]
