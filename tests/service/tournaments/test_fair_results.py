@@ -24,7 +24,7 @@ from arena.service.tournaments.reports import find_tournament, standings_csv, to
 from arena.service.tournaments.schedule import tournament_seed
 from tests.support import finals
 from tests.support.cli import arena_json
-from tests.support.contest import write_bot
+from tests.support.contest import Contest, write_bot
 from tests.support.people import member
 
 pytestmark = pytest.mark.slow
@@ -121,7 +121,9 @@ def test_nobody_is_first_while_a_knockout_runs(local_contest):
     assert played(local_contest, "cup").standings[0].rank == 1
 
 
-def test_match_numbers_are_the_same_with_and_without_a_held_tie(contest):
+def test_match_numbers_are_the_same_with_and_without_a_held_tie(any_home, tmp_path):
+    contest = Contest(any_home, tmp_path)
+
     def numbers(name, **options):
         contest.play(1)
         before = contest.matches(purpose="ladder")[-1].id
