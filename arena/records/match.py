@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from arena.records.base import Digest, ParameterValues, Record, RulesField, later
+from arena.records.base import Digest, ParameterValues, Record, RulesField
 from arena.records.limits import Limits
 from arena.records.program import Program
 from arena.records.replay import Replay
@@ -30,7 +30,7 @@ class Entrant(Record):
     clocked: bool = True
     house: HouseBot | None = None
     """The shipped example that plays this seat, inside the referee's process."""
-    parameters: ParameterValues = later({})
+    parameters: ParameterValues = Field(default_factory=dict)
     """Those that are set. Only an author's own commands set any."""
 
     def __hash__(self) -> int:

@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from arena.records.base import Digest, ParameterValues, Record, RulesField, later
+from arena.records.base import Digest, ParameterValues, Record, RulesField
 from arena.records.limits import Limits
 from arena_sdk.replays import file
 
@@ -105,7 +105,7 @@ class Replay(Record):
     legs: tuple[LegRecord, ...] = Field(max_length=MAX_SEATS)
     untimed: tuple[_Index, ...] = Field(default=(), max_length=MAX_SEATS)
     """The bots that played with no clock."""
-    parameters: tuple[ParameterValues, ...] = later(())
+    parameters: tuple[ParameterValues, ...] = ()
     """Empty if every bot played with its defaults, and otherwise what was set for each."""
     renews_random: bool = False
     """Whether a bot's random numbers began anew after each decision in which it looked at its clock."""

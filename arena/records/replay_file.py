@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 from pydantic import ValidationError
 
-from arena.records.base import newer_rules
 from arena.records.errors import ArenaError
 from arena.records.replay import Replay
+from arena_sdk.president import Rules, RulesError
+from arena_sdk.president.errors import NewerRulesError, quoted
 from arena_sdk.replays import columns, file
 
 SUFFIX = ".replay"
@@ -47,12 +48,17 @@ def decode(data: bytes) -> Replay:
 
 def _validated(text: bytes) -> Replay:
     try:
-        return Replay.model_validate(file.parse(text), extra="ignore")
+        values = file.parse(text)
+        return Replay.model_validate(values | {"rules": Rules.from_stored(values["rules"])})
+    except NewerRulesError as error:
+        raise ReplayError(str(error)) from None
+    except RulesError as error:
+        raise file.damaged(f"rules: {error}") from None
     except ValidationError as error:
-        if newer := newer_rules(error):
-            raise ReplayError(newer) from None
         first = error.errors(include_input=False)[0]
         place = ".".join(map(str, first["loc"]))[:60]
+        if first["type"] == "extra_forbidden":
+            raise ReplayError(str(NewerRulesError(f"the key {quoted(place)}"))) from None
         problem = first["msg"].removeprefix("Value error, ").partition(" '^")[0]
         raise file.damaged(f"{place}: {problem}" if place else problem) from None
     except file.UnreadableReplayError:

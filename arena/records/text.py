@@ -36,7 +36,7 @@ def spreadsheet_csv(rows: Iterable[Iterable[object]]) -> str:
 
 
 def program_text(command: Sequence[str], pins: Sequence[str]) -> str:
-    """Which file runs, with which packages. An older server does not tell the command."""
+    """Which file runs, with which packages."""
     packages = ", ".join(pins) or "no packages of its own"
     return f"It runs `{shlex.join(command)}` with {packages}." if command else f"It has {packages}."
 

@@ -44,7 +44,7 @@ def test_a_message_is_flat_json_with_its_zeros_written_out():
 
 def test_the_start_has_every_option_and_the_seed_as_a_number():
     start = json.loads(request_line(START))
-    assert (start["rules"], start["seed"], start["clock"]) == (Rules().to_dict(), 2**53 - 1, None)
+    assert (Rules(**start["rules"]), start["seed"], start["clock"]) == (Rules(), 2**53 - 1, None)
 
 
 @pytest.mark.parametrize(

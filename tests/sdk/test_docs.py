@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 from arena.cli.commands.rules import app
 from arena_sdk import Deal, Rules, View
 from arena_sdk.president import PRESETS, parse_rules
-from arena_sdk.president.rules import every_option
 from arena_sdk.president.validation import CHOICES
 from arena_sdk.testing import view_of
 from tests.support.pages import code_blocks, text_of
@@ -48,7 +47,7 @@ def test_the_table_of_presets_and_the_example_file_are_true():
 
 
 def test_every_option_is_listed_with_its_default_first():
-    for name, default in every_option(Rules()).items():
+    for name, default in Rules().to_dict().items():
         shown = re.escape(json.dumps(default).strip('"'))
         row = re.search(rf"^\| `{name}` \| `?{shown}.*", RULES, re.MULTILINE)
         assert row, name

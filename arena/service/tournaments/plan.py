@@ -12,7 +12,7 @@ from arena.ranking.formats import gauntlet, knockout, swiss
 from arena.ranking.formats.base import Format
 from arena.ranking.formats.round_robin import RoundRobin
 from arena.ranking.marks import Scheme, read_scheme
-from arena.records.base import Record, RulesField, later
+from arena.records.base import Record, RulesField
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import MAX_DEALS
@@ -68,7 +68,7 @@ class TournamentPlan(Record):
     rounds: int | None
     precision: float | None
     # A knockout that was started without further matches for a tie must end as it began.
-    most_extra: int = later(0)
+    most_extra: int = 0
 
     @property
     def deals_in_a_match(self) -> int:

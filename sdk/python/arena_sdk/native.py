@@ -8,7 +8,6 @@ from importlib import import_module
 from typing import Any
 
 from arena_sdk.president import Deal, Event, PresidentError, Rules, View, format_cards, parse_listed_move
-from arena_sdk.president.rules import every_option
 
 INTERFACE = 1
 """The same as in `sdk/native/src/lib.rs`. Raise both with any change to what the two pass each other."""
@@ -47,7 +46,7 @@ def option_texts(rules: Rules) -> dict[str, str]:
             return ",".join(map(str, value))
         return str(value).lower() if isinstance(value, bool) else str(value)
 
-    return {name: text(value) for name, value in every_option(rules).items()}
+    return {name: text(value) for name, value in rules.to_dict().items()}
 
 
 @cache

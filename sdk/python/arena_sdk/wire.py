@@ -11,6 +11,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from arena_sdk import president as game
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import Event, Move, Rules, format_cards, parse_cards
+from arena_sdk.president.rules import changes_from_classic
 
 PROTOCOL = 1
 
@@ -74,7 +75,11 @@ def _converted(source: object, kind: str, converters: dict[str, Callable[[Any], 
 
 
 def write_rules(rules: Rules) -> pb.Rules:
-    return pb.Rules(**rules.to_dict())
+    """The protocol leaves out an `optional` field that is at its default."""
+    changed, fields = changes_from_classic(rules), pb.Rules.DESCRIPTOR.fields_by_name
+    return pb.Rules(
+        **{name: value for name, value in rules.to_dict().items() if name in changed or not fields[name].has_presence}
+    )
 
 
 def read_rules(message: pb.Rules) -> Rules:

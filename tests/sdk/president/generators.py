@@ -10,9 +10,12 @@ from arena_sdk.seeds import shuffles
 # `RULES_EFFORT=50 pytest tests/rules` tries fifty times as many cases.
 EFFORT = int(os.environ.get("RULES_EFFORT", "1"))
 
+# These go together only in some ways, and are drawn apart from the rest.
+_APART = {"plays", "suits", "straights", "flush", "triples", "lead_card_played"}
+FREE_OPTIONS = {name: value for name, value in Rules().to_dict().items() if name not in _APART}
 _VALUES = (
-    {name: [False, True] for name, value in Rules().to_dict().items() if isinstance(value, bool)}
-    | {name: values for name, values in CHOICES.items() if name in Rules().to_dict()}
+    {name: [False, True] for name, value in FREE_OPTIONS.items() if isinstance(value, bool)}
+    | {name: values for name, values in CHOICES.items() if name in FREE_OPTIONS}
     | {
         "players": [3, 3, 4, 4, 5, 6, 7, 8, 9, 10],
         "decks": [1, 1, 1, 2, 3],

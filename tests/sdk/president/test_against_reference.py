@@ -3,7 +3,6 @@
 import pytest
 
 from arena_sdk.president import PASS, Card, Deal, Move
-from arena_sdk.president.rules import every_option
 from tests.sdk.president.generators import close_hands, rule_sets
 from tests.sdk.president.reference import Reference, cards_of, is_set
 
@@ -14,7 +13,7 @@ def test_the_engine_agrees_with_the_reference():
         for _ in range(2):
             hands, leader = close_hands(rules, random), random.randrange(rules.players)
             deal = Deal(rules, hands, leader)
-            reference = Reference(every_option(rules), [map(str, hand) for hand in hands], leader)
+            reference = Reference(rules.to_dict(), [map(str, hand) for hand in hands], leader)
             while not deal.is_over:
                 where = f"{rules} {deal}"
                 assert (deal.to_move, deal.is_offer) == (reference.to_move, bool(reference.offers)), where

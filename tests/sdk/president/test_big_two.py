@@ -207,10 +207,10 @@ def test_a_later_option_is_written_only_away_from_its_default():
     def bridged(rules):
         return json.loads(request_line(pb.RefereeMessage(start=pb.Start(rules=wire.write_rules(rules)))))["rules"]
 
-    released = list(Rules().to_dict())
+    released = list(bridged(Rules()))
     assert (len(released), released[-1]) == (30, "spade_three")
     rules = BIG_TWO.replace(triples=False)
-    assert list(rules.to_dict()) == [*released, "plays", "suits", "triples", "lead_card_played"]
+    assert list(bridged(rules)) == [*released, "plays", "suits", "triples", "lead_card_played"]
     for each in (rules, *PRESETS.values()):
-        assert bridged(each) == each.to_dict()
+        assert Rules.from_stored(bridged(each)) == each
         assert wire.read_rules(wire.write_rules(each)) == each == Rules.from_stored(each.to_dict())

@@ -5,7 +5,7 @@ import pytest
 
 from arena_sdk.president import PRESETS, Rules, RulesError, explain, parse_rules
 from arena_sdk.president.validation import CHOICES
-from tests.sdk.president.generators import rule_sets
+from tests.sdk.president.generators import FREE_OPTIONS, rule_sets
 
 RED = {"order": "red-three-high"}
 LOCK = {"suit_lock": True}
@@ -120,8 +120,8 @@ def test_text_that_is_not_toml_is_refused(text):
 
 def test_every_option_changes_the_explanation():
     base = Rules(jokers=1)
-    changes = [(name, not value) for name, value in base.to_dict().items() if isinstance(value, bool)]
-    changes += [(name, value) for name, values in CHOICES.items() if name in base.to_dict() for value in values[1:]]
+    changes = [(name, not value) for name, value in FREE_OPTIONS.items() if isinstance(value, bool)]
+    changes += [(name, value) for name, values in CHOICES.items() if name in FREE_OPTIONS for value in values[1:]]
     changes += [("players", 5), ("decks", 2), ("jokers", 0), ("exchange", []), ("exchange", [2]), ("first_lead", "3S")]
     explanations = {tuple(explain(base.replace(**{name: value}))) for name, value in changes}
     assert len(explanations | {tuple(explain(base))}) == len(changes) + 1

@@ -11,7 +11,6 @@ import pytest
 from arena.sandbox.packages.wheels import PROTOBUF_FLOOR
 from arena_sdk.generated import president_v1_pb2 as pb
 from arena_sdk.president import Rules
-from arena_sdk.president.rules import every_option
 
 ROOT = Path(__file__).parents[3]
 GENERATED = ROOT / "sdk/python/arena_sdk/generated"
@@ -39,4 +38,4 @@ def test_the_floors_are_what_the_generated_code_demands():
 
 
 def test_the_protocol_carries_every_house_rule():
-    assert set(pb.Rules.DESCRIPTOR.fields_by_name) == set(every_option(Rules()))
+    assert set(pb.Rules.DESCRIPTOR.fields_by_name) == set(Rules().to_dict())

@@ -54,8 +54,6 @@ class Rules:
     eight_cut: bool = False
     suit_lock: bool = False
     spade_three: bool = False
-    # Options since the first release. Older ones ignore an unknown option that is false, so one whose default is true
-    # must depend on another that they refuse, as `triples` does on `plays`.
     plays: Literal["sets", "big-two"] = "sets"
     suits: Literal["CDHS", "DCHS", "CSHD"] = "CDHS"
     straights: Literal["two-high", "hong-kong", "poker"] = "two-high"
@@ -93,31 +91,25 @@ class Rules:
 
     @staticmethod
     def from_stored(options: Mapping[str, Any]) -> "Rules":
-        """Read what `to_dict` wrote, in this release or any other.
+        """Read what `to_dict` wrote, in this release or an earlier one.
 
-        An unknown option is ignored if it is switched off. If it is on, or a known one has a value from a later
-        release, this raises `NewerRulesError`. For what a person wrote, use `from_dict`, which names their typos.
+        An option or a value that this release does not know raises `NewerRulesError`. For what a person wrote, use
+        `from_dict`, which names their typos.
         """
         _check_mapping(options)
-        known = {name: value for name, value in options.items() if name in OPTIONS or name == "preset"}
         for name, value in options.items():
-            if value if name not in known else _is_later_choice(name, value):
+            if name not in (*OPTIONS, "preset") or _is_later_choice(name, value):
                 raise NewerRulesError(f"the rule {quoted(name)} set to {quoted(value)}")
-        return Rules.from_dict(known)
+        return Rules.from_dict(options)
 
     def to_dict(self) -> dict[str, Any]:
-        """The options as plain JSON values.
-
-        Those of the first release are always there. A later one is there only if it is not at its default, so that
-        an older release can read any rules that it can play.
-        """
-        options = every_option(self)
-        return {name: value for name, value in options.items() if name in _FIRST_OPTIONS or value != _DEFAULTS[name]}
+        """Every option, as plain JSON values."""
+        return {name: getattr(self, name) for name in OPTIONS} | {"exchange": list(self.exchange)}
 
     def replace(self, /, **changes: Any) -> "Rules":
         """These rules with some options changed. A new `players` is followed as in `with_players`."""
         _check_names(changes)
-        options = every_option(self)
+        options = self.to_dict()
         players = checked("players", changes.get("players", self.players))
         options["exchange"] = self.exchange[: players // 2]
         if self.decks == _usual_decks(self.players) and not self.suit_lock and self.plays == "sets":
@@ -148,7 +140,6 @@ class Rules:
 
 OPTIONS = tuple(option.name for option in fields(Rules))
 _DEFAULTS = {option.name: option.default for option in fields(Rules)} | {"decks": 1}
-_FIRST_OPTIONS = frozenset(OPTIONS[: OPTIONS.index("spade_three") + 1])
 
 
 def as_rules(rules: Rules | str, players: int | None = None) -> Rules:
@@ -172,15 +163,10 @@ def _refusing_a_name(init: Callable[..., None]) -> Callable[..., None]:
 Rules.__init__ = _refusing_a_name(Rules.__init__)  # type: ignore[method-assign]
 
 
-def every_option(rules: Rules) -> dict[str, Any]:
-    """As plain JSON values, whether or not `to_dict` would write them."""
-    return {name: getattr(rules, name) for name in OPTIONS} | {"exchange": list(rules.exchange)}
-
-
 def differences(rules: Rules, other: Rules) -> dict[str, Any]:
     """The options of `rules` that have another value in `other`."""
-    theirs = every_option(other)
-    return {name: value for name, value in every_option(rules).items() if value != theirs[name]}
+    theirs = other.to_dict()
+    return {name: value for name, value in rules.to_dict().items() if value != theirs[name]}
 
 
 def changes_from_classic(rules: Rules) -> dict[str, Any]:
