@@ -9,19 +9,19 @@ from arena.cli.display.output import command
 from arena.cli.remote.saved_login import current_login
 from arena.records.errors import ArenaError
 from arena.service.access import ORGANISER
+from arena.service.actions import MOST_ON_A_PAGE, Action
 from arena.service.home import Home
+from arena.service.views import Page
 
 if TYPE_CHECKING:
     from arena.cli.remote.client import Client
-    from arena.service.actions import Action
-    from arena.service.views import Page
 
 _Request = ParamSpec("_Request")
 _Result = TypeVar("_Result")
 _Item = TypeVar("_Item")
 
 
-def call(action: "Action[_Request, _Result]", /, *args: _Request.args, **kwargs: _Request.kwargs) -> _Result:
+def call(action: Action[_Request, _Result], /, *args: _Request.args, **kwargs: _Request.kwargs) -> _Result:
     if client := server():
         from arena.cli.remote.sending import send
 
@@ -29,12 +29,8 @@ def call(action: "Action[_Request, _Result]", /, *args: _Request.args, **kwargs:
     return action(local_home(), ORGANISER, *args, **kwargs)
 
 
-def every(
-    action: "Action[_Request, Page[_Item]]", /, *args: _Request.args, **kwargs: _Request.kwargs
-) -> Iterator[_Item]:
+def every(action: Action[_Request, Page[_Item]], /, *args: _Request.args, **kwargs: _Request.kwargs) -> Iterator[_Item]:
     """The items of all of an action's pages."""
-    from arena.service.actions import MOST_ON_A_PAGE
-
     paged: Action[..., Page[_Item]] = action
     values = {"limit": MOST_ON_A_PAGE} | action.named(*args, **kwargs)
     page = call(paged, **values)

@@ -10,7 +10,6 @@ from arena.cli.display.output import activity
 from arena.sandbox.bundles import pack
 from arena.sandbox.settings import SandboxSettings
 from arena.service.access import ORGANISER
-from arena.service.bots import submissions
 from arena.service.names import usable_name
 from arena.service.reports.actions import show_about, show_submission
 from arena.service.views import SubmissionView
@@ -24,6 +23,8 @@ _CHUNK_BYTES = 256 * 1024
 def upload(source: Path, name: str | None, ladders: Sequence[str], owner: str | None, late: bool) -> SubmissionView:
     if client := server():
         return _sent(client, source, name, {"ladder": ladders, "owner": owner, "late": late or None})
+    from arena.service.bots import submissions
+
     with activity("Storing the bot"):
         receipt = submissions.submit(local_home(), source, name, ladders, actor=ORGANISER, owner=owner, late=late)
     return call(show_submission, receipt.bot, receipt.version).also_warning(receipt.warnings)

@@ -50,7 +50,7 @@ def print_links(result: RosterImport, saved: Path | None) -> None:
         if (host := urlsplit(linked[0].link or "").hostname) in ("127.0.0.1", "localhost", "::1"):
             tell(
                 f"These links lead to {host}, so they open only on this machine. Before you send them, put the site's "
-                "public address in its place, and set `url` under [site] in arena.toml for later links.",
+                "public address in its place, and run `arena settings url=ADDRESS` for later links.",
                 "yellow",
             )
 

@@ -2,6 +2,8 @@
 
 import json
 import stat
+import subprocess
+import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -114,6 +116,16 @@ def test_an_owner_moves_a_bot_and_others_cannot(world, monkeypatch):
         assert validated(lambda: call(competing.enter, "ace", "empty"), "none", wait=True).accepted
     assert "ace" in world.contest.board("main").keys() & world.contest.board("empty").keys()
     assert call(competing.retire, "ace", 1).versions[0].state == "retired"
+
+
+@pytest.mark.slow
+def test_a_competitors_command_loads_no_database_to_ask_a_server(world, monkeypatch, tmp_path):
+    log_in(monkeypatch, world, OWNER)
+    for words in (["leaderboard"], ["submit", write_bot(tmp_path, "ace"), "--no-wait"], ["bots", "leave", "ace"]):
+        done = subprocess.run(
+            [sys.executable, "-X", "importtime", "-m", "arena", *words], capture_output=True, text=True
+        )
+        assert (done.returncode, "sqlalchemy" in done.stderr) == (0, False), words
 
 
 def test_a_saved_token_goes_to_its_own_server_only(arena_home, monkeypatch):
