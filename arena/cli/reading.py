@@ -1,4 +1,4 @@
-"""Readings that several commands share. Each imports the service only when it is asked."""
+"""Readings that several commands share."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,28 +6,23 @@ from itertools import islice
 
 from arena.cli.calling import call, every
 from arena.records.errors import NotAllowedError, NotFoundError
+from arena.service.actions import MOST_ON_A_PAGE
+from arena.service.reports.actions import get_replay, list_matches, show_about, show_ladder, show_leaderboard
 from arena.service.views import LadderView, MatchFilter, MatchView, Standing
 
 
 def ladder_named(name: str | None) -> LadderView:
     """With no name, the default ladder."""
-    from arena.service.reports.actions import show_about, show_ladder
-
     return call(show_ladder, name or call(show_about).default_ladder)
 
 
 def standings_of(ladder: str) -> list[Standing]:
-    from arena.service.reports.actions import show_leaderboard
-
     # A bot that falls between two requests is on both pages.
     return list({row.bot: row for row in every(show_leaderboard, ladder)}.values())
 
 
 def latest_matches(chosen: MatchFilter, last: int | None) -> list[MatchView]:
     """Oldest first."""
-    from arena.service.actions import MOST_ON_A_PAGE
-    from arena.service.reports.actions import list_matches
-
     limit = min(MOST_ON_A_PAGE, last or MOST_ON_A_PAGE)
     return list(islice(every(list_matches, **dict(chosen), limit=limit), last))[::-1]
 
@@ -37,8 +32,6 @@ def replays_of(matches: Iterable[MatchView], skipped: Counter[str]) -> Iterator[
 
     `skipped` counts the matches that have no replay to give, by the words for why.
     """
-    from arena.service.reports.actions import get_replay
-
     for match in matches:
         try:
             yield match, call(get_replay, match.id).data

@@ -9,7 +9,6 @@ from arena.cli.display.output import activity, show_warnings, tell
 from arena.cli.options import naming_the_sandbox_flag
 from arena.records.errors import DockerUnavailableError, PlatformError
 from arena.records.program import SandboxKind
-from arena.service.bots.versions import find_bot, find_version
 from arena.service.reports.actions import show_job, show_status, show_submission
 from arena.service.views import ChallengeView, JobView, SubmissionView
 
@@ -35,6 +34,7 @@ def validated(queue: Callable[[], SubmissionView], sandbox: SandboxKind, wait: b
         return call(show_submission, first.bot, first.version)
 
     if pool:
+        from arena.service.bots.versions import find_bot, find_version
         from arena.service.scheduling.agendas import Requests
         from arena.service.scheduling.scheduler import Scheduler
 

@@ -11,19 +11,18 @@ against the parameters' annotations, and leaves a row in the history. Three kind
 import inspect
 import pkgutil
 import re
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Concatenate, Generic, Literal, ParamSpec, TypeVar, get_args
 
 from pydantic import BaseModel, Field, create_model
 from pydantic_core import to_jsonable_python
-from sqlalchemy.orm import Session
 
 import arena.service
 from arena.records.base import Record
@@ -31,7 +30,9 @@ from arena.records.errors import NotAllowedError, NotSignedInError, PlatformErro
 from arena.service.access import Actor
 from arena.service.home import Home
 from arena.service.settings import checked
-from arena.store.history import Event, EventPerson
+
+if TYPE_CHECKING:
+    from sqlalchemy.orm import Session
 
 _Request = ParamSpec("_Request")
 _Result = TypeVar("_Result")
@@ -89,20 +90,13 @@ class Action(Generic[_Request, _Result]):
         self.require(actor)
         request = checked(self.request, {key: value for key, value in values.items() if key not in self._unchecked})
         arguments = dict(request) | {key: values[key] for key in self._unchecked if key in values}
-        doing = _Doing(self.name, actor)
-        outer = _doing.get(None)
-        token = _doing.set(doing)
-        try:
+        with acting(self.name, actor) as doing:
             function: Callable[..., _Result] = self.function
             result = function(home, actor, **arguments)
             if self.recorded and not doing.noted and not arguments.get("dry_run"):
                 # It is done by now, and a backup must not fail because the database's own disk is full.
                 with suppress(PlatformError), home.db.write() as session:
                     note(session)
-        finally:
-            _doing.reset(token)
-        if outer and doing.noted:
-            outer.noted = True
         return result
 
     def allows(self, actor: Actor) -> bool:
@@ -224,8 +218,21 @@ class _Doing:
 _doing: ContextVar[_Doing] = ContextVar("doing")
 
 
+@contextmanager
+def acting(name: str, actor: Actor) -> Iterator[_Doing]:
+    """Within the block, `note` writes under this name. Only a use case that cannot be declared needs to say so."""
+    outer, doing = _doing.get(None), _Doing(name, actor)
+    token = _doing.set(doing)
+    try:
+        yield doing
+    finally:
+        _doing.reset(token)
+    if outer and doing.noted:
+        outer.noted = True
+
+
 def note(
-    session: Session,
+    session: "Session",
     subject: str | None = None,
     *,
     old: Mapping[str, Any] | None = None,
@@ -239,6 +246,9 @@ def note(
     """
     if (doing := _doing.get(None)) is None:
         return
+    # Imported here, so that a command which only asks a server loads no database.
+    from arena.store.history import Event, EventPerson
+
     before, after = to_jsonable_python(old or {}), to_jsonable_python(new or {})
     same = {key for key in before.keys() & after.keys() if before[key] == after[key]}
     session.add(

@@ -19,5 +19,5 @@ def example_ladder(deals: int, mirror: bool) -> Iterator[Home]:
     with TemporaryDirectory() as folder, closing(Home(Path(folder))) as home:
         ladders.change_ladder(home, ORGANISER, "main", deals=deals, mirror=mirror)
         for name in HOUSE_BOTS:
-            submissions.submit(home, example_bots()[name])
+            submissions.submit(home, example_bots()[name], actor=ORGANISER)
         yield home

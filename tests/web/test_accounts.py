@@ -167,7 +167,7 @@ class TestSigningUpAndIn:
 @pytest.mark.usefixtures("quick_passwords")
 class TestOwnersWithNoAccount:
     def test_signing_up_as_an_owner_is_refused_until_the_organiser_hands_the_name_over(self, world, tmp_path):
-        submissions.submit(world.home, write_bot(tmp_path, "homework"), owner="Grace H")
+        submissions.submit(world.home, write_bot(tmp_path, "homework"), owner="Grace H", actor=access.ORGANISER)
         for name in ("Grace H", "grace  h", "\uff27race H"):
             assert "ask the organiser" in refusal(sign_up(world.site, name))[1]
             assert sign_up(world.site, name, invitation=invitations.invite(world.home)).status_code == 400
@@ -175,7 +175,9 @@ class TestOwnersWithNoAccount:
         assert world.site.client("grace h").get("/api/v1/bots/homework/versions/1/source").status_code == 200
 
     def test_the_organiser_is_told_when_an_owner_has_an_account(self, world, tmp_path):
-        receipt = submissions.submit(world.home, write_bot(tmp_path, "homework"), owner=OTHER.upper())
+        receipt = submissions.submit(
+            world.home, write_bot(tmp_path, "homework"), owner=OTHER.upper(), actor=access.ORGANISER
+        )
         assert receipt.warnings == ("The site's account 'bob' owns this bot, and can read its source and output.",)
         assert bots.get_bot(world.home, "homework").owner == OTHER
 

@@ -16,8 +16,8 @@ from arena.records.program import DEFAULT_SANDBOX
 from arena.records.text import counted
 from arena.service import competing
 from arena.service.authoring.sources import local_source
-from arena.service.bots.challenges import MOST_MATCHES
 from arena.service.bots.house_code import house_entrants
+from arena.service.competing import MOST_MATCHES
 from arena.service.reports.actions import show_match
 from arena.service.views import MatchView
 from arena.shipped import example_bots

@@ -13,7 +13,7 @@ class SiteSettings(Record):
     name: str = Field(default="President Arena", min_length=1, max_length=60, description="Shown on every page")
     url: str | None = Field(default=None, description="The site's public address, for links and secure cookies")
     trusted_proxies: tuple[str, ...] = Field(default=(), description="Addresses whose X-Forwarded-For is believed")
-    signup: Literal["open", "invitation"] = Field(default="open", description="open, or by invitation only")
+    signup: Literal["open", "invitation"] = Field(default="open", description="Who may sign up: open or invitation")
     members_only: bool = Field(default=False, description="Show nothing to those who are not signed in")
     passwords: bool = Field(default=True, description="Let others than organisers sign in with a password")
     roster_only: bool = Field(default=False, description="Let in only the staff and the students of a roster")

@@ -113,7 +113,7 @@ def _entered(home: Home, example: str, digest: str, ladder: str) -> int:
         playing = (Ladder.name == ladder, Entry.state.in_((EntryState.VALIDATING, EntryState.ACTIVE)))
         if bot and (found := session.scalar(select(Entry).join(Ladder).where(Entry.bot_id == bot.id, *playing))):
             return found.version_id
-    return submit(home, example_bots()[example], name, [ladder]).version_id
+    return submit(home, example_bots()[example], name, [ladder], actor=ORGANISER).version_id
 
 
 def _differs(bot: Bot, digest: str) -> bool:

@@ -16,8 +16,6 @@ from arena.service.ladders.ladders import find_ladder
 from arena.store.jobs import PENDING, Job
 from arena.store.matches import Purpose
 
-MOST_MATCHES = 20
-
 
 def challenge(
     home: Home,

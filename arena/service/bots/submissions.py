@@ -14,7 +14,8 @@ from arena.records.errors import NotAllowedError, PlatformError
 from arena.records.owner import NOBODY, Owner
 from arena.records.text import counted
 from arena.sandbox.bundles import pack
-from arena.service.access import ORGANISER, Actor
+from arena.service.access import Actor
+from arena.service.actions import acting
 from arena.service.bots.house import ensure_house_bots, house_version
 from arena.service.bots.jobs import queue_build, queue_match
 from arena.service.bots.owners import (
@@ -27,7 +28,7 @@ from arena.service.bots.owners import (
     team_or_self,
 )
 from arena.service.bots.validation import OPPONENT, validation_spec
-from arena.service.bots.versions import add_version, entrant_of, holder_of
+from arena.service.bots.versions import add_version, entrant_of, holder_of, note_bot
 from arena.service.home import Home
 from arena.service.ladders.entries import SEATED, disqualification
 from arena.service.ladders.ladders import accepts_entries, deadline_for, find_ladder, ladder_limits, require_open
@@ -64,7 +65,7 @@ def submit(
     name: str | None = None,
     ladders: Sequence[str] | None = (),
     *,
-    actor: Actor = ORGANISER,
+    actor: Actor,
     owner: str | None = None,
     received_at: datetime | None = None,
     quota: Quota | None = None,
@@ -106,6 +107,9 @@ def submit(
                 entry = enter_version(session, home.settings, version, ladder)
                 if late and received_at > (deadline_for(ladder, bot.owned_by) or received_at):
                     entry.late_by = actor.name or "the organiser"
+            if late or (actor.name and not actor.is_or_is_in(bot.owned_by)):
+                with acting("bots.submit", actor):
+                    note_bot(session, bot, version=version.number, late=late)
             queue_build(session, version)
             home.blobs.keep(scratch / "bundle", bundle.digest)
             return Receipt(bot.name, version.number, version.id, warnings)

@@ -1,9 +1,9 @@
 """The organiser's pages for ladders and bots."""
 
-from typing import Annotated, Any
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from arena.ranking.rating import DEFAULT_SYSTEM, SYSTEM_TITLES, RatingSystemName
 from arena.records.errors import ArenaError
@@ -18,37 +18,11 @@ from arena.service.scheduling.actions import annul, rebuild_ratings, switch_rati
 from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, OptionalNumber, OptionalText, Text
+from arena.web.pages.rule_fields import PRESET_CHOICES, FormLimits, FormRules
 from arena.web.rendering import redirect, render
 from arena.web.tasks import ends, start_task
-from arena_sdk.president import PRESET_SUMMARIES, PRESETS, Rules, RulesError
-from arena_sdk.president.rules_text import parse_options, parse_setting
 
 router = APIRouter(prefix="/organiser")
-
-
-async def _limits(request: Request) -> dict[str, Any]:
-    form = await request.form()
-    return {name: form[name] for name in Limits.model_fields if form.get(name)}
-
-
-def _rules(preset: Text = "classic", players: OptionalNumber = None, options: Text = "") -> Rules:
-    return Rules.from_dict(
-        {"preset": preset} | ({} if players is None else {"players": players}) | _house_rules(options)
-    )
-
-
-def _house_rules(text: str) -> dict[str, Any]:
-    """A rules file's text, or what `--set` takes, one to a line."""
-    try:
-        return parse_options(text)
-    except RulesError:
-        settings = (part for line in text.splitlines() for part in f" {line.partition('#')[0]}".split(" --set "))
-        return dict(parse_setting(setting.strip()) for setting in settings if setting.strip())
-
-
-FormLimits = Annotated[dict[str, Any], Depends(_limits)]
-FormRules = Annotated[Rules, Depends(_rules)]
-_PRESETS = {name: (PRESET_SUMMARIES[name], rules.players) for name, rules in PRESETS.items()}
 
 
 @router.get("", dependencies=[may(set_extension)])
@@ -58,7 +32,7 @@ def ladders_page(request: Request, home: CurrentHome, actor: CurrentActor) -> Re
         "organiser/ladders.html",
         ladders=ladders.list_ladders(home),
         status=status(home, actor),
-        presets=_PRESETS,
+        presets=PRESET_CHOICES,
         systems=SYSTEM_TITLES,
         usual_system=home.settings.ladder.rating_system or DEFAULT_SYSTEM,
         limits=home.settings.limits,
@@ -93,7 +67,7 @@ def ladder_page(request: Request, home: CurrentHome, actor: CurrentActor, name: 
         request,
         "organiser/ladder.html",
         ladder=ladder,
-        presets=_PRESETS,
+        presets=PRESET_CHOICES,
         systems=SYSTEM_TITLES,
         local_deadline=f"{local:%Y-%m-%dT%H:%M}" if local else "",
         extensions=list_extensions(home, actor, ladder.name),

@@ -7,8 +7,8 @@ from fastapi import APIRouter, Form, Request, Response
 from arena.service import competing
 from arena.service.accounts.extensions import own_ladders
 from arena.service.accounts.teams import move_bot
-from arena.service.bots.challenges import MOST_MATCHES
 from arena.service.bots.house import HOUSE_BOTS, SEARCHER
+from arena.service.competing import MOST_MATCHES
 from arena.service.ladders import ladders
 from arena.service.reports import bots
 from arena.service.reports.leaderboard import leaderboard

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response
 
+from arena.records.limits import Limits
 from arena.service.ladders import ladders
 from arena.service.operations.actions import delete_tournament
 from arena.service.operations.removal import left_in_words
@@ -15,8 +16,10 @@ from arena.service.tournaments.plan import TournamentRequest
 from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, OptionalNumber, OptionalText, Text
+from arena.web.pages.rule_fields import PRESET_CHOICES, FormLimits, RuleChanges
 from arena.web.rendering import redirect, render
 from arena.web.tasks import ends, start_task
+from arena_sdk.president import Rules
 
 router = APIRouter(prefix="/organiser")
 _FOR_STAFF = [may(actions.start_tournament)]
@@ -35,14 +38,21 @@ def tournaments_page(request: Request, home: CurrentHome, actor: CurrentActor) -
         tournaments=actions.list_tournaments(home, actor),
         ladder_names=ladders.ladder_names(home),
         default_ladder=ladders.get_ladder(home).name,
+        presets=PRESET_CHOICES,
+        limit_fields=Limits.model_fields,
     )
 
 
-@router.post("/tournaments")
+@router.post("/tournaments", dependencies=_FOR_STAFF)
 def start_tournament(
     request: Request,
     home: CurrentHome,
     actor: CurrentActor,
+    limits: FormLimits,
+    changes: RuleChanges,
+    preset: OptionalText = None,
+    mirror: Annotated[bool | None, Form()] = None,
+    seed: OptionalText = None,
     name: OptionalText = None,
     format: Text = "round-robin",
     ladder: OptionalText = None,
@@ -57,9 +67,14 @@ def start_tournament(
 ) -> Response:
     asked = {"name": name, "format": format, "ladder": ladder, "top": top, "deals": deals, "matches": matches}
     particular = {"bots": _lines(bots), "rounds": rounds, "references": _lines(references), "precision": precision}
-    tournament = actions.start_tournament(
-        home, actor, checked(TournamentRequest, asked | particular | {"hold": hold})
-    ).tournament
+    named = {"preset": preset} if preset else {}
+    if "preset" in named | changes:
+        rules = Rules.from_dict(named | changes)
+    else:
+        rules = ladders.get_ladder(home, ladder).rules.replace(**changes)
+    terms = {"rules": rules if named or changes else None, "limits": limits, "mirror": mirror, "seed": seed}
+    wanted = checked(TournamentRequest, asked | particular | terms | {"hold": hold})
+    tournament = actions.start_tournament(home, actor, wanted).tournament
     return redirect(request, link("tournaments", tournament.name), "The field is fixed, and its matches go first.")
 
 

@@ -14,7 +14,7 @@ def last_table(contest):
 
 
 def test_an_upload_gets_a_sandbox_even_with_a_house_bots_name_and_code(local_contest):
-    submissions.submit(local_contest.home, example_bots()["random"], "random", [])
+    submissions.submit(local_contest.home, example_bots()["random"], "random", [], actor=ORGANISER)
     assert last_table(local_contest) == [(None, True), *[("random", False)] * 3]
 
 

@@ -51,7 +51,7 @@ def test_a_refused_upload_leaves_nothing(local_contest, tmp_path):
     stored = set(local_contest.home.blobs.digests())
     (tmp_path / "empty").mkdir()
     with pytest.raises(SubmissionError):
-        submissions.submit(local_contest.home, tmp_path / "empty")
+        submissions.submit(local_contest.home, tmp_path / "empty", actor=ORGANISER)
     with pytest.raises(NotAllowedError, match="someone else's"):
         local_contest.queue("TAKEN", by="rival")
     with pytest.raises(NotFoundError, match="Did you mean 'main'"):

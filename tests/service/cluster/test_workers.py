@@ -79,7 +79,7 @@ def validated(cluster, receipt):
 
 def start_gated(cluster, folder):
     (folder / "gated.py").write_text(GATED.format(folder=str(folder)))
-    receipt = submissions.submit(cluster.home, folder / "gated.py", secrets.token_hex(4))
+    receipt = submissions.submit(cluster.home, folder / "gated.py", secrets.token_hex(4), actor=ORGANISER)
     wait_for((folder / "waiting").exists, "the match to begin")
     with cluster.home.db.read() as session:
         return receipt, session.scalars(select(Job.id).where(Job.version_id == receipt.version_id)).one()
@@ -130,7 +130,7 @@ def test_a_worker_drains_on_one_signal_and_hands_back_on_two(cluster, tmp_path):
 
 
 def test_the_broker_carries_only_ids_and_a_lost_message_is_sent_again(cluster, tmp_path):
-    receipt = submissions.submit(cluster.home, write_bot(tmp_path, "unheard"))
+    receipt = submissions.submit(cluster.home, write_bot(tmp_path, "unheard"), actor=ORGANISER)
     with cluster.home.db.read() as session:
         job_id = session.scalars(select(Job.id).where(Job.version_id == receipt.version_id)).one()
     token_id = token_id_of(cluster.home, issue_token(cluster.home, ORGANISER, "deaf").token)
@@ -166,7 +166,7 @@ def test_a_worker_whose_engine_stops_pauses_and_goes_on(cluster, tmp_path):
     with EngineProxy() as engine:
         cluster.start_worker("shaky", environment={"DOCKER_HOST": engine.url})
         engine.stop()
-        receipt = submissions.submit(cluster.home, write_bot(tmp_path, "unlucky"))
+        receipt = submissions.submit(cluster.home, write_bot(tmp_path, "unlucky"), actor=ORGANISER)
         wait_for(lambda: cluster.worker("shaky").voids, "the job to be handed back")
         wait_for(lambda: cluster.worker("shaky").state == "paused", "the pause")
         assert "Docker" in cluster.worker("shaky").problem
@@ -217,7 +217,7 @@ def test_a_worker_works_over_tls_until_it_is_revoked(cluster, proxy, tmp_path, m
     (folder := tmp_path / "heavy").mkdir()
     write_bot(folder, "bot")
     (folder / "weights").write_bytes(secrets.token_bytes(3 * 2**20))
-    assert validated(cluster, submissions.submit(cluster.home, folder)).accepted
+    assert validated(cluster, submissions.submit(cluster.home, folder, actor=ORGANISER)).accepted
 
     with httpx.Client(base_url=proxy, verify=ssl.create_default_context(), timeout=60, trust_env=False) as browser:
         assert browser.get("/metrics").status_code == 401
@@ -252,7 +252,7 @@ def test_a_worker_that_cannot_start_says_why(cluster, change, message):
 
 def test_a_worker_makes_a_review(cluster, tmp_path):
     cluster.start_worker("east", *PLAIN)
-    submission = validated(cluster, submissions.submit(cluster.home, write_bot(tmp_path, "reviewed")))
+    submission = validated(cluster, submissions.submit(cluster.home, write_bot(tmp_path, "reviewed"), actor=ORGANISER))
     asked = request_match_review(cluster.home, ORGANISER, submission.validations[0].match, "reviewed")
     wait_for(lambda: get_review(cluster.home, ORGANISER, asked).state in ("finished", "failed"), "the review")
     assert get_review(cluster.home, ORGANISER, asked).review.decisions

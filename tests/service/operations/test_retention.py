@@ -106,7 +106,7 @@ def test_the_oldest_go_first_by_age_and_by_size(contest):
 def test_a_file_stays_while_any_version_or_job_needs_it(contest, tmp_path):
     home, source = contest.home, write_bot(tmp_path, "same")
     for name in ("twin", "other twin"):
-        contest.validated(submissions.submit(home, source, name))
+        contest.validated(submissions.submit(home, source, name, actor=ORGANISER))
     with home.db.write() as session:
         assert LadderPlay(home.settings).next_job(session)
     participation.retire(home, ORGANISER, "twin")
@@ -120,7 +120,7 @@ def test_a_file_stays_while_any_version_or_job_needs_it(contest, tmp_path):
 
 def test_a_build_in_progress_keeps_the_artifact_that_a_removed_version_also_names(local_contest, tmp_path):
     home, source = local_contest.home, write_bot(tmp_path, "again")
-    local_contest.validated(submissions.submit(home, source))
+    local_contest.validated(submissions.submit(home, source, actor=ORGANISER))
     bundle, artifact = files(home, "again")
     content = artifact.read_bytes()
     participation.retire(home, ORGANISER, "again")
@@ -131,7 +131,7 @@ def test_a_build_in_progress_keeps_the_artifact_that_a_removed_version_also_name
 
     with home.db.write() as session:
         session.execute(update(Ladder).values(state=LadderState.OPEN, locked_at=None))
-    submissions.submit(home, source)
+    submissions.submit(home, source, actor=ORGANISER)
     with home.blobs.scratch() as scratch:
         (scratch / "artifact").write_bytes(content)
         (scratch / "half an upload").touch()

@@ -10,6 +10,9 @@ from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.operations.actions import erase
 from arena.service.site_settings import change_settings
+from arena.service.tournaments.plan import plan_of
+from arena.service.tournaments.reports import find_tournament
+from tests.support.contest import write_bot
 from tests.web.world import ASSISTANT, ORGANISER, OTHER, OWNER
 
 
@@ -65,6 +68,22 @@ def test_erasing_a_person_clears_them_from_the_history_and_keeps_the_rest(world)
         assert detail in json.dumps(before)
         assert detail not in json.dumps(after)
     assert after[1] == before[0]
+
+
+def test_a_late_upload_for_someone_is_on_the_record(world, tmp_path):
+    post(world, ORGANISER, "/ladders/main/deadline", deadline="2020-01-01", time_zone="UTC")
+    sent = {"params": {"name": "ace", "late": True}, "content": write_bot(tmp_path, "ace").read_bytes()}
+    assert world.client.post("/api/v1/submissions", headers=world.bearer(ORGANISER), **sent).is_success
+    (event,) = told(world, "bots.submit")
+    assert (event["actor"], event["subject"], event["new"]) == (ORGANISER, "ace", {"version": 2, "late": True})
+
+
+def test_the_sites_form_starts_a_tournament_with_its_own_terms(world):
+    form = {"name": "odd", "ladder": "main", "options": "jokers=2", "move_ms": "50", "mirror": "true", "preset": ""}
+    assert world.client.post("/organiser/tournaments", data=form, headers=world.bearer(ASSISTANT)).status_code == 303
+    with world.home.db.read() as session:
+        plan = plan_of(find_tournament(session, "odd", access.ORGANISER))
+    assert (plan.rules.jokers, plan.limits.move_ms, plan.mirror) == (2, 50, True)
 
 
 def test_settings_apply_with_no_restart(start_site):
