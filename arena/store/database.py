@@ -3,16 +3,17 @@
 import sqlite3
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DatabaseError, DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, PlatformError
-from arena.store import schema
+from arena.store import dump, schema
 
 _URL_ADVICE = "The database URL must look like postgresql://user:password@host/name"
 _BUSY_SECONDS = 60
@@ -20,6 +21,7 @@ _STEPS_SECONDS = 0.2
 # SQLite keeps no queue. A writer that waits tries again every 0.1 seconds.
 _GIVE_WAY_SECONDS = 0.12
 _READER_WAIT_MS = 200
+_MANY_ROWS = 20
 _POSTGRES_WRITE_LOCK = 0x41524E41
 
 
@@ -143,6 +145,20 @@ class Database:
                     f"The database {self.engine.url.database} cannot be used: {cause}"
                 ) from error
             raise
+
+
+@event.listens_for(Session, "before_flush")
+def _number_many_rows(session: Session, *_: Any) -> None:
+    """On SQLite, rows that have no ids are inserted one at a time. With one writer, the next ids are known."""
+    if len(session.new) < _MANY_ROWS or session.get_bind().dialect.name != "sqlite":
+        return
+    by_table = defaultdict[Table, list[Any]](list)
+    for row in session.new:
+        by_table[row.__table__].append(row)
+    for table, rows in by_table.items():
+        if table.autoincrement_column is table.c.get("id", False) and all(row.id is None for row in rows):
+            for number, row in enumerate(rows, dump.last_id(session.connection(), table) + 1):
+                row.id = number
 
 
 def _create_engine(address: str | URL) -> Engine:

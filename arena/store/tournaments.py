@@ -153,7 +153,7 @@ class ScheduledMatch(Base):
     forfeits: Mapped[list[Any]] = mapped_column(default=list)
     job_id: Mapped[int | None]
     # The match that settled it.
-    match_id: Mapped[int | None] = mapped_column(ForeignKey("matches.id"))
+    match_id: Mapped[int | None] = mapped_column(ForeignKey("matches.id"), index=True)
 
 
 class Secret(Base):

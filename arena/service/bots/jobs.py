@@ -28,9 +28,13 @@ def first_queued(session: Session, *conditions: ColumnElement[bool]) -> Job | No
     return session.scalar(select(Job).where(Job.state == JobState.QUEUED, *conditions).order_by(Job.id).limit(1))
 
 
+def build_job(version: Version, tournament_id: int | None = None) -> Job:
+    task = BuildTask(bundle=version.digest).model_dump(mode="json")
+    return Job(purpose=Purpose.BUILD, task=task, version_id=version.id, tournament_id=tournament_id)
+
+
 def queue_build(session: Session, version: Version) -> Job:
-    task = BuildTask(bundle=version.digest)
-    return _added(session, Job(purpose=Purpose.BUILD, task=task.model_dump(mode="json"), version_id=version.id))
+    return _added(session, build_job(version))
 
 
 def queue_match(

@@ -43,11 +43,11 @@ def rebuild_ratings(
 ) -> list[Rebuilt]:
     """Work out one ladder's ratings from the results, or those of all that are not closed.
 
-    With `check`, compare and change nothing.
+    With `check`, compare them, on closed ladders too, and change nothing.
     """
     with home.db.read() if check else home.db.write() as session:
-        running = select(Ladder).where(Ladder.state != LadderState.CLOSED).order_by(Ladder.id)
-        ladders = [find_ladder(session, ladder)] if ladder else session.scalars(running).all()
+        every = select(Ladder).where(*[] if check else [Ladder.state != LadderState.CLOSED]).order_by(Ladder.id)
+        ladders = [find_ladder(session, ladder)] if ladder else session.scalars(every).all()
         for each in () if check else ladders:
             _adopt(each, home.settings.ladder)
             each.rebuilds_due += 1

@@ -7,13 +7,14 @@ from datetime import datetime
 from pathlib import Path
 from random import Random
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import SubmissionError
 from arena.records.owner import Owner
 from arena.sandbox.bundles import Bundle, pack
 from arena.sandbox.settings import SandboxSettings
-from arena.service.bots.jobs import queue_build
+from arena.service.bots.jobs import build_job, queue_build
 from arena.service.bots.versions import add_version, bot_named
 from arena.service.course.downloads import HandIn
 from arena.service.course.identity import Identity
@@ -66,6 +67,34 @@ def give_names(handed_in: Sequence[HandedIn], taken: set[str]) -> None:
 
 
 def file_entry(session: Session, tournament: Tournament, handed: HandedIn, reference: bool = False) -> TournamentEntry:
+    return file_entries(session, tournament, [handed], reference)[0]
+
+
+def file_entries(
+    session: Session, tournament: Tournament, handed_in: Sequence[HandedIn], reference: bool = False
+) -> list[TournamentEntry]:
+    """Each gets a new bot. It flushes only twice, as a whole class is stored under the write lock."""
+    entries, versions = [_entry(tournament, each, reference) for each in handed_in], []
+    taken = set(session.scalars(select(Bot.key).where(Bot.key.startswith(name_key(tournament.name), autoescape=True))))
+    with session.no_autoflush:
+        for entry, handed in zip(entries, handed_in, strict=True):
+            if handed.bundle:
+                name = f"{tournament.name}:{entry.name}"
+                while name_key(name) in taken:
+                    name += "+"
+                taken.add(name_key(name))
+                bot = Bot(name=name, key=name_key(name), tournament_id=tournament.id)
+                entry.version = Version(bot=bot, number=1, digest=handed.bundle.digest, size=handed.bundle.size)
+                give_file(entry.version, entry)
+                versions.append(entry.version)
+    session.add_all(versions)
+    session.flush()
+    session.add_all(build_job(version, tournament.id) for version in versions)
+    session.flush()
+    return entries
+
+
+def _entry(tournament: Tournament, handed: HandedIn, reference: bool) -> TournamentEntry:
     entry = TournamentEntry(
         name=handed.name,
         private_name=None if handed.hand_in.plain else handed.name,
@@ -78,7 +107,6 @@ def file_entry(session: Session, tournament: Tournament, handed: HandedIn, refer
     if entry.private_name and tournament.published and not tournament.names_public:
         entry.name = numbered_entry(tournament, len(tournament.entries))
     tie(entry, handed.senders)
-    entry.version = store_version(session, tournament, handed, entry)
     return entry
 
 

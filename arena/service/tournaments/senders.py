@@ -1,6 +1,6 @@
 """Ties each file to the people who sent it, once. What cannot be known is left for the organiser to decide."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session, selectinload
 from arena.records.owner import NOBODY, Owner
 from arena.service.bots.owners import described, everyone, people_of, record_authors
 from arena.service.course.downloads import HandIn
-from arena.service.course.identity import Identity
+from arena.service.course.identity import Identity, squashed
 from arena.service.course.people import Fit, called, identify, identities_of, learn
 from arena.store.bots import Version
 from arena.store.people import Person, Team
@@ -49,7 +49,10 @@ def find_senders(session: Session, tournament: Tournament, hand_ins: Sequence[Ha
     """Someone who is nobody yet becomes a person with no account."""
     live = select(Team).where(Team.members.any()).options(selectinload(Team.members)).order_by(Team.id)
     teams = {team.name: team for team in session.scalars(live)}
-    by_group = [teams.get(called(each.name, teams) or "") for each in hand_ins]
+    alike = defaultdict[str, list[str]](list)
+    for name in teams:
+        alike[squashed(name)].append(name)
+    by_group = [teams.get(called(each.name, alike[squashed(each.name)]) or "") for each in hand_ins]
     alone = [each for each, team in zip(hand_ins, by_group, strict=True) if team is None]
     found = iter(_people_in(session, tournament, alone))
     senders = [Senders(team=team) if team else next(found) for team in by_group]

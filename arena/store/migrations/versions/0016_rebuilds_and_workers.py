@@ -19,3 +19,4 @@ def upgrade() -> None:
     )
     op.alter_column("ladders", "old_faults_until", new_column_name="rebuilds_due")
     op.add_column("workers", sa.Column("test_ms", sa.Double(), nullable=True))
+    op.create_index(op.f("ix_fixtures_match_id"), "fixtures", ["match_id"])
