@@ -2,6 +2,7 @@
 
 from unittest.mock import patch
 
+from arena.service.access import ORGANISER
 from arena.service.presenting import presenter
 from arena.service.scheduling.agendas import Requests
 from arena.service.settings import checked
@@ -37,7 +38,7 @@ def play_held(contest, pool=None, **options):
     request = checked(TournamentRequest, usual | {"seed": TIED_SEED, "hold": True} | options)
     create_unmixed(contest.home, request)
     contest.run(TournamentPlay(), pool=pool)
-    return tournament_report(contest.home, request.name)
+    return tournament_report(contest.home, request.name, ORGANISER)
 
 
 def present(home, name="cup"):

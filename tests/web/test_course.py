@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
+from arena.service.access import ORGANISER
 from arena.service.accounts import users
 from arena.service.ladders.ladders import get_ladder
 from arena.service.scheduling.agendas import Requests
@@ -149,12 +150,12 @@ def test_an_assistant_checks_a_download_and_then_starts_it(start_site):
     files, tess = {"file": ("hw 1.zip", zipped(sent))}, site.client("tess")
     assert site.client("ada").post("/organiser/downloads", files={"file": ("hw.zip", b"PK")}).status_code == 403
     assert "set aside: report.pdf" in tess.post("/organiser/downloads", files=files).text
-    assert list_tournaments(site.home) == []
+    assert list_tournaments(site.home, ORGANISER) == []
     assert (
         tess.post("/organiser/downloads", files=files, data={"apply": "true"}).headers["location"]
         == "/tournaments/hw%201"
     )
-    assert [(each.format, each.entries, each.published) for each in list_tournaments(site.home)] == [
+    assert [(each.format, each.entries, each.published) for each in list_tournaments(site.home, ORGANISER)] == [
         ("gauntlet", 1, False)
     ]
 

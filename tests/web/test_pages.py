@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import delete
 
+from arena.service import access
 from arena.service.ladders import ladders
 from arena.service.scheduling.agendas import LadderPlay, Requests
 from arena.service.tournaments.agenda import TournamentPlay
@@ -165,12 +166,12 @@ def test_a_tournament_from_the_site_shows_at_every_stage(world, kind):
     stages = {}
 
     def look():
-        if (state := tournament_report(world.home, "Cup").state) not in stages:
+        if (state := tournament_report(world.home, "Cup", access.ORGANISER).state) not in stages:
             stages[state] = organiser.get("/tournaments/Cup")
 
     world.contest.run(Requests(), TournamentPlay(), on_step=look)
     assert {"running", "finished"} <= set(stages)
     assert {response.status_code for response in stages.values()} == {200}
-    ranked = [row.bot for row in tournament_report(world.home, "Cup").standings if row.rank]
+    ranked = [row.bot for row in tournament_report(world.home, "Cup", access.ORGANISER).standings if row.rank]
     assert re.findall('data-key="([^"]*)"', stages["finished"].text) == ranked
     assert "Left out" in stages["finished"].text

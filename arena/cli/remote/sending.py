@@ -15,7 +15,6 @@ import httpx
 
 from arena.cli.remote.client import Client, path
 from arena.cli.remote.following import follow
-from arena.sandbox.bundles.clutter import is_clutter_folder
 from arena.sandbox.bundles.sources import SENT_FOLDER
 from arena.service.actions import Action, Attachment
 from arena.service.operations.views import TaskView
@@ -57,6 +56,8 @@ def _opened(stack: ExitStack, source: Path) -> tuple[str, Any]:
     source = source.resolve()
     if not source.is_dir():
         return f"{source.parent.name}/{source.name}", stack.enter_context(source.open("rb"))
+    from arena.sandbox.bundles.clutter import is_clutter_folder
+
     packed = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.comment = SENT_FOLDER

@@ -3,6 +3,7 @@
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
+from arena.service.access import ORGANISER
 from arena.service.actions import note
 from arena.service.home import Home
 from arena.service.presenting.running_order import RunningOrder
@@ -18,7 +19,7 @@ from arena.service.tournaments.views import TournamentReport
 
 def look(home: Home, name: str, step: str | None = None, by: int = 0) -> Scene:
     """The scene that is on show, or for a rehearsal the one at or beside `step`. Nothing changes."""
-    whole = tournament_report(home, name)
+    whole = tournament_report(home, name, ORGANISER)
     with home.db.read() as session:
         return _scene(session, whole, step, by)
 
@@ -28,7 +29,7 @@ def move(home: Home, name: str, shown: str, by: int) -> Scene:
 
     A caller who is out of date is only brought up to date, so a key press that is sent twice counts once.
     """
-    whole = tournament_report(home, name)
+    whole = tournament_report(home, name, ORGANISER)
     with home.db.read() as session:
         before = step_of(find_tournament(session, name))
         if (on_show := _scene(session, whole, before.text, 0)).step != Step.parse(shown).text:

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from arena.ranking.formats.base import PlannedMatch, tallies
 from arena.records.errors import ArenaError
+from arena.service.actions import note
 from arena.service.bots.jobs import first_queued
 from arena.service.home import Home
 from arena.service.scheduling.agendas import Agenda
@@ -85,6 +86,7 @@ def retry_tournament(home: Home, name: str) -> TournamentView:
         tournament = find_tournament(session, name)
         if tournament.state == TournamentState.CANCELLED:
             raise ArenaError(f"The tournament {tournament.name!r} was cancelled, and cannot be resumed.")
+        note(session, tournament.name)
         retry_jobs(session, tournament)
         if (
             tournament.state == TournamentState.FINISHED
@@ -121,6 +123,7 @@ def cancel_tournament(home: Home, name: str) -> TournamentView:
             raise ArenaError(f"The tournament {tournament.name!r} is already {tournament.state}.")
         take_in_results(session, tournament)
         _cancel(session, tournament, "The organiser cancelled it.")
+        note(session, tournament.name)
         return summary(session, tournament)
 
 

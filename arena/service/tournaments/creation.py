@@ -14,6 +14,7 @@ from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
 from arena.records.text import counted
+from arena.service.actions import note
 from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots, house_version
 from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import bot_named, playable_version
@@ -117,6 +118,7 @@ def start_tournament(
             sent_nothing=without_an_entry(session, tournament),
             ignored=read.ignored,
         )
+        note(session, name, new={"format": request.format, "entries": view.entries, "scheme": tournament.marks})
         if dry_run:
             session.rollback()
         for each in [] if dry_run else [*handed_in, *references]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import Field
 
 from arena.records.errors import ArenaError
-from arena.service.access import Actor
+from arena.service.access import ORGANISER, Actor
 from arena.service.actions import Role, action, note
 from arena.service.course.filling import HeldCell, fill
 from arena.service.course.headings import named_headings
@@ -95,7 +95,7 @@ def fill_sheet(
     accept: Sequence[str] = (),
     headings: Sequence[str] = (),
 ) -> FilledSheet:
-    sheet, report = read_sheet(data, named_headings(headings)), tournament_report(home, name)
+    sheet, report = read_sheet(data, named_headings(headings)), tournament_report(home, name, ORGANISER)
     standings = {row.seed - 1: row for row in report.standings}
     with home.db.read() as session:
         tournament = find_tournament(session, name)

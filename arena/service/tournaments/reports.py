@@ -57,7 +57,7 @@ def find_tournament(session: Session, name: str, actor: Actor = ORGANISER) -> To
     return tournament
 
 
-def list_tournaments(home: Home, actor: Actor = ORGANISER) -> list[TournamentView]:
+def list_tournaments(home: Home, actor: Actor) -> list[TournamentView]:
     """Newest first."""
     with home.db.read() as session:
         tournaments = session.scalars(

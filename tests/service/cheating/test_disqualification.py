@@ -35,7 +35,7 @@ def cup(contest, name="cup", **options):
 
 def finished(contest, name="cup"):
     contest.run(TournamentPlay())
-    return tournament_report(contest.home, name)
+    return tournament_report(contest.home, name, ORGANISER)
 
 
 def test_the_rest_of_a_closed_ladder_move_up_and_undoing_it_restores_every_figure(contest):
@@ -77,7 +77,7 @@ def test_a_finished_tournament_is_ranked_again(contest, format):
     assert (last.bot, last.rank, last.problem) == (before[0].bot, None, f"Disqualified: {NO_PUBLIC_REASON}")
     assert before[0].bot in contest.board()
     reinstate(contest.home, before[0].bot, tournament="cup")
-    assert tournament_report(contest.home, "cup").standings == before
+    assert tournament_report(contest.home, "cup", ORGANISER).standings == before
 
 
 def test_it_forfeits_what_is_left_of_a_tournament_and_is_not_seeded_in_the_next(contest):
@@ -129,7 +129,10 @@ def test_only_the_homework_that_is_named_changes(contest):
     with pytest.raises(ArenaError, match="bot0 is in the ladder main, the tournament hw1, the tournament hw2"):
         disqualify(contest.home, "bot0", REASON)
     disqualify(contest.home, "bot0", REASON, tournament="hw2")
-    assert [tournament_report(contest.home, name).standings[0].mark for name in ("hw1", "hw2")] == ["60", "10"]
+    assert [tournament_report(contest.home, name, ORGANISER).standings[0].mark for name in ("hw1", "hw2")] == [
+        "60",
+        "10",
+    ]
     assert "bot0" in contest.board()
 
 

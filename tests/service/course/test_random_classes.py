@@ -12,6 +12,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from arena.service.access import ORGANISER
 from arena.service.tournaments import gradebook
 from arena.service.tournaments.creation import start_tournament
 from arena.service.tournaments.plan import TournamentRequest
@@ -165,7 +166,7 @@ def as_csv(rows, **options):
 
 def marked_by_their_files(home, name):
     """No match is played. Each bot's first line says what it earns, so a mark shows whose file was graded."""
-    standings = tournament_report(home, name).standings
+    standings = tournament_report(home, name, ORGANISER).standings
     marks = [zipfile.ZipFile(home.blobs.fetch(row.digest)).read("bot.py").split()[2].decode() for row in standings]
     marked = [row.model_copy(update={"mark": mark}) for row, mark in zip(standings, marks, strict=True)]
     return SimpleNamespace(state="finished", standings=marked)

@@ -64,7 +64,7 @@ def test_an_erased_person_leaves_no_trace_and_others_results_stand(contest, tmp_
     run(contest, save(tmp_path / "broken", {"qxanthe.zip": "no zip", "other.py": BOT["lowest"]}), name="quiz")
     challenge(home, member(home, "qxanthe"), ["xanthe-bot", "bot0"])
     ratings = {name: row.rating for name, row in contest.board().items() if name != "xanthe-bot"}
-    scores = [(row.rank, row.score) for row in tournament_report(home, "hw").standings]
+    scores = [(row.rank, row.score) for row in tournament_report(home, "hw", ORGANISER).standings]
     files = len(home.blobs.digests())
     assert all(word in everything_stored(home) for word in (b"xanthe", b"7340417", b"my secret plan"))
 
@@ -74,7 +74,7 @@ def test_an_erased_person_leaves_no_trace_and_others_results_stand(contest, tmp_
     assert [word for word in (b"xanthe", b"quilla", b"7340417", b"my secret plan") if word in stored] == []
     assert len(home.blobs.digests()) == files - 4
     assert {name: row.rating for name, row in contest.board().items()} == ratings
-    assert [(row.rank, row.score) for row in tournament_report(home, "hw").standings] == scores
+    assert [(row.rank, row.score) for row in tournament_report(home, "hw", ORGANISER).standings] == scores
     assert [each.changed for each in rebuild_ratings(home, check=True)] == [[]]
     assert {verify(replay) for replay in replays(contest)} == {None}
     assert [list(replay.bots) for replay in replays(contest)] == [match.bots for match in contest.matches()]
@@ -102,7 +102,7 @@ def test_one_of_a_group_with_no_accounts_can_be_erased(local_contest, tmp_path):
     run(local_contest, path)
     assert erase(local_contest.home, "7340417").bots == []
     assert b"xanthe" not in everything_stored(local_contest.home)
-    assert tournament_report(local_contest.home, "hw").standings[0].bot.startswith("Bob Birch")
+    assert tournament_report(local_contest.home, "hw", ORGANISER).standings[0].bot.startswith("Bob Birch")
 
 
 def test_a_tournament_goes_on_without_someone_who_is_erased(local_contest, tmp_path):
@@ -110,7 +110,7 @@ def test_a_tournament_goes_on_without_someone_who_is_erased(local_contest, tmp_p
     create_tournament(local_contest.home, TournamentRequest(name="hw", matches=1, deals=1), download=sent)
     erase(local_contest.home, "ada")
     local_contest.run(TournamentPlay())
-    report = tournament_report(local_contest.home, "hw")
+    report = tournament_report(local_contest.home, "hw", ORGANISER)
     assert (report.state, [row.rank for row in report.standings]) == ("finished", [1, None])
 
 
@@ -135,7 +135,11 @@ def test_a_renamed_bot_has_its_new_name_everywhere(local_contest):
             rename_bot(home, actor, "rudename", name)
     rename_bot(home, ada, "rudename", "Zoë")
     contest.run(Challenges())
-    assert {row.bot for row in tournament_report(home, "hw").standings} == set(contest.board()) == {"Zoë", "bot0"}
+    assert (
+        {row.bot for row in tournament_report(home, "hw", ORGANISER).standings}
+        == set(contest.board())
+        == {"Zoë", "bot0"}
+    )
     for match, replay in zip(contest.matches(), replays(contest), strict=True):
         assert (list(replay.bots), verify(replay)) == (match.bots, None)
         assert replay_file.encode(replay) == replay_data(home, match.id, ORGANISER)
@@ -157,7 +161,7 @@ def test_a_deleted_tournament_takes_its_own_with_it_and_the_ladder_still_rebuild
     for name in ("again", "third"):
         delete_tournament(home, name)
     contest.play(3)
-    assert (list_tournaments(home), len(home.blobs.digests())) == ([], files + 2)
+    assert (list_tournaments(home, ORGANISER), len(home.blobs.digests())) == ([], files + 2)
     assert [each.changed for each in rebuild_ratings(home, check=True)] == [[]]
     with pytest.raises(NotFoundError):
         delete_tournament(home, "hw")

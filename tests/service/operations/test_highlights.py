@@ -1,5 +1,6 @@
 import pytest
 
+from arena.service.access import ORGANISER
 from arena.service.operations.highlights import highlights
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
@@ -15,7 +16,7 @@ def test_the_final_comes_first_and_then_the_leaders_last_match(contest):
     contest.run(TournamentPlay())
     semis, final = (
         [match for table in each.tables for match in table.matches]
-        for each in tournament_report(contest.home, "cup").bracket
+        for each in tournament_report(contest.home, "cup", ORGANISER).bracket
     )
     rated = [match.id for match in contest.matches(purpose="ladder")]
     leaders_last = contest.matches(bot=next(iter(contest.board())), purpose="ladder")[-1].id

@@ -25,7 +25,7 @@ def take(home, download, **options):
     """What was found, its entries by name, and the files of each that was stored."""
     _, found = start_tournament(home, TournamentRequest(name="hw", **options), download=download)
     files = {}
-    for row in tournament_report(home, "hw").standings:
+    for row in tournament_report(home, "hw", ORGANISER).standings:
         if row.digest:
             with zipfile.ZipFile(home.blobs.fetch(row.digest)) as bundle:
                 files[row.bot] = {name: bundle.read(name).decode("latin-1") for name in bundle.namelist()}
@@ -205,7 +205,7 @@ def test_a_dry_run_or_a_damaged_download_leaves_nothing(home, tmp_path):
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(ArenaError, match=r"sent\.zip cannot be opened"):
         start_tournament(home, TournamentRequest(), download=path)
-    assert (list_tournaments(home), len(stored)) == ([], 8)
+    assert (list_tournaments(home, ORGANISER), len(stored)) == ([], 8)
 
 
 def test_teams_whose_names_differ_only_in_punctuation_are_not_confused(home, tmp_path):

@@ -37,7 +37,7 @@ def gauntlet(contest, name="hw", **options):
 
 def played(contest, name="hw"):
     contest.run(TournamentPlay())
-    return tournament_report(contest.home, name)
+    return tournament_report(contest.home, name, ORGANISER)
 
 
 def test_a_seed_gives_the_same_cards_in_this_arena_and_its_backup_and_in_no_other(local_contest, tmp_path):
@@ -73,7 +73,7 @@ def test_a_late_entry_meets_the_same_references_or_none(contest, tmp_path):
     erase(contest.home, "teacher")
     with pytest.raises(ArenaError, match="was erased, and a gauntlet's opponents never change"):
         add_entries(contest.home, "hw", write_bot(tmp_path, "later", "lowest"))
-    assert [row.mark for row in tournament_report(contest.home, "hw").standings] == ["60", "60"]
+    assert [row.mark for row in tournament_report(contest.home, "hw", ORGANISER).standings] == ["60", "60"]
 
 
 def test_a_reference_that_faults_stops_the_grading(local_contest, tmp_path, monkeypatch):
@@ -113,7 +113,7 @@ def test_nobody_is_first_while_a_knockout_runs(local_contest):
     local_contest.run(
         TournamentPlay(),
         stop=stop,
-        on_step=lambda: tournament_report(local_contest.home, "cup").round == 2 and stop.set(),
+        on_step=lambda: tournament_report(local_contest.home, "cup", ORGANISER).round == 2 and stop.set(),
     )
     rows = tournament_report(local_contest.home, "cup", STRANGER).standings
     assert [row.rank is None for row in rows] == [True] * 4 + [False] * 4

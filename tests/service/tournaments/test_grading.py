@@ -35,7 +35,7 @@ def grade(contest, download=None, **options):
 
 def rows(contest):
     contest.run(TournamentPlay())
-    return {row.bot: row for row in tournament_report(contest.home, "President").standings}
+    return {row.bot: row for row in tournament_report(contest.home, "President", ORGANISER).standings}
 
 
 def test_a_canvas_gradebook_gains_the_marks_and_nothing_else(local_contest, tmp_path):

@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from arena.ranking.formats.round_robin import RoundRobin
+from arena.service.access import ORGANISER
 from arena.service.scheduling.agendas import Requests
 from arena.service.tournaments.agenda import TournamentPlay, cancel_tournament
 from arena.service.tournaments.creation import create_tournament
@@ -29,7 +30,7 @@ def during_the_draw(local_contest, monkeypatch):
 
         local_contest.run(Requests(), TournamentPlay(), on_step=on_step)
         assert go_on.is_set()
-        return tournament_report(local_contest.home, "cup")
+        return tournament_report(local_contest.home, "cup", ORGANISER)
 
     return run
 

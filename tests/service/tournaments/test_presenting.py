@@ -102,7 +102,7 @@ def test_what_is_shown_does_not_depend_on_what_is_to_come(field, tmp_path, optio
         # Which deals are shown does depend on the results, and so does a rank.
         if not (placed or scene.deal or "champion" in [each.kind for each in scenes]):
             with closing(with_another_future(home, tmp_path / scene.step)) as other:
-                assert tournament_report(other, "cup").standings != whole.standings
+                assert tournament_report(other, "cup", ORGANISER).standings != whole.standings
                 assert all_that_is_shown(other) == all_that_is_shown(home), scene.step
     assert (
         " ".join(kind for kind, _ in groupby(each.kind for each in scenes)) == f"{kinds} standings champion standings"
@@ -175,24 +175,19 @@ def test_a_final_says_which_ladder_it_took_and_resuming_it_gives_no_result_away(
     assert "no more matches" in resumed.stderr and "are held" in resumed.stdout and "Pts/deal" not in resumed.stdout
 
 
-def test_an_entrant_who_has_logged_in_is_told_where_the_servers_tournaments_are(arena_home):
-    said = arena("tournament", "show", "final", status=1, env={"ARENA_SERVER": "http://127.0.0.1:8000"}).stderr
-    assert "on this machine" in said and "http://127.0.0.1:8000/tournaments" in said
-
-
 def test_the_terminal_names_a_held_tournaments_broken_entries_and_no_command_that_ends_the_hold(field, capsys):
     request = TournamentRequest(name="class", bots=BOTS[:2], matches=1, deals=1, mirror=False, hold=True)
     start_tournament(field.home, request, [write_bot(field.folder, "mistyped", "illegal")])
     field.run(TournamentPlay())
 
-    show_report(field.home, "class", None, as_json=False, spoil=False)
+    show_report("class", None, as_json=False, spoil=False)
     printed = capsys.readouterr().out
     assert "  mistyped: illegal move" in printed and "tournament publish class --hold\n" in printed
     assert not any(bot in printed for bot in BOTS[:2])
 
-    print_tournaments(list_tournaments(field.home))
+    print_tournaments(list_tournaments(field.home, ORGANISER))
     assert "private, held" in capsys.readouterr().out
-    show_report(field.home, "class", None, as_json=False)
+    show_report("class", None, as_json=False)
     assert capsys.readouterr().out.startswith("class: round-robin, finished, 1 match played\n")
 
 
@@ -255,7 +250,9 @@ def test_a_knockout_of_the_first_release_plays_no_further_match(field):
     with field.home.db.write() as session:
         stored = session.get_one(Tournament, old.id)
         stored.plan = {key: value for key, value in stored.plan.items() if key != "most_extra"}
-    new, old = (report.bracket[0].tables[1] for report in (play_held(field), tournament_report(field.home, "old")))
+    new, old = (
+        report.bracket[0].tables[1] for report in (play_held(field), tournament_report(field.home, "old", ORGANISER))
+    )
     assert (new.extra_matches, new.ties[0]) == (1, "It was tied, so the table played 1 further match.")
     assert (old.extra_matches, old.seats[1].points) == (0, old.seats[2].points)
     assert f"{old.seats[1].bot} is level with {old.seats[2].bot}, and wins the tie-break with" in " ".join(old.ties)

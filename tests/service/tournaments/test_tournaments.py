@@ -8,7 +8,7 @@ import pytest
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.jobs import Voided
-from arena.service.access import STRANGER
+from arena.service.access import ORGANISER, STRANGER
 from arena.service.bots import participation
 from arena.service.reports.matches import replay_data
 from arena.service.settings import checked
@@ -28,7 +28,7 @@ def create(contest, folder=None, reference_files=(), **options):
 
 def finish(contest, name="cup"):
     contest.run(TournamentPlay())
-    return tournament_report(contest.home, name)
+    return tournament_report(contest.home, name, ORGANISER)
 
 
 def play_until(contest, matches):
@@ -36,7 +36,7 @@ def play_until(contest, matches):
     stop = threading.Event()
 
     def check():
-        if list_tournaments(contest.home)[0].matches_played >= matches:
+        if list_tournaments(contest.home, ORGANISER)[0].matches_played >= matches:
             stop.set()
 
     contest.run(TournamentPlay(), stop=stop, on_step=check)
@@ -93,7 +93,9 @@ def test_a_broken_entrys_own_words_reach_the_organiser_alone(contest, folder):
 
     create(contest, folder, matches=1)
     contest.run(TournamentPlay(), pool=Chatty(contest.home))
-    assert rows(tournament_report(contest.home, "cup"))["crash1"].problem.endswith("Its last output: KeyError: 7")
+    assert rows(tournament_report(contest.home, "cup", ORGANISER))["crash1"].problem.endswith(
+        "Its last output: KeyError: 7"
+    )
     publish_tournament(contest.home, "cup")
     public = rows(tournament_report(contest.home, "cup", STRANGER))
     assert public["crash1"].problem.startswith("crash: ")
@@ -106,7 +108,7 @@ def test_a_faulted_table_is_played_again_with_a_house_bot_and_new_cards(contest,
     fill(folder, "lowest", "random", "sly", "sly")
     tournament = create(contest, folder, matches=2)
     pool = contest.run(TournamentPlay())
-    found = rows(tournament_report(contest.home, "cup"))
+    found = rows(tournament_report(contest.home, "cup", ORGANISER))
     for name in ("sly2", "sly3"):
         assert (found[name].rank, found[name].score, found[name].faults) == (3, 0, 2)
     assert (found["lowest0"].matches, found["lowest0"].faults) == (2, 0)
@@ -128,7 +130,7 @@ def test_a_stopped_tournament_ends_as_one_that_never_stopped(contest, folder, la
     create(contest, folder, **options)
     for matches in (0, 1, 3):
         play_until(contest, matches)
-        assert tournament_report(contest.home, "cup").state != "finished"
+        assert tournament_report(contest.home, "cup", ORGANISER).state != "finished"
     resumed = finish(contest)
     assert resumed.matches_played == resumed.matches_planned == straight.matches_played
     assert [row.model_dump(exclude={"stored_as"}) for row in resumed.standings] == [
@@ -197,7 +199,7 @@ def test_the_arenas_own_failure_stalls_a_tournament_and_costs_no_entry(contest, 
     fill(folder, "lowest", "random")
     create(contest, folder, matches=1)
     contest.run(TournamentPlay(), pool=Failing(contest.home))
-    stalled = tournament_report(contest.home, "cup")
+    stalled = tournament_report(contest.home, "cup", ORGANISER)
     assert (stalled.state, stalled.broken) == ("stalled", 0)
     assert "on fire" in stalled.reason
     publish_tournament(contest.home, "cup")
@@ -250,7 +252,7 @@ def test_files_with_one_stem_keep_their_owner_and_get_names_of_their_own(local_c
     ada = write_bot(folder, "ada")
     sources = [ada, shutil.copy(ada, folder / "ADA.zip"), write_bot(tmp_path, "ada"), write_bot(tmp_path, "a:b")]
     create_tournament(local_contest.home, TournamentRequest(name="cup"), sources)
-    assert {(row.bot, row.owner) for row in tournament_report(local_contest.home, "cup").standings} == {
+    assert {(row.bot, row.owner) for row in tournament_report(local_contest.home, "cup", ORGANISER).standings} == {
         *(("ada.py", "ada"), ("ADA.zip", "ADA")),
         *(("ada.py-2", "ada"), ("a-b", "a-b")),
     }
@@ -275,6 +277,6 @@ def test_files_with_one_stem_keep_their_owner_and_get_names_of_their_own(local_c
 def test_a_refused_tournament_leaves_nothing_behind(contest, options, message):
     with pytest.raises(ArenaError, match=message):
         create(contest, **options)
-    assert list_tournaments(contest.home) == []
+    assert list_tournaments(contest.home, ORGANISER) == []
     with pytest.raises(NotFoundError):
-        tournament_report(contest.home, "cup")
+        tournament_report(contest.home, "cup", ORGANISER)

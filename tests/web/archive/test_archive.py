@@ -56,7 +56,7 @@ def archive(_shared_world, tmp_path_factory):
     report = arena_json("archive", folder / "a site", "--replays", REPLAYS, env=env)
     private = ["lurker-7731", "exam-5150", "zelda-40417", PRIVATE_OUTPUT.split()[0], PRIVATE_NOTE, "legal_moves[0]"]
     private += [world.token.token, world.sessions[OWNER], "$argon2", str(world.home.path), '"review":']
-    final = tournament_report(world.home, HOSTILE).bracket[-1].tables[0].matches
+    final = tournament_report(world.home, HOSTILE, ORGANISER).bracket[-1].tables[0].matches
     return folder / "a site", report, {"words": private, "final": final, "hidden_cards": hidden, "linked": world.match}
 
 

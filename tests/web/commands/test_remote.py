@@ -128,6 +128,16 @@ def test_a_competitors_command_loads_no_database_to_ask_a_server(world, monkeypa
         assert (done.returncode, "sqlalchemy" in done.stderr) == (0, False), words
 
 
+@pytest.mark.slow
+def test_an_entrant_follows_the_servers_tournaments_and_cannot_run_them(world, monkeypatch, arena_home):
+    log_in(monkeypatch, world, OWNER)
+    assert [each["name"] for each in arena_json("tournament", "list")] == ["running", HOSTILE]
+    assert arena_json("tournament", "show", HOSTILE, "--follow")["state"] == "finished"
+    assert "Only the organiser and assistants" in arena("tournament", "cancel", "running", status=1).stderr
+    assert not (arena_home / "arena.db").exists()
+    assert json.loads(arena("--local", "tournament", "list", "--json").stdout) == []
+
+
 def test_a_saved_token_goes_to_its_own_server_only(arena_home, monkeypatch):
     home = Home(arena_home)
     save_login(home, Login(url="https://one.example", token="saved"))
@@ -166,6 +176,7 @@ def test_what_is_not_an_arena_gets_a_clear_error(status, headers, cause):
 
     with HTTPServer(("127.0.0.1", 0), Other) as server:
         client = Client(Login(url=f"http://127.0.0.1:{server.server_port}"))
-        threading.Thread(target=server.handle_request, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         with pytest.raises(ArenaError, match=cause):
             client.get(About, "/about")
+        server.shutdown()

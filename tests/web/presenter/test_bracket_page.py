@@ -41,7 +41,7 @@ def test_an_interval_of_no_width_is_exported_but_shown_to_nobody(start_site, tmp
     bots = [f"bot{number}" for number in range(4)]
     create_tournament(site.home, TournamentRequest(name="cup", bots=bots, matches=2, deals=1, mirror=True))
     contest.run(TournamentPlay())
-    report = tournament_report(site.home, "cup")
+    report = tournament_report(site.home, "cup", ORGANISER)
     assert {(row.score, row.low, row.high) for row in report.standings} == {(1.5, 1.5, 1.5)}
     print_report(report)
     page, feedback = site.client().get("/tournaments/cup").text, entrants_reports(site.home, "cup", ORGANISER)
