@@ -10,12 +10,12 @@
 What is hidden is reported as if it did not exist.
 """
 
-from sqlalchemy import ColumnElement, Select, exists, false, select, true, tuple_
+from sqlalchemy import ColumnElement, Select, exists, false, func, select, true, tuple_
 from sqlalchemy.orm import InstrumentedAttribute, aliased
 
 from arena.service.access import Actor
 from arena.store.assignments import Assignment, Enrolment
-from arena.store.bots import Author, Bot, Version
+from arena.store.bots import Author, Bot, Entry, Ladder, Version
 from arena.store.jobs import Job
 from arena.store.matches import Match, Purpose, SeatResult
 from arena.store.people import Person
@@ -59,7 +59,22 @@ def visible_assignments(actor: Actor) -> ColumnElement[bool]:
 
 
 def visible_bots(actor: Actor) -> ColumnElement[bool]:
-    return true() if actor.staff else _is_public(Bot.tournament_id) | Bot.id.in_(_bots_by(actor))
+    if actor.staff:
+        return true()
+    hidden, entered = _hidden_ladders(actor), select(Entry.bot_id).correlate(None)
+    elsewhere = Bot.id.in_(entered.where(Entry.ladder_id.not_in(hidden)))
+    shown = Bot.house | Bot.id.not_in(entered.where(Entry.ladder_id.in_(hidden))) | elsewhere
+    return (is_public_bot() & shown) | Bot.id.in_(_bots_by(actor))
+
+
+def is_public_bot() -> ColumnElement[bool]:
+    """It belongs to no private tournament."""
+    return _is_public(Bot.tournament_id)
+
+
+def visible_ladders(actor: Actor) -> ColumnElement[bool]:
+    """A practice ladder is only for its class, and so are its matches and the bots that play only there."""
+    return true() if actor.staff else Ladder.id.not_in(_hidden_ladders(actor))
 
 
 def versions_by(actor: Actor) -> Select[int]:
@@ -69,12 +84,16 @@ def versions_by(actor: Actor) -> Select[int]:
 
 def visible_jobs(actor: Actor) -> ColumnElement[bool]:
     """A review's job is shown only through its review, which is private. The first release's command knows of none."""
-    shown = true() if actor.staff else _is_public(Job.tournament_id) & _is_not_held(Job.tournament_id)
+    shown = (
+        true()
+        if actor.staff
+        else _is_public(Job.tournament_id) & _is_not_held(Job.tournament_id) & _on_shown_ladder(Job.ladder_id, actor)
+    )
     return (Job.purpose != Purpose.REVIEW) & shown
 
 
 def visible_matches(actor: Actor) -> ColumnElement[bool]:
-    return true() if actor.staff else _open_to(actor) & known_matches(actor)
+    return true() if actor.staff else _open_to(actor) & known_matches(actor) & _on_shown_ladder(Match.ladder_id, actor)
 
 
 def known_matches(actor: Actor) -> ColumnElement[bool]:
@@ -95,6 +114,16 @@ def _open_to(actor: Actor) -> ColumnElement[bool]:
     own = seat.version_id.in_(versions_by(actor)) & seat.bot_id.in_(_bots_of_match(*_own_entries(actor)))
     own &= seat.bot_id.not_in(references)
     return _is_public(Match.tournament_id) | (alone & exists().where(seat.match_id == Match.id, own).correlate(Match))
+
+
+def _hidden_ladders(actor: Actor) -> Select[int]:
+    theirs = select(Tournament.ladder_id).join(Assignment, Assignment.id == Tournament.id).correlate(None)
+    theirs = theirs.where(Tournament.ladder_id.is_not(None), visible_assignments(actor))
+    return select(Ladder.id).where(Ladder.for_class, Ladder.id.not_in(theirs)).correlate(None)
+
+
+def _on_shown_ladder(ladder_id: InstrumentedAttribute[int | None], actor: Actor) -> ColumnElement[bool]:
+    return func.coalesce(ladder_id, 0).not_in(_hidden_ladders(actor))
 
 
 def _is_public(tournament_id: InstrumentedAttribute[int | None]) -> ColumnElement[bool]:

@@ -19,17 +19,26 @@ _LINES = 20
 
 def audit(
     ladder: LadderOption = None,
-    tournament: Annotated[str | None, typer.Option(metavar="NAME", help="Audit this tournament instead.")] = None,
+    tournament: Annotated[
+        str | None,
+        typer.Option(
+            "--tournament", "--assignment", metavar="NAME", help="Audit this tournament or assignment instead."
+        ),
+    ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Read every stored replay, however long it takes.")] = False,
     handout: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", exists=True, help="Code that everyone was given: a file, a folder or a zip."),
     ] = None,
+    earlier: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Also compare with this assignment's work. May be repeated."),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """List the bots that may be copies or may collude. It changes nothing."""
     with activity("Auditing") as progress:
-        report = call(run_audit, ladder, tournament, everything, handout, progress)
+        report = call(run_audit, ladder, tournament, everything, handout, earlier, progress)
     if as_json:
         print_json(report.suspects)
     else:

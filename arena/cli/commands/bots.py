@@ -191,5 +191,5 @@ def _version_cells(version: VersionView) -> list[object]:
         f"{entry.ladder}: {entry.state}" + (f", {entry.rating:.1f} after {entry.matches}" if entry.matches else "")
         for entry in version.entries
     ]
-    received = f"{version.received_at.astimezone():%Y-%m-%d %H:%M}"
+    received = f"{version.received_at.astimezone():%Y-%m-%d %H:%M}" if version.received_at else None
     return [version.version, received, version.digest[:12], version.state, "\n".join(ladders)]

@@ -16,6 +16,7 @@ from arena.records.errors import ArenaError, PlatformError
 from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.records.text import counted
 from arena.sandbox import sandbox_class
+from arena.service.access import ORGANISER
 from arena.service.cluster.pool_choice import open_pool
 from arena.service.home import Home
 from arena.service.ladders import ladders
@@ -39,7 +40,7 @@ def run(
 ) -> None:
     """Validate what is waiting, and play rated matches. Stop it at any time: nothing is lost."""
     home = only_here("ladder", "run", instead="A server plays its ladders by itself.")
-    chosen = [ladders.get_ladder(home, ladder)] if ladder else ladders.list_ladders(home)
+    chosen = [ladders.get_ladder(home, ladder)] if ladder else ladders.list_ladders(home, ORGANISER)
     if all(each.state == "closed" for each in chosen):
         raise ArenaError(f"The ladder {chosen[0].name!r} is closed." if len(chosen) == 1 else "All ladders are closed.")
     pool = _open_pool(home, sandbox, workers)

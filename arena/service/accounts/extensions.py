@@ -50,7 +50,7 @@ def list_extensions(home: Home, ladder: str) -> list[ExtensionView]:
 
 def own_ladders(home: Home, actor: Actor) -> list[LadderView]:
     """The ladders, each with the deadline that holds for this actor."""
-    views = list_ladders(home)
+    views = list_ladders(home, actor)
     with home.db.read() as session:
         pairs = ((view, find_ladder(session, view.name)) for view in views)
         return [

@@ -22,7 +22,7 @@ from arena.service.bots.versions import (
 )
 from arena.service.home import Home
 from arena.service.ladders.entries import SEATED, last_match_id, leave_leaderboard, set_state, take_place
-from arena.service.ladders.ladders import accepts_entries, find_ladder, require_open
+from arena.service.ladders.ladders import accepts_entries, find_ladder, require_open, require_visible_ladder
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState, Version
 from arena.store.jobs import Job, JobState
@@ -45,6 +45,7 @@ def enter(
     with home.db.write() as session:
         bot = own_bot(session, actor, name)
         version = playable_version(session, bot.name) if number is None else find_version(session, bot, number)
+        require_visible_ladder(home, actor, ladder)
         return _enter(session, home, version, [find_ladder(session, ladder)], asked_at)
 
 

@@ -8,12 +8,12 @@ from sqlalchemy.orm import Session
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.match import Entrant
 from arena.records.program import Program
-from arena.service.access import ORGANISER, STRANGER, Actor
+from arena.service.access import ORGANISER, Actor
 from arena.service.actions import note
 from arena.service.bots.house_code import house_entrants
 from arena.service.ladders.entries import SEATED
 from arena.service.names import name_key, no_such, split_version
-from arena.service.visibility import visible_bots
+from arena.service.visibility import is_public_bot, visible_bots
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Bot, Entry, Ladder, Version
 
@@ -88,7 +88,7 @@ def require_playable(version: Version) -> None:
 
 def require_public(session: Session, bot: Bot) -> None:
     """For what would put a bot's name and results before everyone."""
-    if not session.scalar(select(exists().where(Bot.id == bot.id, visible_bots(STRANGER)))):
+    if not session.scalar(select(exists().where(Bot.id == bot.id, is_public_bot()))):
         raise NotAllowedError(f"{bot.name} belongs to a private tournament. Upload it as a bot of its own first.")
 
 

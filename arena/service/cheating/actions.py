@@ -21,13 +21,22 @@ def run_audit(
     tournament: str | None = None,
     everything: Annotated[bool, Field(description="Read every stored replay, however long it takes")] = False,
     handouts: list[Path] | None = None,
+    earlier: Annotated[list[str] | None, Field(description="Assignments whose sources to compare with too")] = None,
     progress: Progress = lambda _: None,
 ) -> AuditReport:
     """Look for copies and collusion on a ladder or in a tournament. It changes nothing.
 
     Each of `handouts` is code that everyone was given.
     """
-    return audit(home, ladder, tournament, everything=everything, handouts=handouts or (), progress=progress)
+    return audit(
+        home,
+        ladder,
+        tournament,
+        everything=everything,
+        handouts=handouts or (),
+        earlier=earlier or (),
+        progress=progress,
+    )
 
 
 @action("cheating.disqualify", Role.ORGANISER, "POST /disqualifications")

@@ -19,8 +19,8 @@ from arena.records.errors import ArenaError
 from arena.records.replay import Replay
 from arena.records.text import counted
 from arena.service.cheating.evidence import Findings
-from arena.service.cheating.field import AuditedField, field_of
-from arena.service.cheating.handouts import handout_files
+from arena.service.cheating.field import AuditedBot, AuditedField, add_earlier, field_of, stored_handouts
+from arena.service.cheating.handouts import code_in, handout_files
 from arena.service.cheating.views import AuditReport
 from arena.service.home import Home
 from arena.store.matches import Match, StoredReplay
@@ -39,20 +39,24 @@ def audit(
     *,
     everything: bool = False,
     handouts: Sequence[Path] = (),
+    earlier: Sequence[str] = (),
     progress: Callable[[str], None] = lambda _: None,
 ) -> AuditReport:
     """For the staff alone. With neither name, it is the default ladder. `everything` reads every stored replay.
 
-    What is in the `handouts` is nobody's own code.
+    What is in the `handouts`, or an assignment's own, is nobody's code. Sources are also compared with those of the
+    `earlier` tournaments.
     """
     if ladder is not None and tournament is not None:
         raise ArenaError("Name either a ladder or a tournament.")
     with home.db.read() as session:
         field = field_of(session, ladder, tournament)
+        add_earlier(session, field, earlier)
+        stored = stored_handouts(session, [*filter(None, [tournament]), *earlier])
     findings, replays = Findings(field), _Replays(home, field, progress)
     progress("Comparing sources")
-    reader = CodeReader(handout_files(home, handout) for handout in handouts)
-    if unread := [handout.name for handout, size in zip(handouts, reader.handout_sizes, strict=True) if not size]:
+    reader = CodeReader([*(handout_files(home, each) for each in handouts), *(code_in(home, *each) for each in stored)])
+    if unread := [handout.name for handout, size in zip(handouts, reader.handout_sizes, strict=False) if not size]:
         findings.gaps.append(f"These handouts have no source code beyond the arena's own: {_some(unread)}.")
     codes = _read_code(home, reader, field, findings.gaps)
     bots = {upload.version_id: bot for bot, member in field.members.items() for upload in member.uploads}
@@ -61,7 +65,11 @@ def audit(
         findings.add_code(shared, bots, codes)
     if common := [field.members[bots[version]].name for version in mostly_common(codes, owners)]:
         findings.gaps.append(f"So many owners have the code of these that it was taken for a handout: {_some(common)}.")
-    written = [bot for bot in field.members if not _all_code(field, bot, codes, lambda code: code.is_slight)]
+    written = [
+        bot
+        for bot, each in field.members.items()
+        if not each.earlier and not _all_code(field, bot, codes, lambda code: code.is_slight)
+    ]
     favours = replays.favours(everything, written)
     tests = tests_among(replays.reading_order.pairs_read)
     findings.add_favours(
@@ -80,16 +88,22 @@ def audit(
         )
     if replays.unreadable:
         findings.gaps.append(f"The replays of these matches could not be read: {_some(replays.unreadable)}.")
+    named = {member.name: member for member in field.members.values()}
     return AuditReport(
         ladder=field.ladder,
         tournament=field.tournament,
-        suspects=findings.suspects(),
+        suspects=[each for each in findings.suspects() if _is_news(named[each.bots[0]], named[each.bots[1]])],
         bots=len(field.members),
         matches=len(field.matches),
         matches_read=len(replays.reading_order.taken),
         pairs=replays.reading_order.pairs_read,
         gaps=findings.gaps,
     )
+
+
+def _is_news(one: AuditedBot, other: AuditedBot) -> bool:
+    """Earlier work is not judged again, and anyone may build on their own."""
+    return not (one.earlier or other.earlier) or (one.earlier != other.earlier and one.people.isdisjoint(other.people))
 
 
 def _read_code(home: Home, reader: CodeReader, field: AuditedField, gaps: list[str]) -> dict[int, Code]:

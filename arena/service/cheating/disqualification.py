@@ -12,6 +12,7 @@ from arena.service.cheating.views import Ruling
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
 from arena.service.names import name_key, no_such
+from arena.service.tournaments.marks.releasing import changing_marks
 from arena.service.tournaments.reports import find_tournament
 from arena.store.bots import Bot, Entry, Version
 from arena.store.jobs import Job, JobState
@@ -106,7 +107,8 @@ def _rule(
         for entry in entries:
             entry.disqualified, entry.public_reason = reason, public_reason
         for row in rows:
-            row.disqualified, row.public_reason = reason, public_reason
+            with changing_marks(session, session.get_one(Tournament, row.tournament_id), row.person_ids):
+                row.disqualified, row.public_reason = reason, public_reason
         if reason is not None:
             _stop_play(session, entries)
         return ruling
@@ -131,7 +133,7 @@ def _places_of(session: Session, bot: Bot, ladder: str | None) -> tuple[Sequence
 def _rows_named(session: Session, tournament: Tournament, name: str) -> list[TournamentEntry]:
     """By the name in the standings, or else by the bot's name in the arena."""
     field, bot = [row for row in tournament.entries if not row.reference], bot_named(session, name)
-    rows = [row for row in field if name_key(row.name) == name_key(name)]
+    rows = [row for row in field if name_key(name) in (name_key(row.name), name_key(row.private_name or row.name))]
     if rows := rows or [row for row in field if row.version and row.version.bot is bot]:
         return rows
     raise no_such(f"entry of {tournament.name!r}", name, (row.name for row in field))

@@ -1,7 +1,7 @@
 """Gathers what an audit looks at: the bots of a ladder or a tournament, their uploads and their matches."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
@@ -14,6 +14,7 @@ from arena.audit.decisions import Player
 from arena.service.ladders.ladders import find_ladder
 from arena.service.tournaments.reports import find_tournament
 from arena.service.tournaments.schedule import field_with_people
+from arena.store.assignments import Assignment
 from arena.store.bots import Entry, Version
 from arena.store.matches import Match, Purpose, SeatResult, StoredReplay
 
@@ -36,6 +37,9 @@ class AuditedBot:
     disqualified: bool
     uploads: list[Upload] = field(default_factory=list)
     """Its newest that are still stored."""
+    people: set[int] = field(default_factory=set)
+    earlier: bool = False
+    """It is from another contest, and is there only for its source to be compared with."""
     authors: set[int] = field(default_factory=set)
 
     def may_share_with(self, other: "AuditedBot") -> bool:
@@ -60,7 +64,7 @@ class AuditedField:
     """By their ids, newest first."""
 
 
-def field_of(session: Session, ladder: str | None, tournament: str | None) -> AuditedField:
+def field_of(session: Session, ladder: str | None, tournament: str | None, with_matches: bool = True) -> AuditedField:
     if tournament is not None:
         cup = find_tournament(session, tournament)
         rows = [row for row in reversed(field_with_people(session, cup)) if not row.reference]
@@ -68,7 +72,9 @@ def field_of(session: Session, ladder: str | None, tournament: str | None) -> Au
             (row.version, row.private_name or row.name, row.owner, row.disqualified) for row in rows if row.version
         )
         played = (Match.tournament_id == cup.id) & (Match.purpose == Purpose.TOURNAMENT)
-        return AuditedField(None, cup.name, _members(session, entered), _matches(session, played))
+        return AuditedField(
+            None, cup.name, _members(session, entered), _matches(session, played) if with_matches else {}
+        )
     found = find_ladder(session, ladder)
     joined = select(Entry).where(Entry.ladder_id == found.id, Entry.joined_after.is_not(None))
     whole = joined.options(joinedload(Entry.bot), joinedload(Entry.version))
@@ -78,12 +84,25 @@ def field_of(session: Session, ladder: str | None, tournament: str | None) -> Au
     return AuditedField(found.name, None, _members(session, entered), _matches(session, played))
 
 
+def add_earlier(session: Session, audited: AuditedField, names: Iterable[str]) -> None:
+    for name in names:
+        other = field_of(session, None, name, with_matches=False)
+        for bot_id, member in other.members.items():
+            audited.members.setdefault(bot_id, replace(member, name=f"{other.tournament}: {member.name}", earlier=True))
+
+
+def stored_handouts(session: Session, names: Iterable[str]) -> list[tuple[str, bytes]]:
+    found = (session.get(Assignment, find_tournament(session, name).id) for name in names)
+    return [(each.handout_name, each.handout) for each in found if each and each.handout_name and each.handout]
+
+
 def _members(session: Session, entered: Iterable[tuple[Version, str, str | None, str | None]]) -> dict[int, AuditedBot]:
     members: dict[int, AuditedBot] = {}
     for version, name, owner, disqualified in entered:
         if version.bot.house:
             continue
         member = members.setdefault(version.bot_id, AuditedBot(name, owner, _side(version), disqualified is not None))
+        member.people |= version.person_ids
         upload = Upload(version.id, version.number, version.digest, version.received_at)
         if version.removed_at is None and len(member.uploads) < _VERSIONS and upload not in member.uploads:
             member.uploads.append(upload)

@@ -1,12 +1,21 @@
 """Reads the code that a teacher gave to everyone, which an audit must not take for a copy."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from arena.records.errors import ArenaError, SubmissionError
 from arena.sandbox.bundles.layout import select_files
 from arena.sandbox.bundles.sources import open_source
 from arena.service.home import Home
+
+
+def code_in(home: Home, name: str, data: bytes) -> list[tuple[str, bytes]]:
+    """An assignment's handout may be no code at all."""
+    with home.blobs.scratch() as scratch, suppress(ArenaError):
+        (path := scratch / name).write_bytes(data)
+        return list(handout_files(home, path))
+    return []
 
 
 def handout_files(home: Home, handout: Path) -> Iterator[tuple[str, bytes]]:

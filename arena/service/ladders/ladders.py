@@ -13,7 +13,7 @@ from arena.records.errors import ArenaError, NotAllowedError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
 from arena.records.owner import NOBODY, Owner
-from arena.service.access import Actor
+from arena.service.access import STRANGER, Actor
 from arena.service.actions import Role, action, note
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline
@@ -24,6 +24,7 @@ from arena.service.names import clean_name, name_key, no_such
 from arena.service.new_ladder import MAIN, checked_deals, checked_limits, new_ladder
 from arena.service.settings import Settings
 from arena.service.views import NO_PUBLIC_REASON, Disqualified, LadderView
+from arena.service.visibility import visible_ladders
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Extension, Ladder, LadderState
 from arena.store.people import Person
@@ -40,12 +41,25 @@ def find_ladder(session: Session, name: str | None) -> Ladder:
     """With no name: `main` while it is open, and after that the newest open ladder."""
     if name is None:
         is_open = Ladder.state == LadderState.OPEN
-        order = (is_open.desc(), (is_open & (Ladder.key == MAIN)).desc(), Ladder.id.desc())
+        order = (Ladder.for_class, is_open.desc(), (is_open & (Ladder.key == MAIN)).desc(), Ladder.id.desc())
         return session.scalars(select(Ladder).order_by(*order).limit(1)).one()
     ladder = session.scalar(select(Ladder).where(Ladder.key == name_key(name)))
     if ladder is None:
-        raise no_such("ladder", name, session.scalars(select(Ladder.name)))
+        raise no_such("ladder", name, session.scalars(select(Ladder.name).where(~Ladder.for_class)))
     return ladder
+
+
+def require_visible_ladder(home: Home, actor: Actor, name: str | None) -> None:
+    """A class's ladder is reported to everyone else as if it did not exist."""
+    if name and not actor.staff and name_key(name) in home.shared(_class_ladders):
+        with home.db.read() as session:
+            if not session.scalar(select(exists().where(Ladder.key == name_key(name), visible_ladders(actor)))):
+                raise no_such("ladder", name, session.scalars(select(Ladder.name).where(~Ladder.for_class)))
+
+
+def _class_ladders(home: Home) -> set[str]:
+    with home.db.read() as session:
+        return set(session.scalars(select(Ladder.key).where(Ladder.for_class)))
 
 
 def get_ladder(home: Home, name: str | None = None) -> LadderView:
@@ -53,15 +67,24 @@ def get_ladder(home: Home, name: str | None = None) -> LadderView:
         return _view(session, home.settings, find_ladder(session, name))
 
 
-def list_ladders(home: Home) -> list[LadderView]:
+def list_ladders(home: Home, actor: Actor = STRANGER) -> list[LadderView]:
     with home.db.read() as session:
-        return [_view(session, home.settings, ladder) for ladder in session.scalars(select(Ladder).order_by(Ladder.id))]
+        return [
+            _view(session, home.settings, ladder)
+            for ladder in session.scalars(select(Ladder).where(visible_ladders(actor)).order_by(Ladder.id))
+        ]
 
 
-def ladder_names(home: Home) -> list[str]:
+def ladder_names(home: Home, actor: Actor = STRANGER) -> list[str]:
     """Those that still play come first."""
     with home.db.read() as session:
-        return list(session.scalars(select(Ladder.name).order_by(Ladder.state == LadderState.CLOSED, Ladder.id)))
+        return list(
+            session.scalars(
+                select(Ladder.name)
+                .where(visible_ladders(actor))
+                .order_by(Ladder.state == LadderState.CLOSED, Ladder.id)
+            )
+        )
 
 
 @action("ladders.create", Role.ORGANISER, "POST /ladders", status=201)

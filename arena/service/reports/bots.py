@@ -18,9 +18,9 @@ from arena.service.reports.matches import fault_of, private_log
 from arena.service.scheduling.runners import live_runners
 from arena.service.scheduling.shares import half_the_workers
 from arena.service.views import NO_PUBLIC_REASON, BotView, EntryView, Page, SubmissionView, Validation, VersionView
-from arena.service.visibility import visible_bots
+from arena.service.visibility import visible_bots, visible_ladders
 from arena.store.base import LARGEST_ID
-from arena.store.bots import OWNER_KEY, Author, Bot, Entry, EntryState, Version
+from arena.store.bots import OWNER_KEY, Author, Bot, Entry, EntryState, Ladder, Version
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match, Purpose, SeatResult
 from arena.store.people import Person
@@ -71,7 +71,7 @@ def get_submission(home: Home, name: str, number: int | None, actor: Actor) -> S
         bot = find_bot(session, name, actor)
         version = find_version(session, bot, number)
         actor.require_reading(version, "see a bot's validation")
-        entries = _latest_entries(session, [bot])[version.id]
+        entries = _latest_entries(session, [bot], actor)[version.id]
         job = session.scalar(select(Job).where(PENDING, Job.version_id == version.id).order_by(Job.id).limit(1))
         passed = all(entry.state not in (EntryState.FAILED, EntryState.VALIDATING) for entry in entries)
         return SubmissionView(
@@ -126,9 +126,10 @@ def _validations(session: Session, version: Version, actor: Actor) -> list[Valid
     ]
 
 
-def _latest_entries(session: Session, bots: Sequence[Bot]) -> defaultdict[int, list[Entry]]:
+def _latest_entries(session: Session, bots: Sequence[Bot], actor: Actor) -> defaultdict[int, list[Entry]]:
     """Each version's latest entry on each ladder, by the version's id."""
     query = select(Entry).where(Entry.bot_id.in_([bot.id for bot in bots])).options(joinedload(Entry.ladder))
+    query = query.where(Entry.ladder_id.in_(select(Ladder.id).where(visible_ladders(actor))))
     latest = {(entry.version_id, entry.ladder_id): entry for entry in session.scalars(query.order_by(Entry.id))}
     entries = defaultdict[int, list[Entry]](list)
     for entry in latest.values():
@@ -137,7 +138,7 @@ def _latest_entries(session: Session, bots: Sequence[Bot]) -> defaultdict[int, l
 
 
 def _views(session: Session, bots: Sequence[Bot], actor: Actor) -> list[BotView]:
-    entries = _latest_entries(session, bots)
+    entries = _latest_entries(session, bots, actor)
     return [
         BotView(
             name=bot.name,

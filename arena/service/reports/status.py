@@ -11,7 +11,7 @@ from arena.service.home import Home
 from arena.service.ladders.pace import is_resting
 from arena.service.scheduling.runners import live_runners
 from arena.service.views import JobView, Status
-from arena.service.visibility import visible_jobs, visible_matches
+from arena.service.visibility import visible_jobs, visible_ladders, visible_matches
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Ladder, Version
 from arena.store.jobs import PENDING, Job, JobState
@@ -37,7 +37,7 @@ def status(home: Home, actor: Actor = STRANGER) -> Status:
         under_way = (Job.state == JobState.RUNNING, Job.runner_id.in_(alive))
         running = session.scalars(select(Job).where(*under_way, shown)).all()
         reason = next((runner.paused_reason for runner in runners if runner.paused_reason), None)
-        ladders = session.scalars(select(Ladder).order_by(Ladder.id)).all()
+        ladders = session.scalars(select(Ladder).where(visible_ladders(actor)).order_by(Ladder.id)).all()
         return Status(
             schedulers=len(runners),
             capacity=sum(runner.capacity for runner in runners),

@@ -1,7 +1,10 @@
 """The page on which the staff audit a ladder or a tournament, and the organiser disqualifies."""
 
-from fastapi import APIRouter, Request, Response
+from typing import Annotated
 
+from fastapi import APIRouter, Query, Request, Response
+
+from arena.service.assignments.reports import list_assignments
 from arena.service.cheating import actions
 from arena.service.cheating.disqualification import ladder_rulings
 from arena.service.cheating.views import AuditReport
@@ -19,11 +22,19 @@ router = APIRouter(prefix="/organiser/audit", dependencies=[may(actions.run_audi
 
 @router.get("")
 def audit_page(
-    request: Request, ladder: str | None = None, tournament: str | None = None, run: bool = False
+    request: Request,
+    ladder: str | None = None,
+    tournament: str | None = None,
+    run: bool = False,
+    earlier: Annotated[list[str] | None, Query()] = None,
 ) -> Response:
     if run:
         return start_task(
-            request, actions.run_audit, ladder=None if tournament else ladder or None, tournament=tournament or None
+            request,
+            actions.run_audit,
+            ladder=None if tournament else ladder or None,
+            tournament=tournament or None,
+            earlier=earlier,
         )
     return _page(request, ladder, tournament, None)
 
@@ -48,7 +59,8 @@ def _page(request: Request, ladder: str | None, tournament: str | None, report: 
         where=where,
         report=report,
         ruled_out=ruled_out,
-        ladder_names=ladders.ladder_names(home),
+        ladder_names=ladders.ladder_names(home, actor),
+        assignment_names=[each.name for each in list_assignments(home, actor)],
         tournament_names=[each.name for each in list_tournaments(home, actor)],
     )
 

@@ -44,14 +44,14 @@ def default_ladder_page(request: Request, home: CurrentHome, actor: CurrentActor
 @router.get("/ladders/{name}")
 def ladder_page(request: Request, home: CurrentHome, actor: CurrentActor, name: str, page: PageNumber = 1) -> Response:
     ladder = home.shared(ladders.get_ladder, name)
-    # A ladder's matches are public, so its members can share what a stranger is shown.
-    viewer = actor if actor.staff else STRANGER
+    # Outside a class, members can share what a stranger is shown.
+    viewer = actor if actor.staff or ladder.name not in home.shared(ladders.ladder_names) else STRANGER
     latest = home.shared(list_matches, MatchFilter(ladder=ladder.name), None, _LATEST_MATCHES, viewer)
     return render(
         request,
         "site/leaderboard.html",
         ladder=ladder,
-        ladder_names=home.shared(ladders.ladder_names),
+        ladder_names=home.shared(ladders.ladder_names, actor),
         standings=home.shared(leaderboard, ladder.name, (page - 1) * ROWS, ROWS),
         own_bots=own_bot_names(home, actor),
         page=page,
@@ -73,13 +73,13 @@ def default_rules(request: Request, home: CurrentHome) -> Response:
 
 
 @router.get("/ladders/{name}/rules")
-def rules_page(request: Request, home: CurrentHome, name: str) -> Response:
+def rules_page(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -> Response:
     ladder = ladders.get_ladder(home, name)
     return render(
         request,
         "site/rules.html",
         ladder=ladder,
-        ladder_names=ladders.ladder_names(home),
+        ladder_names=ladders.ladder_names(home, actor),
         sentences=explain(ladder.rules),
         bench=home.settings.ladder,
     )

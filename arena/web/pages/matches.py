@@ -66,7 +66,7 @@ def matches_page(
         before=before,
         most_in_a_zip=matches.MOST_IN_A_ZIP,
         tournament=tournament_name(home, chosen.tournament_id, actor),
-        ladder_names=ladder_names(home),
+        ladder_names=ladder_names(home, actor),
     )
 
 

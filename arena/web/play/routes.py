@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse
 
 from arena.records.errors import NotFoundError
 from arena.records.replay import Replay
-from arena.service.ladders.ladders import get_ladder, list_ladders
+from arena.service.ladders.ladders import get_ladder, list_ladders, require_visible_ladder
 from arena.service.play import setup
 from arena.service.play.game import PERSON, BrowserGame
 from arena.service.play.games import BrowserGames
@@ -68,7 +68,7 @@ async def lobby(
             off=off,
             tables=tables,
             ladder=get_ladder(home, ladder or None),
-            ladders=list_ladders(home),
+            ladders=list_ladders(home, actor),
             bots=bots,
             suggested=sorted(everyone, key=lambda name: name != bot),
             setup=setup,
@@ -90,6 +90,7 @@ async def open_table(
     ladder: Annotated[str, Form()] = "",
     preset: Annotated[str, Form()] = "",
 ) -> Response:
+    await asyncio.to_thread(require_visible_ladder, home, member, ladder)
     spec = await asyncio.to_thread(setup.game_spec, home, member.name, ladder or None, preset or None, opponent, deals)
     game = await games.open(str(member.person_id), spec)
     return redirect(request, f"/play/{game.id}")
