@@ -64,8 +64,8 @@ def _by_person(
 ) -> list[SheetRow]:
     known, theirs = known_in(tournament), defaultdict[int, list[TournamentEntry]](list)
     for entry in entries:
-        for person_id in entry.person_ids:
-            theirs[person_id].append(entry)
+        for author in entry.person_ids:
+            theirs[author].append(entry)
     owners: list[tuple[int | None, list[TournamentEntry]]] = [(person.id, theirs[person.id]) for person in known]
     identities = list(known.values())
     # An entry whose person is in doubt still has the course site's own id, which its sheet has too.

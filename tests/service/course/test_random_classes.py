@@ -7,14 +7,14 @@ import re
 import uuid
 import zipfile
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
 import pytest
 
-from arena.service.access import ORGANISER
 from arena.service.tournaments import gradebook
 from arena.service.tournaments.creation import start_tournament
+from arena.service.tournaments.marks.of_students import marks_of
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
 from tests.support.course import BOT, enrol, save
@@ -164,12 +164,27 @@ def as_csv(rows, **options):
     return text.getvalue()
 
 
-def marked_by_their_files(home, name):
+def mark_by_their_files(home, monkeypatch):
     """No match is played. Each bot's first line says what it earns, so a mark shows whose file was graded."""
-    standings = tournament_report(home, name, ORGANISER).standings
-    marks = [zipfile.ZipFile(home.blobs.fetch(row.digest)).read("bot.py").split()[2].decode() for row in standings]
-    marked = [row.model_copy(update={"mark": mark}) for row, mark in zip(standings, marks, strict=True)]
-    return SimpleNamespace(state="finished", standings=marked)
+
+    def mark_of(digest):
+        with zipfile.ZipFile(home.blobs.fetch(digest)) as bundle:
+            return bundle.read("bot.py").split()[2].decode()
+
+    def report(*asked):
+        standings = [
+            row.model_copy(update={"mark": mark_of(row.digest)}) for row in tournament_report(*asked).standings
+        ]
+        return SimpleNamespace(state="finished", standings=standings)
+
+    def graded(own):
+        entry = own.work.entry
+        return replace(own, state="graded", earned=None, mark=mark_of(entry.version.digest)) if entry else own
+
+    monkeypatch.setattr(gradebook, "tournament_report", report)
+    monkeypatch.setattr(
+        gradebook, "marks_of", lambda *asked: {who: graded(own) for who, own in marks_of(*asked).items()}
+    )
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -187,7 +202,7 @@ def test_each_student_gets_their_own_mark_or_is_listed(local_contest, tmp_path, 
     _, found = start_tournament(home, request, download=save(tmp_path / "sent.zip", files))
     assert len(found.entries) == len(senders)
 
-    monkeypatch.setattr(gradebook, "tournament_report", marked_by_their_files)
+    mark_by_their_files(home, monkeypatch)
     separator, encoding = ("\t", "utf-16") if site is blackboard else (",", "utf-8-sig")
     sheet = as_csv(table, delimiter=separator)
     filled = gradebook.fill_sheet(home, "President", sheet.encode(encoding))
