@@ -8,6 +8,7 @@ from typing import Any
 
 import arena_sdk
 from arena.audit.shapes import is_source, shapes_of
+from arena.sandbox.bundles.notebooks import code_in_notebook
 from arena.shipped import shipped
 from arena_sdk import Bot, examples
 
@@ -45,6 +46,8 @@ def _sources() -> Iterator[tuple[str, str]]:
         for file in sorted(folder.rglob("*")):
             if is_source(file.relative_to(folder).as_posix()) and file.is_file():
                 yield file.name, file.read_text("utf-8")
+    for notebook in sorted(shipped("examples").rglob("*.ipynb")):
+        yield from code_in_notebook(notebook.read_bytes()).items()
     for page in sorted(shipped("docs").glob("*.md")):
         yield from _blocks(page)
 

@@ -203,7 +203,8 @@ def action(
 def all_actions() -> Mapping[str, Action[..., Any]]:
     """By name. It imports the whole service, which a command has no need to do."""
     for module in pkgutil.walk_packages(arena.service.__path__, "arena.service."):
-        if not module.name.startswith("arena.service.authoring."):
+        # Neither declares any, and the pool needs the extra `cluster`.
+        if not module.name.startswith(("arena.service.authoring.", "arena.service.cluster.pool")):
             import_module(module.name)
     return dict(sorted(_declared.items()))
 

@@ -35,3 +35,10 @@ def test_the_wheel_holds_all_that_is_shipped_and_plays_outside_the_checkout(tmp_
     )
     assert done.returncode == 0, done.stderr
     assert sorted(json.loads(done.stdout)["points"]) == [0, 1, 2]
+
+
+@pytest.mark.slow
+def test_the_site_needs_none_of_the_extras():
+    extras = ("celery", "kombu", "amqp", "psycopg", "numpy", "gymnasium", "cmaes")
+    source = f"import sys; sys.modules.update(dict.fromkeys({extras})); import arena.cli.commands.serve"
+    subprocess.run([sys.executable, "-c", source], check=True)

@@ -59,6 +59,14 @@ def convert_notebook(bundle: Path, destination: Path) -> list[str] | None:
     return [f"{path}: {note}" for note in notes]
 
 
+def code_in_notebook(data: bytes) -> dict[str, str]:
+    """The files that it would become if it were sent alone. There are none if it would be refused."""
+    found: Any = confined("notebook_script", "convert", decode(data).text) if len(data) <= _LARGEST_MB * MB else None
+    if found is None or "error" in found:
+        return {}
+    return {**({} if found["script"] is None else {"bot.py": found["script"]}), **found["written"]}
+
+
 def _the_notebook(files: Contents) -> str | None:
     """None unless a notebook is all that could play."""
     notebooks = sorted(path for path in files.paths if path.lower().endswith(SUFFIX))[:_MOST_LOOKED_AT]

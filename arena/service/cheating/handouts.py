@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from arena.records.errors import ArenaError, SubmissionError
+from arena.sandbox.bundles import notebooks
 from arena.sandbox.bundles.layout import select_files
 from arena.sandbox.bundles.sources import open_source
 from arena.service.home import Home
@@ -27,6 +28,10 @@ def handout_files(home: Home, handout: Path) -> Iterator[tuple[str, bytes]]:
             source.prepare(files.values())
             for path, file in files.items():
                 with source.open(file) as content:
-                    yield path, content.read(file.size)
+                    yield path, (data := content.read(file.size))
+                if path.lower().endswith(notebooks.SUFFIX):
+                    yield from (
+                        (name, text.encode(errors="replace")) for name, text in notebooks.code_in_notebook(data).items()
+                    )
     except SubmissionError as error:
         raise ArenaError(f"The handout could not be read. {error}") from error

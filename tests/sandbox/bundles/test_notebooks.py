@@ -6,7 +6,12 @@ import nbconvert
 import nbformat
 import pytest
 
+from arena.audit.public_code import public_shapes
+from arena.audit.shapes import shapes_of
 from arena.records.errors import SubmissionError
+from arena.service.cheating.handouts import handout_files
+from arena.service.home import Home
+from arena.shipped import shipped
 from tests.sandbox.uploads import BOT, folder_of, zip_of
 
 CLASS = BOT.removesuffix("\n\nrun(Lowest())\n")
@@ -113,3 +118,11 @@ def test_files_that_a_lone_notebook_needs_are_pointed_out(packer, tmp_path):
     cells = ["%%writefile mine.py\n", 'import cards, mine\nopen("policy.npz")', BOT]
     folder_of(tmp_path, {"a.ipynb": notebook(cells), "cards.py": "", "mine.py": "", "policy.npz": ""})
     assert "not cards.py, policy.npz beside it" in packer.pack_path(tmp_path / "a.ipynb").warnings[-1]
+
+
+def test_an_audit_knows_what_a_handout_and_the_example_notebook_become(packer, tmp_path, arena_home):
+    handout = folder_of(tmp_path, {"work.ipynb": notebook(CELLS)}) / "work.ipynb"
+    packer.pack_path(handout)
+    assert dict(handout_files(Home(arena_home), handout))["bot.py"] == packer.files()["bot.py"]
+    packer.pack_path(shipped("examples") / "notebook" / "bot.ipynb")
+    assert set() < shapes_of("bot.py", packer.files()["bot.py"].decode()).keys() <= public_shapes()
