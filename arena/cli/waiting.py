@@ -25,7 +25,7 @@ _PATIENCE_SECONDS = 60
 def validated(queue: Callable[[], SubmissionView], sandbox: SandboxKind, wait: bool) -> SubmissionView:
     """`queue` asks for a version's validation."""
     # The pool comes first, so that nothing is stored if nothing could validate it.
-    pool = _local_pool(sandbox) if wait else None
+    pool = local_pool(sandbox) if wait else None
     first = queue()
     if not wait or first.done:
         return first
@@ -49,7 +49,7 @@ def validated(queue: Callable[[], SubmissionView], sandbox: SandboxKind, wait: b
 
 def played(queue: Callable[[], ChallengeView], sandbox: SandboxKind, wait: bool) -> list[JobView]:
     """`queue` asks for a challenge. Gives the job of each of its matches."""
-    pool = _local_pool(sandbox) if wait else None
+    pool = local_pool(sandbox) if wait else None
     ids = queue().jobs
     if not wait:
         return [call(show_job, job) for job in ids]
@@ -88,7 +88,7 @@ def watched(ask: Callable[[], _Work], stage_of: Callable[[_Work], str | None], s
             time.sleep(_POLL_SECONDS)
 
 
-def _local_pool(sandbox: SandboxKind) -> "Pool | None":
+def local_pool(sandbox: SandboxKind) -> "Pool | None":
     """None if the play is a server's, or if this machine has no Docker but its scheduler has workers elsewhere."""
     if server():
         return None

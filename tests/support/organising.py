@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from arena.cli.main import app
 from arena.cli.remote.saved_login import Login, save_login
 from arena.service.accounts import signing_in
+from arena.service.assignments.agenda import HandInPlay
 from arena.service.home import Home
 from arena.service.scheduling.agendas import Challenges, Forever, LadderPlay, Requests
 from arena.service.scheduling.scheduler import Scheduler
@@ -43,10 +44,10 @@ class _IdlePool(InProcessPool):
 
 
 @contextmanager
-def _playing(home):
+def playing(home):
     stop, agendas = (
         threading.Event(),
-        [Requests(), Challenges(), TournamentPlay(), LadderPlay(home.settings), Forever()],
+        [Requests(), HandInPlay(), Challenges(), TournamentPlay(), LadderPlay(home.settings), Forever()],
     )
     thread = threading.Thread(target=Scheduler(home, _IdlePool(home), agendas).run, args=(stop,))
     thread.start()
@@ -71,7 +72,7 @@ def terminal(request, arena_home, tmp_path, tmp_path_factory, monkeypatch):
         yield Terminal(Home(arena_home))
         return
     home = Home(tmp_path_factory.mktemp("server"), checked(Settings, {}))
-    with running_site(home) as site, _playing(home):
+    with running_site(home) as site, playing(home):
         save_login(Home(arena_home), Login(url=site.url, token=site.token("olga", organiser=True)))
         signing_in.change_password(home, "olga", PASSWORD)
         yield Terminal(home, site)

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from arena.service.assignments.checking import UNFINISHED, move_hand_ins_on
 from arena.service.assignments.grading import enter_hand_ins
 from arena.service.bots.jobs import first_queued
+from arena.service.course.enrolment import begin_grading
 from arena.service.scheduling.agendas import Agenda
 from arena.service.tournaments.marks.releasing import show_matches_if_due
 from arena.service.tournaments.schedule import VALIDATION_ROUND, queue_next
@@ -65,7 +66,7 @@ class HandInPlay(Agenda):
             if assignment.practice:
                 move_hand_ins_on(session, assignment, assignment.practice)
             if due and not assignment.grading:
-                assignment.grading = assignment.has_news = True
+                begin_grading(session, assignment)
             enter_hand_ins(session, assignment)
             show_matches_if_due(session, assignment)
         return [assignment for assignment, _ in found]

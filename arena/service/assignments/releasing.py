@@ -11,6 +11,7 @@ from arena.service.assignments.finding import find_assignment
 from arena.service.assignments.grading import enter_hand_ins, revive
 from arena.service.assignments.reports import show_assignment
 from arena.service.assignments.views import AssignmentView
+from arena.service.course.enrolment import begin_grading
 from arena.service.home import Home
 from arena.service.tournaments.agenda import retry_jobs, retry_tournament
 from arena.service.tournaments.marks.releasing import release_marks
@@ -26,7 +27,7 @@ def grade(home: Home, actor: Actor, name: str) -> AssignmentView:
             revive(session, assignment.tournament)
         if assignment.practice:
             retry_jobs(session, assignment.practice)
-        assignment.grading = assignment.has_news = True
+        begin_grading(session, assignment)
         enter_hand_ins(session, assignment)
         note(session, name := assignment.name)
     retry_tournament(home, name)

@@ -212,8 +212,15 @@ def _apply(
         assignment.handout_name, assignment.handout = _handout(handout) if handout else (None, None)
     if terms.references is not None or files:
         _require_no_work(session, assignment, "reference bots")
-        request = TournamentRequest(format="gauntlet", references=terms.references or [])
-        stored = stored_references(session, request, None, by_default=not files)
+        # One that came from a file is known only by its name here.
+        kept = [
+            each
+            for each in references_of(tournament)
+            if each.name in (terms.references or ()) and not each.name.startswith("house:")
+        ]
+        others = [name for name in terms.references or () if name not in {each.name for each in kept}]
+        request = TournamentRequest(format="gauntlet", references=others)
+        stored = kept + stored_references(session, request, None, by_default=not (files or kept))
         _set_references(session, assignment, stored + [file_entry(session, tournament, each, True) for each in files])
     _set_plan(session, assignment, terms)
     if terms.scheme is not None:
@@ -258,7 +265,9 @@ def _require_no_work(session: Session, assignment: Assignment, what: str) -> Non
 def _set_references(session: Session, assignment: Assignment, references: Sequence[TournamentEntry]) -> None:
     wanted = [(each.name, each.version) for each in references]
     for tournament in filter(None, (assignment.tournament, assignment.practice)):
-        session.execute(delete(TournamentEntry).where(TournamentEntry.tournament_id == tournament.id))
+        for entry in tournament.entries:
+            session.delete(entry)
+        session.flush()
         session.add_all(
             TournamentEntry(tournament_id=tournament.id, position=position, name=name, version=version, reference=True)
             for position, (name, version) in enumerate(wanted)

@@ -12,7 +12,7 @@ from arena.service.bots.house import HOUSE_BOTS, SEARCHER, ensure_house_bots, ho
 from arena.service.bots.jobs import ladder_spec, queue_match
 from arena.service.bots.versions import bot_named, playable_version, require_public
 from arena.service.home import Home
-from arena.service.ladders.ladders import find_ladder
+from arena.service.ladders.ladders import find_ladder, require_visible_ladder
 from arena.store.jobs import PENDING, Job
 from arena.store.matches import Purpose
 
@@ -29,6 +29,7 @@ def challenge(
 
     The first bot is the actor's own. Each is `NAME` or `NAME@NUMBER`, and house bots take the seats that are left.
     """
+    require_visible_ladder(home, actor, ladder)
     with home.db.read() as session:
         is_ours = bot_named(session, SEARCHER) is None
     bots = [f"house:{SEARCHER}" if name == SEARCHER and is_ours else name for name in bots]

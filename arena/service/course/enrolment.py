@@ -51,8 +51,15 @@ def students_of(session: Session, assignment: Assignment) -> set[int]:
     enrolled = select(Enrolment.person_id).where(Enrolment.assignment_id == assignment.id)
     entered = select(EntryPerson.person_id).where(EntryPerson.tournament_id == assignment.id)
     found = {each for each in session.scalars(enrolled.union(entered)) if each is not None}
-    is_open = session.scalar(select(is_still_open()).where(Assignment.id == assignment.id))
-    return found | current_students(session) if is_open and not has_roster(session) else found
+    is_fixed = assignment.grading or assignment.put_away or has_roster(session)
+    return found if is_fixed else found | current_students(session)
+
+
+def begin_grading(session: Session, assignment: Assignment) -> None:
+    """With no roster, its students are from now on those who have an account today."""
+    if not (assignment.grading or has_roster(session)):
+        add_students(session, assignment.id, current_students(session))
+    assignment.grading = assignment.has_news = True
 
 
 def has_roster(session: Session) -> bool:

@@ -47,7 +47,7 @@ def list_ladders(home: Home, actor: Actor) -> list[LadderView]:
     """The ladders, oldest first."""
     from arena.service.ladders import ladders
 
-    return ladders.list_ladders(home)
+    return ladders.list_ladders(home, actor)
 
 
 @action("ladders.show", Role.ANYONE, "GET /ladders/{name}", cached=True, submitting=True)

@@ -14,6 +14,7 @@ from arena.service.bots.owners import everyone, one_of, owner_named, team_or_sel
 from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import playable_version
 from arena.service.course.downloads import Download, is_one_bot, plain_file, read_download
+from arena.service.course.enrolment import begin_grading
 from arena.service.course.identity import Identity
 from arena.service.course.merging import drop_unused_people
 from arena.service.home import Home
@@ -70,7 +71,7 @@ def add_entries(
             adopt(session, tournament)
             if assignment := session.get(Assignment, tournament.id):
                 record_changes(session, assignment)
-                assignment.grading = assignment.has_news = True
+                begin_grading(session, assignment)
             if isinstance(source, Path):
                 found = _add_files(session, tournament, handed_in, who, late)
             else:

@@ -30,7 +30,7 @@ def ladders_page(request: Request, home: CurrentHome, actor: CurrentActor) -> Re
     return render(
         request,
         "organiser/ladders.html",
-        ladders=ladders.list_ladders(home),
+        ladders=ladders.list_ladders(home, actor),
         status=status(home, actor),
         presets=PRESET_CHOICES,
         systems=SYSTEM_TITLES,

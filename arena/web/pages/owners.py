@@ -133,7 +133,7 @@ def challenge_page(
         request,
         "site/challenge.html",
         ladder=found,
-        ladder_names=ladders.ladder_names(home),
+        ladder_names=ladders.ladder_names(home, member),
         own=list(dict.fromkeys([*filter(None, [bot]), *own, *(listed if member.organiser else [])])),
         bot=bot,
         rival=rival,

@@ -36,7 +36,7 @@ def tournaments_page(request: Request, home: CurrentHome, actor: CurrentActor) -
         request,
         "organiser/tournaments.html",
         tournaments=actions.list_tournaments(home, actor),
-        ladder_names=ladders.ladder_names(home),
+        ladder_names=ladders.ladder_names(home, actor),
         default_ladder=ladders.get_ladder(home).name,
         presets=PRESET_CHOICES,
         limit_fields=Limits.model_fields,
