@@ -51,6 +51,7 @@ _PANELS = {
         "ratings": ("ratings:app", "Rebuild ratings and annul matches."),
         "audit": ("audit:audit", "Look for copied bots and collusion."),
         "users": ("users:app", "Manage the site's accounts."),
+        "sites": ("sites:app", "Connect course sites such as Canvas and Moodle."),
         "posts": ("posts:app", "Write announcements and the About text."),
         "settings": ("settings:settings", "Show or change the site's settings."),
         "history": ("history:history", "Show who did what, and when."),

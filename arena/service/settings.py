@@ -16,6 +16,7 @@ from arena.service.accounts.settings import SiteSettings
 from arena.service.cluster.settings import ClusterSettings
 from arena.service.operations.settings import RetentionSettings
 from arena.service.play.settings import TableSettings
+from arena.service.sign_in.settings import SignInSettings
 from arena.workers.retries import ATTEMPTS
 from arena_sdk._toml import read_toml
 
@@ -45,6 +46,7 @@ class Settings(Record):
     scheduler: SchedulerSettings = SchedulerSettings()
     sandbox: SandboxSettings = SandboxSettings()
     site: SiteSettings = SiteSettings()
+    sign_in: SignInSettings = SignInSettings()
     tables: TableSettings = TableSettings()
     cluster: ClusterSettings = ClusterSettings()
     retention: RetentionSettings = RetentionSettings()

@@ -287,5 +287,6 @@ class About(ApiModel):
     name: str
     version: str
     signup: Literal["open", "invitation"]
+    signs_in_elsewhere: bool = Field(default=False, description="Its users may have no password")
     default_ladder: str
     uploads: UploadLimits

@@ -19,6 +19,7 @@ from arena.web.members_only import require_membership
 from arena.web.middleware import SecurityMiddleware
 from arena.web.operations import cluster, monitoring
 from arena.web.operations.requests import RequestLog
+from arena.web.pages.outside.arriving import SignIns
 from arena.web.play import routes as play_routes
 from arena.web.receiving import store_left_over
 from arena.web.throttle import Throttles
@@ -54,6 +55,7 @@ def create_app(home: Home) -> FastAPI:
     )
     app.state.home = home
     app.state.throttles = Throttles(home.site)
+    app.state.sign_ins = SignIns()
     app.state.answers = Answers(home)
     app.state.tasks = Tasks(home)
     handle_errors(app)

@@ -1,4 +1,4 @@
-"""The cookies: the session, a notice for the next page, and the last announcement that was read."""
+"""The cookies: the session, a sign-in under way, a notice for the next page, and the last announcement read."""
 
 from urllib.parse import quote, unquote
 
@@ -30,6 +30,15 @@ def notice(request: Request) -> str:
 def set_notice(request: Request, response: Response, text: str | None) -> None:
     # Browsers drop a cookie of more than 4 KB.
     _set(request, response, _NOTICE, quote((text or "")[:300], safe=""), _NOTICE_SECONDS if text else 0)
+
+
+def passing(request: Request, name: str) -> str:
+    """What was kept for a sign-in that leads through another site."""
+    return unquote(request.cookies.get(_name(request, f"arena_passing_{name}"), ""))
+
+
+def set_passing(request: Request, response: Response, name: str, value: str, seconds: int) -> None:
+    _set(request, response, f"arena_passing_{name}", quote(value, safe=""), seconds)
 
 
 def read_until(request: Request) -> int:

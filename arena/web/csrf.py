@@ -9,6 +9,9 @@ from arena.records.errors import NotAllowedError
 from arena.web.cookies import session_secret
 from arena.web.dependencies import bearer_token, home_of
 
+FROM_COURSE_SITES = ("/lti/login", "/lti/launch")
+"""These are posted from another site by design. They act on no session, and store nothing."""
+
 
 def csrf_token(request: Request) -> str:
     """It derives from the session's secret, so the server keeps nothing for it."""
@@ -19,6 +22,8 @@ def csrf_token(request: Request) -> str:
 async def check_csrf(request: Request) -> None:
     """The origin's check covers the forms that come before a session, such as signing in."""
     if request.method in ("GET", "HEAD", "OPTIONS") or bearer_token(request) is not None:
+        return
+    if request.scope["path"] in FROM_COURSE_SITES:
         return
     if _from_another_site(request):
         raise NotAllowedError("This request came from another site, so it was refused.")

@@ -19,6 +19,8 @@ _CROWD = 10
 _UPLOADS_AT_ONCE = 2
 # Those that have arrived, and wait for a busy server, count only towards this larger limit.
 _UNANSWERED_UPLOADS = 10
+# A whole class may be behind one address. At this rate, guessing a code of `arena login` takes centuries.
+_APPROVALS = 600
 
 
 class Hourly:
@@ -89,6 +91,7 @@ class Throttles:
         self.running_uploads = AtOnce(_UPLOADS_AT_ONCE, "Let your other uploads finish first.")
         self.unanswered_uploads = AtOnce(_UNANSWERED_UPLOADS, "Let your other uploads finish first.")
         self.challenges = Hourly(0, "challenges")
+        self.approvals = Hourly(_APPROVALS, "codes")
         self.follow(site)
 
     def follow(self, site: SiteSettings) -> None:

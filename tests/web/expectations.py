@@ -43,6 +43,9 @@ _QUOTED = '"<img src=x onerror=alert(2)>"'
 _OTHER, _RUNNING = {"name": OTHER}, {"name": "running"}
 _WHO, _SAID, _MARK = {"who": OWNER}, {"text": "Look again"}, {"mark": "70", "reason": "Fair"}
 _POST = {"post_id": 1}
+_OUTSIDE = {"site_id": 1, "course_id": 1, "link_id": 1}
+_SITE = dict.fromkeys(("address", "issuer", "auth_url", "token_url", "keys_url"), "https://site.invalid")
+_SITE |= {"client_id": "arena", "deployments": ["1"]}
 
 EXPECTED = {
     "GET /": anyone(),
@@ -212,6 +215,39 @@ EXPECTED = {
     # Grading, renaming and erasing
     "POST /organiser/tournaments/{name}/delete": organiser(303),
     "POST /organiser/users/{name}/erase": organiser(303, path=_OTHER),
+    # Providers and course sites, of which this arena has none
+    "GET /login/oidc": anyone(404),
+    "GET /login/oidc/callback": anyone(404),
+    "POST /login/connect": anyone(400),
+    "GET /approve": members(),
+    "POST /approve": members(404, data={"code": "BBBB-BBBB"}),
+    "POST /api/v1/approvals": anyone(201, json={}),
+    "POST /api/v1/approvals/token": anyone(404, json={"secret": "guessed"}),
+    "GET /lti/keys": anyone(),
+    "GET /lti/login": anyone(400, params={"iss": _QUOTED}),
+    "POST /lti/login": anyone(400),
+    "POST /lti/launch": anyone(400),
+    "GET /lti/arrive": anyone(400),
+    "GET /organiser/sites": staff(),
+    "GET /api/v1/sites": staff(),
+    "POST /organiser/sites": organiser(303, data=_SITE),
+    "POST /api/v1/sites": organiser(json={"registration": _SITE}),
+    "POST /organiser/sites/new-key": organiser(303),
+    "POST /api/v1/sites/new-key": organiser(204),
+    "POST /organiser/sites/{site_id}/remove": organiser(404, path=_OUTSIDE),
+    "DELETE /api/v1/sites/{site_id}": organiser(404, path=_OUTSIDE),
+    "GET /api/v1/links": staff(),
+    **{
+        route.format(at): expected(404, path=_OUTSIDE)
+        for at in ("/organiser", "/api/v1")
+        for route, expected in {
+            "POST {}/courses/{{course_id}}/admit": organiser,
+            "POST {}/courses/{{course_id}}/roster": organiser,
+            "GET {}/links/{{link_id}}": staff,
+            "POST {}/links/{{link_id}}/tie": staff,
+            "POST {}/links/{{link_id}}/retry": staff,
+        }.items()
+    },
     # Who is who
     "GET /organiser/users/{name}/erase": organiser(path=_OTHER),
     "GET /organiser/people": organiser(),

@@ -13,6 +13,7 @@ from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
 from arena.store.jobs import Job
 from arena.store.matches import Match
+from arena.web.csrf import FROM_COURSE_SITES
 from tests.support.contest import write_bot
 from tests.web.expectations import EXPECTED
 from tests.web.forms import csrf_of
@@ -88,7 +89,7 @@ def test_a_teammate_gets_what_the_owner_does_but_not_her_tokens(world, client):
             assert any(secret in response.text for secret in PRIVATE) == request.get("shows_private", False), route
 
 
-@pytest.mark.parametrize("route", CHANGING)
+@pytest.mark.parametrize("route", [route for route in CHANGING if route.split()[1] not in FROM_COURSE_SITES])
 def test_a_cookie_alone_changes_nothing(world, client, route):
     genuine = in_a_browser(world, ORGANISER)
     forgeries = [

@@ -2,6 +2,7 @@
 
 import socket
 import sys
+import time
 from contextlib import suppress
 from typing import Annotated
 
@@ -20,6 +21,7 @@ from arena.cli.remote.saved_login import (
     server_url,
 )
 from arena.records.errors import ArenaError, NotAllowedError
+from arena.records.text import printable
 from arena.service.accounts.views import NewToken, UserView
 from arena.service.home import Home
 from arena.service.views import About
@@ -30,6 +32,9 @@ def login(
     name: Annotated[str | None, typer.Option(help="Your account's name. The password is asked for.")] = None,
     token: Annotated[
         str | None, typer.Option(help="A token from your account's page, in place of a password. `-` asks for it.")
+    ] = None,
+    browser: Annotated[
+        bool | None, typer.Option(help="Approve it on the site. It is the default where users may have no password.")
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
@@ -47,11 +52,13 @@ def login(
         tell(advice, "yellow")
     if token is not None:
         new = Login(url=url, token=(_ask("Token", secret=True) if token == "-" else token).strip())
+    elif about.signs_in_elsewhere and name is None if browser is None else browser:
+        new = Login(url=url, token=_approved_token(stranger), revoke_on_logout=True)
     else:
         if name is None and about.signup == "open" and sys.stdin.isatty():
             tell(f"If you have no account yet, sign up at {url}/signup", "dim")
         asked = {"name": name or _ask("Name"), "password": _ask("Password", secret=True)}
-        made = stranger.post(NewToken, "/tokens", **asked, label=f"arena login on {socket.gethostname()}"[:64])
+        made = stranger.post(NewToken, "/tokens", **asked, label=_label())
         new = Login(url=url, token=made.token, revoke_on_logout=True)
     user = Client(new).get(UserView, "/me")
     _revoke_saved(home, keeping=new.token)
@@ -67,6 +74,21 @@ def logout(as_json: JsonFlag = False) -> None:
     if left := current_login(home):
         tell(f"ARENA_SERVER is set, so commands go to {left.url} until you unset it.", "yellow")
     _print(left.url if left else None, None, as_json)
+
+
+def _label() -> str:
+    return f"arena login on {socket.gethostname()}"[:64]
+
+
+def _approved_token(stranger: Client) -> str:
+    from arena.service.sign_in.approvals import Approval, ApprovalState
+
+    approval = stranger.post(Approval, "/approvals", label=_label())
+    print(printable(f"Open {approval.url} in your browser, and type the code {approval.code}"), file=sys.stderr)
+    tell("Waiting. To use a password instead, press Ctrl-C and add --name.", "dim")
+    while (made := stranger.post(ApprovalState, "/approvals/token", secret=approval.secret).token) is None:
+        time.sleep(1)
+    return made.token
 
 
 def _revoke_saved(home: Home, keeping: str | None = None) -> None:

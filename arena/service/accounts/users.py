@@ -20,6 +20,7 @@ from arena.store.accounts import Credential, CredentialKind, User
 from arena.store.base import LARGEST_ID, now
 from arena.store.bots import Entry
 from arena.store.people import Person
+from arena.store.sign_in import Login
 
 RESET_DAYS = 7
 
@@ -134,6 +135,7 @@ def set_role(home: Home, name: str, *, organiser: bool = False, assistant: bool 
             require_another_organiser(session, user)
         old = _role(user)
         user.organiser, user.assistant = organiser, assistant and not organiser
+        session.execute(update(Login).where(Login.person_id == person_of(session, user).id).values(gave_role=False))
         _note(session, user, old=old, new=_role(user))
 
 

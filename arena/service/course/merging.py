@@ -30,6 +30,7 @@ from arena.store.jobs import Job
 from arena.store.people import OutsideId, Person
 from arena.store.references import forget, is_unused, repoint, repoint_column
 from arena.store.reviews import StoredReview
+from arena.store.sign_in import Login
 from arena.store.tournaments import EntryPerson, TournamentEntry
 
 
@@ -84,6 +85,8 @@ def unlink(home: Home, actor: Actor, name: str) -> PersonView:
             version.sender_id = holder.id
             if student.id in version.person_ids:
                 _pass_on(session, version, student, holder)
+        own = (Login.person_id == student.id, Login.of_account)
+        session.execute(update(Login).where(*own).values(person_id=holder.id))
         settle_bots_of(session, student)
         note(session, user.name, old={"student": described(student)}, people=[student.id, holder.id])
         return person_view(student)
@@ -96,7 +99,8 @@ def merge_people(session: Session, kept: Person, other: Person, *, link: bool = 
     spare = other.user if kept.user else None
     if spare and (spare.organiser or spare.assistant):
         raise ArenaError(f"{spare.name} is a staff account, which would be removed. Demote it first.")
-    if spare and link and spare.password_hash is not None:
+    has_signed_in = session.scalar(select(Login.id).where(Login.person_id == other.id, Login.used).limit(1))
+    if spare and link and (spare.password_hash is not None or has_signed_in):
         raise ArenaError(f"That student already uses the account {spare.name}. If both are theirs, merge the two.")
     user, teams = kept.user or other.user, {kept.team_id, other.team_id}
     facts = {"name": kept.name or other.name, "handle": kept.handle or other.handle}

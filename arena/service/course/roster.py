@@ -27,6 +27,7 @@ from arena.service.views import ApiModel
 from arena.store.accounts import Credential, CredentialKind, User
 from arena.store.base import now
 from arena.store.people import Person, Team
+from arena.store.sign_in import Login
 
 _FACTS = {"student_id": "student id", "github": "GitHub name", "canvas": "Canvas id", "moodle": "Moodle number"}
 _CHOICE = re.compile(r"([0-9]{1,9})=(.+)")
@@ -279,6 +280,8 @@ def _give_accounts(session: Session, people: dict[Student, Person]) -> None:
 def _links(session: Session, people: Sequence[Person], renew: bool) -> dict[Person, str]:
     usable = select(Credential.user_id).where(Credential.kind == CredentialKind.RESET, Credential.expires_at > now())
     have_one = set() if renew else set(session.scalars(usable))
+    # Those who sign in elsewhere need no password.
+    have_one |= set(session.scalars(select(User.id).join(Person).join(Login)))
     users = {person: person.user for person in people if person.user and person.user.id not in have_one}
     waiting = {person: user for person, user in users.items() if not user.password_hash and not user.disabled_reason}
     return dict(zip(waiting, password_secrets(session, list(waiting.values())), strict=True))

@@ -27,6 +27,7 @@ from arena.store.jobs import Job
 from arena.store.matches import Match, SeatResult, StoredLog, StoredReplay
 from arena.store.removals import Removal, RemovalKind
 from arena.store.reviews import StoredReview
+from arena.store.sign_in import CourseLink
 from arena.store.tournaments import EntryPerson, ScheduledMatch, Tournament, TournamentEntry
 
 # In place of a tournament's id. No tournament has it, so what bears it is private.
@@ -49,6 +50,7 @@ def delete_tournament(home: Home, name: str, progress: Progress = no_progress) -
             numbers += filter(None, [assignment.practice_id])
             for rows in (HandIn, *PER_STUDENT):
                 session.execute(delete(rows).where(rows.assignment_id == assignment.id))
+            session.execute(update(CourseLink).filter_by(assignment_id=assignment.id).values(assignment_id=None))
             session.execute(delete(Assignment).where(Assignment.id == assignment.id))
         note(session, tournament.name)
         for owned in (Match, Bot):

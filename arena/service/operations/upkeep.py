@@ -13,6 +13,7 @@ from arena.records.errors import ArenaError, PlatformError
 from arena.service.cluster.leases import expire_leases
 from arena.service.cluster.workers import BEATS_IN_A_LEASE
 from arena.service.home import Home
+from arena.service.lti.marks import send_marks
 from arena.service.operations.removal import finish_removals
 from arena.service.operations.retention import prune
 from arena.service.scheduling.rebuilding import finish_rebuilds
@@ -44,6 +45,7 @@ def _chores(home: Home, claim: ServerClaim) -> Iterator[None]:
         (lambda: _prune(home), _FIRST_PRUNE_SECONDS, _PRUNE_SECONDS),
         (lambda: finish_removals(home), _LOOK_SECONDS, _LOOK_SECONDS),
         (lambda: finish_rebuilds(home), 0, _LOOK_SECONDS),
+        (lambda: send_marks(home), _LOOK_SECONDS, _LOOK_SECONDS),
         (claim.renew, _LOOK_SECONDS, _LOOK_SECONDS),
     ]
     if home.broker_url:

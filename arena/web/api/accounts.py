@@ -8,8 +8,12 @@ from arena.records.errors import ArenaError
 from arena.service.access import Scope
 from arena.service.accounts import credentials, users
 from arena.service.accounts.views import NewToken, UserView
+from arena.service.sign_in.approvals import Approval, ApprovalState
 from arena.web.api.conventions import NEEDS_TOKEN
 from arena.web.dependencies import FOR_SUBMITTING, CurrentHome, SignedIn, bearer_token
+from arena.web.pages.outside.arriving import sign_ins
+from arena.web.rendering import public_url
+from arena.web.throttle import client_address, throttles
 from arena.web.throttled_actions import authenticate, prove
 
 router = APIRouter(tags=["Tokens"])
@@ -21,6 +25,14 @@ class TokenRequest(Record):
     label: str = Field(default="", description="A reminder of where it is used")
     scope: Scope = "all"
     days: credentials.TokenDays = None
+
+
+class ApprovalRequest(Record):
+    label: str = Field(default="", description="A reminder of where it is used")
+
+
+class ApprovalSecret(Record):
+    secret: str
 
 
 class Proof(Record):
@@ -39,6 +51,19 @@ def create_token(request: Request, home: CurrentHome, asked: TokenRequest) -> Ne
     return credentials.new_token(
         home, authenticate(request, asked.name, asked.password), asked.label, asked.scope, asked.days
     )
+
+
+@router.post("/approvals", status_code=201)
+def ask_for_approval(request: Request, asked: ApprovalRequest) -> Approval:
+    """Start to get a token with no password. Its user approves it on the site."""
+    throttles(request).approvals.take(client_address(request))
+    return sign_ins(request).approvals.ask(asked.label, f"{public_url(request)}/approve")
+
+
+@router.post("/approvals/token")
+def collect_token(request: Request, asked: ApprovalSecret) -> ApprovalState:
+    """Ask every few seconds, until the token is there."""
+    return sign_ins(request).approvals.state(asked.secret)
 
 
 @router.post("/me/proof", status_code=204, dependencies=NEEDS_TOKEN)

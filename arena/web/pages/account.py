@@ -5,11 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 
 from arena.service.access import Scope
-from arena.service.accounts import credentials, signing_in
+from arena.service.accounts import credentials, signing_in, users
 from arena.service.accounts.views import NewToken
 from arena.service.reports.bots import list_bots
+from arena.service.sign_in.arrivals import has_provider_login
 from arena.web.dependencies import CurrentHome, Member, SignedIn, home_of
 from arena.web.pages.fields import OptionalNumber, Text
+from arena.web.pages.outside.provider import account_check
 from arena.web.pages.sign_in import PASSWORD_LENGTHS, signed_in
 from arena.web.rendering import public_url, redirect, render
 from arena.web.throttled_actions import authenticate
@@ -61,4 +63,8 @@ def _page(request: Request, member: Member, after: int = 0, new_token: NewToken 
         new_token=new_token,
         url=public_url(request),
         lengths=PASSWORD_LENGTHS,
+        has_password=users.get_user(home, member.name).has_password,
+        provider=home.settings.sign_in.issuer and home.settings.sign_in.label,
+        connected=has_provider_login(home, member),
+        check=account_check(request),
     )

@@ -28,13 +28,14 @@ def signed_in(request: Request, name: str, path: str, notice: str | None = None)
 
 
 @router.get("/login")
-def login_page(request: Request, next: str = "") -> Response:
-    return render(request, "site/login.html", next=_own_path(next))
+def login_page(request: Request, home: CurrentHome, next: str = "") -> Response:
+    provider = home.settings.sign_in
+    return render(request, "site/login.html", next=own_path(next), provider=provider.issuer and provider.label)
 
 
 @router.post("/login")
 def log_in(request: Request, name: Text = "", password: Text = "", next: Text = "") -> Response:
-    return signed_in(request, authenticate(request, name, password).name, _own_path(next))
+    return signed_in(request, authenticate(request, name, password).name, own_path(next))
 
 
 @router.post("/logout")
@@ -73,6 +74,6 @@ def reset(request: Request, home: CurrentHome, secret: Text = "", password: Text
     return signed_in(request, signing_in.finish_reset(home, secret, password), "/account", "Your password is set.")
 
 
-def _own_path(path: str) -> str:
+def own_path(path: str) -> str:
     """Browsers take `//host` and `/\\host` for other sites, and drop tabs and newlines first."""
     return path if path.startswith("/") and path[1:2] not in ("/", "\\") and path.isprintable() else "/"

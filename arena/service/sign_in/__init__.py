@@ -1,0 +1,1 @@
+"""Signing in without a password of the arena's own."""
