@@ -50,8 +50,11 @@ def test_ladders_and_cheating(terminal, tmp_path):
     autumn = json.loads(terminal.run("arena ladder show autumn --json"))
     assert (autumn["state"], autumn["preset"], autumn["time_zone"]) == ("closed", "uecda", "Europe/Paris")
     assert "among 3 bots" in terminal.run("arena audit")
-    follow(terminal, "cheating.md", "arena bots disqualify")
-    assert "mimic is disqualified" in terminal.run("arena leaderboard")
+    terminal.run("arena tournament run --name hw2 --format gauntlet --matches 1")
+    save(tmp_path / "skeleton.zip", {"bot.py": BOT["lowest"]})
+    follow(terminal, "cheating.md", "arena audit", "arena bots disqualify")
+    rows = json.loads(terminal.run("arena tournament show hw2 --json"))["standings"]
+    assert [row["bot"] for row in rows if row["disqualified"]] == ["mimic"]
 
     history = json.loads(terminal.run("arena history autumn --json"))
     assert [each["action"] for each in history][:2] == ["ladders.create", "ladders.deadline"]

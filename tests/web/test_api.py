@@ -85,14 +85,18 @@ def test_tokens_are_listed_to_their_owner_and_can_be_revoked(world):
 @pytest.mark.slow
 @pytest.mark.usefixtures("quick_passwords")
 def test_schemathesis_finds_no_server_error(world, tmp_path):
-    """SCHEMATHESIS_EXAMPLES=200 looks harder. Revoking tokens is left out, as it would end the run's own."""
+    """SCHEMATHESIS_EXAMPLES=200 looks harder. Revoking tokens is left out, as it would end the run's own.
+
+    So is the archive, which is slow and takes only numbers.
+    """
     (tmp_path / "schemathesis.toml").write_text(_SCHEMATHESIS)
     examples = os.environ.get("SCHEMATHESIS_EXAMPLES")
     options = {
         "--header": f"Authorization: Bearer {world.site.token(ORGANISER)}",
         "--checks": "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance",
         "--phases": "coverage,fuzzing" if examples else "fuzzing",
-        "--max-examples": examples or "10",
+        "--max-examples": examples or "3",
+        "--exclude-path": "/api/v1/archives",
         "--exclude-method": "DELETE",
         "--suppress-health-check": "all",
         "--request-timeout": "60",

@@ -121,6 +121,8 @@ def enrol(
     for person in people.values():
         details[person] += filter(None, [team_news.get(person)])
         details[person] += ["gets a new link"] if person in links and person not in added else []
+        if details[person] and person not in added:
+            note(session, person.label, new={"changes": details[person]}, people=[person.id])
     changes = [
         _change(person, person in added, details[person], links.get(person), site or "", rows.offers.get(student, []))
         for student, person in people.items()

@@ -72,7 +72,7 @@ def test_erasing_a_person_clears_them_from_the_history_and_keeps_the_rest(world)
 
 def test_a_late_upload_for_someone_is_on_the_record(world, tmp_path):
     post(world, ORGANISER, "/ladders/main/deadline", deadline="2020-01-01", time_zone="UTC")
-    sent = {"params": {"name": "ace", "late": True}, "content": write_bot(tmp_path, "ace").read_bytes()}
+    sent = {"params": {"name": "ace", "owner": OWNER, "late": True}, "content": write_bot(tmp_path, "ace").read_bytes()}
     assert world.client.post("/api/v1/submissions", headers=world.bearer(ORGANISER), **sent).is_success
     (event,) = told(world, "bots.submit")
     assert (event["actor"], event["subject"], event["new"]) == (ORGANISER, "ace", {"version": 2, "late": True})

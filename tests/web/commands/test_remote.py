@@ -160,7 +160,7 @@ def test_addresses_as_people_type_them():
 @pytest.mark.parametrize(
     ("status", "headers", "cause"),
     [
-        (200, {}, "does not answer as this version of the arena expects"),
+        (200, {}, "does not answer as this command expects"),
         (502, {}, "answered 502 Bad Gateway"),
         (308, {"Location": "/elsewhere"}, "redirects to /elsewhere"),
     ],
