@@ -49,7 +49,6 @@ tournament marks cup 0=40 1.5=60
 tournament export cup --sheet roster.csv --csv marked.csv
 tournament publish cup
 ratings annul bot{FIRST_ID + 50}
-ratings rebuild
 bots rename bot{FIRST_ID + 50} renamed
 bots disqualify bot{FIRST_ID + 51} --ladder main --reason copied
 audit --ladder main

@@ -24,7 +24,7 @@ from arena.service.ladders.entries import RANK_ORDER, RANKED
 from arena.service.ladders.ladders import find_ladder, ladder_limits
 from arena.service.names import clean_name, name_key, numbered, usable_name
 from arena.service.settings import Settings, checked
-from arena.service.tournaments.intake import file_entry, found_entry, give_names, packed, tie_to_senders
+from arena.service.tournaments.intake import file_entries, found_entry, give_names, packed, tie_to_senders
 from arena.service.tournaments.marking import without_an_entry
 from arena.service.tournaments.marks.adopting import adopt
 from arena.service.tournaments.plan import TournamentPlan, TournamentRequest, scheme_of
@@ -84,6 +84,9 @@ def start_tournament(
         with home.db.read() as session:
             ladder = find_ladder(session, request.ladder) if request.ladder is not None or whole_ladder else None
             stored = _stored_entries(session, request, ladder, whole_ladder)
+        for each in [] if dry_run else [*handed_in, *references]:
+            if each.bundle:
+                home.blobs.keep(each.file, each.bundle.digest)
         session = stack.enter_context(home.db.write())
         ladder = session.get_one(Ladder, ladder.id) if ladder else None
         stored = _moved_to(session, stored)
@@ -98,9 +101,9 @@ def start_tournament(
         session.flush()
         tie_to_senders(session, tournament, handed_in)
         give_names([*handed_in, *references], set())
-        from_files = [file_entry(session, tournament, each) for each in handed_in]
+        from_files = file_entries(session, tournament, handed_in)
         entries = stored + from_files + stored_references(session, request, ladder, by_default=not reference_files)
-        entries += [file_entry(session, tournament, each, reference=True) for each in references]
+        entries += file_entries(session, tournament, references, reference=True)
         tournament.entries = _seeded(session, tournament, entries)
         tournament.marks = split_scheme(request.marks) or None
         scheme_of(tournament)
@@ -121,9 +124,6 @@ def start_tournament(
         note(session, name, new={"format": request.format, "entries": view.entries, "scheme": tournament.marks})
         if dry_run:
             session.rollback()
-        for each in [] if dry_run else [*handed_in, *references]:
-            if each.bundle:
-                home.blobs.keep(each.file, each.bundle.digest)
         return view, found
 
 
