@@ -145,7 +145,7 @@ class VersionView(ApiModel):
     own: bool = Field(default=False, description="It was uploaded for you, or for your team while you were in it")
     digest: str
     size: int
-    received_at: datetime
+    received_at: datetime | None = Field(description="For its authors and the staff, as it shows who was late")
     state: Literal["building", "validating", "failed", "active", "benched", "inactive", "retired"]
     failure: str | None = Field(description="Why it could not be built; for its owner alone")
     pins: list[str] = Field(description="The packages that it was built with; for its owner alone")

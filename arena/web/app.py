@@ -13,6 +13,7 @@ from arena.service.home import Home
 from arena.service.operations.tasks import Tasks
 from arena.web import api, pages
 from arena.web.caching import Answers
+from arena.web.class_ladders import hide_class_ladders
 from arena.web.csrf import check_csrf
 from arena.web.errors import handle_errors
 from arena.web.members_only import require_membership
@@ -59,7 +60,7 @@ def create_app(home: Home) -> FastAPI:
     app.state.answers = Answers(home)
     app.state.tasks = Tasks(home)
     handle_errors(app)
-    members = [Depends(require_membership)]
+    members = [Depends(require_membership), Depends(hide_class_ladders)]
     app.include_router(api.router, dependencies=members)
     for router in _ROUTERS:
         app.include_router(router, dependencies=members, include_in_schema=False)

@@ -161,7 +161,7 @@ def _version_fields(version: Version, entries: Sequence[Entry], actor: Actor) ->
         "own": actor.took_part_in(version),
         "digest": version.digest,
         "size": version.size,
-        "received_at": version.received_at,
+        "received_at": version.received_at if own else None,
         "state": _version_state(version, {entry.state for entry in entries}),
         "failure": version.failure if own else None,
         "pins": version.program.get("pins", []) if own and version.program else [],
