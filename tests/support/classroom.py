@@ -5,6 +5,7 @@ from contextlib import suppress
 from arena.records.errors import NotAllowedError, NotFoundError
 from arena.service.access import ORGANISER
 from arena.service.accounts.teams import set_team
+from arena.service.assignments.releasing import release
 from arena.service.bots.source_code import source_file
 from arena.service.reports.bots import list_bots
 from arena.service.tournaments.agenda import TournamentPlay
@@ -30,7 +31,7 @@ class Classroom:
         for name in names:
             set_team(self.home, ORGANISER, name, team)
 
-    def grade(self, name="hw", files=None, **options):
+    def grade(self, name="hw", files=None, released=True, **options):
         """From the ladder, or from `files`. Returns who was found."""
         download = save(self.contest.folder / f"{name}-files", files) if files else None
         request = TournamentRequest(
@@ -38,6 +39,8 @@ class Classroom:
         )
         _, found = start_tournament(self.home, request, download=download)
         self.contest.run(TournamentPlay())
+        if released:
+            release(self.home, ORGANISER, name, anyway=True, show_matches=False)
         return found
 
     def rows(self, name="hw", viewer=None):

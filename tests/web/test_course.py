@@ -122,6 +122,11 @@ def test_a_class_goes_from_the_roster_to_the_filled_sheet(start_site, open_page,
     expect(form).to_contain_text("their cells are as they were: Fay Fox")
     assert saved(teacher, "Save the filled sheet", tmp_path / "marked") == GRADEBOOK.format(70, 70, 70, 63, 5, "")
 
+    teacher.get_by_role("link", name="See its students, and release its marks.").click()
+    press(teacher, "Release the marks")
+    expect(teacher.get_by_role("status")).to_have_text("The marks are released.")
+    teacher.goto(f"{site.url}/organiser/tournaments/President")
+
     arrive("zbrandt")
     student.goto(f"{site.url}/tournaments/President")
     expect(student.get_by_role("heading", name="Mark: 70")).to_be_visible()

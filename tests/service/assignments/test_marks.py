@@ -38,7 +38,7 @@ def add_download(course, files):
 def test_marks_are_drafts_until_they_are_released(course):
     course.contest.submit("ace", by="ada")
     course.contest.submit("spare", by="ada")
-    course.grade()
+    course.grade(released=False)
     assert (course.marks("ada"), course.own("ada").mark, course.table()["ada"]) == ([], None, "80")
     assert course.own("bo") is None
     course.release()

@@ -144,7 +144,12 @@ class Term:
                 for name in self.tournaments
                 for row in human.client.get(f"/api/v1/tournaments/{name}").json().get("standings", [])
             }
-            assert seen == human.marks, human.account
+            # Of several entries, one counts.
+            marked = {key: mark for key, mark in seen.items() if mark}
+            assert (seen.keys(), marked) == (human.marks.keys(), {key: human.marks[key] for key in marked}), (
+                human.account
+            )
+            assert sorted(name for name, _ in marked) == sorted({name for name, _ in seen}), human.account
 
 
 @pytest.mark.slow

@@ -2,6 +2,7 @@ import pytest
 
 from arena.records.errors import ArenaError
 from arena.service.access import ORGANISER, STRANGER, Actor
+from arena.service.assignments.releasing import release
 from arena.service.ladders.ladders import set_deadline
 from arena.service.scheduling.agendas import Requests
 from arena.service.tournaments.agenda import TournamentPlay, retry_tournament
@@ -89,10 +90,12 @@ def test_a_student_sees_their_own_mark_and_report_alone(local_contest, tmp_path)
     home = local_contest.home
     enrol(home, CANVAS_GRADEBOOK)
     grade(local_contest, save(tmp_path / "sent", CANVAS | {"diazdan_104_4_bot.py": BOT["sly"]}), marks=SCHEME)
+    assert "Mark" not in entrants_reports(home, "President", member(home, "zbrandt"))["zbrandt.txt"]
+    release(home, Actor(organiser=True), "President", anyway=True, show_matches=False)
     ((name, text),) = entrants_reports(home, "President", member(home, "zbrandt")).items()
     assert (name, text.splitlines()[:4]) == (
         "zbrandt.txt",
-        ["President: zbrandt (00418)", "", "Mark: 65.25", "The entry was late."],
+        ["President: zbrandt (00418)", "", "Mark: 65.25", "72.5, less 10% for being late"],
     )
     assert "aabara" not in text
     assert "illegal move. Not public yet." in entrants_reports(home, "President", Actor(organiser=True))["ddiaz.txt"]

@@ -113,6 +113,8 @@ def test_what_is_shown_does_not_depend_on_what_is_to_come(field, tmp_path, optio
     assert len(public_matches(home, entrant(home))) == (whole.matches_played if whole.bracket else 0)
     publish_tournament(home, "cup", held=False)
     assert len(public_matches(home)) == whole.matches_played
+    if "marks" in options:
+        release_deals(home, "cup")
     assert any(row.mark for row in tournament_report(home, "cup", entrant(home)).standings) == ("marks" in options)
 
 

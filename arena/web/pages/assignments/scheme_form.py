@@ -15,7 +15,7 @@ LATE_RULES = {
     "{}": "Gets at most this mark",
 }
 _RULES = ("late", "broken", "missing")
-_SPARE_ROWS = 3
+_SPARE_ROWS = 4
 
 
 def scheme_fields(scheme: Sequence[str]) -> dict[str, Any]:
