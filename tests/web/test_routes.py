@@ -7,6 +7,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from sqlalchemy import select
 
+from arena.service import access
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
@@ -140,7 +141,7 @@ class Graded:
             made = create_tournament(world.home, request, files)
             if name != "waiting":
                 world.contest.run(TournamentPlay(made.id))
-        reports = [tournament_report(world.home, name) for name in ("exam", "quiz")]
+        reports = [tournament_report(world.home, name, access.ORGANISER) for name in ("exam", "quiz")]
         self.tournaments = [report.id for report in reports]
         with world.home.db.read() as session:
             played = session.scalars(select(Match).where(Match.tournament_id.in_(self.tournaments))).all()

@@ -78,7 +78,7 @@ def tournament_progress(home: Home, name: str) -> TournamentView:
         return summary(session, find_tournament(session, name))
 
 
-def tournament_report(home: Home, name: str, actor: Actor = ORGANISER, *, own_rows: bool = False) -> TournamentReport:
+def tournament_report(home: Home, name: str, actor: Actor, *, own_rows: bool = False) -> TournamentReport:
     """With `own_rows`, an entrant gets only theirs, each with its true seed."""
     # All who ask for a public tournament share one look at the database.
     if (tournament := home.shared(_public_tournament, name)) is None:

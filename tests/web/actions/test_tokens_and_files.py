@@ -1,13 +1,18 @@
+import json
 from datetime import timedelta
 
 import pytest
 from sqlalchemy import update
 
 from arena.service.actions import all_actions
+from arena.service.home import Home
 from arena.store.accounts import Credential
 from arena.store.base import now
+from tests.releases.release import unpack
 from tests.support.cli import arena, arena_json
 from tests.support.contest import write_bot
+from tests.support.pages import ROOT
+from tests.support.site import running_site
 from tests.web.forms import PASSWORD
 from tests.web.world import ORGANISER, OTHER, OWNER
 
@@ -41,6 +46,19 @@ def test_an_organisers_token_for_ci_is_no_organiser(world):
     headers = world.bearer(ORGANISER, "submit")
     assert world.client.get("/api/v1/bots/ace/versions/1", headers=headers).status_code == 403
     assert world.client.get("/metrics", headers=headers | {"X-Forwarded-For": "192.0.2.1"}).status_code == 403
+
+
+@pytest.mark.slow
+def test_the_last_releases_tokens_still_work_and_cannot_manage_the_arena(tmp_path):
+    release = ROOT / "tests" / "releases" / "843ee77"
+    with (release / "home.tar.gz").open("rb") as packed:
+        unpack(packed, tmp_path / "home")
+    with running_site(Home(tmp_path / "home")) as site:
+        for name in ("organiser", "tess"):
+            token = json.loads((release / "secrets.json").read_text())["tokens"][name]
+            client = site.client(headers={"Authorization": f"Bearer {token}"})
+            assert client.get("/api/v1/me").json()["name"] == name
+            assert "cannot manage the arena" in client.get("/api/v1/users").json()["detail"]
 
 
 def test_a_proof_holds_for_one_token_and_a_short_time(world):
