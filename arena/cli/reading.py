@@ -16,9 +16,9 @@ def ladder_named(name: str | None) -> LadderView:
     return call(show_ladder, name or call(show_about).default_ladder)
 
 
-def standings_of(ladder: str) -> list[Standing]:
+def standings_of(ladder: str, season: bool = False) -> list[Standing]:
     # A bot that falls between two requests is on both pages.
-    return list({row.bot: row for row in every(show_leaderboard, ladder)}.values())
+    return list({row.bot: row for row in every(show_leaderboard, ladder, season=season)}.values())
 
 
 def latest_matches(chosen: MatchFilter, last: int | None) -> list[MatchView]:

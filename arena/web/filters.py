@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from arena.records.text import counted, printable
 from arena.service.ladders.deadlines import deadline_text
+from arena.service.ladders.final_text import chance_text, time_left_text, too_close_text
 from arena.service.markdown import inline_html, post_html
 
 _SERIES = 10
@@ -64,6 +65,7 @@ def _series(name: str) -> int:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "best_first": _best_first,
+    "chance": chance_text,
     "counted": counted,
     "deadline": deadline_text,
     "decimal": _decimal,
@@ -75,6 +77,8 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "series": _series,
     "size": _size,
     "stamp": _stamp,
+    "time_left": time_left_text,
+    "too_close": too_close_text,
     "words": _words,
     "duration": _duration,
 }

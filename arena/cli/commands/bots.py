@@ -14,6 +14,7 @@ from arena.cli.waiting import validated
 from arena.records.errors import ArenaError
 from arena.records.program import DEFAULT_SANDBOX
 from arena.service import competing
+from arena.service.bots.final_choice import choose_bot
 from arena.service.reports.actions import list_bots, show_bot
 from arena.service.views import BotView, VersionView
 
@@ -59,6 +60,23 @@ def enter(
 def leave(name: Name, ladder: LadderOption = None, as_json: JsonFlag = False) -> None:
     """Take a bot off a ladder."""
     _report(call(competing.leave, name, ladder), as_json)
+
+
+@app.command()
+def choose(
+    name: Name,
+    ladder: LadderOption = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Leave it to the leaderboard again.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Choose which of an owner's bots plays in a ladder's final."""
+    choice = call(choose_bot, name, ladder, undo)
+    if as_json:
+        print_json(choice)
+    elif choice.chosen:
+        say(f"{choice.bot} will play in the final of {choice.ladder}, in its latest version.")
+    else:
+        say(f"No bot is chosen. If the final of {choice.ladder} began now, {choice.bot} would play.")
 
 
 @app.command()

@@ -17,6 +17,7 @@ from arena.service.views import LadderView
 
 def leaderboard(
     ladder: LadderOption = None,
+    season: Annotated[bool, typer.Option("--season", help="Show the season's leaderboard, not its final.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, for a spreadsheet.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -24,13 +25,13 @@ def leaderboard(
     if as_csv and as_json:
         raise ArenaError("Choose either --csv or --json.")
     found = ladder_named(ladder)
-    standings = standings_of(found.name)
+    standings = standings_of(found.name, season)
     if as_json:
         print_json(standings)
     elif as_csv:
         sys.stdout.buffer.write(standings_csv(standings).encode())
     elif standings:
-        print_standings(standings, ladder_title(found))
+        print_standings(standings, ladder_title(found, season))
     else:
         say(f"No bot is on {found.name} yet. Add one with: {command('submit', 'BOT', '--ladder', found.name)}")
     for each in [] if as_json or as_csv else found.disqualified:

@@ -65,6 +65,9 @@ def run(
         str | None, typer.Option(metavar="NAME", help="Use this ladder's rules, limits and ranking.")
     ] = None,
     top: Annotated[int | None, typer.Option(help="Enter only this many of the ladder's best.")] = None,
+    all_bots: Annotated[
+        bool, typer.Option("--all-bots", help="Enter all of an owner's bots from the ladder, and not just one.")
+    ] = False,
     matches: Annotated[
         int | None,
         typer.Option(
@@ -108,7 +111,8 @@ def run(
     files, bots = ([], []) if download else files_and_names(entries or [])
     reference_files, references = files_and_names(reference or [], as_names=HOUSE_BOTS)
     base = ladder_named(ladder).rules if ladder or not entries else None
-    wishes = {"name": name, "format": layout, "ladder": ladder, "bots": bots, "top": top, "references": references}
+    wishes = {"name": name, "format": layout, "ladder": ladder, "bots": bots, "references": references}
+    wishes |= {"top": top, "all_bots": all_bots}
     terms = {"rules": resolve_rules(rules, settings, base=base), "deals": deals, "mirror": mirror, "seed": seed}
     length = {"matches": matches, "rounds": rounds, "precision": precision, "marks": mark or [], "hold": hold}
     request = checked(TournamentRequest, {**wishes, **terms, **length, "limits": changed_limits(limit), "site": site})

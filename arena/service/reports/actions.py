@@ -60,12 +60,12 @@ def show_ladder(home: Home, actor: Actor, name: str) -> LadderView:
 
 @action("ladders.leaderboard", Role.ANYONE, "GET /ladders/{name}/leaderboard", cached=True)
 def show_leaderboard(
-    home: Home, actor: Actor, name: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT
+    home: Home, actor: Actor, name: str, cursor: Cursor = None, limit: Limit = DEFAULT_LIMIT, season: bool = False
 ) -> Page[Standing]:
-    """A ladder's standings, best first."""
+    """A ladder's standings, best first. Once its final has begun they are the final's, unless `season` is true."""
     from arena.service.reports.leaderboard import leaderboard
 
-    return home.shared(leaderboard, name, cursor or 0, limit)
+    return home.shared(leaderboard, name, cursor or 0, limit, season)
 
 
 @action("bots.list", Role.ANYONE, "GET /bots")

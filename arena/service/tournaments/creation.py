@@ -20,7 +20,9 @@ from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import bot_named, playable_version
 from arena.service.course.downloads import Download, plain_file, read_download
 from arena.service.home import Home
-from arena.service.ladders.entries import RANK_ORDER, RANKED
+from arena.service.ladders.entries import RANKED
+from arena.service.ladders.final import best_first
+from arena.service.ladders.finalists import season_order
 from arena.service.ladders.ladders import find_ladder, ladder_limits
 from arena.service.names import clean_name, name_key, numbered, usable_name
 from arena.service.settings import Settings, checked
@@ -180,19 +182,14 @@ def new_plan(settings: Settings, request: TournamentRequest, ladder: Ladder | No
     )
 
 
-def _leaderboard(session: Session, ladder: Ladder) -> Sequence[Bot]:
-    listed = select(Bot).join(Entry, Entry.bot_id == Bot.id).where(Entry.ladder_id == ladder.id, RANKED)
-    return session.scalars(listed.order_by(*RANK_ORDER)).all()
-
-
 def _stored_entries(
     session: Session, request: TournamentRequest, ladder: Ladder | None, whole_ladder: bool
 ) -> list[TournamentEntry]:
     if ladder and whole_ladder:
         if request.format == "gauntlet":
             _require_validated(session, ladder)
-        bots = _leaderboard(session, ladder)[: request.top]
-        failed = _failed_entries(session, ladder, bots) if request.format == "gauntlet" and not request.top else []
+        bots = best_first(session, ladder, all_bots=request.all_bots)[: request.top]
+        failed = _failed_entries(session, ladder) if request.format == "gauntlet" and not request.top else []
         if not (bots or failed):
             raise ArenaError(
                 f"The ladder {ladder.name!r} has no bots yet. Choose another ladder, submit some, or name the entries."
@@ -220,12 +217,12 @@ def _require_validated(session: Session, ladder: Ladder) -> None:
         )
 
 
-def _failed_entries(session: Session, ladder: Ladder, listed: Sequence[Bot]) -> list[TournamentEntry]:
+def _failed_entries(session: Session, ladder: Ladder) -> list[TournamentEntry]:
     """A student whose uploads never got on the leaderboard has a broken entry, which is not the same as none."""
     unlisted = select(Entry).where(Entry.ladder_id == ladder.id, Entry.state == EntryState.FAILED)
     latest = {run.bot.owner_key: run for run in session.scalars(unlisted.order_by(Entry.id))}
     entries = []
-    for owner in sorted(filter(None, latest.keys() - {bot.owner_key for bot in listed})):
+    for owner in sorted(filter(None, latest.keys() - {bot.owner_key for bot in season_order(session, ladder)})):
         entry = stored_entry(session, latest[owner].version, ladder)
         entry.problem = latest[owner].reason
         entries.append(entry)
@@ -262,7 +259,7 @@ def _entry(version: Version, *, reference: bool = False) -> TournamentEntry:
 
 def _seeded(session: Session, tournament: Tournament, entries: list[TournamentEntry]) -> list[TournamentEntry]:
     """The ladder's bots by rank, then the other entries by lot, then the reference bots as they were given."""
-    ranked = _leaderboard(session, tournament.ladder) if tournament.ladder else ()
+    ranked = best_first(session, tournament.ladder, all_bots=True) if tournament.ladder else ()
     ranks = {bot.id: rank for rank, bot in enumerate(ranked)}
     field = [entry for entry in entries if not entry.reference]
     Random(f"{tournament.seed}/seeding").shuffle(field)

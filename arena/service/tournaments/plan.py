@@ -29,6 +29,7 @@ class TournamentRequest(Record):
     ladder: str | None = Field(default=None, description="Gives the rules, the limits and the seeding")
     bots: list[str] = Field(default=[], description="NAME or NAME@NUMBER; the ladder's leaderboard if empty")
     top: int | None = Field(default=None, ge=1, description="Take only the leaderboard's best")
+    all_bots: bool = Field(default=False, description="Take all of an owner's bots from the leaderboard, not just one")
     references: list[str] = Field(default=[], description="A gauntlet's opponents; house bots if empty")
     rules: RulesField | None = None
     limits: dict[str, int | float] = Field(default={}, description="Those to change, such as move_ms")

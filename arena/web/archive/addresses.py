@@ -9,8 +9,8 @@ from arena.web.filters import link
 
 # A new page is left out of archives until it is named here, with the parameters that it may have.
 _KEPT = {
-    r"|ladders/[^/]+|tournaments/[^/]+": {"page"},
-    r"rules|replays|tournaments|ladders/[^/]+/rules|(ladders|tournaments)/[^/]+/standings\.csv": set(),
+    r"|ladders/[^/]+(/season)?|tournaments/[^/]+": {"page"},
+    r"rules|replays|tournaments|ladders/[^/]+/(rules|season\.csv)|(ladders|tournaments)/[^/]+/standings\.csv": set(),
     r"bots/[^/]+": {"ladder"},
     r"matches": {"ladder", "tournament", "before"},
     r"about": {"before"},

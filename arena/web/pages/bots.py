@@ -2,10 +2,11 @@
 
 from fastapi import APIRouter, Request, Response
 
+from arena.service.bots.final_choice import final_choice
 from arena.service.ladders.ladders import get_ladder
 from arena.service.reports import history
 from arena.service.reports.bots import get_bot
-from arena.service.reports.leaderboard import standing
+from arena.service.reports.leaderboard import leaderboard, standing
 from arena.service.reports.matches import list_matches
 from arena.service.views import BotView, MatchFilter
 from arena.web.caching import CachedRoute
@@ -33,11 +34,15 @@ def bot_page(
     entered = _ladders_of(bot)
     shown = get_ladder(home, ladder or next(iter(entered), None))
     record = history.rivals(home, actor, bot.name, shown.name)
+    own = (bot.own or actor.organiser) and not bot.house
+    finalists = home.shared(leaderboard, shown.name).items if shown.final and shown.final.begun else []
     return render(
         request,
         "site/bot.html",
         bot=bot,
-        own=(bot.own or actor.organiser) and not bot.house,
+        own=own,
+        choice=final_choice(home, actor, bot.name, shown.name) if own else None,
+        in_final=next((row for row in finalists if row.bot == bot.name), None),
         readable=(actor.staff or any(each.own for each in bot.versions)) and not bot.house,
         ladder=shown,
         entered=sorted(entered),

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from arena.service.access import STRANGER
+from arena.service.access import STRANGER, Actor
 from arena.service.assignments.reports import has_assignments
 from arena.service.cluster.workers import list_workers
+from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.reports.bots import own_bot_names
 from arena.service.reports.leaderboard import leaderboard
@@ -43,6 +44,15 @@ def default_ladder_page(request: Request, home: CurrentHome, actor: CurrentActor
 
 @router.get("/ladders/{name}")
 def ladder_page(request: Request, home: CurrentHome, actor: CurrentActor, name: str, page: PageNumber = 1) -> Response:
+    return _standings_page(request, home, actor, name, page, season=False)
+
+
+@router.get("/ladders/{name}/season")
+def season_page(request: Request, home: CurrentHome, actor: CurrentActor, name: str, page: PageNumber = 1) -> Response:
+    return _standings_page(request, home, actor, name, page, season=True)
+
+
+def _standings_page(request: Request, home: Home, actor: Actor, name: str, page: int, season: bool) -> Response:
     ladder = home.shared(ladders.get_ladder, name)
     # Outside a class, members can share what a stranger is shown.
     viewer = actor if actor.staff or ladder.name not in home.shared(ladders.ladder_names) else STRANGER
@@ -52,7 +62,8 @@ def ladder_page(request: Request, home: CurrentHome, actor: CurrentActor, name: 
         "site/leaderboard.html",
         ladder=ladder,
         ladder_names=home.shared(ladders.ladder_names, actor),
-        standings=home.shared(leaderboard, ladder.name, (page - 1) * ROWS, ROWS),
+        standings=home.shared(leaderboard, ladder.name, (page - 1) * ROWS, ROWS, season),
+        season=season,
         own_bots=own_bot_names(home, actor),
         page=page,
         latest=latest.items,
@@ -65,6 +76,13 @@ def ladder_page(request: Request, home: CurrentHome, actor: CurrentActor, name: 
 def ladder_csv(home: CurrentHome, name: str) -> Response:
     ladder = ladders.get_ladder(home, name)
     return download(standings_csv(home.shared(leaderboard, ladder.name).items), f"{ladder.name}.csv", "text/csv")
+
+
+@router.get("/ladders/{name}/season.csv")
+def season_csv(home: CurrentHome, name: str) -> Response:
+    ladder = ladders.get_ladder(home, name)
+    standings = home.shared(leaderboard, ladder.name, 0, None, True).items
+    return download(standings_csv(standings), f"{ladder.name}-season.csv", "text/csv")
 
 
 @router.get("/rules")

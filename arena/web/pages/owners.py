@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 from arena.service import competing
 from arena.service.accounts.extensions import own_ladders
 from arena.service.accounts.teams import move_bot
+from arena.service.bots.final_choice import choose_bot
 from arena.service.bots.house import HOUSE_BOTS, SEARCHER
 from arena.service.competing import MOST_MATCHES
 from arena.service.ladders import ladders
@@ -16,7 +17,7 @@ from arena.service.reports.logs import bot_logs
 from arena.service.reports.status import status
 from arena.web.dependencies import CurrentHome, SignedIn
 from arena.web.filters import link
-from arena.web.pages.fields import OptionalNumber, OptionalText, Text
+from arena.web.pages.fields import Checkbox, OptionalNumber, OptionalText, Text
 from arena.web.receiving import AskedAt, most_upload_bytes
 from arena.web.rendering import redirect, render
 from arena.web.throttled_actions import turn_for
@@ -91,6 +92,20 @@ def enter(
     with turn_for(request, member, competing.enter):
         receipt = competing.enter(home, member, name, ladder, version, asked_at)
     return redirect(request, link("bots", receipt.bot, "versions", receipt.version))
+
+
+@router.post("/bots/{name}/choose")
+def choose(
+    request: Request,
+    home: CurrentHome,
+    member: SignedIn,
+    name: str,
+    ladder: OptionalText = None,
+    undo: Checkbox = False,
+) -> Response:
+    choice = choose_bot(home, member, name, ladder, undo)
+    notice = f"{choice.bot} will play in the final." if choice.chosen else "The choice is undone."
+    return redirect(request, link("bots", name, ladder=choice.ladder), notice)
 
 
 @router.post("/bots/{name}/leave")

@@ -58,6 +58,7 @@ def start_tournament(
     ladder: OptionalText = None,
     bots: Text = "",
     top: OptionalNumber = None,
+    all_bots: Checkbox = False,
     deals: OptionalNumber = None,
     matches: OptionalNumber = None,
     rounds: OptionalNumber = None,
@@ -73,7 +74,7 @@ def start_tournament(
     else:
         rules = ladders.get_ladder(home, ladder).rules.replace(**changes)
     terms = {"rules": rules if named or changes else None, "limits": limits, "mirror": mirror, "seed": seed}
-    wanted = checked(TournamentRequest, asked | particular | terms | {"hold": hold})
+    wanted = checked(TournamentRequest, asked | particular | terms | {"hold": hold, "all_bots": all_bots})
     tournament = actions.start_tournament(home, actor, wanted).tournament
     return redirect(request, link("tournaments", tournament.name), "The field is fixed, and its matches go first.")
 
