@@ -5,6 +5,7 @@ It needs `pip install sb3-contrib`, which may be in another environment that als
 
 import argparse
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -22,6 +23,7 @@ def main() -> None:
     parser.add_argument("--python", default=sys.executable)
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
+        os.environ["ARENA_HOME"] = str(Path(scratch, "home"))
         arena("new", bot := Path(scratch, "trained"), "--from", "sb3")
         subprocess.run([options.python, bot / "train.py"], check=True)
         print(f"Training took {sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]):.0f} CPU seconds.")
