@@ -28,13 +28,13 @@ from sqlalchemy import select, update
 from arena.records.jobs import MatchOutcome
 from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
-from arena.service.cluster.tokens import issue_token
 from arena.store.bots import Ladder
 from arena.workers.remote.broker import Broker
 from arena.workers.remote.messages import Claim, Delivery, Heartbeat
 from arena.workers.remote.server import LeaseRefusedError, Server
 from arena_sdk import Bot
 from tests.releases.release import check_out
+from tests.support.cli import arena_json
 from tests.support.cluster import Cluster, wait_for
 from tests.support.contest import Contest
 from tests.support.servers.postgres import Postgres
@@ -50,7 +50,8 @@ class Random(Bot):
 
 
 def stand_in(cluster: Cluster, stack: ExitStack) -> None:
-    server = stack.enter_context(closing(Server(cluster.url, issue_token(cluster.home, "stand-in"))))
+    token = arena_json("cluster", "issue", "stand-in", env=cluster.environment)["token"]
+    server = stack.enter_context(closing(Server(cluster.url, token)))
     worker, broker = secrets.token_hex(16), Broker(cluster.broker.worker_url)
     server.beat(worker, Heartbeat(host="here", slots=1, sandbox="none", state="ready", problem=None, leases=()))
 
