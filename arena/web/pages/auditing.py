@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from arena.service.assignments.reports import list_assignments
 from arena.service.cheating import actions
@@ -14,6 +14,7 @@ from arena.service.tournaments.reports import list_tournaments, tournament_repor
 from arena.web.dependencies import CurrentActor, CurrentHome, actor_of, home_of, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, OptionalText, Text
+from arena.web.pages.file_forms import FileForm, file_form
 from arena.web.rendering import redirect, render
 from arena.web.tasks import ends, start_task
 
@@ -21,22 +22,15 @@ router = APIRouter(prefix="/organiser/audit", dependencies=[may(actions.run_audi
 
 
 @router.get("")
-def audit_page(
-    request: Request,
-    ladder: str | None = None,
-    tournament: str | None = None,
-    run: bool = False,
-    earlier: Annotated[list[str] | None, Query()] = None,
-) -> Response:
-    if run:
-        return start_task(
-            request,
-            actions.run_audit,
-            ladder=None if tournament else ladder or None,
-            tournament=tournament or None,
-            earlier=earlier,
-        )
+def audit_page(request: Request, ladder: str | None = None, tournament: str | None = None) -> Response:
     return _page(request, ladder, tournament, None)
+
+
+@router.post("")
+def run_audit(request: Request, form: Annotated[FileForm, file_form(actions.run_audit)]) -> Response:
+    where = {key: form.fields.get(key) for key in ("ladder", "tournament")}
+    handouts = [form.sent] if form.sent else []
+    return start_task(request, actions.run_audit, **where, everything="everything" in form.fields, handouts=handouts)
 
 
 @ends(actions.run_audit)
