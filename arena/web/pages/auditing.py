@@ -28,9 +28,15 @@ def audit_page(request: Request, ladder: str | None = None, tournament: str | No
 
 @router.post("")
 def run_audit(request: Request, form: Annotated[FileForm, file_form(actions.run_audit)]) -> Response:
-    where = {key: form.fields.get(key) for key in ("ladder", "tournament")}
-    handouts = [form.sent] if form.sent else []
-    return start_task(request, actions.run_audit, **where, everything="everything" in form.fields, handouts=handouts)
+    return start_task(
+        request,
+        actions.run_audit,
+        ladder=form.fields.get("ladder"),
+        tournament=form.fields.get("tournament"),
+        everything="everything" in form.fields,
+        handouts=[form.sent] if form.sent else [],
+        earlier=[name for key, name in form.fields.items() if key.startswith("earlier-")],
+    )
 
 
 @ends(actions.run_audit)
