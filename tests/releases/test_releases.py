@@ -3,10 +3,15 @@
 import gzip
 import json
 import shlex
+from contextlib import closing
 
 import pytest
 
+from arena.service.access import ORGANISER
+from arena.service.assignments.reports import list_assignments, show_assignment
+from arena.service.home import Home
 from tests.releases.release import RELEASES, answers, filled, json_keys, public_names, unpack
+from tests.support.people import member
 
 _EXPORT = "replay export match.replay"
 
@@ -46,6 +51,25 @@ def promised(release, *, json_of_commands):
 def test_its_home_opens_whole(release, old_home):
     then = read_then(release)
     assert as_then(answers(then, old_home), then) == then
+
+
+@pytest.mark.slow
+def test_students_see_the_marks_that_they_saw_and_no_others(release, old_home):
+    exported = {
+        line.split()[-1]: rows for line, rows in read_then(release).items() if line.startswith("tournament export")
+    }
+    marked = {name: rows for name, rows in exported.items() if any(row.get("mark") for row in rows)}
+    with closing(Home(old_home)) as home:
+        assert {each.name for each in list_assignments(home, ORGANISER)} == marked.keys()
+        for name, rows in marked.items():
+            marks = {row["stored_as"]: row["mark"] for row in rows}
+            for row in (each for each in show_assignment(home, ORGANISER, name).students if each.account):
+                own = [
+                    each.students[0].mark
+                    for each in list_assignments(home, member(home, row.account))
+                    if each.name == name
+                ]
+                assert own == ([] if row.state == "missing" else [marks[row.bot]]), (name, row.account)
 
 
 @pytest.mark.slow

@@ -39,6 +39,9 @@ def open_questions(
             questions.append(Question(kind="regrade", text=text, person=row.person))
     if not assignment.grading:
         return questions
+    if not any(each.work.hand_ins or each.work.entries for each in marks.values()):
+        text = "Nobody has handed in here. If they did on your course site, grade its download."
+        questions.append(Question(kind="waiting", text=text))
     if waiting := [row for row in rows if row.state in ("checking", "grading")]:
         questions.append(Question(kind="waiting", text=f"Grading has not finished for {_some(waiting)}."))
     if not assignment.released_at and assignment.deadline and (due := [row for row in rows if row.state == "due"]):

@@ -6,7 +6,9 @@ from arena.records.program import DEFAULT_SANDBOX, SandboxKind
 from arena.sandbox.doctor import require_isolation
 from arena.service.home import Home
 from arena.service.ladders.ladders import ladder_limits
+from arena.store.assignments import Assignment
 from arena.store.bots import Ladder, LadderState
+from arena.store.tournaments import Tournament
 from arena.workers.local import LocalPool, fitting_capacity
 
 
@@ -25,4 +27,8 @@ def _largest_match_mb(home: Home) -> int:
     with home.db.read() as session:
         ladders = session.scalars(select(Ladder).where(Ladder.state != LadderState.CLOSED))
         needs = [ladder.rules["players"] * ladder_limits(home.settings, ladder).memory_mb for ladder in ladders]
+        plans = session.scalars(
+            select(Tournament.plan).join(Assignment, Assignment.id == Tournament.id).where(~Assignment.put_away)
+        )
+        needs += [plan["rules"]["players"] * plan["limits"]["memory_mb"] for plan in plans]
     return max(needs, default=4 * home.settings.limits.memory_mb)

@@ -1,0 +1,27 @@
+from random import Random
+
+from arena.service.access import ORGANISER
+from arena.service.assignments import setting_up
+from arena.service.cheating.actions import run_audit
+from tests.support.seasons.authors import scorer
+
+
+def test_an_audit_compares_with_earlier_assignments_and_knows_the_handout(course, tmp_path):
+    (old := tmp_path / "old.py").write_text(scorer(Random("b")))
+    course.set("hw1", matches=1)
+    course.hand_in("ada", name="hw1", source=old)
+    course.set("hw2", matches=1)
+    course.team("Red", "ada", "cy")
+    course.hand_in("ada", name="hw2", source=old)
+    course.hand_in("bo", name="hw2", source=old)
+    course.grade_now("hw1")
+    course.grade_now("hw2")
+
+    def pairs(**options):
+        return {
+            frozenset(each.bots) for each in run_audit(course.home, ORGANISER, tournament="hw2", **options).suspects
+        }
+
+    assert pairs(earlier=["hw1"]) == {frozenset(("Red", "bo")), frozenset(("hw1: ada", "bo"))}
+    setting_up.change_assignment(course.home, ORGANISER, "hw2", handout=old)
+    assert pairs() == set()
