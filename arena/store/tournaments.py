@@ -131,6 +131,8 @@ class EntryPerson(Base):
     person_id: Mapped[int | None] = mapped_column(ForeignKey("people.id"), index=True)
     # What the file said of them, as an arena.service.course.identity.Identity.
     said: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    # Only their name fitted the file, so a sheet that shows a namesake puts it in doubt.
+    by_name: Mapped[bool] = mapped_column(default=False)
 
     person: Mapped[Person | None] = relationship()
 

@@ -35,6 +35,7 @@ class SheetReport(ApiModel):
     not_in_sheet: list[str] = Field(description="Entries for which no student was found")
     in_doubt: list[str] = Field(description="Students who cannot be told from another. Their cells are as they were")
     waiting: list[str] = Field(description="Students who may still hand in, or whose mark is not settled")
+    mistaken: list[str] = Field(description="Students who have a namesake's entry on record. The sheet is right")
     undecided: list[HeldCell] = Field(description="Cells that are as they were, until their rows are accepted")
     refused: list[HeldCell] = Field(description="Marks that were not written, as the site would skip or change them")
     borderline: list[str]
@@ -53,6 +54,7 @@ class SheetReport(ApiModel):
             ),
             ("No student in the sheet was found for these entries, so nobody is marked as missing", self.not_in_sheet),
             ("These cannot be told from another student, so their cells are as they were", self.in_doubt),
+            ("The sheet is right, but the arena has a namesake's entry on record for these", self.mistaken),
             ("These may still hand in, or their marks are not settled, so nothing is written", self.waiting),
             ("Luck may have decided the marks of", self.borderline),
             ("These have several entries, and the last upload counts", self.several),
@@ -128,6 +130,7 @@ def fill_sheet(
             missing_mark=missing,
             not_in_sheet=unplaced,
             in_doubt=[f"{row.student.person.label} (row {row.student.row + 1})" for row in rows if row.in_doubt],
+            mistaken=[f"{row.student.person.label} (row {row.student.row + 1})" for row in rows if row.mistaken],
             undecided=filling.undecided,
             refused=filling.refused,
             borderline=[row.student.person.label for row, standing in counted if standing.borderline],
@@ -150,7 +153,8 @@ def _mark_of(
     row: SheetRow, own: StudentMark | None, standings: Mapping[int, TournamentStanding], missing: str | None
 ) -> Mark:
     """The sheet can tie a row to an entry that its student is not recorded with, such as their group's."""
-    if own and (own.set_by_hand or row.counted in own.work.entries or (row.counted is None and _waits(own))):
+    is_on_record = own and row.counted in own.work.entries and own.work.entry in (None, *row.entries)
+    if own and (own.set_by_hand or is_on_record or (row.counted is None and _waits(own))):
         return Mark(own.mark, late=bool(own.late), excused=own.excused, person=row.person_id, sent_as=row.sent_as)
     if row.counted is None:
         return Mark(None if row.in_doubt else missing, missing=True, person=row.person_id)

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, selectinload
 from arena.records.owner import NOBODY, Owner
 from arena.service.bots.owners import described, everyone, people_of, record_authors
 from arena.service.course.downloads import HandIn
+from arena.service.course.headings import same_title
 from arena.service.course.identity import Identity, squashed
 from arena.service.course.people import Fit, called, identify, identities_of, learn
 from arena.store.bots import Version
@@ -24,6 +25,8 @@ class Senders:
     """Each with what the file said of them. There is no person where that is in doubt."""
     team: Team | None = None
     note: str | None = None
+    by_name: list[Person | None] = field(default_factory=list)
+    """Those of whom only the name fitted."""
 
     @property
     def account(self) -> str | None:
@@ -52,7 +55,11 @@ def find_senders(session: Session, tournament: Tournament, hand_ins: Sequence[Ha
     alike = defaultdict[str, list[str]](list)
     for name in teams:
         alike[squashed(name)].append(name)
-    by_group = [teams.get(called(each.name, alike[squashed(each.name)]) or "") for each in hand_ins]
+    named = [called(each.name, alike[squashed(each.name)]) or "" for each in hand_ins]
+    # A site drops punctuation, so `team11` may be Team 1.1 as well as Team 11. Each group has one download.
+    named = [name if same_title(each.name, name) else "" for each, name in zip(hand_ins, named, strict=True)]
+    groups = Counter(name for each, name in zip(hand_ins, named, strict=True) if not each.plain)
+    by_group = [teams.get(name) if groups[name] < 2 else None for name in named]
     alone = [each for each, team in zip(hand_ins, by_group, strict=True) if team is None]
     found = iter(_people_in(session, tournament, alone))
     senders = [Senders(team=team) if team else next(found) for team in by_group]
@@ -70,7 +77,9 @@ def find_senders(session: Session, tournament: Tournament, hand_ins: Sequence[Ha
 def tie(entry: TournamentEntry, senders: Senders) -> None:
     entry.team = senders.team
     entry.people = [
-        EntryPerson(person=person, person_id=person.id if person else None, said=said)
+        EntryPerson(
+            person=person, person_id=person.id if person else None, said=said, by_name=person in senders.by_name
+        )
         for person, said in senders.people
     ]
 
@@ -108,6 +117,7 @@ def _people_in(session: Session, tournament: Tournament, hand_ins: Sequence[Hand
         Fit() if fit.by_name and _has_other_number(said, here.get(people[fit.index or 0], [])) else fit
         for said, fit in zip(wanted.values(), fits, strict=True)
     ]
+    by_name = {key for key, fit in zip(wanted, fits, strict=True) if fit.by_name}
     found: dict[object, Person | None] = {}
     for (key, said), fit in zip(wanted.items(), fits, strict=True):
         found[key] = (
@@ -118,6 +128,7 @@ def _people_in(session: Session, tournament: Tournament, hand_ins: Sequence[Hand
     return [
         Senders(
             [(found[key], wanted[key].known()) for key in own],
+            by_name=[found[key] for key in own if key in by_name],
             note=next((f"it is nobody's until you choose: {' or '.join(doubts[k])}" for k in own if doubts[k]), None),
         )
         for own in keys

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sqlalchemy.orm import Session
 
+from arena.service.course.headings import same_title
 from arena.service.course.identity import Identity
 from arena.service.course.people import called, identify, identities_of, names_agree
 from arena.service.course.roster import enrolled
@@ -25,6 +26,8 @@ class SheetRow:
     on_roster: bool = False
     in_doubt: bool = False
     """It has no entry, but one may be theirs."""
+    mistaken: bool = False
+    """The arena has a namesake's entry on record as theirs."""
 
     @property
     def counted(self) -> TournamentEntry | None:
@@ -47,11 +50,13 @@ class SheetRow:
 def place_rows(session: Session, tournament: Tournament, sheet: Sheet) -> list[SheetRow]:
     entries = [entry for entry in field_with_people(session, tournament) if not entry.reference]
     rows = _by_person(session, tournament, sheet.students, entries)
-    _by_site(sheet, rows, entries)
+    settled = _by_site(sheet, rows, entries)
+    _doubt_names(rows, [entry for entry in entries if entry not in settled])
     groups = {
         entry.file_name: entry for entry in sorted(entries, key=upload_order) if entry.file_name and not entry.team
     }
     teams = {team: called(team, groups) for team in {row.student.team for row in rows} if team}
+    teams = {team: group for team, group in teams.items() if group and same_title(team, group)}
     for row in rows:
         # A group that the arena does not know. Whoever joined one of its own teams later did not do that team's work.
         if not (row.entries or row.in_doubt) and (group := teams.get(row.student.team or "")):
@@ -94,8 +99,8 @@ def _on_roster(rows: Sequence[Identity], roster: Sequence[Person]) -> list[Perso
     return [None if fit.index is None else roster[fit.index] for fit in fits]
 
 
-def _by_site(sheet: Sheet, rows: Sequence[SheetRow], entries: Sequence[TournamentEntry]) -> None:
-    """Where the sheet itself says whose a folder of the download is, that outweighs a tie that rested on a name."""
+def _by_site(sheet: Sheet, rows: Sequence[SheetRow], entries: Sequence[TournamentEntry]) -> set[TournamentEntry]:
+    """Where the sheet itself says whose a download's file is, that outweighs the tie. Gives the entries so settled."""
     sent = [(entry, said) for entry in entries if not any(map(_was_given, entry.people)) for said in _as_sent(entry)]
     students = {row.student.row: row.student.person for row in rows}
     own, settled = defaultdict[int, list[TournamentEntry]](list), set[TournamentEntry]()
@@ -103,13 +108,39 @@ def _by_site(sheet: Sheet, rows: Sequence[SheetRow], entries: Sequence[Tournamen
         settled.add(sent[at][0])
         for index in theirs:
             own[index].append(sent[at][0])
+    guessed = {each.person_id: entry for entry in settled for each in entry.people if each.by_name}
+    wrong = set[TournamentEntry]()
+    for row in rows:
+        if row.on_roster and (entry := guessed.get(row.person_id)) and entry not in own[row.student.row]:
+            row.mistaken = True
+            wrong.add(entry)
     for row in rows:
         # A member of the sender's team in the arena shares the entry, whatever their own number.
-        kept = [entry for entry in row.entries if entry not in settled or _is_teammate(row, entry)]
+        kept = [each for each in row.entries if each not in settled or (_is_teammate(row, each) and each not in wrong)]
         if own[row.student.row] or kept != row.entries:
-            row.entries, row.in_doubt = own[row.student.row] or kept, False
-            if not row.on_roster and not any(row.person_id in entry.person_ids for entry in row.entries):
+            row.entries, row.in_doubt = list(dict.fromkeys(own[row.student.row] + kept)), False
+            if not row.on_roster and not any(row.person_id in each.person_ids for each in set(row.entries) - wrong):
                 row.person_id = None
+    return settled
+
+
+def _doubt_names(rows: Sequence[SheetRow], entries: Sequence[TournamentEntry]) -> None:
+    """A name that fitted one student of the roster may fit another in the sheet."""
+    guesses = [(entry, each) for entry in entries for each in entry.people if each.by_name]
+    by_student = defaultdict[Identity, list[SheetRow]](list)
+    for row in rows if guesses else ():
+        by_student[row.student.person].append(row)
+    students, wanted = list(by_student), list(dict.fromkeys(Identity(**each.said) for _, each in guesses))
+    fits = dict(zip(wanted, identify(wanted, [[student] for student in students]), strict=True))
+    for entry, each in guesses:
+        fit = fits[Identity(**each.said)]
+        fitting = [
+            row for at in (fit.could_be if fit.index is None else [fit.index]) for row in by_student[students[at]]
+        ]
+        if any(row.person_id != each.person_id for row in fitting):
+            for row in [*fitting, *(row for row in rows if entry in row.entries)]:
+                row.entries = [other for other in row.entries if other is not entry]
+                row.in_doubt = not row.entries
 
 
 def _was_given(tied: EntryPerson) -> bool:
@@ -121,7 +152,7 @@ def _was_given(tied: EntryPerson) -> bool:
 
 def _is_teammate(row: SheetRow, entry: TournamentEntry) -> bool:
     by_a_member = any(each.said for each in entry.people)
-    return by_a_member and any(each.person_id == row.person_id and not each.said for each in entry.people)
+    return by_a_member and len(entry.people) > 1 and row.person_id in entry.person_ids
 
 
 def _as_sent(entry: TournamentEntry) -> list[Identity]:

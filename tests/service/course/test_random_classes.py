@@ -12,8 +12,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from arena.service.access import ORGANISER
 from arena.service.tournaments import gradebook
 from arena.service.tournaments.creation import start_tournament
+from arena.service.tournaments.doubts import credit
 from arena.service.tournaments.marks.of_students import marks_of
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
@@ -187,7 +189,7 @@ def mark_by_their_files(home, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [*range(6), 29])
 @pytest.mark.parametrize("site", [canvas, moodle, blackboard, brightspace, gradescope, classroom])
 def test_each_student_gets_their_own_mark_or_is_listed(local_contest, tmp_path, monkeypatch, site, seed):
     rng, home = random.Random(f"{site.__name__} {seed}"), local_contest.home
@@ -229,3 +231,25 @@ def test_each_student_gets_their_own_mark_or_is_listed(local_contest, tmp_path, 
         assert student.old or not student.mark or unknown, student
     assert after == before
     assert report.rejections == []
+
+
+@pytest.mark.parametrize("site", [canvas, moodle, brightspace])
+def test_a_namesake_whom_the_roster_lacks_gives_their_mark_to_nobody_else(local_contest, tmp_path, monkeypatch, site):
+    home, students = local_contest.home, [Student(1, "Wei", "Zhang", "", ""), Student(2, "Wei", "Zhang", "", "", "70")]
+    files, table, column = site(random.Random(0), students, students[1:])
+    enrol(home, f"Name,Student ID,Email\nWei Zhang,{students[0].id},{students[0].email}\n")
+    request = TournamentRequest(name="President", format="gauntlet", marks=["0=1"])
+    start_tournament(home, request, download=save(tmp_path / "sent.zip", files))
+    mark_by_their_files(home, monkeypatch)
+
+    def filled():
+        result = gradebook.fill_sheet(home, "President", as_csv(table).encode())
+        return [row[column] for row in csv.reader(io.StringIO(result.data.decode()))][-2:], result.report
+
+    cells, report = filled()
+    if site is not brightspace:
+        assert (cells, len(report.mistaken)) == (["", "70"], 1)
+        return
+    assert (cells, len(report.in_doubt)) == (["", ""], 2)
+    credit(home, ORGANISER, "entry:1", [students[0].id], "President")
+    assert filled()[0] == ["70", ""]

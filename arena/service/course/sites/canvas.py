@@ -79,6 +79,12 @@ class Canvas(Site):
         has_id = any(facts.get(fact) for fact in ("canvas", "student_id", "login"))
         return facts if has_id and (name not in _TEST_STUDENT or facts.get("student_id")) else None
 
+    def rows_of(self, table: Table, rows: Mapping[int, Identity], sent: Sequence[Identity]) -> dict[int, list[int]]:
+        by_id = defaultdict[str, list[int]](list)
+        for row, student in rows.items():
+            by_id[student.canvas].append(row)
+        return {index: by_id[sender.canvas] for index, sender in enumerate(sent) if sender.canvas.isdigit()}
+
     def mark_columns(self, table: Table) -> list[MarkColumn]:
         names = table.column("Student", "LastName")
         points = next((row for row in table.below if squashed(table.text(row, names)) == "pointspossible"), None)
