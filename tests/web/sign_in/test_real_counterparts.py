@@ -14,6 +14,7 @@ from arena.service.assignments.setting_up import Terms, create_assignment
 from arena.service.lti.marks import send_marks
 from arena.service.settings import Settings, checked
 from arena.service.tournaments.agenda import TournamentPlay
+from arena.store.base import now
 from tests.support.cli import ARENA
 from tests.support.contest import Contest, write_bot
 from tests.support.course import enrol
@@ -75,7 +76,7 @@ def test_a_course_runs_through_open_edx_from_its_registration_to_its_gradebook(s
         student = open_page(f"{edx.base_url}/follow/user-6")
         expect(student.get_by_role("heading", name="hw1")).to_be_visible()
         expect(student.get_by_role("link", name="s6")).to_be_visible()
-        hand_in(arena.home, member(arena.home, "s6"), write_bot(tmp_path, "bot"), name="hw1")
+        hand_in(arena.home, member(arena.home, "s6"), write_bot(tmp_path, "bot"), now(), name="hw1")
         releasing.grade(arena.home, ORGANISER, "hw1")
         Contest(arena.home, tmp_path).run(HandInPlay(), TournamentPlay())
         send_marks(arena.home)
