@@ -111,7 +111,13 @@ def run(
     files, bots = ([], []) if download else files_and_names(entries or [])
     reference_files, references = files_and_names(reference or [], as_names=HOUSE_BOTS)
     base = ladder_named(ladder).rules if ladder or not entries else None
-    wishes = {"name": name, "format": layout, "ladder": ladder, "bots": bots, "references": references}
+    wishes: dict[str, object] = {
+        "name": name,
+        "format": layout,
+        "ladder": ladder,
+        "bots": bots,
+        "references": references,
+    }
     wishes |= {"top": top, "all_bots": all_bots}
     terms = {"rules": resolve_rules(rules, settings, base=base), "deals": deals, "mirror": mirror, "seed": seed}
     length = {"matches": matches, "rounds": rounds, "precision": precision, "marks": mark or [], "hold": hold}

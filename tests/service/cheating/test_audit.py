@@ -119,7 +119,8 @@ def test_the_organiser_follows_a_link_to_the_move_and_disqualifies(home, open_pa
     with running_site(home) as site:
         page = site.sign_in(open_page(), "boss", organiser=True)
         page.goto(f"{site.url}/organiser/audit")
-        page.get_by_role("button", name="Run the audit").click(timeout=120_000)
+        page.get_by_role("button", name="Run the audit").click()
+        page.locator(".side-by-side").first.wait_for(timeout=120_000)
         assert "len('<script>')" in "".join(page.locator(".side-by-side pre").all_inner_texts())
         link = page.locator("section", has_text="Possible collusion").locator("a").first.get_attribute("href")
         page.get_by_label("The bot to disqualify").fill("bot2")
