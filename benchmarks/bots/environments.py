@@ -7,6 +7,7 @@ choice of actions.
 """
 
 import argparse
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -86,6 +87,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=1.5, help="for each environment in each round")
     parser.add_argument("--bots", nargs="*", default=["lowest", "thrifty"], help="example bots to play against as well")
     options = parser.parse_args()
+    os.environ["ARENA_NATIVE"] = "0"  # native_speed.py measures what the native engine adds.
     print(f"{'Opponents':18}{'PettingZoo':>12}{'batched':>12}{'ratio':>8}   (target against the policy: {TARGET})")
     ratios = [compare(name, options.tables, options.rounds, options.seconds) for name in (None, *options.bots)]
     sys.exit(ratios[0] < TARGET)

@@ -3,6 +3,8 @@
 slips: `thrifty` makes every tenth move at random, among those that it would not have made, against three of itself.
        The worst 20 are then played out again with `thrifty` in every seat, which the review knows nothing of.
 mend:  `greedy` is reviewed, is made to avoid the costliest kind of decision, and is compared with its old self.
+search: `montecarlo` is reviewed, and its worst mistakes are played out again with itself searching in every seat.
+       That check shares nothing with a review by the native engine.
 """
 
 import argparse
@@ -11,13 +13,14 @@ import sys
 import tempfile
 from pathlib import Path
 from random import Random
-from statistics import fmean
+from statistics import fmean, stdev
 
 from arena.records import replay_file
 from arena.records.match import Entrant
 from arena.referee.in_process import InProcessSeat
+from arena.review.models import BotModel
 from arena_sdk import Bot, Deal, Move, View
-from arena_sdk.examples import Greedy, Thrifty
+from arena_sdk.examples import Greedy, MonteCarlo, Thrifty
 from arena_sdk.replays import decisions
 from tests.support.cli import arena_json
 from tests.support.sandboxed_matches import play_here, spec_for
@@ -121,15 +124,40 @@ def mend(options: argparse.Namespace, folder: Path) -> bool:
     return result["verdict"] == "better"
 
 
+def search(options: argparse.Namespace, folder: Path) -> bool:
+    def searcher() -> Bot:
+        bot = MonteCarlo()
+        bot.most_playouts = options.playouts
+        return bot
+
+    files = [match_of(MonteCarlo, f"{options.seed}-{number}", folder) for number in range(options.matches)]
+    report, seconds = review(*files, home=folder)
+    mistakes = [each for each in report["decisions"] if each["confirmed"]]
+    print(f"{len(mistakes)} mistakes in {len(report['decisions'])} decisions; {seconds:.1f} CPU s", flush=True)
+    gains = []
+    for found in [each for each in mistakes if each["question"] == "turn"][: options.worst]:
+        asked = (each for each in decisions(Path(found["replay"]), 0) if each.view.kind == "turn")
+        view = next(each.view for each in asked if (each.leg, each.deal, each.move) == position_of(found))
+        choices = [Move.parse(found["played"]), Move.parse(found["best"])]
+        losses = [made - best for made, best in BotModel(searcher).places(view, choices, options.guesses, Random(0))]
+        gains.append((fmean(losses), 1.96 * stdev(losses) / len(losses) ** 0.5))
+        print(f"{found['loss']:.2f} by the review, {gains[-1][0]:+.2f} ± {gains[-1][1]:.2f} when checked", flush=True)
+    reversals = sum(mean + margin < 0 for mean, margin in gains)
+    print(f"{reversals} of {len(gains)} are significantly reversed; mean loss {fmean(mean for mean, _ in gains):.2f}")
+    return 10 * reversals <= len(gains)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("trial", choices=["slips", "mend"])
+    parser.add_argument("trial", choices=["slips", "mend", "search"])
+    parser.add_argument("--worst", type=int, default=20, help="the mistakes that `search` checks")
+    parser.add_argument("--playouts", type=int, default=60, help="for each decision in that check")
     parser.add_argument("--matches", type=int, default=5)
     parser.add_argument("--guesses", type=int, default=25, help="for checking each of the worst")
     parser.add_argument("--seed", default="review")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not {"slips": slips, "mend": mend}[options.trial](options, Path(scratch)))
+        sys.exit(not {"slips": slips, "mend": mend, "search": search}[options.trial](options, Path(scratch)))
 
 
 if __name__ == "__main__":

@@ -123,3 +123,18 @@ def test_rust_sees_what_python_sees_even_over_tcp(tmp_path, cargo_cache, monkeyp
         )
     assert (rust.replay.faults, rust.logs[0].notes) == ((), python.logs[0].notes)
     assert any(note.text.endswith("true true") for note in rust.logs[0].notes), "no revolution was seen"
+
+
+@pytest.fixture(scope="module")
+def expert(tmp_path_factory, cargo_cache):
+    folder = tmp_path_factory.mktemp("expert") / "expert"
+    with cargo_cache() as environment:
+        assert arena_json("new", folder, "--from", "expert", env=environment)["ready"]
+    return folder
+
+
+@pytest.mark.parametrize("rules", ["classic", "uecda", "party", "red-three", "big-two"])
+def test_the_expert_outplays_lowest_without_a_fault(expert, rules):
+    terms = ("--rules", rules, "--set", "players=3", "--deals", "3", "--seed", "1")
+    result = arena_json("play", f"{expert}:most_guesses=1", "lowest", "lowest", *PLAIN, *terms)
+    assert result["faults"] == [] and result["points"][0] > max(result["points"][1:])

@@ -34,7 +34,7 @@ def test_a_bot_made_from_an_example_has_its_code_and_passes_its_test(tmp_path, p
 
 @pytest.mark.parametrize(
     ("language", "example", "reason"),
-    [(Language.PYTHON, "../starters", "Choose from random, lowest"), (Language.JAVA, "thrifty", "are in Python")],
+    [(Language.PYTHON, "../starters", "Choose from random, lowest"), (Language.JAVA, "thrifty", "is in Python")],
 )
 def test_an_example_that_cannot_be_copied_makes_nothing(tmp_path, language, example, reason):
     with pytest.raises(ArenaError, match=reason):

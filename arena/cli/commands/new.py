@@ -9,7 +9,14 @@ import typer
 
 from arena.cli.display.output import JsonFlag, command, print_json, say, tell
 from arena.records.errors import ArenaError
-from arena.service.authoring.starters import WHOLE_EXAMPLES, Language, build_command, build_starter, write_starter
+from arena.service.authoring.starters import (
+    WHOLE_EXAMPLES,
+    Language,
+    build_command,
+    build_starter,
+    language_of,
+    write_starter,
+)
 from arena.shipped import example_bots
 
 _STRATEGY = {
@@ -24,16 +31,19 @@ _STRATEGY = {
 def new(
     name: Annotated[str, typer.Argument(help="The new bot's name, and the folder to make for it.")],
     lang: Annotated[
-        Language,
+        Language | None,
         typer.Option(
-            case_sensitive=False, help="The language. `stdio` is a C program that reads and writes lines of JSON."
+            case_sensitive=False,
+            help="By default Python, or the example's. `stdio` is a C program that reads and writes lines of JSON.",
         ),
-    ] = Language.PYTHON,
+    ] = None,
     build: Annotated[bool, typer.Option(help="Compile a Rust, C or Java bot, so that it is ready to play.")] = True,
     example: Annotated[
         str | None,
         typer.Option(
-            "--from", metavar="EXAMPLE", help="Copy an example: a bot such as montecarlo, or learner, sb3 or notebook."
+            "--from",
+            metavar="EXAMPLE",
+            help="Copy an example: a bot such as montecarlo or expert, or learner, sb3 or notebook.",
         ),
     ] = None,
     as_json: JsonFlag = False,
@@ -41,7 +51,7 @@ def new(
     """Start a bot: a folder with a working strategy, a test and a README."""
     if not name.strip():
         raise ArenaError("The new bot needs a name, as in: arena new mybot")
-    folder = Path(name)
+    folder, lang = Path(name), lang or language_of(example)
     files = write_starter(folder, lang, example)
     builder = build_command(folder)
     trains = example in WHOLE_EXAMPLES and "train.py" in files

@@ -28,6 +28,7 @@ class Language(StrEnum):
 _LEFTOVERS = frozenset({"__pycache__", ".pytest_cache", ".DS_Store", "target", "Cargo.lock", "classes", "policy.npz"})
 WHOLE_EXAMPLES = {"learner": "rl", "sb3": "sb3", "notebook": "notebook"}
 """Those that are not ready to play but come with their own README, and their folders in `examples`."""
+RUST_EXAMPLE = "expert"
 # The crate is not on crates.io, so each Rust bot carries it, with the proto file where its build script looks.
 _CARRIED = {Language.RUST: ("sdk/rust", "proto/president_v1.proto")}
 _C_COMPILER = "cc -O2 -static"
@@ -58,6 +59,10 @@ def starter_files(name: str, language: Language, example: str | None = None) -> 
             files[Path("vendor", carried, file.relative_to(shipped(carried))).as_posix()] = file.read_bytes()
     files["README.md"] = files["README.md"].replace(b"{name}", name.encode())
     return files
+
+
+def language_of(example: str | None) -> Language:
+    return Language.RUST if example == RUST_EXAMPLE else Language.PYTHON
 
 
 def starter_zip(name: str, language: Language) -> bytes:
@@ -101,10 +106,16 @@ def build_starter(folder: Path, language: Language, command: str) -> str | None:
 
 
 def _example_files(example: str, language: Language, starter: dict[str, bytes]) -> dict[str, bytes]:
-    if example not in (names := [*examples.NAMES, *WHOLE_EXAMPLES]):
+    if example not in (names := [*examples.NAMES, *WHOLE_EXAMPLES, RUST_EXAMPLE]):
         raise ArenaError(f"There is no example bot called {example!r}. Choose from {', '.join(names)}.")
-    if language is not Language.PYTHON:
-        raise ArenaError(f"The example bots are in Python, so --from cannot go with --lang {language}.")
+    if language is not (written_in := language_of(example)):
+        raise ArenaError(f"{example} is in {written_in.title()}, so --from cannot go with --lang {language}.")
+    if example == RUST_EXAMPLE:
+        files = starter | _contents(shipped("examples") / example)
+        for path in ("Cargo.toml", "search/Cargo.toml"):
+            files[path] = files[path].replace(b"../../sdk/rust", b"vendor/sdk/rust")
+        files["Dockerfile"] = files["Dockerfile"].replace(b"COPY vendor", b"COPY search search\nCOPY vendor")
+        return files
     if example in WHOLE_EXAMPLES:
         return _contents(shipped("examples") / WHOLE_EXAMPLES[example])
     test = _EXAMPLE_TEST.format(bot=examples.bot_class(example).__name__)

@@ -285,7 +285,7 @@ impl Position<'_> {
         added.set(ANSWERS, [usize::from(play.size) - 1, answers, rivals]);
         added.set(CONTROL, [is_lead, (answers == 0).into(), losers]);
         if pile.locked {
-            let in_suit = book.ranking.above(pile.rank, pile.reversed) & Hand::RANKS * u64::from(pile.suits);
+            let in_suit = book.ranking.above(pile.rank, pile.reversed) & (Hand::RANKS * u64::from(pile.suits));
             let (own, theirs) = ((self.hand - play.cards()).bits() & in_suit, self.unseen.bits() & in_suit);
             let is_best = if pile.reversed { own.trailing_zeros() < theirs.trailing_zeros() } else { own > theirs };
             added.set(LOCK, [(play.size > 1).into(), is_best.into()]);

@@ -18,9 +18,9 @@ use crate::learner::Learner;
 
 /// Each policy's name, the deals that it is trained on, and the rules that it plays in turn.
 const COURSES: [(&str, usize, &[&str]); 3] = [
-    ("classic", 600_000, &["classic"]),
+    ("classic", 150_000, &["classic"]),
     ("uecda", 1_200_000, &["uecda"]),
-    ("others", 350_000, &["office", "red-three", "revolution", "royal", "party", "big-two", "classic players=5"]),
+    ("others", 50_000, &["office", "red-three", "revolution", "royal", "party", "big-two", "classic players=5"]),
 ];
 const DEALS_IN_A_LEG: usize = 8;
 const LEGS_IN_A_STEP: usize = 14;
