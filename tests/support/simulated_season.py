@@ -45,6 +45,7 @@ class SimulatedSeason:
         """Validate what is waiting, and play so many matches, or a closing ladder to its end. Returns the number."""
         Scheduler(self.home, self, [Requests()]).run()
         play = LadderPlay(self.home.settings, "main", matches)
+        play._rng = self._rng
         Scheduler(self.home, self, [Requests(), play]).run()
         return play.played
 

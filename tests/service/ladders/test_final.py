@@ -75,7 +75,6 @@ def test_what_happened_in_the_season_counts_for_nothing(season):
 def test_further_matches_go_to_the_top_and_a_slow_bot_gets_its_share(season):
     field(season, slow=0, a=0, b=0, c=0, d=-0.8, e=-0.8, f=-0.8, g=-0.8)
     season.slow.add("slow")
-    season.play(8)
     assert season.close_season(6) == 12 + 18
     matches = {row.bot: row.matches for row in season.standings()}
     assert matches == dict.fromkeys(["slow", "a", "b", "c"], 24) | dict.fromkeys("defg", 6)
