@@ -118,10 +118,12 @@ def run(
         "bots": bots,
         "references": references,
     }
-    wishes |= {"top": top, "all_bots": all_bots}
+    field = {"top": top, "all_bots": all_bots}
     terms = {"rules": resolve_rules(rules, settings, base=base), "deals": deals, "mirror": mirror, "seed": seed}
     length = {"matches": matches, "rounds": rounds, "precision": precision, "marks": mark or [], "hold": hold}
-    request = checked(TournamentRequest, {**wishes, **terms, **length, "limits": changed_limits(limit), "site": site})
+    request = checked(
+        TournamentRequest, {**wishes, **field, **terms, **length, "limits": changed_limits(limit), "site": site}
+    )
     # The pool comes first, so that nothing is stored if nothing could play it.
     pool = entries_pool(sandbox, workers) if wait and not dry_run else None
     with activity("Reading the entries"):

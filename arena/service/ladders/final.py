@@ -145,7 +145,7 @@ class FinalSoFar:
 def final_of(session: Session, ladder: Ladder) -> FinalSoFar | None:
     """None until it begins, and for a ladder that was closed without one."""
     final = session.get(Final, ladder.id) if ladder.state != LadderState.OPEN else None
-    return final and FinalSoFar(session, ladder, final)
+    return FinalSoFar(session, ladder, final) if final else None
 
 
 def final_view(session: Session, ladder: Ladder) -> FinalView | None:

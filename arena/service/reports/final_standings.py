@@ -53,7 +53,12 @@ def final_standings(session: Session, final: FinalSoFar) -> list[Standing]:
 
 def _rates(session: Session, final: FinalSoFar) -> dict[int, tuple[float, float, float]]:
     """For each version, its points a deal and how often it was President and Scum."""
-    figures = (Match.deals, SeatResult.points, SeatResult.presidents, SeatResult.scums)
-    totals = select(SeatResult.version_id, *map(func.sum, figures)).join_from(Match, SeatResult)
+    totals = select(
+        SeatResult.version_id,
+        func.sum(Match.deals),
+        func.sum(SeatResult.points),
+        func.sum(SeatResult.presidents),
+        func.sum(SeatResult.scums),
+    ).join_from(Match, SeatResult)
     rows = session.execute(totals.where(final.counted, ~Match.faulted).group_by(SeatResult.version_id))
     return {version: (points / deals, top / deals, bottom / deals) for version, deals, points, top, bottom in rows}

@@ -37,10 +37,10 @@ def test_closing_locks_the_entries_plays_the_minimum_and_freezes(contest):
 def test_a_benched_bot_does_not_hold_up_the_close(local_contest):
     local_contest.fill(3)
     local_contest.submit("faulty", "sly")
-    ladders.close_ladder(local_contest.home, ORGANISER, "main", min_matches=4)
+    ladders.close_ladder(local_contest.home, ORGANISER, "main", min_matches=6)
     local_contest.play(None)
     assert ladders.get_ladder(local_contest.home, "main").state == "closed"
-    assert local_contest.board()["faulty"].matches < 4
+    assert local_contest.board()["faulty"].matches < 6
 
 
 @pytest.mark.slow
