@@ -156,7 +156,7 @@ def _number_many_rows(session: Session, *_: Any) -> None:
     for row in session.new:
         by_table[row.__table__].append(row)
     for table, rows in by_table.items():
-        if table.autoincrement_column is table.c.get("id", False) and all(row.id is None for row in rows):
+        if "id" in table.c and table.autoincrement_column is table.c.id and all(row.id is None for row in rows):
             for number, row in enumerate(rows, dump.last_id(session.connection(), table) + 1):
                 row.id = number
 

@@ -111,7 +111,7 @@ class PresidentVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
             raise PresidentError(f"reset_mask must be an array of {self.num_envs} booleans")
         if not mask.all():
             self._require_ready()
-        return self._every_table[mask]
+        return np.flatnonzero(mask).astype(np.int64)
 
     def _restart(self, tables: Numbers) -> None:
         players = range(self.encoding.rules.players)

@@ -145,8 +145,8 @@ class Tally:
             for card in cards:
                 counts[by_card + card_at[card]] += change
                 counts[by_rank + rank_at[card]] += change
-        for section, cards in ("given", given), ("given", chosen), ("received", received):
-            for card in cards:
+        for section, exchanged in ("given", given), ("given", chosen), ("received", received):
+            for card in exchanged:
                 counts[at[section] + card_at[card]] += 1
         if kind:
             counts[at["kind"] + KINDS.index(kind)] = 1
