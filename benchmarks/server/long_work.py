@@ -25,9 +25,11 @@ from sqlalchemy import insert, literal, select, update
 from arena.service.home import Home
 from arena.service.scheduling.runners import registered
 from arena.store.accounts import User
+from arena.store.base import now
 from arena.store.bots import Author, Bot
 from arena.store.matches import Match, SeatResult, StoredReplay
 from arena.store.people import Person
+from arena.store.tournaments import Tournament, TournamentState
 from tests.support.cli import ARENA
 from tests.support.course import BOT, zipped
 from tests.support.made_up import FIRST_ID, fill_ladder, start_tournament
@@ -49,20 +51,20 @@ tournament marks cup 0=40 1.5=60
 tournament export cup --sheet roster.csv --csv marked.csv
 tournament publish cup
 ratings annul bot{FIRST_ID + 50}
-bots rename bot{FIRST_ID + 50} renamed
+bots rename bot{FIRST_ID + 50} renamed --yes
 bots disqualify bot{FIRST_ID + 51} --ladder main --reason copied
 audit --ladder main
 archive site --replays 5
 backup backup.zip
 users erase s52 --yes
 users erase 'Stranger bh' --yes
-tournament cancel strangers
 tournament delete strangers --yes
 tournament delete cup --yes
 prune
 ladder close main --no-wait
 """.splitlines()
 FILLED_AFTER = 3
+FAILED: list[str] = []
 
 
 def letters(number: int) -> str:
@@ -89,6 +91,7 @@ def fill(home: Home, students: int, replay: bytes) -> None:
         session.execute(insert(Author), [{"version_id": bot, "person_id": person} for bot, person in owners.items()])
     start_tournament(home, "cup", 1, Random(1), matches=108)
     with home.db.write() as session:
+        session.execute(update(Tournament).values(state=TournamentState.FINISHED, ended_at=now()))
         changed = select(SeatResult.match_id).where(SeatResult.bot_id.in_([FIRST_ID + 50, FIRST_ID + 52]))
         kept = Match.tournament_id.is_not(None) | (Match.id % 10 == 0) | Match.id.in_(changed)
         session.execute(
@@ -119,7 +122,9 @@ def run(line: str, home: Home) -> Figures:
                 held, held_cpu = max(held, clocks[0] - free_at[0]), max(held_cpu, clocks[1] - free_at[1])
             time.sleep(0.01)
         said.seek(0)
-        assert not ended[1], f"{line}: {said.read().decode()[-2_000:]}"
+        if ended[1]:
+            FAILED.append(line)
+            print(f"It failed: {line}: {said.read().decode()[-2_000:]}")
     return Figures(ended[2].ru_utime + ended[2].ru_stime, held, held_cpu)
 
 
@@ -151,6 +156,8 @@ def main(students: int, only: str) -> None:
     ):
         worst = max(values, key=values.__getitem__)
         print(f"The {what} is {values[worst]:.2f} (target: at most {target:g}), by: {worst}")
+    if FAILED:
+        raise SystemExit(f"These figures do not count, as commands failed: {'; '.join(FAILED)}")
 
 
 if __name__ == "__main__":
