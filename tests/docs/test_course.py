@@ -1,55 +1,57 @@
-"""The walkthrough's commands, in order. Only the matches are made short, and are played in this process."""
+"""The walkthrough's commands, in order, here and against a server. Only the matches are made short."""
 
 import csv
-import shlex
+from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
-from arena.cli.main import app
-from tests.support.contest import InProcessPool
 from tests.support.course import BOT, CANVAS_GRADEBOOK, save
 from tests.support.pages import code_blocks
 
-SHORTER = {"ladder create": ["--deals", "1", "--no-mirror"], "tournament run": ["--matches", "2"]}
-SENT = {
-    "blue_101_9001_bot.py": BOT["lowest"],
-    "blue_101_9002_report.pdf": "",
-    "chencai_103_9003_bot.py": BOT["crash"],
-}
+SHORTER = ["--matches", "2", "--deals", "1", "--no-mirror"]
+SENT = {"abaraada_101_9001_bot.py": BOT["lowest"], "chencai_LATE_103_9003_bot.py": BOT["passer"]}
+
+
+def commands(page):
+    return "".join(code_blocks(page, "sh")).replace("\\\n", "").replace("2027-", "2997-").splitlines()
 
 
 @pytest.mark.slow
-def test_every_step_works_in_order(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for module in ("arena.service.cluster.pool_choice", "arena.cli.commands.tournament_play"):
-        monkeypatch.setattr(f"{module}.open_pool", lambda home, *_: InProcessPool(home))
-    save(tmp_path, {"gradebook.csv": CANVAS_GRADEBOOK, "from-dan.py": BOT["random"], "mended.py": BOT["lowest"]})
+def test_every_step_works_in_order(terminal, tmp_path):
+    files = {
+        "gradebook.csv": CANVAS_GRADEBOOK.replace("President", "hw1").replace(",,5,", ",,,"),
+        "task.md": "Write a bot.",
+    }
+    save(tmp_path, files | {"next-year.csv": "Name,Student id\nEve East,2001\n", "mended.py": BOT["lowest"]})
+    save(tmp_path / "starter.zip", {"bot.py": BOT["random"]})
     save(tmp_path / "submissions.zip", SENT)
-    save(tmp_path / "newer-submissions.zip", SENT | {"diazdan_LATE_104_9004_bot.py": BOT["lowest"]})
-    said = []
-
-    def run(line, answer="y\n", status=0):
-        _, *words = shlex.split(line)
-        done = CliRunner().invoke(app, words + SHORTER.get(" ".join(words[:2]), []), input=answer)
-        assert done.exit_code == status, (line, done.output, done.exception)
-        said.append(done.output)
-
-    for line in "".join(code_blocks("course.md", "sh") + code_blocks("privacy.md", "sh")).splitlines():
-        run(line)
-    for text in ("4 to add", "Extension for Blue", "Found 2 entries from Canvas", "sent nothing: ddiaz", "Filled in 4"):
-        assert text in "".join(said)
-    assert "lead to 127.0.0.1, so they open only on this machine" in said[0]
-    with (tmp_path / "links.csv").open(encoding="utf-8-sig") as file:
+    for line in commands("course.md"):
+        if "leavers" in line:
+            terminal.run(line, answer="n\n", status=1)
+        # That one is a student's, and has a test of its own.
+        if not line.startswith("arena submit mybot"):
+            terminal.run(line, *(SHORTER if " create " in line else ()))
+    said = "".join(terminal.said)
+    for text in ("4 to add", "Found 2 entries from Canvas", "How late was the work of Cai Chen", "Erased 4 leavers"):
+        assert text in said
+    with Path("links.csv").open(encoding="utf-8-sig") as file:
         assert [row["account"] for row in csv.DictReader(file) if "/reset?secret=" in row["link"]][-1] == "ddiaz"
-    with (tmp_path / "marked.csv").open(encoding="utf-8") as file:
-        _, ada, zoe, cai, dan, test_student = (row["President (7002)"] for row in csv.DictReader(file))
+    with Path("marked.csv").open(encoding="utf-8") as file:
+        _, ada, *others = (row["hw1 (7002)"] for row in csv.DictReader(file))
     assert ada in ("40", "60", "80")
-    assert (zoe, cai, float(dan), test_student) == (ada, ada, round(0.9 * int(ada), 2), "")
-    assert f"Mark: {dan}\nThe entry was late." in (tmp_path / "reports" / "ddiaz.txt").read_text()
+    assert others == ["EX", "75", ada, ""]
 
+
+@pytest.mark.slow
+def test_what_cannot_be_undone_asks_first(terminal, tmp_path):
+    save(tmp_path, {"from-dan.py": BOT["random"], "class/ada.py": BOT["lowest"], "class/bo.py": BOT["lowest"]})
+    terminal.run("arena users add ddiaz")
+    terminal.run("arena submit from-dan.py --owner ddiaz")
+    terminal.run("arena tournament run class --name President --format gauntlet", *SHORTER)
+    for line in commands("privacy.md"):
+        terminal.run(line)
     for line in ("arena bots rename from-dan dans", "arena users erase ddiaz", "arena tournament delete President"):
         for refusal in ("n\n", ""):
-            run(line, refusal, status=1)
-        run(line)
-        run(line, status=1)
+            terminal.run(line, answer=refusal, status=1)
+        terminal.run(line)
+        terminal.run(line, status=1)

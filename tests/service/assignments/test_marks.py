@@ -58,7 +58,7 @@ def test_marks_stay_while_a_late_entry_is_played(course, tmp_path):
     course.play()
     assert [each.kind for each in course.show().questions] == ["lateness"]
     decisions.set_days_late(course.home, ORGANISER, "hw", "bo", 3)
-    assert [each.text for each in course.own("bo").remarks] == ["Changed from 10 to 56. 80, less 30% for 3 days late"]
+    assert [each.text for each in course.own("bo").remarks] == ["Changed from 10 to 56 (80, less 30% for 3 days late)."]
     assert course.own("ada").remarks == []
 
 

@@ -1,48 +1,23 @@
-"""The manual's course, from the arena's own machine and from another."""
+"""The commands of a student, and those of tournaments on an assignment."""
 
 import json
-import re
-from pathlib import Path
 
 import pytest
 
 from arena.cli.remote.saved_login import Login, save_login
 from arena.service.home import Home
 from tests.support.contest import write_bot
-from tests.support.course import BOT, CANVAS_GRADEBOOK, save
-from tests.support.organising import terminal  # noqa: F401
-from tests.support.pages import ROOT
+from tests.support.course import BOT, save
 
 QUICK = "--matches 2 --deals 1 --no-mirror"
 
 
-def rows(terminal, name="hw1"):  # noqa: F811
+def rows(terminal, name="hw1"):
     return {row["account"]: row for row in json.loads(terminal.run(f"arena assignment show {name} --json"))["students"]}
 
 
-def test_the_commands_of_the_manual(terminal, tmp_path):  # noqa: F811
-    Path("gradebook.csv").write_text(CANVAS_GRADEBOOK.replace("President", "hw1"), "utf-8", newline="")
-    Path("next-year.csv").write_text("Name,Student id\nEve East,2001\n")
-    Path("task.md").write_text("Write a bot.")
-    save(tmp_path / "starter.zip", {"bot.py": BOT["random"]})
-    save(
-        tmp_path / "submissions.zip",
-        {"abaraada_101_9001_bot.py": BOT["lowest"], "chencai_LATE_103_9003_bot.py": BOT["passer"]},
-    )
-    write_bot(tmp_path, "mended")
-    manual = (ROOT / "docs" / "course.md").read_text("utf-8")
-    for line in (
-        "".join(re.findall(r"^```sh\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)).replace("\\\n", "").splitlines()
-    ):
-        # The first is a student's, and the rest of the line is the manual's.
-        if not line.startswith("arena submit mybot"):
-            terminal.run(line.replace("2027-", "2997-") + (f" {QUICK}" if " create " in line else ""))
-    assert re.search(r'"Abara, Ada",101,00417,aabara,"Games, A",17.50,[468]0,', Path("marked.csv").read_text("utf-8"))
-    assert '"Games, B","12.00",75,' in Path("marked.csv").read_text("utf-8")
-
-
 @pytest.mark.parametrize("terminal", ["on a server"], indirect=True)
-def test_a_student_hands_in_and_reads_their_mark(terminal, tmp_path, arena_home):  # noqa: F811
+def test_a_student_hands_in_and_reads_their_mark(terminal, tmp_path, arena_home):
     def log_in(name, **role):
         save_login(Home(arena_home), Login(url=terminal.site.url, token=terminal.site.token(name, **role)))
 
@@ -69,7 +44,7 @@ def test_a_student_hands_in_and_reads_their_mark(terminal, tmp_path, arena_home)
 
 
 @pytest.mark.parametrize("terminal", ["here"], indirect=True)
-def test_the_commands_of_tournaments_take_an_assignments_name(terminal, tmp_path):  # noqa: F811
+def test_the_commands_of_tournaments_take_an_assignments_name(terminal, tmp_path):
     terminal.run(f"arena assignment create hw1 {QUICK}")
     download = save(tmp_path / "class", {"ada.py": BOT["lowest"], "bo.py": BOT["crash"]})
     terminal.run("arena tournament marks hw1 0=70 late=-5")

@@ -26,6 +26,13 @@ class Released:
     def __str__(self) -> str:
         return "excused" if self.excused else self.mark or "no mark"
 
+    @property
+    def explained(self) -> str:
+        """The working of a late mark starts from another mark."""
+        if self.working.partition(",")[0] == self.mark:
+            return self.working
+        return f"{self} ({self.working.removeprefix('Excused: ')})" if self.working else str(self)
+
 
 def released_marks(
     session: Session, assignment: Assignment, people: Collection[int] | None = None
@@ -61,7 +68,7 @@ def record_changes(session: Session, assignment: Assignment, people: Collection[
         if row is None:
             session.add(row := ShownMark(assignment_id=assignment.id, person_id=person_id))
         elif str(old := _of(row)) != str(new):
-            text = f"Changed from {old} to {new}." + (f" {new.working}" if new.working != new.mark else "")
+            text = f"Changed from {old} to {new.explained}".removesuffix(".") + "."
             session.add(Remark(assignment_id=assignment.id, person_id=person_id, kind=RemarkKind.CHANGE, text=text))
             subject = f"{session.get_one(Person, person_id).label} in {assignment.name}"
             note(session, subject, old={"released mark": str(old)}, new={"released mark": str(new)}, people=[person_id])
