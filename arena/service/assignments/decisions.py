@@ -15,10 +15,11 @@ from arena.service.actions import Role, action, note
 from arena.service.assignments.finding import find_assignment, find_students
 from arena.service.assignments.reports import awaiting_answer, student_report
 from arena.service.assignments.views import StudentReport
-from arena.service.course.enrolment import add_students
+from arena.service.course.enrolment import add_students, students_of
 from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text, read_deadline
 from arena.service.ladders.ladders import Deadline
+from arena.service.tournaments.marks.lateness import Deadlines
 from arena.service.tournaments.marks.of_students import marks_of, work_of
 from arena.service.tournaments.marks.releasing import Released, changing_marks
 from arena.store.assignments import Assignment, OwnDeadline, Remark, RemarkKind, SetMark
@@ -50,17 +51,26 @@ def clear_mark(home: Home, actor: Actor, name: str, who: Who) -> list[StudentRep
 def extend(
     home: Home, actor: Actor, name: str, who: Who, deadline: Deadline, time_zone: str | None = None
 ) -> list[StudentReport]:
-    """Give a later deadline, which also holds for all who hand in with them. A deadline of null takes it away."""
+    """Give a later deadline, which also holds for their team as it is now. A deadline of null takes it away."""
     with _about(home, actor, name, who) as (session, assignment, people):
         moment, _ = read_deadline(deadline, time_zone or assignment.time_zone)
         if moment and assignment.deadline and moment <= assignment.deadline:
             raise ArenaError(f"An extension must end after {deadline_text(assignment.deadline, assignment.time_zone)}.")
         if moment and assignment.deadline is None and not assignment.grading:
             raise ArenaError(f"{assignment.name} has no deadline to extend.")
-        with changing_marks(session, assignment.tournament, _with_partners(session, assignment, people)):
-            for person in people:
-                old = session.get(OwnDeadline, (assignment.id, person.id))
-                _note(session, assignment, person, "extension", old and old.deadline, moment)
+        mates = [each for person in people if person.team and assignment.teams for each in person.team.members]
+        students, granted = students_of(session, assignment), Deadlines(session, assignment).extensions
+        old = {granted.get(person.id) for person in people}
+        # A teammate's own, longer extension stays.
+        mates = [
+            each
+            for each in mates
+            if each.id in students
+            and (granted.get(each.id) in old or (moment and granted.get(each.id, moment) <= moment))
+        ]
+        with changing_marks(session, assignment.tournament, _with_partners(session, assignment, [*people, *mates])):
+            for person in dict.fromkeys([*people, *mates]):
+                _note(session, assignment, person, "extension", granted.get(person.id), moment)
                 session.execute(delete(OwnDeadline).filter_by(assignment_id=assignment.id, person_id=person.id))
                 if moment:
                     session.add(OwnDeadline(assignment_id=assignment.id, person_id=person.id, deadline=moment))

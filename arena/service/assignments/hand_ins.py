@@ -13,7 +13,7 @@ from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.owner import Owner
 from arena.sandbox.bundles import pack
 from arena.service.access import Actor
-from arena.service.actions import Role, action, note
+from arena.service.actions import Role, acting, action, note
 from arena.service.assignments.finding import display_name, find_assignment, find_students
 from arena.service.assignments.views import HandInReceipt, HandInView
 from arena.service.bots.jobs import queue_build
@@ -61,9 +61,12 @@ def hand_in(
             whose, people = _senders(session, assignment, actor, owner)
             if assignment.practice_id is None:
                 raise NotAllowedError(f"{assignment.name} takes no hand-ins here. Ask the staff where to send yours.")
-            if not late:
-                require_open(session, assignment, people, received_at)
             earlier = work_of(session, assignment, people)
+            if not late:
+                sender = None if owner else actor.person_id
+                require_open(
+                    session, assignment, earlier[sender].partners | {sender} if sender else people, received_at
+                )
             if not actor.organiser:
                 _require_room_for(home, earlier[actor.person_id or 0], bundle.digest, bundle.size)
             position = _next_position(session, assignment)
@@ -81,6 +84,14 @@ def hand_in(
             session.add_all([entry, row])
             queue_build(session, version).tournament_id = assignment.practice_id
             add_students(session, assignment.id, people)
+            if owner:
+                with acting("hand_ins.add", actor):
+                    note(
+                        session,
+                        f"{owner} in {assignment.name}",
+                        new={"hand-in": version.id, "late": late},
+                        people=people,
+                    )
             home.blobs.keep(scratch / "bundle", bundle.digest)
             return Receipt(bot.name, version.number, version.id, bundle.warnings)
 

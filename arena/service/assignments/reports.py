@@ -133,7 +133,7 @@ def student_report(session: Session, assignment: Assignment, person: Person, *, 
     marks = marks_of(session, assignment, [person.id])
     mark, asked = marks[person.id], bool(awaiting_answer(session, assignment, person.id))
     team = person.team if assignment.teams else None
-    side = [each.id for each in team.members] if team else [person.id]
+    side = mark.work.partners | {person.id}
     deadlines = Deadlines(session, assignment, side)
     row = dict(_row(session, person, mark, _flags(mark, assignment, asked, None) if staff else []))
     if not staff:
@@ -250,7 +250,7 @@ def _flags(mark: StudentMark, assignment: Assignment, asked: bool, original: str
         "borderline": bool(mark.earned and mark.earned.borderline and not mark.set_by_hand),
         "set by hand": mark.set_by_hand and not mark.excused,
         "disqualified": bool(work.entry and work.entry.disqualified),
-        f"{original}, unchanged": original is not None,
+        f"same as {original}": original is not None,
         "last hand-in failed": bool(work.hand_ins and work.hand_ins[-1].problem and mark.state != "broken"),
         "several entries": len(work.entries) > 1,
     }

@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 
 from arena.ranking.formats.base import PlannedMatch, tallies
 from arena.records.errors import ArenaError
-from arena.service.actions import note
+from arena.service.access import Actor
+from arena.service.actions import acting, note
 from arena.service.bots.jobs import first_queued
 from arena.service.home import Home
 from arena.service.scheduling.agendas import Agenda
@@ -148,7 +149,8 @@ def _start_round(session: Session, tournament: Tournament, planned_matches: list
     for entry in tournament.entries:
         entry.graded = not planned_matches or (entry.graded and entry.position not in playing)
     if not planned_matches and (assignment := session.get(Assignment, tournament.id)):
-        record_changes(session, assignment)
+        with acting("assignments.grade", Actor("the arena")):
+            record_changes(session, assignment)
 
 
 def _start_validation(session: Session, tournament: Tournament) -> None:

@@ -71,6 +71,19 @@ def test_someone_who_hands_in_with_a_new_team_leaves_the_old_mark_to_the_rest(co
     assert counted(course, "bo") == second.id
 
 
+def test_an_extension_is_for_the_team_as_it_was(course):
+    course.set()
+    course.team("Red", "ada", "bo")
+    course.change(deadline=at(days=-1))
+    decisions.extend(course.home, ORGANISER, "hw", "ada", at(days=1))
+    course.team("Red", "cy")
+    assert course.table("state") == {"ada": "due", "bo": "due", "cy": "missing", "dan": "missing"}
+    with pytest.raises(NotAllowedError, match="closed at"):
+        course.hand_in("cy")
+    decisions.extend(course.home, ORGANISER, "hw", "ada", None)
+    assert set(course.table("state").values()) == {"missing"}
+
+
 def test_an_upload_to_a_ladder_is_no_hand_in(course):
     course.set(practice_ladder=True)
     sent = course.hand_in("ada")
@@ -177,8 +190,8 @@ def test_the_staff_are_told_of_work_that_was_only_handed_back(course, tmp_path):
     course.hand_in("bo", source=handout)
     course.hand_in("cy")
     assert course.table("flags") == {
-        "ada": ["thrifty, unchanged"],
-        "bo": ["the handout, unchanged"],
+        "ada": ["same as thrifty"],
+        "bo": ["same as the handout"],
         "cy": [],
         "dan": [],
     }

@@ -48,6 +48,11 @@ class Work:
             return next((each for each in self.entries if each.version_id == hand_in.id), None)
         return max(self.entries, key=upload_order, default=None)
 
+    @property
+    def partners(self) -> set[int]:
+        """Those whose extensions hold for them. A team that they joined later brings none."""
+        return hand_in.version.person_ids if (hand_in := self.hand_in) else set()
+
     def _moment(self, hand_in: HandIn) -> datetime:
         return self.choice.at if self.choice and self.choice.version_id == hand_in.id else hand_in.version.received_at
 
@@ -121,11 +126,11 @@ def marks_of(session: Session, assignment: Assignment, people: Collection[int] |
     results = results_of(session, tournament) if people is None else results_of_entries(session, counted)
     scheme, deadlines = scheme_of(tournament), Deadlines(session, assignment)
     earned = mark_entries(counted, results, scheme, deadlines)
-    set_marks, teammates = _rows(session, SetMark, assignment, people), _teammates(session, assignment, deadlines)
+    set_marks = _rows(session, SetMark, assignment, people)
     unplaced = any(not (each.hand_in or each.entries) for each in work.values()) and _has_unplaced(session, assignment)
     marks = {}
     for person_id, own in work.items():
-        side = own.hand_in.version.person_ids if own.hand_in else teammates.get(person_id, {person_id})
+        side = own.partners | {person_id}
         result = earned[own.entry.position] if own.entry else None
         state = _state(
             assignment, own, deadlines.are_open(side, now()) and bool(deadlines.of(side) or not assignment.grading)
@@ -174,17 +179,6 @@ def unplaced_in(assignment: Assignment) -> ColumnElement[bool]:
 
 def _has_unplaced(session: Session, assignment: Assignment) -> bool:
     return assignment.grading and bool(session.scalar(select(exists().where(unplaced_in(assignment)))))
-
-
-def _teammates(session: Session, assignment: Assignment, deadlines: Deadlines) -> dict[int, set[int]]:
-    """For each member of a team in which someone has an extension, the whole team."""
-    if not (assignment.teams and deadlines.extensions):
-        return {}
-    teams = defaultdict[int | None, set[int]](set)
-    extended = select(Person.team_id).where(Person.id.in_(deadlines.extensions)).correlate(None)
-    for person_id, team_id in session.execute(select(Person.id, Person.team_id).where(Person.team_id.in_(extended))):
-        teams[team_id].add(person_id)
-    return {person_id: members for members in teams.values() for person_id in members}
 
 
 def _rows(
