@@ -42,7 +42,7 @@ lint: .venv/.has-lint
 
 lint-rust:
 	rustfmt --check --edition 2024 starters/rust/src/main.rs
-	set -e; for crate in sdk/rust/rules sdk/rust examples/expert sdk/native; do \
+	set -e; for crate in sdk/rust/rules sdk/rust examples/expert examples/train_montecarlo sdk/native; do \
 		cargo fmt --all --check --manifest-path $$crate/Cargo.toml; \
 		cargo clippy --quiet --workspace --all-targets --manifest-path $$crate/Cargo.toml -- --deny warnings; \
 	done

@@ -2,7 +2,7 @@
 
 `View.sample` treats all possible hands alike. Here cards are swapped between the hands of such a sample, and a swap
 that makes them less likely is often refused. The log-odds below are rounded from a logistic regression that told the
-true hands of self-play from swapped ones. As with `weights.py`, the fitter is not kept.
+true hands of self-play from swapped ones.
 """
 
 from collections.abc import Iterator
