@@ -61,11 +61,12 @@ def create_app(home: Home) -> FastAPI:
     app.state.tasks = Tasks(home)
     handle_errors(app)
     members = [Depends(require_membership), Depends(hide_class_ladders)]
+    # Routes are tried in turn, and workers ask most often.
+    for router in _OPERATIONS:
+        app.include_router(router, include_in_schema=False)
     app.include_router(api.router, dependencies=members)
     for router in _ROUTERS:
         app.include_router(router, dependencies=members, include_in_schema=False)
-    for router in _OPERATIONS:
-        app.include_router(router, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
     app.add_middleware(SecurityMiddleware, home=home)
     app.add_middleware(RequestLog)
