@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Protocol, Self
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.program import Program, SandboxKind
-from arena.sandbox.bundles.executables import docker_architecture
+from arena.sandbox.architectures import docker_architecture
 from arena.sandbox.checks import Report
 from arena.sandbox.link import Handlers
 from arena.sandbox.settings import SandboxSettings

@@ -9,6 +9,8 @@ from arena.sandbox.bundles.paths import parents
 _NAMES = frozenset(
     {"__MACOSX", "__pycache__", ".git", ".hg", ".svn", ".idea", ".vscode", ".vs", ".ipynb_checkpoints", ".venv", ".tox"}
     | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store", "Thumbs.db", "desktop.ini"}
+    # It usually holds secrets, such as the token for this very arena.
+    | {".env"}
 )
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta/history")
 _CARGO_RELEASE = re.compile(r"target/([^/]+-linux-[^/]+/)?release/[^/.]+")

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from arena.records.errors import SubmissionError
+from arena.sandbox.architectures import gnu_architecture
 
 HEAD_SIZE = 4096
 
 _ELF_MACHINES = {3: "386", 8: "mips", 21: "ppc64le", 22: "s390x", 40: "arm", 62: "amd64", 183: "arm64", 243: "riscv64"}
 _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe", b"\xca\xfe\xba\xbe\0\0\0\x02")
-_DOCKER_NAMES = {"x86_64": "amd64", "aarch64": "arm64", "i386": "386", "i686": "386", "armv7l": "arm"}
-_GNU_NAMES = {"amd64": "x86_64", "arm64": "aarch64", "386": "i686", "arm": "armv7l"}
 _SYSTEM_NAMES = {"linux": "Linux", "darwin": "macOS", "win32": "Windows"}
 
 
@@ -26,14 +25,6 @@ class Platform:
     def __str__(self) -> str:
         system = _SYSTEM_NAMES.get(self.system, self.system)
         return f"{system} on {self.architecture}" if self.architecture else system
-
-
-def docker_architecture(machine: str) -> str:
-    return _DOCKER_NAMES.get(machine.lower(), machine.lower())
-
-
-def gnu_architecture(architecture: str) -> str:
-    return _GNU_NAMES.get(architecture, architecture)
 
 
 def built_for(head: bytes) -> Platform | None:

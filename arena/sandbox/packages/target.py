@@ -5,7 +5,8 @@ import sys
 from dataclasses import dataclass
 from typing import Self
 
-from arena.sandbox.bundles.executables import Platform, docker_architecture, gnu_architecture
+from arena.sandbox.architectures import docker_architecture, gnu_architecture
+from arena.sandbox.bundles.executables import Platform
 
 _OLD_MANYLINUX = {17: "manylinux2014", 12: "manylinux2010", 5: "manylinux1"}
 

@@ -9,7 +9,7 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session, joinedload
 
 from arena.records.errors import ArenaError, NotAllowedError
-from arena.sandbox.bundles.executables import docker_architecture
+from arena.sandbox.architectures import docker_architecture
 from arena.service.access import Actor
 from arena.service.actions import Role, action
 from arena.service.home import Home

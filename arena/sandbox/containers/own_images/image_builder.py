@@ -16,8 +16,8 @@ from docker.utils import parse_repository_tag
 
 from arena.records.errors import DockerUnavailableError, PlatformError, SubmissionError
 from arena.records.program import Program
+from arena.sandbox.architectures import docker_architecture
 from arena.sandbox.bundles import file_digest, image_archive
-from arena.sandbox.bundles.executables import docker_architecture
 from arena.sandbox.bundles.plan import DOCKERFILE, BuildPlan
 from arena.sandbox.bundles.sources import TarSource, open_source
 from arena.sandbox.containers.engine import Engine, ImageRefusedError
