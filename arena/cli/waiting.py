@@ -9,6 +9,7 @@ from arena.cli.display.output import activity, show_warnings, tell
 from arena.cli.options import naming_the_sandbox_flag
 from arena.records.errors import DockerUnavailableError, PlatformError
 from arena.records.program import SandboxKind
+from arena.service.access import ORGANISER
 from arena.service.reports.actions import show_job, show_status, show_submission
 from arena.service.views import ChallengeView, JobView, SubmissionView
 
@@ -39,7 +40,7 @@ def validated(queue: Callable[[], SubmissionView], sandbox: SandboxKind, wait: b
         from arena.service.scheduling.scheduler import Scheduler
 
         with local_home().db.read() as session:
-            version = find_version(session, find_bot(session, first.bot), first.version)
+            version = find_version(session, find_bot(session, first.bot, ORGANISER), first.version)
         with activity("Validating") as show:
             scheduler = Scheduler(local_home(), pool, [Requests([version.id])])
             scheduler.run(on_step=lambda: show(ask().waiting_for or "Done"))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from arena_sdk._student import radius
+from arena_sdk._shared.student import radius
 
 
 @dataclass(frozen=True, slots=True)

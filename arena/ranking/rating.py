@@ -45,7 +45,7 @@ WIDEST_GAP = 11.0
 GREATEST_SURPRISE = 3.0
 
 _ALL_ORDERS_UP_TO = 4
-_ROUT = 1_000
+_HUGE_MARGIN = 1_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,8 +91,8 @@ class RatingSystem(ABC):
         if faulted is None:
             return self._after(ratings, points, scale)
         before, after = ratings[:faulted], ratings[faulted + 1 :]
-        rout = [_ROUT * place for place in range(len(ratings))]
-        last = [self._after([ratings[faulted], *order], rout, scale)[0] for order in _orders([*before, *after])]
+        far_apart = [_HUGE_MARGIN * place for place in range(len(ratings))]
+        last = [self._after([ratings[faulted], *order], far_apart, scale)[0] for order in _orders([*before, *after])]
         # A fault shows nothing of its play. If sigma fell, that would raise the score.
         return [*before, Rating(min(each.mu for each in last), ratings[faulted].sigma), *after]
 

@@ -248,7 +248,7 @@ def note(
     if (doing := _doing.get(None)) is None:
         return
     # Imported here, so that a command which only asks a server loads no database.
-    from arena.store.history import Event, EventPerson
+    from arena.store.operations.history import Event, EventPerson
 
     before, after = to_jsonable_python(old or {}), to_jsonable_python(new or {})
     same = {key for key in before.keys() & after.keys() if before[key] == after[key]}

@@ -11,7 +11,7 @@ from arena.service.actions import DEFAULT_LIMIT, Cursor, Limit, Role, action
 from arena.service.home import Home
 from arena.service.views import ApiModel, Page
 from arena.store.base import LARGEST_ID
-from arena.store.history import Event
+from arena.store.operations.history import Event
 
 
 class EventView(ApiModel):

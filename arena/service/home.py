@@ -60,7 +60,7 @@ class Home:
     def read_site(self) -> SiteSettings:
         from sqlalchemy import select
 
-        from arena.store.settings import Setting
+        from arena.store.operations.settings import Setting
 
         with self._reading_site, self.db.read() as session:
             self._site = with_stored(

@@ -18,7 +18,7 @@ from arena.service.operations.settings import RetentionSettings
 from arena.service.play.settings import TableSettings
 from arena.service.sign_in.settings import SignInSettings
 from arena.workers.retries import ATTEMPTS
-from arena_sdk._toml import read_toml
+from arena_sdk._shared.toml import read_toml
 
 _Model = TypeVar("_Model", bound=BaseModel)
 

@@ -12,7 +12,7 @@ from arena.service.actions import Role, action, note
 from arena.service.home import Home
 from arena.service.settings import checked, with_stored
 from arena.service.views import ApiModel
-from arena.store.settings import Setting
+from arena.store.operations.settings import Setting
 
 # Whoever could set this could pass for any address, so it takes a shell on the server.
 _ONLY_IN_THE_FILE = "trusted_proxies"

@@ -16,7 +16,7 @@ _Item = TypeVar("_Item")
 
 
 class ApiModel(BaseModel):
-    # Unknown keys are ignored, so that an older command can read a newer server.
+    # Unknown keys are ignored, since a server may gain them.
     model_config = ConfigDict(frozen=True)
 
 

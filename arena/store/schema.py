@@ -14,8 +14,9 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 def all_tables() -> MetaData:
-    for module in pkgutil.iter_modules(arena.store.__path__):
-        import_module(f"arena.store.{module.name}")
+    for module in pkgutil.walk_packages(arena.store.__path__, "arena.store."):
+        if not module.name.startswith("arena.store.migrations."):
+            import_module(module.name)
     return Base.metadata
 
 

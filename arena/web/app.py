@@ -13,17 +13,17 @@ from arena.service.home import Home
 from arena.service.operations.tasks import Tasks
 from arena.web import api, pages
 from arena.web.caching import Answers
-from arena.web.class_ladders import hide_class_ladders
-from arena.web.csrf import check_csrf
 from arena.web.errors import handle_errors
-from arena.web.members_only import require_membership
-from arena.web.middleware import SecurityMiddleware
+from arena.web.guards.class_ladders import hide_class_ladders
+from arena.web.guards.csrf import check_csrf
+from arena.web.guards.members_only import require_membership
+from arena.web.guards.middleware import SecurityMiddleware
+from arena.web.guards.throttle import Throttles
 from arena.web.operations import cluster, monitoring
 from arena.web.operations.requests import RequestLog
 from arena.web.pages.outside.arriving import SignIns
 from arena.web.play import routes as play_routes
 from arena.web.receiving import store_left_over
-from arena.web.throttle import Throttles
 from arena.web.viewer import presenter
 from arena.web.viewer import routes as viewer_routes
 

@@ -65,7 +65,7 @@ class Answers:
         self._bytes = 0
         self._ticks = itertools.count()
         self._turns = asyncio.Semaphore(_COMPUTED_AT_ONCE)
-        self._paid_for_at = 0.0
+        self._busy_until = 0.0
 
     async def to(self, request: Request, handler: _Handler) -> Response:
         key, asked = _key(request), next(self._ticks)
@@ -93,7 +93,7 @@ class Answers:
     def _may_skip(self, request: Request, answer: _Answer) -> bool:
         """The page is only told to keep what it has. Nothing that is out of date is ever sent."""
         now, refreshing = time.monotonic(), "x-refresh" in request.headers and "if-none-match" in request.headers
-        return refreshing and self._paid_for_at > now + _BURST_SECONDS and now - answer.made_at < _MOST_BEHIND_SECONDS
+        return refreshing and self._busy_until > now + _BURST_SECONDS and now - answer.made_at < _MOST_BEHIND_SECONDS
 
     async def _compute(self, request: Request, handler: _Handler) -> Response:
         async with self._turns:
@@ -102,8 +102,8 @@ class Answers:
                 return await handler(request)
             finally:
                 now = time.monotonic()
-                paid_for_at = max(self._paid_for_at, started) + (now - started) / _SHARE_OF_TIME
-                self._paid_for_at = min(paid_for_at, now + _MOST_BEHIND_SECONDS)
+                busy_until = max(self._busy_until, started) + (now - started) / _SHARE_OF_TIME
+                self._busy_until = min(busy_until, now + _MOST_BEHIND_SECONDS)
 
     def _keep(self, key: bytes, answer: _Answer, response: Response, version: object) -> None:
         if self._kept.get(key) is answer:

@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from arena.store.base import now
-from arena.web.throttle import network_of
+from arena.web.guards.throttle import network_of
 
 _HEAD_SECONDS = 10.0
 # Longer than an upload may stall, so that its sender is told why.

@@ -21,7 +21,7 @@ from arena.records.errors import (
 from arena.service.access import STRANGER
 from arena.web.dependencies import actor_of
 from arena.web.filters import link
-from arena.web.middleware import SECURITY_HEADERS
+from arena.web.guards.middleware import SECURITY_HEADERS
 from arena.web.rendering import render
 from arena_sdk.president import PresidentError
 

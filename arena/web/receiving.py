@@ -18,7 +18,7 @@ from arena.service.home import Home
 from arena.service.kept_requests import KeptRequest
 from arena.store.database import DatabaseUnusableError
 from arena.web.connections import last_byte_at
-from arena.web.middleware import allow_body
+from arena.web.guards.middleware import allow_body
 from arena.web.threads import on_reserved_thread
 
 _HEAD_BYTES = 512

@@ -14,8 +14,8 @@ from arena.service.assignments.reports import has_assignments
 from arena.service.posts import News, news
 from arena.store.memo import Memo
 from arena.web import cookies, filters
-from arena.web.csrf import csrf_token
 from arena.web.dependencies import actor_of, home_of
+from arena.web.guards.csrf import csrf_token
 
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),

@@ -14,7 +14,7 @@ from arena.records.errors import ArenaError
 from arena.service.actions import Action
 from arena.service.names import usable_name
 from arena.web.dependencies import CurrentActor, CurrentHome
-from arena.web.middleware import allow_body
+from arena.web.guards.middleware import allow_body
 
 MOST_BYTES = 4 * 2**30
 _MOST_FILES = 2_000

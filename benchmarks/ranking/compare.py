@@ -15,7 +15,7 @@ from statistics import fmean, stdev
 from arena_sdk import Bot
 from arena_sdk.matches import play_matches
 from benchmarks.ranking.varied_bots import AtRandom, Greedy, Hoarder, Lowest, SetKeeper, Slipping, Thrifty
-from tests.support.simulated_comparison import run
+from tests.support.simulated.comparison import run
 
 RUNS = 1_000
 DEALS_A_PAIR = 80

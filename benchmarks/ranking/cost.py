@@ -24,7 +24,7 @@ from benchmarks.ranking.match_bank import MatchBank
 from benchmarks.ranking.matchmaking_real import LIMIT, TAU
 from benchmarks.ranking.varied_bots import FIELD
 from benchmarks.sandbox import leg_cost
-from tests.support.simulated_ladder import CONTESTANTS, TABLE, SimulatedLadder
+from tests.support.simulated.ladder import CONTESTANTS, TABLE, SimulatedLadder
 
 # Bots as quick as these get the longest matches.
 SHORT, LONG = LENGTHS[0], LENGTHS[-1]

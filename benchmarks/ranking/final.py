@@ -28,7 +28,7 @@ from arena.service.views import Standing
 from arena.store.bots import Entry
 from arena.store.matches import Match, Purpose, SeatResult
 from arena_sdk.president import Rules
-from tests.support.simulated_season import SimulatedSeason
+from tests.support.simulated.season import SimulatedSeason
 
 EQUALS = ("late", "slow", "spares", "copies", "lucky", "plain")
 WEAKER = (-0.1, -0.2, -0.3, -0.45, -0.6, -0.8)

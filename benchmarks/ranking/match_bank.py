@@ -13,7 +13,7 @@ from statistics import fmean
 
 from arena_sdk import Bot
 from arena_sdk.matches import play_matches
-from tests.support.simulated_ladder import TABLE, Play
+from tests.support.simulated.ladder import TABLE, Play
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "president-arena-benchmarks"
 

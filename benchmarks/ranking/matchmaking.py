@@ -5,7 +5,7 @@ import sys
 from random import Random
 from statistics import quantiles
 
-from tests.support.simulated_ladder import CONTESTANTS, SimulatedLadder, normal_field
+from tests.support.simulated.ladder import CONTESTANTS, SimulatedLadder, normal_field
 
 BOTS, NOISE, TAU, LIMIT = 64, 0.25, 0.93, 2_000
 

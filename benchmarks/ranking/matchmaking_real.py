@@ -13,7 +13,7 @@ from arena.ranking.luck import match_scale
 from arena_sdk import Rules
 from benchmarks.ranking import unseen_bots, varied_bots
 from benchmarks.ranking.match_bank import MatchBank
-from tests.support.simulated_ladder import CONTESTANTS, TABLE, SimulatedLadder
+from tests.support.simulated.ladder import CONTESTANTS, TABLE, SimulatedLadder
 
 TAU, LIMIT = 0.93, 200
 MATCHES_EACH = (4, 10, 25)

@@ -6,7 +6,7 @@ from random import Random
 from statistics import fmean
 
 from arena.ranking.rating import rating_system
-from tests.support.simulated_ladder import TABLE, SimulatedLadder, normal_field
+from tests.support.simulated.ladder import TABLE, SimulatedLadder, normal_field
 
 BOTS = 64
 MATCHES_EACH = (4, 10, 30, 100)

@@ -21,7 +21,7 @@ from arena.sandbox.containers.engine import OWNER_LABEL
 from arena.service.home import Home
 from arena.service.ladders.ladders import get_ladder
 from arena.service.reports.leaderboard import leaderboard
-from tests.support.example_ladder import example_ladder
+from tests.support.simulated.example_ladder import example_ladder
 
 FIGURES = ("memory MB", "open files", "threads", "processes", "containers")
 

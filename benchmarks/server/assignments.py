@@ -27,9 +27,9 @@ from arena.store.base import now
 from arena.store.jobs import Job
 from arena.store.matches import Match, Purpose, SeatResult
 from arena.store.tournaments import ScheduledMatch, TournamentState
+from tests.support.classes.course import enrol
+from tests.support.classes.people import member
 from tests.support.contest import write_bot
-from tests.support.course import enrol
-from tests.support.people import member
 from tests.support.site import running_site
 
 MATCHES = 24

@@ -21,8 +21,8 @@ from arena.service.home import Home
 from arena.store import schema
 from arena.store.accounts import CredentialKind, User
 from arena.store.bots import Entry, Ladder
-from tests.support.made_up import fill_ladder, start_tournament
 from tests.support.servers.daemons import Daemon
+from tests.support.simulated.made_up import fill_ladder, start_tournament
 
 TOURNAMENT = "cup"
 RELEASED_SCHEMA = "0004"

@@ -32,7 +32,7 @@ def main(matches: int, rounds: int) -> None:
     from arena.service.scheduling.agendas import LadderPlay, Requests
     from arena.service.scheduling.pools import local_pool
     from arena.service.scheduling.scheduler import Scheduler
-    from tests.support.example_ladder import example_ladder
+    from tests.support.simulated.example_ladder import example_ladder
 
     class Recorded(LadderPlay):
         def next_job(self, session):

@@ -30,9 +30,9 @@ from arena.store.bots import Author, Bot
 from arena.store.matches import Match, SeatResult, StoredReplay
 from arena.store.people import Person
 from arena.store.tournaments import Tournament, TournamentState
+from tests.support.classes.course import BOT, zipped
 from tests.support.cli import ARENA
-from tests.support.course import BOT, zipped
-from tests.support.made_up import FIRST_ID, fill_ladder, start_tournament
+from tests.support.simulated.made_up import FIRST_ID, fill_ladder, start_tournament
 
 MATCHES_FOR_EACH = 100
 LONGEST_HOLD_SECONDS = 1.0

@@ -20,7 +20,7 @@ from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
 from arena.service.scheduling.pairing import queue_ladder_match
 from arena.store.base import now
-from tests.support.made_up import FIRST_ID, fill_ladder
+from tests.support.simulated.made_up import FIRST_ID, fill_ladder
 from tests.support.site import running_site
 
 MATCHES_FOR_EACH_BOT = 100

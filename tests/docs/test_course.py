@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.course import BOT, CANVAS_GRADEBOOK, save
+from tests.support.classes.course import BOT, CANVAS_GRADEBOOK, save
 from tests.support.pages import code_blocks
 
 SHORTER = ["--matches", "2", "--deals", "1", "--no-mirror"]

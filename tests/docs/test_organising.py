@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.support.course import BOT, save
+from tests.support.classes.course import BOT, save
 from tests.support.pages import code_blocks
 from tests.web.forms import PASSWORD
 

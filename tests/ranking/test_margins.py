@@ -10,7 +10,7 @@ from arena.ranking.match_length import best_deals
 from arena.ranking.matchmaking import Contender, count_meetings, pick_table
 from arena.ranking.rating import Rating, rating_system
 from arena_sdk import Rules
-from tests.support.simulated_ladder import SimulatedLadder, normal_field
+from tests.support.simulated.ladder import SimulatedLadder, normal_field
 
 MARGINS = rating_system("margins")
 

@@ -6,7 +6,7 @@ import pytest
 
 from arena.ranking.matchmaking import Contender, neediest, pick_table, recent_window
 from arena.ranking.rating import Rating
-from tests.support.simulated_ladder import SimulatedLadder, normal_field, random_opponents
+from tests.support.simulated.ladder import SimulatedLadder, normal_field, random_opponents
 
 HOUSE = [Contender(f"house{number}", None, Rating(25, 1), house=True) for number in range(2)]
 

@@ -9,7 +9,7 @@ from arena.ranking.luck import match_scale
 from arena.ranking.rank_ranges import rank_ranges
 from arena.ranking.rating import BETA, INITIAL_MU, INITIAL_SIGMA, Rating, is_placed, rating_system
 from arena_sdk import Rules
-from tests.support.simulated_ladder import SimulatedLadder, normal_field
+from tests.support.simulated.ladder import SimulatedLadder, normal_field
 
 
 @pytest.fixture(params=["trueskill", "openskill"])

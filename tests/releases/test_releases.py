@@ -11,7 +11,7 @@ from arena.service.access import ORGANISER
 from arena.service.assignments.reports import list_assignments, show_assignment
 from arena.service.home import Home
 from tests.releases.release import RELEASES, answers, filled, json_keys, public_names, unpack
-from tests.support.people import member
+from tests.support.classes.people import member
 
 _EXPORT = "replay export match.replay"
 

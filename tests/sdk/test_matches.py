@@ -11,8 +11,9 @@ from arena.records.match import Entrant, MatchSpec
 from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
 from arena.referee.verify import verify
-from arena_sdk import PASS, Bot, IllegalMoveError, Rules, _cores
-from arena_sdk._student import radius
+from arena_sdk import PASS, Bot, IllegalMoveError, Rules
+from arena_sdk._shared import cores as _cores
+from arena_sdk._shared.student import radius
 from arena_sdk.examples import bot_class
 from arena_sdk.matches import play_matches
 from arena_sdk.president import PresidentError

@@ -20,7 +20,7 @@ from arena.service.scheduling.scheduler import Scheduler
 from arena.service.views import MatchFilter
 from arena.workers.execute import Executor
 from arena_sdk import Bot
-from tests.support.people import member
+from tests.support.classes.people import member
 
 STYLES = {
     "lowest": "return view.legal_moves[0]",

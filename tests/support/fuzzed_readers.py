@@ -39,8 +39,8 @@ from arena_sdk import Parameter, Rules
 from arena_sdk.president.rules_text import parse_rules
 from arena_sdk.replays import decisions, read_dataset
 from arena_sdk.replays.dataset import row_of
-from tests.support.course import CANVAS_GRADEBOOK, CLASSROOM_ROSTER, MOODLE_WORKSHEET
-from tests.support.sheets import BLACKBOARD_GRADEBOOK, BRIGHTSPACE_GRADES, workbook_of
+from tests.support.classes.course import CANVAS_GRADEBOOK, CLASSROOM_ROSTER, MOODLE_WORKSHEET
+from tests.support.classes.sheets import BLACKBOARD_GRADEBOOK, BRIGHTSPACE_GRADES, workbook_of
 
 SCRIPT = b'''# /// script
 # dependencies = []

@@ -8,7 +8,7 @@ from arena.service.accounts import passwords
 from arena.service.accounts.credentials import create_token
 from arena.service.home import Home
 from arena.service.settings import Settings, checked
-from arena.web.throttle import Throttles
+from arena.web.guards.throttle import Throttles
 from tests.support.site import running_site
 from tests.web.world import ORGANISER, QUICK_HASHER, World
 

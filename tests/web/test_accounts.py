@@ -16,9 +16,9 @@ from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.store.accounts import Credential, Invitation, User
 from arena.store.base import now
+from tests.support.classes.course import enrol
+from tests.support.classes.people import member
 from tests.support.contest import write_bot
-from tests.support.course import enrol
-from tests.support.people import member
 from tests.web.forms import PASSWORD, browser_client, log_in, refusal, sign_up
 from tests.web.world import ORGANISER, OTHER, OWNER
 

@@ -20,7 +20,7 @@ from arena.store.bots import Bot
 from arena.store.tournaments import TournamentEntry
 from arena.web import caching
 from arena.web.pages import ladders as ladder_pages
-from tests.support.made_up import fill_ladder, start_tournament
+from tests.support.simulated.made_up import fill_ladder, start_tournament
 from tests.web.world import ORGANISER, OTHER, OWNER
 
 PAGES = ["/", "/ladders/main", "/tournaments/running", "/bots/ace", "/api/v1/tournaments/running", "/api/v1/status"]

@@ -13,8 +13,8 @@ from arena.service.scheduling.agendas import Requests
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.reports import list_tournaments
 from arena.store.base import now
+from tests.support.classes.course import BOT, save, zipped
 from tests.support.contest import Contest
-from tests.support.course import BOT, save, zipped
 from tests.web.forms import PASSWORD
 
 ROSTER = """\

@@ -6,7 +6,7 @@ import pytest
 from fastapi import HTTPException
 
 from arena.service.accounts import invitations
-from arena.web.throttle import Hourly
+from arena.web.guards.throttle import Hourly
 from tests.web.forms import PASSWORD, log_in, refusal, sign_up
 from tests.web.world import ORGANISER, OWNER
 

@@ -14,7 +14,7 @@ from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
 from arena.store.jobs import Job
 from arena.store.matches import Match
-from arena.web.csrf import FROM_COURSE_SITES
+from arena.web.guards.csrf import FROM_COURSE_SITES
 from tests.support.contest import write_bot
 from tests.web.expectations import EXPECTED
 from tests.web.forms import csrf_of

@@ -6,10 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, overflows
-from tests.support.classroom import Classroom
+from tests.support.classes.classroom import Classroom
+from tests.support.classes.course import BOT, save
+from tests.support.classes.sheets import FINNISH_WORKSHEET
 from tests.support.contest import Contest
-from tests.support.course import BOT, save
-from tests.support.sheets import FINNISH_WORKSHEET
 
 SENT = {f"{name}_assignsubmission_file/bot.py": BOT["lowest"] for name in ("Aino Aho_7001", "Eino Eskola_7002")}
 SHEET = FINNISH_WORKSHEET.replace('"5,00"', "100").replace("Palautettu,,", "Palautettu,{},")

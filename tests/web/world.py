@@ -11,13 +11,13 @@ from arena.service.reviews.requests import request_match_review
 from arena.service.scheduling.agendas import Requests, Reviews
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
-from arena.service.tournaments.doubts import credit
+from arena.service.tournaments.entering.doubts import credit
 from arena.service.tournaments.plan import TournamentRequest
 from arena.store.accounts import User
 from arena.store.matches import Match
 from arena_sdk.president import Rules
+from tests.support.classes.people import member
 from tests.support.contest import Contest, InProcessPool
-from tests.support.people import member
 from tests.web.forms import PASSWORD
 
 OWNER, OTHER, ORGANISER, ASSISTANT = "ada", "bob", "olga", "tess"

@@ -28,7 +28,7 @@ from arena.service.assignments.views import AssignmentView, StudentReport
 from arena.service.scheduling.scheduler import Scheduler
 from arena.service.tournaments import actions as tournaments
 from arena.service.tournaments.agenda import TournamentPlay
-from arena.service.tournaments.gradebook import fill_sheet_file
+from arena.service.tournaments.marks.gradebook import fill_sheet_file
 from arena.service.tournaments.reports import tournament_progress
 from arena.workers.pool import Pool
 

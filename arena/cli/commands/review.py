@@ -26,7 +26,7 @@ from arena.review.models import Model, ScriptModel
 from arena.service.authoring.parameters import split_reference
 from arena.service.authoring.sources import local_source, not_a_bot
 from arena.service.home import Home
-from arena_sdk._cores import cores, processes
+from arena_sdk._shared.cores import cores, processes
 
 _PAGES_KEPT = 50
 

@@ -18,7 +18,7 @@ from arena.records.text import counted
 from arena.service.operations.actions import delete_tournament
 from arena.service.operations.removal import left_in_words
 from arena.service.tournaments import actions
-from arena.service.tournaments.gradebook import fill_sheet_file
+from arena.service.tournaments.marks.gradebook import fill_sheet_file
 from arena.service.tournaments.reports import standings_csv
 
 TournamentName = Annotated[str, typer.Argument(metavar="NAME", help="The tournament's name.")]

@@ -13,8 +13,8 @@ from arena.service.accounts.actions import show_user
 from arena.service.course import merging
 from arena.service.course.merging import PersonView
 from arena.service.names import name_key
-from arena.service.tournaments.doubts import credit as credit_work
-from arena.service.tournaments.doubts import list_doubts
+from arena.service.tournaments.entering.doubts import credit as credit_work
+from arena.service.tournaments.entering.doubts import list_doubts
 
 Account = Annotated[str, typer.Argument(help="The account's name.")]
 _WHO = "An account, a real name, a student id, an email address or person:ID."

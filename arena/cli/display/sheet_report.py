@@ -7,7 +7,7 @@ import typer
 from arena.cli.display.output import tell
 from arena.records.text import counted
 from arena.service.course.filling import HeldCell
-from arena.service.tournaments.gradebook import SheetReport
+from arena.service.tournaments.marks.gradebook import SheetReport
 
 HeadingOption = Annotated[
     list[str] | None,

@@ -7,7 +7,7 @@ from typing import Any
 
 from arena.records.errors import SubmissionError
 from arena.sandbox.text_files import decode_text
-from arena_sdk._toml import read_toml
+from arena_sdk._shared.toml import read_toml
 
 MANIFEST = "bot.toml"
 

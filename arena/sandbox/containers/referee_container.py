@@ -20,7 +20,7 @@ from arena.sandbox.threads import finish, in_thread
 StartBot = Callable[..., Awaitable[ContainerBot]]
 """Takes a seat's mount, and then what the referee said of the bot, by name."""
 
-_LAST_WORDS_BYTES = 2_000
+_LAST_OUTPUT_BYTES = 2_000
 _DRAIN_SECONDS = 5
 
 
@@ -89,27 +89,27 @@ class RefereeContainer:
 
     def _read(self) -> None:
         line: list[bytes] = []
-        last_words = b""
+        last_output = b""
         for frames in self._output.frames():
-            last_words += b"".join(data for stream, data in frames if stream != STDOUT)
-            last_words = last_words[-_LAST_WORDS_BYTES:]
+            last_output += b"".join(data for stream, data in frames if stream != STDOUT)
+            last_output = last_output[-_LAST_OUTPUT_BYTES:]
             whole, ended, rest = b"".join(data for stream, data in frames if stream == STDOUT).rpartition(b"\n")
             if ended and self._link:
                 self._link.receive(b"".join([*line, whole]).split(b"\n"))
             line = [rest] if ended else [*line, rest]
-        ending = self._why_it_ended(last_words.decode(errors="replace").strip())
+        ending = self._why_it_ended(last_output.decode(errors="replace").strip())
         with self._guard:
             self._ending = ending
             if self._link:
                 self._link.lose(self._ending)
 
-    def _why_it_ended(self, last_words: str) -> PlatformError:
-        if not (last_words or self._removing):
+    def _why_it_ended(self, last_output: str) -> PlatformError:
+        if not (last_output or self._removing):
             try:
                 self._engine.info()
             except PlatformError as error:
                 return error
-        return PlatformError(f"The referee's container stopped: {last_words or 'it was killed or cut off.'}")
+        return PlatformError(f"The referee's container stopped: {last_output or 'it was killed or cut off.'}")
 
 
 class _Bots:

@@ -20,7 +20,7 @@ from arena.sandbox.packages.requirements import (
     is_provided,
 )
 from arena.sandbox.text_files import LONGEST_TEXT, decode_text
-from arena_sdk._toml import read_toml
+from arena_sdk._shared.toml import read_toml
 
 _PROJECT_FILES = ("pyproject.toml", "environment.yml", "environment.yaml", "Pipfile")
 DECLARING_FILES = (REQUIREMENTS, *_PROJECT_FILES)

@@ -8,10 +8,10 @@ from sqlalchemy.orm import Session
 from arena.records.errors import ArenaError
 from arena.service.bots.jobs import queue_build
 from arena.service.names import name_key, numbered, usable_name
-from arena.service.tournaments.intake import numbered_entry
-from arena.service.tournaments.late_entries import forget_results
+from arena.service.tournaments.entering.intake import numbered_entry
+from arena.service.tournaments.entering.late_entries import forget_results
+from arena.service.tournaments.entering.senders import Senders, tie
 from arena.service.tournaments.marks.of_students import work_of
-from arena.service.tournaments.senders import Senders, tie
 from arena.store.assignments import Assignment, HandIn, HandInStage
 from arena.store.people import Person, Team
 from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry, TournamentState

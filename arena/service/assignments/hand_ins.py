@@ -25,10 +25,10 @@ from arena.service.home import Home
 from arena.service.ladders.deadlines import deadline_text
 from arena.service.names import name_key, usable_name
 from arena.service.reports.matches import private_log
+from arena.service.tournaments.entering.senders import authors_of, tie
 from arena.service.tournaments.marks.lateness import Deadlines
 from arena.service.tournaments.marks.of_students import Work, work_of
 from arena.service.tournaments.marks.releasing import changing_marks
-from arena.service.tournaments.senders import authors_of, tie
 from arena.store.assignments import Assignment, Choice, HandIn
 from arena.store.base import LARGEST_ID, now
 from arena.store.bots import Bot

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from arena.records.text import counted
 from arena.service.assignments.views import Question, StudentView
 from arena.service.names import split_id
-from arena.service.tournaments.doubts import doubts_in
+from arena.service.tournaments.entering.doubts import doubts_in
 from arena.service.tournaments.marks.of_students import StudentMark, unplaced_in
 from arena.service.tournaments.plan import references_of
 from arena.service.tournaments.stalls import why_stalled

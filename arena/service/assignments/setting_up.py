@@ -32,7 +32,7 @@ from arena.service.names import clean_name, name_key, usable_name
 from arena.service.new_ladder import new_ladder
 from arena.service.settings import checked
 from arena.service.tournaments.creation import free_name, new_plan, stored_references
-from arena.service.tournaments.intake import HandedIn, file_entry, give_names, packed
+from arena.service.tournaments.entering.intake import HandedIn, file_entry, give_names, packed
 from arena.service.tournaments.marks.of_students import work_of
 from arena.service.tournaments.marks.releasing import changing_marks
 from arena.service.tournaments.plan import TournamentPlan, TournamentRequest, plan_of, references_of, scheme_of

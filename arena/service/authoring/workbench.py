@@ -15,6 +15,7 @@ from arena.records.match import Entrant, MatchRecord, MatchSpec
 from arena.records.program import SandboxKind
 from arena.referee.public import Sink
 from arena.sandbox.bundles import pack
+from arena.service.access import ORGANISER
 from arena.service.authoring.sources import local_source, not_a_bot
 from arena.service.home import Home
 from arena.service.names import usable_name
@@ -92,7 +93,7 @@ class Workbench:
         with self._home.db.read() as session:
             if not names_a_bot(session, reference):
                 raise not_a_bot(reference, ", a submitted bot")
-            version = playable_version(session, reference)
+            version = playable_version(session, reference, actor=ORGANISER)
             if not self.sandbox.isolates and (version.bot.owner_key or version.authors):
                 author = version.bot.owner or "someone else"
                 raise ArenaError(f"{version.bot.name} was submitted by {author}, so it runs only in Docker.")

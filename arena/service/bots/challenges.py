@@ -39,7 +39,7 @@ def challenge(
         size = found.rules["players"]
         if not 1 <= len(bots) <= size:
             raise ArenaError(f"A challenge on {found.name!r} seats from 1 to {size} bots, not {len(bots)}.")
-        versions = [playable_version(session, reference, found, actor) for reference in bots]
+        versions = [playable_version(session, reference, found, actor=actor) for reference in bots]
         for version in versions:
             require_public(session, version.bot)
         actor.require(versions[0].bot.owned_by, f"send {versions[0].bot.name} into a challenge")

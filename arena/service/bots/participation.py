@@ -10,7 +10,7 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, NotAllowedError
-from arena.service.access import Actor
+from arena.service.access import ORGANISER, Actor
 from arena.service.bots.submissions import Receipt, enter_version
 from arena.service.bots.versions import (
     find_bot,
@@ -44,7 +44,9 @@ def enter(
     asked_at = asked_at or now()
     with home.db.write() as session:
         bot = own_bot(session, actor, name)
-        version = playable_version(session, bot.name) if number is None else find_version(session, bot, number)
+        version = (
+            playable_version(session, bot.name, actor=actor) if number is None else find_version(session, bot, number)
+        )
         require_visible_ladder(home, actor, ladder)
         return _enter(session, home, version, [find_ladder(session, ladder)], asked_at)
 
@@ -129,7 +131,7 @@ def disable_in(session: Session, bot: Bot, reason: str) -> None:
 
 def enable_bot(home: Home, name: str) -> None:
     with home.db.write() as session:
-        enable_in(session, bot := find_bot(session, name))
+        enable_in(session, bot := find_bot(session, name, ORGANISER))
         note_bot(session, bot)
 
 

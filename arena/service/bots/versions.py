@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.match import Entrant
 from arena.records.program import Program
-from arena.service.access import ORGANISER, Actor
+from arena.service.access import Actor
 from arena.service.actions import note
 from arena.service.bots.house_code import house_entrants
 from arena.service.ladders.entries import SEATED
@@ -36,7 +36,7 @@ def holder_of(session: Session, name: str) -> Bot | None:
     return bot
 
 
-def find_bot(session: Session, name: str, actor: Actor = ORGANISER) -> Bot:
+def find_bot(session: Session, name: str, actor: Actor) -> Bot:
     if (bot := session.scalar(select(Bot).where(Bot.key == name_key(name), visible_bots(actor)))) is None:
         raise no_such("bot", name, session.scalars(select(Bot.name).where(visible_bots(actor))))
     return bot
@@ -58,9 +58,7 @@ def find_version(session: Session, bot: Bot, number: int | None = None) -> Versi
     return version
 
 
-def playable_version(
-    session: Session, reference: str, ladder: Ladder | None = None, actor: Actor = ORGANISER
-) -> Version:
+def playable_version(session: Session, reference: str, ladder: Ladder | None = None, *, actor: Actor) -> Version:
     """The version that `NAME@NUMBER` means. `NAME` alone is the one on `ladder`, or else the newest that plays."""
     numbered = split_version(reference)
     if numbered and bot_named(session, reference) is None:

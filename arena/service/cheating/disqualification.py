@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, NotAllowedError
+from arena.service.access import ORGANISER
 from arena.service.actions import note
 from arena.service.bots.versions import bot_named, find_bot
 from arena.service.cheating.views import Ruling
@@ -77,10 +78,10 @@ def _rule(
         entries: Sequence[Entry] = []
         rows: Sequence[TournamentEntry]
         if tournament is not None:
-            rows = _rows_named(session, find_tournament(session, tournament), name)
+            rows = _rows_named(session, find_tournament(session, tournament, ORGANISER), name)
             name = rows[0].name
         else:
-            bot = find_bot(session, name)
+            bot = find_bot(session, name, ORGANISER)
             name, (entries, rows) = bot.name, _places_of(session, bot, ladder)
         if reason is None:
             entries, rows = [e for e in entries if e.disqualified], [row for row in rows if row.disqualified]

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, joinedload
 
 from arena.audit.decisions import Player
+from arena.service.access import ORGANISER
 from arena.service.ladders.ladders import find_ladder
 from arena.service.tournaments.reports import find_tournament
 from arena.service.tournaments.schedule import field_with_people
@@ -66,7 +67,7 @@ class AuditedField:
 
 def field_of(session: Session, ladder: str | None, tournament: str | None, with_matches: bool = True) -> AuditedField:
     if tournament is not None:
-        cup = find_tournament(session, tournament)
+        cup = find_tournament(session, tournament, ORGANISER)
         rows = [row for row in reversed(field_with_people(session, cup)) if not row.reference]
         entered = (
             (row.version, row.private_name or row.name, row.owner, row.disqualified) for row in rows if row.version
@@ -92,7 +93,7 @@ def add_earlier(session: Session, audited: AuditedField, names: Iterable[str]) -
 
 
 def stored_handouts(session: Session, names: Iterable[str]) -> list[tuple[str, bytes]]:
-    found = (session.get(Assignment, find_tournament(session, name).id) for name in names)
+    found = (session.get(Assignment, find_tournament(session, name, ORGANISER).id) for name in names)
     return [(each.handout_name, each.handout) for each in found if each and each.handout_name and each.handout]
 
 

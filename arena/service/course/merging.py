@@ -25,8 +25,8 @@ from arena.service.views import ApiModel
 from arena.store.accounts import User
 from arena.store.assignments import PER_STUDENT
 from arena.store.bots import Version
-from arena.store.history import Event, EventPerson
 from arena.store.jobs import Job
+from arena.store.operations.history import Event, EventPerson
 from arena.store.people import OutsideId, Person
 from arena.store.references import forget, is_unused, repoint, repoint_column
 from arena.store.reviews import StoredReview

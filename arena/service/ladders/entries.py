@@ -18,7 +18,7 @@ SEATED = (EntryState.ACTIVE, EntryState.BENCHED, EntryState.DISABLED)
 PLAYING = (Entry.state == EntryState.ACTIVE) & Entry.disqualified.is_(None)
 RANKED = Entry.listed.is_(True) & Entry.disqualified.is_(None)
 RANK_ORDER = (Entry.matches == 0, (Entry.matches == 0) & Entry.annulled, Entry.score.desc(), Entry.id)
-"""A weak bot's score is below that of one with no rated match, which has still shown less."""
+"""A bot with no rated match comes last, though a weak bot's score can be lower than a new one's."""
 
 # Without this, an owner could keep a lucky rank for ever by uploading again before each version is placed.
 _LONGEST_HOLD = 2 * SUCCESSOR_PLACED_AFTER

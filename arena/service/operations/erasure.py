@@ -29,8 +29,8 @@ from arena.store.accounts import Invitation, User
 from arena.store.assignments import HandIn
 from arena.store.base import now
 from arena.store.bots import Author, Bot, Entry, Extension, Version
-from arena.store.history import Event, EventPerson
 from arena.store.matches import SeatResult, StoredLog
+from arena.store.operations.history import Event, EventPerson
 from arena.store.people import Person
 from arena.store.posts import Post
 from arena.store.references import forget

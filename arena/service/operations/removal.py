@@ -12,6 +12,7 @@ from sqlalchemy import delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from arena.records.errors import PlatformError
+from arena.service.access import ORGANISER
 from arena.service.actions import Progress, no_progress, note
 from arena.service.bots.renaming import rename_in_replays
 from arena.service.course.merging import drop_unused_people
@@ -25,7 +26,7 @@ from arena.store.assignments import PER_STUDENT, Assignment, HandIn
 from arena.store.bots import Author, Bot, Entry, Version
 from arena.store.jobs import Job
 from arena.store.matches import Match, SeatResult, StoredLog, StoredReplay
-from arena.store.removals import Removal, RemovalKind
+from arena.store.operations.removals import Removal, RemovalKind
 from arena.store.reviews import StoredReview
 from arena.store.sign_in import CourseLink
 from arena.store.tournaments import EntryPerson, ScheduledMatch, Tournament, TournamentEntry
@@ -44,7 +45,7 @@ def delete_tournament(home: Home, name: str, progress: Progress = no_progress) -
     Returns what is left to remove, in words.
     """
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         numbers = [tournament.id]
         if assignment := session.get(Assignment, tournament.id):
             numbers += filter(None, [assignment.practice_id])

@@ -27,7 +27,7 @@ from arena.service.operations.views import TaskState, TaskView
 from arena.service.scheduling.rebuilding import finish_rebuilds
 from arena.service.settings import checked
 from arena.store.base import now
-from arena.store.history import Event
+from arena.store.operations.history import Event
 from arena_sdk.president import PresidentError
 
 _KEPT_SECONDS = 2 * 3_600

@@ -18,8 +18,8 @@ from arena.service.operations.removal import finish_removals
 from arena.service.operations.retention import prune
 from arena.service.scheduling.rebuilding import finish_rebuilds
 from arena.service.scheduling.runners import serving
-from arena.store.removals import Removal, RemovalKind
-from arena.store.servers import ServerClaim
+from arena.store.operations.removals import Removal, RemovalKind
+from arena.store.operations.servers import ServerClaim
 
 _FIRST_PRUNE_SECONDS = 60
 _PRUNE_SECONDS = 3_600

@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from arena.records.errors import ArenaError
 from arena.records.match import Entrant, MatchSpec
+from arena.service.access import ORGANISER
 from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots
 from arena.service.bots.versions import entrant_of, playable_version
 from arena.service.home import Home
@@ -44,7 +45,7 @@ def game_spec(
     with home.db.read() as session:
         found = find_ladder(session, ladder)
         rules = Rules.preset(preset) if preset else Rules.from_stored(found.rules)
-        bots = [entrant_of(playable_version(session, name, found)) for name in opponents]
+        bots = [entrant_of(playable_version(session, name, found, actor=ORGANISER)) for name in opponents]
         return MatchSpec(
             rules=rules.with_players(1 + len(bots)),
             entrants=_told_apart([Entrant(name=person, clocked=False), *bots]),

@@ -5,6 +5,7 @@ import re
 from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
+from arena.service.access import ORGANISER
 from arena.service.actions import note
 from arena.service.home import Home
 from arena.service.presenting.deals import counted_deals
@@ -20,7 +21,7 @@ _EXAMPLE = "/matches/12#leg=2&deal=3"
 def chosen_deals(home: Home, name: str) -> list[str]:
     """As links to the viewer."""
     with home.db.read() as session:
-        chosen = find_tournament(session, name).chosen_deals or []
+        chosen = find_tournament(session, name, ORGANISER).chosen_deals or []
     return [f"/matches/{match}#leg={leg}&deal={deal}" for match, leg, deal in chosen]
 
 
@@ -29,12 +30,12 @@ def choose_deals(home: Home, name: str, links: str) -> None:
     if len(given := links.split()) > MOST_DEALS:
         raise ArenaError(f"Choose at most {MOST_DEALS} deals, not {len(given):,}.")
     with home.db.read() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         if given and plan_of(tournament).format == "gauntlet" and not tournament.deals_released:
             raise ArenaError(f"The deals of {tournament.name} are secret. Release them before you show any.")
         chosen = sorted({_address(session, tournament, link) for link in given})
     with home.db.write() as session:
-        find_tournament(session, name).chosen_deals = list(map(list, chosen)) or None
+        find_tournament(session, name, ORGANISER).chosen_deals = list(map(list, chosen)) or None
         note(session, tournament.name, new={"deals": len(chosen)})
 
 

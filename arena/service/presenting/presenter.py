@@ -31,12 +31,12 @@ def move(home: Home, name: str, shown: str, by: int) -> Scene:
     """
     whole = tournament_report(home, name, ORGANISER)
     with home.db.read() as session:
-        before = step_of(find_tournament(session, name))
+        before = step_of(find_tournament(session, name, ORGANISER))
         if (on_show := _scene(session, whole, before.text, 0)).step != Step.parse(shown).text:
             return on_show
         scene = _scene(session, whole, before.text, by)
     with home.db.write() as session:
-        if step_of(tournament := find_tournament(session, name)) == before:
+        if step_of(tournament := find_tournament(session, name, ORGANISER)) == before:
             present_up_to(session, tournament, Step.parse(scene.step))
             return scene
     return look(home, name)
@@ -44,7 +44,7 @@ def move(home: Home, name: str, shown: str, by: int) -> Scene:
 
 def start_again(home: Home, name: str) -> None:
     with home.db.write() as session:
-        present_up_to(session, tournament := find_tournament(session, name), Step())
+        present_up_to(session, tournament := find_tournament(session, name, ORGANISER), Step())
         note(session, tournament.name)
 
 
@@ -54,7 +54,7 @@ def _scene(session: Session, whole: TournamentReport, start: str | None, by: int
             "so it cannot be presented" if whole.state == "cancelled" else "and can be presented once it has finished"
         )
         raise ArenaError(f"{whole.name} is {whole.state}, {when}.")
-    tournament = find_tournament(session, whole.name)
+    tournament = find_tournament(session, whole.name, ORGANISER)
     order = RunningOrder(session, tournament, whole)
     step = order.moved(step_of(tournament) if start is None else Step.parse(start), by)
     shown = as_presented(session, tournament, whole, step)

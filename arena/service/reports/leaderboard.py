@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session, joinedload
 from arena.ranking.calibration import calibration_for
 from arena.ranking.rank_ranges import rank_ranges
 from arena.ranking.rating import Rating, is_placed
+from arena.service.access import ORGANISER
 from arena.service.bots.versions import find_bot
 from arena.service.home import Home
 from arena.service.ladders.entries import RANK_ORDER, RANKED, by_margins, rating_of
@@ -35,7 +36,7 @@ def standing(home: Home, bot: str, ladder: str | None = None) -> Standing | None
     """One bot's row, if it is on the season's leaderboard."""
     with home.db.read() as session:
         found = find_ladder(session, ladder)
-        listed = (Entry.bot_id == find_bot(session, bot).id, Entry.ladder_id == found.id, RANKED)
+        listed = (Entry.bot_id == find_bot(session, bot, ORGANISER).id, Entry.ladder_id == found.id, RANKED)
         if (entry_id := session.scalar(select(Entry.id).where(*listed))) is None:
             return None
         board = _Board(session, found)

@@ -26,7 +26,7 @@ from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match, Purpose
 
 # Users who have had about as much time as each other are served in the order in which they asked.
-_USERS_GRAIN_SECONDS = 30.0
+_USERS_TOLERANCE_SECONDS = 30.0
 
 _log = logging.getLogger(__name__)
 
@@ -36,8 +36,8 @@ class Agenda(ABC):
 
     weight = 1.0
 
-    def __init__(self, grain: float | None = None) -> None:
-        self.shares = Shares[Any](grain)
+    def __init__(self, tolerance: float | None = None) -> None:
+        self.shares = Shares[Any](tolerance)
         """For sharing this agenda's own time, as among users. The scheduler charges it."""
 
     def prepare(self, home: Home) -> None:  # noqa: B027
@@ -61,7 +61,7 @@ class UsersJobs(Agenda):
     def __init__(
         self, purposes: Sequence[Purpose], user: SQLColumnExpression[str | None], *wanted: ColumnElement[bool]
     ) -> None:
-        super().__init__(_USERS_GRAIN_SECONDS)
+        super().__init__(_USERS_TOLERANCE_SECONDS)
         self._purposes = purposes
         self._user = user
         self._pending = (PENDING, Job.purpose.in_(purposes), Job.tournament_id.is_(None), *wanted)

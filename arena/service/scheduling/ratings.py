@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from arena.ranking.rating import RatingSystemName
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
+from arena.service.access import ORGANISER
 from arena.service.actions import Progress, no_progress, note
 from arena.service.bots.versions import find_bot
 from arena.service.home import Home
@@ -87,7 +88,7 @@ def annul(
     if (bot is None) == (not match_ids):
         raise ArenaError("Name either a bot or some matches.")
     with home.db.write() as session:
-        chosen, found = [Match.purpose == Purpose.LADDER], None if bot is None else find_bot(session, bot)
+        chosen, found = [Match.purpose == Purpose.LADDER], None if bot is None else find_bot(session, bot, ORGANISER)
         if ladder is not None:
             chosen.append(Match.ladder_id == find_ladder(session, ladder).id)
         if found:

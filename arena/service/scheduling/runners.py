@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from arena.records.errors import ArenaError, PlatformError
 from arena.service.home import Home
 from arena.store.jobs import Job, JobState, Runner
-from arena.store.servers import ServerClaim, serving_homes
+from arena.store.operations.servers import ServerClaim, serving_homes
 
 
 @contextmanager

@@ -23,11 +23,11 @@ def half_the_workers(session: Session) -> int:
 class Shares(Generic[_Party]):
     """The next turn goes to the party that has had least time for its weight. None saves up time that it did not want.
 
-    With a `grain`, in seconds, parties that have had about the same time keep the order in which they are given.
+    With a `tolerance`, in seconds, parties that have had about the same time keep the order in which they are given.
     """
 
-    def __init__(self, grain: float | None = None) -> None:
-        self._grain = grain
+    def __init__(self, tolerance: float | None = None) -> None:
+        self._tolerance = tolerance
         # Seconds, divided by the party's weight, beyond those of the party that has had least.
         self._ahead: dict[_Party, float] = {}
         self._running: dict[int, tuple[_Party, float]] = {}
@@ -38,7 +38,7 @@ class Shares(Generic[_Party]):
 
         def standing(party: _Party) -> float:
             seconds = self._ahead.get(party, 0.0) + held[party] * _RUNNING_SECONDS / weights[party]
-            return seconds // self._grain if self._grain else seconds
+            return seconds // self._tolerance if self._tolerance else seconds
 
         order = sorted(weights, key=standing)
         for index, party in enumerate(order):

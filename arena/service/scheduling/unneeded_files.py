@@ -19,7 +19,7 @@ from arena.store.bots import Version
 from arena.store.cluster import Lease
 from arena.store.jobs import Job, JobState
 from arena.store.matches import Purpose
-from arena.store.removals import Removal, RemovalKind
+from arena.store.operations.removals import Removal, RemovalKind
 
 _LONGEST_INSTALL = timedelta(minutes=15)
 _CLOCK_SLACK_SECONDS = 2

@@ -9,7 +9,8 @@ from arena.records.errors import ArenaError
 from arena.service.access import Actor
 from arena.service.actions import Role, action
 from arena.service.home import Home
-from arena.service.tournaments import agenda, creation, late_entries, marking, publishing, reports
+from arena.service.tournaments import agenda, creation, marking, publishing, reports
+from arena.service.tournaments.entering import late_entries
 from arena.service.tournaments.feedback import entrants_reports
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.views import FoundField, TournamentReport, TournamentView

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from arena.ranking.formats.base import PlannedMatch, tallies
 from arena.records.errors import ArenaError
-from arena.service.access import Actor
+from arena.service.access import ORGANISER, Actor
 from arena.service.actions import acting, note
 from arena.service.bots.jobs import first_queued
 from arena.service.home import Home
@@ -84,7 +84,7 @@ class TournamentPlay(Agenda):
 def retry_tournament(home: Home, name: str) -> TournamentView:
     """Give a stalled tournament's failed jobs new attempts, or a finished gauntlet's borderline entries more play."""
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         if tournament.state == TournamentState.CANCELLED:
             raise ArenaError(f"The tournament {tournament.name!r} was cancelled, and cannot be resumed.")
         note(session, tournament.name)
@@ -119,7 +119,7 @@ def fix_shared_matches(session: Session, tournament: Tournament) -> None:
 def cancel_tournament(home: Home, name: str) -> TournamentView:
     """End it for good. Its results so far are kept."""
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         if tournament.ended_at is not None:
             raise ArenaError(f"The tournament {tournament.name!r} is already {tournament.state}.")
         take_in_results(session, tournament)

@@ -14,6 +14,7 @@ from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
 from arena.records.text import counted
+from arena.service.access import ORGANISER
 from arena.service.actions import note
 from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots, house_version
 from arena.service.bots.submissions import require_room
@@ -26,13 +27,13 @@ from arena.service.ladders.finalists import season_order
 from arena.service.ladders.ladders import find_ladder, ladder_limits
 from arena.service.names import clean_name, name_key, numbered, usable_name
 from arena.service.settings import Settings, checked
-from arena.service.tournaments.intake import file_entries, found_entry, give_names, packed, tie_to_senders
+from arena.service.tournaments.entering.intake import file_entries, found_entry, give_names, packed, tie_to_senders
+from arena.service.tournaments.entering.senders import authors_of, tie
 from arena.service.tournaments.marking import without_an_entry
 from arena.service.tournaments.marks.adopting import adopt
 from arena.service.tournaments.plan import TournamentPlan, TournamentRequest, scheme_of
 from arena.service.tournaments.reports import summary
 from arena.service.tournaments.schedule import tournament_seed
-from arena.service.tournaments.senders import authors_of, tie
 from arena.service.tournaments.views import FoundField, TournamentView
 from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
 from arena.store.people import Person
@@ -231,7 +232,7 @@ def _failed_entries(session: Session, ladder: Ladder) -> list[TournamentEntry]:
 
 def _listed_entry(session: Session, bot: Bot, ladder: Ladder) -> TournamentEntry:
     try:
-        return stored_entry(session, playable_version(session, bot.name, ladder), ladder)
+        return stored_entry(session, playable_version(session, bot.name, ladder, actor=ORGANISER), ladder)
     except ArenaError as error:
         listed = select(Version).join(Entry).where(Entry.bot_id == bot.id, Entry.ladder_id == ladder.id, RANKED)
         entry = stored_entry(session, session.scalars(listed).one(), ladder)
@@ -250,7 +251,7 @@ def stored_references(
 def _version(session: Session, reference: str, ladder: Ladder | None) -> Version:
     if reference in HOUSE_BOTS and bot_named(session, reference) is None:
         return house_version(session, reference)
-    return playable_version(session, reference, ladder)
+    return playable_version(session, reference, ladder, actor=ORGANISER)
 
 
 def _entry(version: Version, *, reference: bool = False) -> TournamentEntry:

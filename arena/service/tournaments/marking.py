@@ -7,12 +7,13 @@ from sqlalchemy.orm import Session
 
 from arena.ranking.marks import split_scheme
 from arena.records.errors import ArenaError
+from arena.service.access import ORGANISER
 from arena.service.actions import note
 from arena.service.bots.owners import answers_to, everyone
 from arena.service.course.roster import enrolled, is_staff
 from arena.service.home import Home
 from arena.service.names import name_key, no_such, split_id
-from arena.service.tournaments.intake import student_ids
+from arena.service.tournaments.entering.intake import student_ids
 from arena.service.tournaments.marks.adopting import adopt
 from arena.service.tournaments.marks.lateness import count_as_late
 from arena.service.tournaments.marks.of_students import work_of
@@ -28,7 +29,7 @@ from arena.store.tournaments import EntryPerson, Tournament, TournamentEntry
 def set_marks(home: Home, name: str, lines: Sequence[str]) -> None:
     """With no lines, it has no marks."""
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         with changing_marks(session, tournament):
             old, tournament.marks = tournament.marks, split_scheme(lines) or None
             note(session, tournament.name, old={"scheme": old}, new={"scheme": tournament.marks})
@@ -38,12 +39,12 @@ def set_marks(home: Home, name: str, lines: Sequence[str]) -> None:
 
 def marking_scheme(home: Home, name: str) -> list[str]:
     with home.db.read() as session:
-        return find_tournament(session, name).marks or []
+        return find_tournament(session, name, ORGANISER).marks or []
 
 
 def set_late(home: Home, name: str, who: str, late: bool) -> None:
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         if not (entries := entries_of(session, tournament, who)):
             raise no_such("entry", who, (entry.name for entry in tournament.entries))
         for entry in entries:
@@ -86,7 +87,7 @@ def described_entry(entry: TournamentEntry) -> str:
 
 def sent_nothing(home: Home, name: str) -> list[str]:
     with home.db.read() as session:
-        return without_an_entry(session, find_tournament(session, name))
+        return without_an_entry(session, find_tournament(session, name, ORGANISER))
 
 
 def without_an_entry(session: Session, tournament: Tournament) -> list[str]:

@@ -6,12 +6,13 @@ from sqlalchemy.orm import Session
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
 from arena.records.errors import ArenaError
+from arena.service.access import ORGANISER
 from arena.service.actions import note
 from arena.service.bots.renaming import rename_in_replays
 from arena.service.bots.versions import bot_named
 from arena.service.home import Home
 from arena.service.names import name_key
-from arena.service.tournaments.intake import numbered_entry
+from arena.service.tournaments.entering.intake import numbered_entry
 from arena.service.tournaments.marks.releasing import open_deals, release_marks
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.reports import find_tournament, summary
@@ -33,7 +34,7 @@ def publish_tournament(
     if published:
         rename_in_replays(home, _set_public_names(home, name, names))
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         old = {"published": tournament.published, "held": tournament.held}
         new = {"published": published, "held": tournament.held if held is None else held}
         note(session, tournament.name, old=old, new=new | ({} if names is None else {"names": names}))
@@ -46,7 +47,7 @@ def publish_tournament(
 def _set_public_names(home: Home, name: str, names: bool | None) -> dict[int, str]:
     """Returns the stored names of the bots concerned, by their ids."""
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         tournament.names_public = tournament.names_public if names is None else names
         stored = {}
         for entry in (each for each in tournament.entries if each.private_name):
@@ -68,7 +69,7 @@ def _set_public_names(home: Home, name: str, names: bool | None) -> dict[int, st
 
 def hold_results(home: Home, name: str, held: bool = True) -> None:
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         note(session, tournament.name, old={"held": tournament.held}, new={"held": held})
         _hold(session, tournament, held)
 
@@ -101,7 +102,7 @@ def release_deals(home: Home, name: str) -> TournamentView:
     Its marks, if it has any, are released too.
     """
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         if plan_of(tournament).format != "gauntlet":
             raise ArenaError(f"Only a gauntlet keeps its deals secret, and {tournament.name!r} is not one.")
         if tournament.ended_at is None:

@@ -50,7 +50,7 @@ class WholeReport:
     seeds_by_person: Mapping[int | None, set[int]]
 
 
-def find_tournament(session: Session, name: str, actor: Actor = ORGANISER) -> Tournament:
+def find_tournament(session: Session, name: str, actor: Actor) -> Tournament:
     visible = visible_tournaments(actor)
     if (tournament := session.scalar(select(Tournament).where(Tournament.key == name_key(name), visible))) is None:
         raise no_such("tournament", name, session.scalars(select(Tournament.name).where(visible)))
@@ -75,7 +75,7 @@ def tournament_name(home: Home, tournament_id: int | None, actor: Actor) -> str 
 
 def tournament_progress(home: Home, name: str) -> TournamentView:
     with home.db.read() as session:
-        return summary(session, find_tournament(session, name))
+        return summary(session, find_tournament(session, name, ORGANISER))
 
 
 def tournament_report(home: Home, name: str, actor: Actor, *, own_rows: bool = False) -> TournamentReport:

@@ -29,7 +29,7 @@ from arena.store.tournaments import EntryPerson, ScheduledMatch, Secret, Tournam
 
 VALIDATION_ROUND = 0
 STAND_IN = "greedy"
-"""The house bot for an empty or forfeited seat. It is neither a gift nor a threat to its neighbours."""
+"""The house bot for an empty or forfeited seat. Its strength is middling, so it favours no neighbour."""
 _FEW = 500
 _known_results = Memo(8)
 

@@ -10,7 +10,7 @@ from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
 from arena.service.names import name_key
 from arena.service.reports.matches import private_log
-from arena.service.tournaments.intake import student_ids
+from arena.service.tournaments.entering.intake import student_ids
 from arena.service.tournaments.marks.lateness import Deadlines
 from arena.service.tournaments.marks.of_entries import EntryMark, mark_entries, score_range
 from arena.service.tournaments.plan import scheme_of
@@ -21,7 +21,7 @@ from arena.store.assignments import Assignment, SetMark
 from arena.store.matches import Match, SeatResult
 from arena.store.tournaments import Tournament, TournamentEntry
 
-_LAST_WORDS = 200
+_MOST_OUTPUT = 200
 
 
 def standings_of(
@@ -145,4 +145,4 @@ def _problem(session: Session, entry: TournamentEntry) -> str | None:
     )
     seat = session.scalar(own_seats.where(Match.tournament_id == entry.tournament_id).limit(1))
     lines = "".join(private_log(session, seat).output).strip().splitlines() if seat else []
-    return f"{entry.problem}. Its last output: {lines[-1][:_LAST_WORDS]}" if lines else entry.problem
+    return f"{entry.problem}. Its last output: {lines[-1][:_MOST_OUTPUT]}" if lines else entry.problem

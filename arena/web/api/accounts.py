@@ -11,10 +11,10 @@ from arena.service.accounts.views import NewToken, UserView
 from arena.service.sign_in.approvals import Approval, ApprovalState
 from arena.web.api.conventions import NEEDS_TOKEN
 from arena.web.dependencies import FOR_SUBMITTING, CurrentHome, SignedIn, bearer_token
+from arena.web.guards.throttle import client_address, throttles
+from arena.web.guards.throttled_actions import authenticate, prove
 from arena.web.pages.outside.arriving import sign_ins
 from arena.web.rendering import public_url
-from arena.web.throttle import client_address, throttles
-from arena.web.throttled_actions import authenticate, prove
 
 router = APIRouter(tags=["Tokens"])
 

@@ -18,11 +18,11 @@ from arena.web.archive import action as _archive  # noqa: F401 (the one action t
 from arena.web.caching import CachedRoute
 from arena.web.dependencies import FOR_SUBMITTING, CurrentActor, CurrentHome, may
 from arena.web.downloads import download
+from arena.web.guards.throttled_actions import turn_for
 from arena.web.receiving import AskedAt
 from arena.web.rendering import public_url
 from arena.web.sent_files import sent_with_files
 from arena.web.tasks import run_briefly
-from arena.web.throttled_actions import turn_for
 
 _GOES_ON = "It takes more than a few seconds. Follow it at /tasks/{id}"
 

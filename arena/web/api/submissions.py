@@ -17,9 +17,9 @@ from arena.service.reports import bots
 from arena.service.views import SubmissionView
 from arena.web.api.conventions import NEEDS_TOKEN
 from arena.web.dependencies import FOR_SUBMITTING, CurrentHome, Member, SignedIn
+from arena.web.guards.throttle import throttles
 from arena.web.receiving import receive_upload, store
 from arena.web.threads import on_reserved_thread
-from arena.web.throttle import throttles
 
 router = APIRouter(tags=["Submissions"], dependencies=NEEDS_TOKEN)
 

@@ -15,7 +15,7 @@ from arena.sandbox.settings import MB
 from arena.service.cluster import leases, workers
 from arena.service.cluster.tokens import token_id_of
 from arena.web.dependencies import CurrentHome, bearer_token
-from arena.web.middleware import allow_body
+from arena.web.guards.middleware import allow_body
 from arena.workers.remote.messages import PREFIX, RELEASE_HEADER, Claim, Delivery, Heartbeat, RandomId
 
 _Body = TypeVar("_Body", bound=Record)

@@ -5,27 +5,19 @@ from fastapi import APIRouter
 from arena.web.pages import (
     account,
     assignments,
-    auditing,
     bots,
-    grading,
     guides,
     ladders,
     manual,
     matches,
-    organiser,
     outside,
     owners,
-    people,
     posts,
     reviews,
-    running,
-    server,
-    sheets,
     sign_in,
-    tasks,
     tournaments,
-    users,
 )
+from arena.web.pages.staff import auditing, grading, organiser, people, running, server, sheets, tasks, users
 
 router = APIRouter()
 for _part in (

@@ -10,11 +10,11 @@ from arena.service.accounts.views import NewToken
 from arena.service.reports.bots import list_bots
 from arena.service.sign_in.arrivals import has_provider_login
 from arena.web.dependencies import CurrentHome, Member, SignedIn, home_of
+from arena.web.guards.throttled_actions import authenticate
 from arena.web.pages.fields import OptionalNumber, Text
 from arena.web.pages.outside.provider import account_check
 from arena.web.pages.sign_in import PASSWORD_LENGTHS, signed_in
 from arena.web.rendering import public_url, redirect, render
-from arena.web.throttled_actions import authenticate
 
 router = APIRouter(prefix="/account")
 

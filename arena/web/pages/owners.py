@@ -17,10 +17,10 @@ from arena.service.reports.logs import bot_logs
 from arena.service.reports.status import status
 from arena.web.dependencies import CurrentHome, SignedIn
 from arena.web.filters import link
+from arena.web.guards.throttled_actions import turn_for
 from arena.web.pages.fields import Checkbox, OptionalNumber, OptionalText, Text
 from arena.web.receiving import AskedAt, most_upload_bytes
 from arena.web.rendering import redirect, render
-from arena.web.throttled_actions import turn_for
 
 router = APIRouter()
 

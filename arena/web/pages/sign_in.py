@@ -8,10 +8,10 @@ from arena.service.accounts import credentials, invitations, signing_in
 from arena.service.accounts.passwords import LONGEST, SHORTEST
 from arena.web import cookies
 from arena.web.dependencies import CurrentHome, home_of
+from arena.web.guards.throttle import client_address, throttles
+from arena.web.guards.throttled_actions import authenticate
 from arena.web.pages.fields import OptionalText, Text
 from arena.web.rendering import redirect, render
-from arena.web.throttle import client_address, throttles
-from arena.web.throttled_actions import authenticate
 
 router = APIRouter()
 

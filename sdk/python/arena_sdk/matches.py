@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from arena_sdk import seeds
-from arena_sdk._cores import cores, spread
-from arena_sdk._student import radius
+from arena_sdk._shared.cores import cores, spread
+from arena_sdk._shared.student import radius
 from arena_sdk.bot import Bot
 from arena_sdk.examples import bot_class
 from arena_sdk.notebook import pictures

@@ -13,7 +13,7 @@ from arena.records.errors import SubmissionError
 from arena.sandbox.bundles import python_code
 from arena.sandbox.containers.own_images import dockerfile
 from arena.sandbox.settings import MB
-from arena_sdk._toml import read_toml
+from arena_sdk._shared.toml import read_toml
 from tests.sandbox.uploads import BOT, tar_bytes, zip_of
 
 LONG_KEY = "a." * 8000 + "a = 1"

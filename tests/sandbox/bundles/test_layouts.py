@@ -22,6 +22,7 @@ def inside(folder, files):
 
 CLUTTER = {
     ".git/HEAD": "ref",
+    ".env": "ARENA_TOKEN=secret",
     ".DS_Store": "x",
     "._bot.py": "x",
     "__pycache__/bot.cpython-311.pyc": "x",

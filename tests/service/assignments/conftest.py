@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.assignments import ROSTER, Course
+from tests.support.classes.assignments import ROSTER, Course
 
 
 @pytest.fixture

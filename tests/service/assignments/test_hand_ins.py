@@ -12,9 +12,9 @@ from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.views import MatchFilter
 from arena.shipped import example_bots
-from tests.support.assignments import ROSTER, Course, at
+from tests.support.classes.assignments import ROSTER, Course, at
+from tests.support.classes.people import member
 from tests.support.contest import write_bot
-from tests.support.people import member
 
 
 def counted(course, who):

@@ -15,17 +15,17 @@ from arena.service.operations.removal import delete_tournament
 from arena.service.operations.retention import prune
 from arena.service.reports.bots import list_bots
 from arena.service.tournaments import actions
-from arena.service.tournaments.doubts import credit
+from arena.service.tournaments.entering.doubts import credit
 from arena.service.tournaments.marking import sent_nothing
 from arena.store.assignments import PER_STUDENT, HandIn
 from arena.store.base import now
-from arena.store.history import Event
 from arena.store.matches import Match, StoredLog
+from arena.store.operations.history import Event
 from arena.store.tournaments import Tournament
-from tests.support.assignments import ROSTER, Course, at
+from tests.support.classes.assignments import ROSTER, Course, at
+from tests.support.classes.course import BOT, CANVAS_GRADEBOOK, save
+from tests.support.classes.people import member
 from tests.support.contest import write_bot
-from tests.support.course import BOT, CANVAS_GRADEBOOK, save
-from tests.support.people import member
 
 SHEET = "Name,Student id\nAda Abara,1001\nBo Brandt,1002\nCy Chen,1003\nDan Diaz,1004\n"
 

@@ -9,7 +9,7 @@ from arena.referee.in_process import InProcessSeat
 from arena.service.authoring.compare import Comparison, ComparisonOptions
 from arena_sdk import Bot, Rules
 from tests.support.sandboxed_matches import Lowest, Whimsical, play_here
-from tests.support.simulated_comparison import run
+from tests.support.simulated.comparison import run
 
 
 class Passer(Bot):

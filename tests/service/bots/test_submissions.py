@@ -11,7 +11,7 @@ from arena.service.reports import bots
 from arena.service.reports.logs import bot_logs
 from arena.service.scheduling.agendas import Requests
 from arena_sdk.president import Rules
-from tests.support.people import member
+from tests.support.classes.people import member
 
 
 def test_a_version_plays_only_after_its_validation(contest):

@@ -16,13 +16,13 @@ from arena.service.cheating.audit import audit
 from arena.service.home import Home
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
-from arena.service.tournaments.doubts import credit
+from arena.service.tournaments.entering.doubts import credit
 from arena.service.tournaments.plan import TournamentRequest
 from arena.store.bots import Version
 from arena.store.matches import StoredReplay
 from arena_sdk.president import Rules
+from tests.support.classes.people import member
 from tests.support.cli import arena_json
-from tests.support.people import member
 from tests.support.seasons.authors import public, scorer
 from tests.support.seasons.cheats import disguised
 from tests.support.seasons.season import Season, store

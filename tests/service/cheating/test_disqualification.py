@@ -14,8 +14,8 @@ from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
 from arena.service.views import NO_PUBLIC_REASON
 from arena.store.bots import Entry
+from tests.support.classes.people import member
 from tests.support.cli import arena, arena_json
-from tests.support.people import member
 from tests.support.site import running_site
 
 pytestmark = pytest.mark.slow

@@ -5,7 +5,7 @@ from arena.service.course.filling import fill
 from arena.service.course.headings import ColumnQuestionError
 from arena.service.course.sheets import read_sheet
 from arena.service.course.sites.site import Mark
-from tests.support.sheets import BLACKBOARD_GRADEBOOK, BRIGHTSPACE_GRADES, FINNISH_WORKSHEET
+from tests.support.classes.sheets import BLACKBOARD_GRADEBOOK, BRIGHTSPACE_GRADES, FINNISH_WORKSHEET
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Essay (500),President (501)

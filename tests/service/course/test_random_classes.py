@@ -13,13 +13,13 @@ from types import SimpleNamespace
 import pytest
 
 from arena.service.access import ORGANISER
-from arena.service.tournaments import gradebook
 from arena.service.tournaments.creation import start_tournament
-from arena.service.tournaments.doubts import credit
+from arena.service.tournaments.entering.doubts import credit
+from arena.service.tournaments.marks import gradebook
 from arena.service.tournaments.marks.of_students import marks_of
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
-from tests.support.course import BOT, enrol, save
+from tests.support.classes.course import BOT, enrol, save
 
 pytestmark = pytest.mark.slow
 
@@ -175,7 +175,8 @@ def mark_by_their_files(home, monkeypatch):
 
     def report(*asked):
         standings = [
-            row.model_copy(update={"mark": mark_of(row.digest)}) for row in tournament_report(*asked).standings
+            row.model_copy(update={"mark": mark_of(row.digest)})
+            for row in tournament_report(*asked, actor=ORGANISER).standings
         ]
         return SimpleNamespace(state="finished", standings=standings)
 

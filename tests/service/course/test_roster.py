@@ -9,7 +9,7 @@ from arena.service.accounts import users
 from arena.service.accounts.signing_in import reset_holder
 from arena.service.course.sheets import read_sheet
 from arena.store.accounts import Credential
-from tests.support.course import CANVAS_GRADEBOOK, CLASSROOM_ROSTER, MOODLE_WORKSHEET, enrol
+from tests.support.classes.course import CANVAS_GRADEBOOK, CLASSROOM_ROSTER, MOODLE_WORKSHEET, enrol
 
 PLAIN = "First name,Last name,Student ID,Email,Team\nAda,Abara,00417,ada@example.edu,Blue\nZoë,Brandt,418,,\n"
 

@@ -4,7 +4,7 @@ from arena.records.errors import ArenaError
 from arena.service.course.headings import ColumnQuestionError, named_headings
 from arena.service.course.sheets import read_sheet
 from arena.service.course.tables import MOST_ROWS
-from tests.support.sheets import BLACKBOARD_GRADEBOOK, BRIGHTSPACE_GRADES, FINNISH_WORKSHEET, workbook_of
+from tests.support.classes.sheets import BLACKBOARD_GRADEBOOK, BRIGHTSPACE_GRADES, FINNISH_WORKSHEET, workbook_of
 
 MOODLE = 'Identifier,"Full name",Status,Group,Grade\n"Participant 1",Ada Abara,{},"{}",\n'
 

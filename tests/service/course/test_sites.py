@@ -7,7 +7,7 @@ from arena.records.errors import ArenaError, SubmissionError
 from arena.sandbox.settings import SandboxSettings
 from arena.service.course.downloads import read_download
 from arena.service.course.unpacking import gather
-from tests.support.course import BOT, save, zipped
+from tests.support.classes.course import BOT, save, zipped
 
 CODE = BOT["lowest"]
 UUID = "7c1f0a52-93be-4d07-a1c4-5be20d9f6e38"

@@ -13,7 +13,7 @@ from arena.service.ladders import ladders
 from arena.service.reports.bots import get_bot
 from arena.service.reports.logs import bot_logs
 from arena.store.base import now
-from tests.support.people import member
+from tests.support.classes.people import member
 
 
 @pytest.fixture

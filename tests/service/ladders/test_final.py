@@ -18,9 +18,9 @@ from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
 from arena.store.base import now
+from tests.support.classes.people import member
 from tests.support.contest import write_bot
-from tests.support.people import member
-from tests.support.simulated_season import SimulatedSeason
+from tests.support.simulated.season import SimulatedSeason
 
 pytestmark = pytest.mark.slow
 

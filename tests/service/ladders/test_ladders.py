@@ -12,7 +12,7 @@ from arena.service.reports.status import get_job
 from arena.service.scheduling import pairing
 from arena.service.scheduling.agendas import Challenges
 from arena_sdk.president import Rules
-from tests.support.people import member
+from tests.support.classes.people import member
 
 
 @pytest.mark.slow

@@ -24,8 +24,8 @@ from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import list_tournaments, tournament_report
 from arena.store import dump
 from arena.store.matches import StoredLog, StoredReplay
-from tests.support.course import BOT, enrol, save, zipped
-from tests.support.people import member
+from tests.support.classes.course import BOT, enrol, save, zipped
+from tests.support.classes.people import member
 
 ROSTER = "Name,Student ID,Login,Team\nQuilla Xanthe,7340417,qxanthe,\nBob Birch,2,bob,Blue\nCai Chen,3,cchen,Blue\n"
 MARK = "\n# by Quilla Xanthe\n"

@@ -21,11 +21,11 @@ from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.store.bots import Bot, Version
 from arena.store.matches import Match
-from arena.store.removals import Removal
+from arena.store.operations.removals import Removal
 from tests.service.operations.test_erasure import MARK, everything_stored, run
+from tests.support.classes.course import BOT, save
 from tests.support.cli import arena
 from tests.support.contest import InProcessPool
-from tests.support.course import BOT, save
 
 SENT = {"qxanthe.py": BOT["noting"] + MARK, "bob.py": BOT["random"]}
 # The command, which is killed when it reaches the function that its first argument names.

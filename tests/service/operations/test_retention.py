@@ -40,7 +40,7 @@ def pruned(home, **limits):
 
 def files(home, bot, number=None):
     with home.db.read() as session:
-        version = find_version(session, find_bot(session, bot), number)
+        version = find_version(session, find_bot(session, bot, ORGANISER), number)
         return [home.blobs.path(version.digest), home.blobs.path(version.program["artifact"])]
 
 
@@ -168,7 +168,7 @@ def test_a_version_that_no_longer_plays_is_uninstalled(local_contest, kind):
     local_contest.submit("bot")
     local_contest.submit("bot", "random")
     with home.db.read() as session:
-        old, new = (Program(**version.program) for version in find_bot(session, "bot").versions)
+        old, new = (Program(**version.program) for version in find_bot(session, "bot", ORGANISER).versions)
     with home.open_sandbox(kind) as sandbox:
         try:
             for program in (old, new):

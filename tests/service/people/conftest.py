@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.classroom import Classroom
+from tests.support.classes.classroom import Classroom
 
 
 @pytest.fixture

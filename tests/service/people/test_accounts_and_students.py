@@ -10,9 +10,9 @@ from arena.service.accounts.signing_in import finish_reset, reset_holder
 from arena.service.course import merging
 from arena.service.operations.erasure import erase, plan_erasure
 from arena.store.accounts import Credential
+from tests.support.classes.course import BOT
+from tests.support.classes.people import member
 from tests.support.cli import arena
-from tests.support.course import BOT
-from tests.support.people import member
 
 pytestmark = pytest.mark.slow
 

@@ -10,14 +10,14 @@ from arena.service.cheating.field import field_of
 from arena.service.reports.bots import list_bots
 from arena.service.reports.matches import list_matches, replay_data
 from arena.service.tournaments.agenda import TournamentPlay
-from arena.service.tournaments.doubts import credit, list_doubts
+from arena.service.tournaments.entering.doubts import credit, list_doubts
+from arena.service.tournaments.entering.late_entries import add_entries
 from arena.service.tournaments.feedback import entrants_reports
-from arena.service.tournaments.late_entries import add_entries
 from arena.service.tournaments.marking import set_late
 from arena.service.tournaments.publishing import publish_tournament, release_deals
 from arena.service.tournaments.reports import tournament_report
 from arena.service.views import MatchFilter
-from tests.support.course import BOT, save
+from tests.support.classes.course import BOT, save
 
 pytestmark = pytest.mark.slow
 

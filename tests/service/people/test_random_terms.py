@@ -13,9 +13,9 @@ from arena.service.accounts import teams, users
 from arena.service.bots.renaming import rename_bot
 from arena.service.operations.erasure import erase
 from arena.service.reports.bots import list_bots
-from tests.support.classroom import Classroom
-from tests.support.course import BOT
-from tests.support.people import member
+from tests.support.classes.classroom import Classroom
+from tests.support.classes.course import BOT
+from tests.support.classes.people import member
 from tests.support.site import running_site
 
 # There are few of them, so that they collide.

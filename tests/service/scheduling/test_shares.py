@@ -23,8 +23,8 @@ from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.store.bots import Version
 from arena.store.jobs import Job
+from tests.support.classes.people import member
 from tests.support.contest import InProcessPool
-from tests.support.people import member
 
 
 @dataclass

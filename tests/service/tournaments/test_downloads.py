@@ -10,7 +10,7 @@ from arena.service.ladders.ladders import set_deadline
 from arena.service.tournaments.creation import start_tournament
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import list_tournaments, tournament_report
-from tests.support.course import BOT, CANVAS_GRADEBOOK, CLASSROOM_ROSTER, enrol, save, zipped
+from tests.support.classes.course import BOT, CANVAS_GRADEBOOK, CLASSROOM_ROSTER, enrol, save, zipped
 
 CODE = BOT["lowest"]
 zipped_or_not = pytest.mark.parametrize("suffix", ["", ".zip"])

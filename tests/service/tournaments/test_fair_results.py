@@ -18,14 +18,14 @@ from arena.service.operations.restore import restore
 from arena.service.reports.matches import replay_data
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
-from arena.service.tournaments.late_entries import add_entries
+from arena.service.tournaments.entering.late_entries import add_entries
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import find_tournament, standings_csv, tournament_report
 from arena.service.tournaments.schedule import tournament_seed
 from tests.support import finals
+from tests.support.classes.people import member
 from tests.support.cli import arena_json
 from tests.support.contest import Contest, write_bot
-from tests.support.people import member
 
 pytestmark = pytest.mark.slow
 
@@ -57,7 +57,7 @@ def test_a_seed_gives_the_same_cards_in_this_arena_and_its_backup_and_in_no_othe
     with closing(Home(tmp_path / "restored")) as restored, closing(Home(tmp_path / "other")) as other:
         restore(restored, tmp_path / "backup.zip")
         with home.db.read() as session:
-            assert find_tournament(session, "hw1").seed == seed_in(restored) != seed_in(other)
+            assert find_tournament(session, "hw1", ORGANISER).seed == seed_in(restored) != seed_in(other)
 
 
 def test_a_late_entry_meets_the_same_references_or_none(contest, tmp_path):

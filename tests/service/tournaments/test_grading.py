@@ -7,16 +7,16 @@ from arena.service.ladders.ladders import set_deadline
 from arena.service.scheduling.agendas import Requests
 from arena.service.tournaments.agenda import TournamentPlay, retry_tournament
 from arena.service.tournaments.creation import create_tournament
+from arena.service.tournaments.entering.late_entries import add_entries
 from arena.service.tournaments.feedback import entrants_reports
-from arena.service.tournaments.gradebook import fill_sheet
-from arena.service.tournaments.late_entries import add_entries
 from arena.service.tournaments.marking import set_late, set_marks
+from arena.service.tournaments.marks.gradebook import fill_sheet
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.publishing import publish_tournament
 from arena.service.tournaments.reports import tournament_report
+from tests.support.classes.course import BOT, CANVAS_GRADEBOOK, MOODLE_WORKSHEET, enrol, save
+from tests.support.classes.people import member
 from tests.support.contest import write_bot
-from tests.support.course import BOT, CANVAS_GRADEBOOK, MOODLE_WORKSHEET, enrol, save
-from tests.support.people import member
 
 pytestmark = pytest.mark.slow
 

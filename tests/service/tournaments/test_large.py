@@ -49,7 +49,7 @@ def test_an_upload_is_taken_and_validated_during_a_draw(local_contest, during_th
 def test_a_draw_is_made_again_if_the_field_changed_meanwhile(local_contest, during_the_draw):
     def leave_one_out():
         with local_contest.home.db.write() as session:
-            find_tournament(session, "cup").entries[0].problem = "Left out."
+            find_tournament(session, "cup", ORGANISER).entries[0].problem = "Left out."
         return True
 
     left_out = during_the_draw(leave_one_out).standings[-1]

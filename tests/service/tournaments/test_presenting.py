@@ -25,10 +25,10 @@ from arena.service.tournaments.publishing import hold_results, publish_tournamen
 from arena.service.tournaments.reports import list_tournaments, matches_in_play, tournament_report
 from arena.service.views import MatchFilter
 from arena.store.tournaments import Tournament
+from tests.support.classes.people import member
 from tests.support.cli import arena, arena_json
 from tests.support.contest import Contest, write_bot
 from tests.support.finals import BOTS, TIED_SEED, create_unmixed, enter, owner_of, play_held, present
-from tests.support.people import member
 
 pytestmark = pytest.mark.slow
 

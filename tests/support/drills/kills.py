@@ -19,7 +19,7 @@ from arena.service.reports.leaderboard import leaderboard
 from arena.service.reports.status import status
 from arena.service.scheduling.ratings import rebuild_ratings
 from arena.service.views import MatchFilter
-from tests.support.example_ladder import example_ladder
+from tests.support.simulated.example_ladder import example_ladder
 
 PATIENCE_SECONDS = 240
 

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import func, select
 
 from arena.service.actions import Action, Role, all_actions
-from arena.store.history import Event
+from arena.store.operations.history import Event
 from arena.web import app  # noqa: F401
 from tests.support.pages import ROOT
 from tests.web.expectations import EXPECTED

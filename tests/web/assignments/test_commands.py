@@ -6,8 +6,8 @@ import pytest
 
 from arena.cli.remote.saved_login import Login, save_login
 from arena.service.home import Home
+from tests.support.classes.course import BOT, save
 from tests.support.contest import write_bot
-from tests.support.course import BOT, save
 
 QUICK = "--matches 2 --deals 1 --no-mirror"
 

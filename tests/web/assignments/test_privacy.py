@@ -6,7 +6,7 @@ import pytest
 
 from arena.service.access import ORGANISER
 from arena.service.assignments import decisions
-from tests.support.assignments import Course
+from tests.support.classes.assignments import Course
 from tests.support.contest import write_bot
 from tests.support.site import running_site
 

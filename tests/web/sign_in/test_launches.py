@@ -10,9 +10,9 @@ from arena.service.access import ORGANISER
 from arena.service.accounts import signing_in, users
 from arena.service.lti import links, sites
 from arena.service.operations.erasure import erase
-from tests.support.course import enrol
+from tests.support.classes.course import enrol
+from tests.support.classes.people import member
 from tests.support.outside.stand_ins import CLAIM, INSTRUCTOR, LEARNER, MEMBERSHIP, CourseSite
-from tests.support.people import member
 from tests.web.forms import PASSWORD
 
 pytestmark = pytest.mark.slow

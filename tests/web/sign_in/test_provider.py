@@ -10,7 +10,7 @@ from arena.service.accounts import signing_in, users
 from arena.service.course import merging
 from arena.service.settings import Settings, checked
 from arena.service.site_settings import change_settings
-from tests.support.course import enrol
+from tests.support.classes.course import enrol
 from tests.support.outside.stand_ins import Provider
 from tests.web.forms import PASSWORD, browser_client
 

@@ -15,12 +15,12 @@ from arena.service.lti.marks import send_marks
 from arena.service.settings import Settings, checked
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.store.base import now
+from tests.support.classes.course import enrol
+from tests.support.classes.people import member
 from tests.support.cli import ARENA
 from tests.support.contest import Contest, write_bot
-from tests.support.course import enrol
 from tests.support.outside.lemonldap import lemonldap
 from tests.support.outside.open_edx import open_edx
-from tests.support.people import member
 
 
 def test_a_student_signs_in_through_lemonldap_and_approves_her_command(start_site, open_page, tmp_path, monkeypatch):

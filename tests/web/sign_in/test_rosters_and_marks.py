@@ -14,7 +14,7 @@ from arena.service.lti.rosters import import_members
 from arena.service.operations.backup import back_up
 from arena.service.operations.restore import restore
 from arena.store.base import now
-from tests.support.course import enrol
+from tests.support.classes.course import enrol
 from tests.support.outside.stand_ins import GRADES, LEARNER, SCORE_SCOPE, CourseSite
 
 pytestmark = pytest.mark.slow

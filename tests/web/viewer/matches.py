@@ -15,7 +15,7 @@ from arena.service.bots.versions import add_version
 from arena.store.bots import Bot as StoredBot
 from arena.store.matches import Purpose
 from arena_sdk import Bot, Rules
-from tests.support.people import member
+from tests.support.classes.people import member
 
 NAMES = ("ada", "bishop", "cardsharp", "deuce", "echo", "fox", "grace", "hopper", "ivy", "juno")
 OWNERS = ("ann", "bob", "bob")

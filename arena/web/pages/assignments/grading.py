@@ -11,13 +11,13 @@ from arena.service.assignments.views import StudentReport
 from arena.service.ladders.time_zones import zone_label
 from arena.service.reports.status import status
 from arena.service.tournaments.actions import add_entries
-from arena.service.tournaments.doubts import credit
+from arena.service.tournaments.entering.doubts import credit
 from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.downloads import download
 from arena.web.filters import link
 from arena.web.pages.assignments.plot import plot_of
 from arena.web.pages.fields import Checkbox, Number, OptionalText, Text
-from arena.web.pages.file_forms import FileForm, file_form
+from arena.web.pages.staff.file_forms import FileForm, file_form
 from arena.web.rendering import redirect, render
 
 router = APIRouter(prefix="/organiser/assignments/{name}", dependencies=[may(reports.show_student)])

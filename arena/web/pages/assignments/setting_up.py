@@ -18,8 +18,8 @@ from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.assignments.scheme_form import scheme_fields, scheme_from
 from arena.web.pages.fields import Checkbox, OptionalNumber, OptionalText, Text
-from arena.web.pages.file_forms import FileForm, file_form
-from arena.web.pages.rule_fields import PRESET_CHOICES, FormLimits, FormRules
+from arena.web.pages.staff.file_forms import FileForm, file_form
+from arena.web.pages.staff.rule_fields import PRESET_CHOICES, FormLimits, FormRules
 from arena.web.rendering import redirect, render
 from arena.web.tasks import ends, start_task
 

@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request, Response
 
 from arena.web.dependencies import CurrentHome, SignedIn
+from arena.web.guards.throttle import throttles
 from arena.web.pages.fields import Text
 from arena.web.pages.outside.arriving import sign_ins
 from arena.web.rendering import redirect, render
-from arena.web.throttle import throttles
 
 router = APIRouter(prefix="/approve")
 

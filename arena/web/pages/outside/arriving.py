@@ -13,10 +13,10 @@ from arena.service.sign_in.arrivals import PasswordNeededError, SignInError, Unr
 from arena.service.sign_in.provider import derived
 from arena.service.sign_in.waiting import Waiting
 from arena.web import cookies
-from arena.web.middleware import SECURITY_HEADERS
+from arena.web.guards.middleware import SECURITY_HEADERS
+from arena.web.guards.throttled_actions import authenticate
 from arena.web.pages.fields import Text
 from arena.web.rendering import render
-from arena.web.throttled_actions import authenticate
 
 router = APIRouter()
 

@@ -10,8 +10,8 @@ from arena.service.accounts.credentials import new_secret
 from arena.service.sign_in import arrivals, provider
 from arena.service.sign_in.arrivals import SignInError
 from arena.service.sign_in.settings import SignInSettings
-from arena.web.csrf import csrf_token
 from arena.web.dependencies import CurrentActor, home_of
+from arena.web.guards.csrf import csrf_token
 from arena.web.pages.outside.arriving import arrived, begin, begun, explained, sign_ins
 from arena.web.pages.sign_in import own_path, signed_in
 from arena.web.rendering import public_url, redirect

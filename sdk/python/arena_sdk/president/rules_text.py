@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from arena_sdk._toml import read_toml
+from arena_sdk._shared.toml import read_toml
 from arena_sdk.president.errors import RulesError, quoted
 from arena_sdk.president.rules import Rules
 

@@ -7,7 +7,7 @@ from arena.service.course import merging
 from arena.service.names import name_key
 from arena.service.operations.actions import erase, plan_erasure
 from arena.service.operations.tasks import Task
-from arena.service.tournaments import doubts
+from arena.service.tournaments.entering import doubts
 from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import OptionalText, Text

@@ -4,6 +4,7 @@ from random import Random
 
 from sqlalchemy import func, insert, select, update
 
+from arena.service.access import ORGANISER
 from arena.service.bots.house import ensure_house_bots, house_version
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
@@ -65,7 +66,7 @@ def start_tournament(home: Home, name: str, played: float, rng: Random, **option
     """A public tournament of the ladder's bots, with this share of its first round played."""
     create_tournament(home, TournamentRequest(name=name, ladder="main", **options))
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         schedule_matches(session, tournament, format_of(tournament).next_round([], rng))
         tournament.state, tournament.round, tournament.published = TournamentState.RUNNING, 1, True
         drawn = session.scalars(select(ScheduledMatch).where(ScheduledMatch.tournament_id == tournament.id)).all()

@@ -16,7 +16,7 @@ from arena.service.tournaments.plan import TournamentRequest
 from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, OptionalNumber, OptionalText, Text
-from arena.web.pages.rule_fields import PRESET_CHOICES, FormLimits, RuleChanges
+from arena.web.pages.staff.rule_fields import PRESET_CHOICES, FormLimits, RuleChanges
 from arena.web.rendering import redirect, render
 from arena.web.tasks import ends, start_task
 from arena_sdk.president import Rules

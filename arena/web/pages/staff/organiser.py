@@ -18,7 +18,7 @@ from arena.service.scheduling.actions import annul, rebuild_ratings, switch_rati
 from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, OptionalNumber, OptionalText, Text
-from arena.web.pages.rule_fields import PRESET_CHOICES, FormLimits, FormRules
+from arena.web.pages.staff.rule_fields import PRESET_CHOICES, FormLimits, FormRules
 from arena.web.rendering import redirect, render
 from arena.web.tasks import ends, start_task
 

@@ -11,9 +11,9 @@ from arena.service.course.identity import Identity
 from arena.service.course.people import called, identify, identities_of, names_agree
 from arena.service.course.roster import enrolled
 from arena.service.course.sheets import Sheet, Student
+from arena.service.tournaments.entering.senders import known_in
 from arena.service.tournaments.marks.of_students import upload_order
 from arena.service.tournaments.schedule import field_with_people
-from arena.service.tournaments.senders import known_in
 from arena.store.people import Person
 from arena.store.tournaments import EntryPerson, Tournament, TournamentEntry
 

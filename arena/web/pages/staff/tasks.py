@@ -4,10 +4,10 @@ from fastapi import APIRouter, Request, Response
 
 from arena.web.dependencies import SignedIn
 from arena.web.filters import link
+from arena.web.guards.throttled_actions import prove
 from arena.web.pages.fields import Text
 from arena.web.rendering import redirect, render
 from arena.web.tasks import ending_of, tasks_of
-from arena.web.throttled_actions import prove
 
 router = APIRouter(prefix="/organiser/tasks")
 

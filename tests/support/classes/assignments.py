@@ -8,9 +8,9 @@ from arena.service.assignments import hand_ins, releasing, reports, setting_up
 from arena.service.assignments.agenda import HandInPlay
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.store.base import now
-from tests.support.classroom import Classroom
+from tests.support.classes.classroom import Classroom
+from tests.support.classes.people import member
 from tests.support.contest import write_bot
-from tests.support.people import member
 
 ROSTER = "Name,Student id,Login\nAda Abara,1001,ada\nBo Brandt,1002,bo\nCy Chen,1003,cy\nDan Diaz,1004,dan\n"
 # A bot that plays gets 80.

@@ -14,7 +14,7 @@ from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.downloads import download
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Text
-from arena.web.pages.file_forms import FileForm, file_form
+from arena.web.pages.staff.file_forms import FileForm, file_form
 from arena.web.rendering import redirect, render
 
 router = APIRouter(prefix="/organiser")

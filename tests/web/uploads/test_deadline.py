@@ -14,7 +14,7 @@ from arena.service.bots import submissions
 from arena.service.ladders import ladders
 from arena.store.base import now
 from tests.web.serving import wait_until
-from tests.web.test_uploads import MB, SOURCE, started_upload, upload, zip_of
+from tests.web.uploads.test_uploads import MB, SOURCE, started_upload, upload, zip_of
 from tests.web.world import OWNER
 
 

@@ -13,7 +13,7 @@ from arena.service.actions import Action
 from arena.service.names import name_key
 from arena.web.cookies import session_secret
 from arena.web.dependencies import Member, bearer_token, home_of
-from arena.web.throttle import Hourly, client_address, throttles
+from arena.web.guards.throttle import Hourly, client_address, throttles
 
 
 def authenticate(request: Request, name: str, password: str, *, to_connect: bool = False) -> Member:

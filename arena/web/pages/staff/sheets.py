@@ -7,9 +7,9 @@ from fastapi import APIRouter, Request, Response
 
 from arena.service.course.headings import FACTS, ColumnQuestionError
 from arena.service.course.tables import MOST_BYTES
-from arena.service.tournaments.gradebook import fill_sheet_file
+from arena.service.tournaments.marks.gradebook import fill_sheet_file
 from arena.web.dependencies import CurrentActor, CurrentHome
-from arena.web.pages.file_forms import FileForm, data_link, file_form
+from arena.web.pages.staff.file_forms import FileForm, data_link, file_form
 from arena.web.rendering import render, render_secret
 
 router = APIRouter(prefix="/organiser")

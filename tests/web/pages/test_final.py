@@ -7,7 +7,7 @@ import pytest
 
 from arena.service.access import ORGANISER
 from arena.service.ladders import ladders
-from tests.support.simulated_season import SimulatedSeason
+from tests.support.simulated.season import SimulatedSeason
 from tests.web.forms import browser_client
 
 

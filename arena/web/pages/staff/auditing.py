@@ -14,7 +14,7 @@ from arena.service.tournaments.reports import list_tournaments, tournament_repor
 from arena.web.dependencies import CurrentActor, CurrentHome, actor_of, home_of, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, OptionalText, Text
-from arena.web.pages.file_forms import FileForm, file_form
+from arena.web.pages.staff.file_forms import FileForm, file_form
 from arena.web.rendering import redirect, render
 from arena.web.tasks import ends, start_task
 

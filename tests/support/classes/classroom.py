@@ -10,11 +10,11 @@ from arena.service.bots.source_code import source_file
 from arena.service.reports.bots import list_bots
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import start_tournament
-from arena.service.tournaments.gradebook import fill_sheet
+from arena.service.tournaments.marks.gradebook import fill_sheet
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
-from tests.support.course import enrol, save
-from tests.support.people import member
+from tests.support.classes.course import enrol, save
+from tests.support.classes.people import member
 
 # A bot that plays gets 80, and one that does not gets 40.
 SCHEME = ["0=80", "broken=40", "late=-10%"]

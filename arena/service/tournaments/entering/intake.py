@@ -22,7 +22,7 @@ from arena.service.course.people import identities_of
 from arena.service.course.unpacking import Gathered, contents, gather, has_loose_code, is_archive
 from arena.service.ladders.ladders import deadline_for
 from arena.service.names import name_key, numbered, usable_name
-from arena.service.tournaments.senders import Senders, find_senders, give_file, tie
+from arena.service.tournaments.entering.senders import Senders, find_senders, give_file, tie
 from arena.service.tournaments.views import FoundEntry
 from arena.store.bots import Bot, Ladder, Version
 from arena.store.tournaments import Tournament, TournamentEntry

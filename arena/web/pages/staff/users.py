@@ -13,12 +13,12 @@ from arena.service.course.headings import ColumnQuestionError
 from arena.service.course.roster import links_csv
 from arena.service.course.tables import MOST_BYTES
 from arena.service.reports.bots import list_bots
-from arena.service.tournaments.doubts import list_doubts
+from arena.service.tournaments.entering.doubts import list_doubts
 from arena.web.dependencies import CurrentActor, CurrentHome
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, Number, Text
-from arena.web.pages.file_forms import FileForm, data_link, file_form
-from arena.web.pages.sheets import answers_in, ask_about_columns, headings_in
+from arena.web.pages.staff.file_forms import FileForm, data_link, file_form
+from arena.web.pages.staff.sheets import answers_in, ask_about_columns, headings_in
 from arena.web.rendering import public_url, redirect, render, render_secret
 
 router = APIRouter(prefix="/organiser")

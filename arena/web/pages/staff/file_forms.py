@@ -13,7 +13,7 @@ from starlette.datastructures import UploadFile
 from arena.records.errors import ArenaError
 from arena.service.actions import Action
 from arena.web.dependencies import CurrentActor, CurrentHome
-from arena.web.middleware import allow_body
+from arena.web.guards.middleware import allow_body
 from arena.web.sent_files import MOST_BYTES, saved_upload
 
 

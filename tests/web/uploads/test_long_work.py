@@ -28,14 +28,14 @@ from arena.service.scheduling import rebuilding
 from arena.service.tournaments.reports import list_tournaments
 from arena.store.base import now
 from tests.service.operations.test_erasure import run
+from tests.support.classes.people import member
 from tests.support.cli import ARENA, arena
 from tests.support.cluster import NO_DOCKER, wait_for
 from tests.support.contest import Contest, write_bot
-from tests.support.people import member
 from tests.support.servers.daemons import Daemon, free_ports, listening
 from tests.support.site import running_site
 from tests.web.forms import PASSWORD, csrf_of
-from tests.web.test_uploads import SOURCE, started_upload, upload
+from tests.web.uploads.test_uploads import SOURCE, started_upload, upload
 
 pytestmark = pytest.mark.slow
 

@@ -13,10 +13,10 @@ from arena.service.operations.tasks import Task
 from arena.service.site_settings import change_settings, list_settings
 from arena.web.archive.action import make_archive
 from arena.web.dependencies import CurrentActor, CurrentHome, SignedIn, may
+from arena.web.guards.throttled_actions import prove
 from arena.web.pages.fields import Checkbox, Text
 from arena.web.rendering import public_url, redirect, render, render_secret
 from arena.web.tasks import ends, start_task, tasks_of
-from arena.web.throttled_actions import prove
 
 router = APIRouter(prefix="/organiser")
 

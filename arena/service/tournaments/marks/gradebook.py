@@ -18,9 +18,9 @@ from arena.service.course.sites.site import Mark
 from arena.service.course.tables import table_bytes
 from arena.service.home import Home
 from arena.service.tournaments.marks.of_students import StudentMark, marks_of
+from arena.service.tournaments.marks.sheet_rows import SheetRow, place_rows
 from arena.service.tournaments.plan import scheme_of
 from arena.service.tournaments.reports import find_tournament, tournament_report
-from arena.service.tournaments.sheet_rows import SheetRow, place_rows
 from arena.service.tournaments.views import TournamentStanding
 from arena.service.views import ApiModel
 from arena.store.assignments import Assignment
@@ -100,7 +100,7 @@ def fill_sheet(
     sheet, report = read_sheet(data, named_headings(headings)), tournament_report(home, name, ORGANISER)
     standings = {row.seed - 1: row for row in report.standings}
     with home.db.read() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         if (scheme := scheme_of(tournament)) is None:
             raise ArenaError(f"{tournament.name!r} has no marks yet. Give it a marking scheme first.")
         assignment = session.get_one(Assignment, tournament.id)
@@ -139,7 +139,7 @@ def fill_sheet(
             advice=sheet.site.advice(sheet, marks),
         )
     with home.db.write() as session:
-        tournament = find_tournament(session, name)
+        tournament = find_tournament(session, name, ORGANISER)
         tournament.filled_cells = sorted({*(tournament.filled_cells or ()), *filling.written})
         note(session, tournament.name, new={"column": result.column, "filled": result.filled, "accept": accept})
     return FilledSheet(file=base64.b64encode(filling.data).decode(), report=result)

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError
 from arena.records.owner import Owner
+from arena.service.access import ORGANISER
 from arena.service.bots.owners import everyone, one_of, owner_named, team_or_self
 from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import playable_version
@@ -21,7 +22,7 @@ from arena.service.home import Home
 from arena.service.names import name_key, numbered
 from arena.service.tournaments.agenda import fix_shared_matches
 from arena.service.tournaments.creation import stored_entry
-from arena.service.tournaments.intake import (
+from arena.service.tournaments.entering.intake import (
     HandedIn,
     file_entry,
     found_entry,
@@ -31,13 +32,13 @@ from arena.service.tournaments.intake import (
     store_version,
     tie_to_senders,
 )
+from arena.service.tournaments.entering.senders import Senders, authors_of, give_file, senders_named, tie
 from arena.service.tournaments.marking import entries_of, without_an_entry
 from arena.service.tournaments.marks.adopting import adopt
 from arena.service.tournaments.marks.lateness import count_as_late
 from arena.service.tournaments.marks.releasing import record_changes
 from arena.service.tournaments.plan import TournamentRequest, plan_of
 from arena.service.tournaments.reports import find_tournament
-from arena.service.tournaments.senders import Senders, authors_of, give_file, senders_named, tie
 from arena.service.tournaments.stalls import require_references
 from arena.service.tournaments.views import FoundEntry, FoundField
 from arena.store.assignments import Assignment
@@ -122,7 +123,7 @@ def _download(source: Path, who: str | None, site: str | None, scratch: Path, ho
 
 
 def _finished_gauntlet(session: Session, name: str) -> Tournament:
-    tournament = find_tournament(session, name)
+    tournament = find_tournament(session, name, ORGANISER)
     if plan_of(tournament).format != "gauntlet":
         raise ArenaError(
             f"Only a gauntlet takes late entries, as its entries never meet. {tournament.name!r} is not one."
@@ -223,7 +224,7 @@ def _correct(session: Session, tournament: Tournament, entry: TournamentEntry, h
 
 
 def _add_stored(session: Session, tournament: Tournament, bot: str, who: str | None, late: bool) -> FoundEntry:
-    version = playable_version(session, bot, tournament.ladder)
+    version = playable_version(session, bot, tournament.ladder, actor=ORGANISER)
     new = stored_entry(session, version, tournament.ladder)
     tie(new, authors_of(session, version))
     field = [each for each in tournament.entries if not each.reference]

@@ -19,10 +19,10 @@ from arena.service.course.people import identify, identities_of
 from arena.service.course.roster import enrolled
 from arena.service.home import Home
 from arena.service.names import no_such, split_version
+from arena.service.tournaments.entering.senders import Senders, give_file, senders_named, tie
 from arena.service.tournaments.marking import described_entry, entries_of
 from arena.service.tournaments.marks.releasing import changing_marks
 from arena.service.tournaments.reports import find_tournament
-from arena.service.tournaments.senders import Senders, give_file, senders_named, tie
 from arena.service.views import ApiModel
 from arena.store.assignments import HandIn
 from arena.store.bots import Version

@@ -1,0 +1,1 @@
+"""How files and uploads become entries, and whose each is."""
