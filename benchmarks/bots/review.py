@@ -1,7 +1,7 @@
 """Does `arena review` find real mistakes, and can an author act on what it names?
 
 slips: `thrifty` makes every tenth move at random, among those that it would not have made, against three of itself.
-       The worst 20 are then played out again with `thrifty` in every seat, which the review knows nothing of.
+       The worst 20 are then played out again with `thrifty` in every seat, which had no part in ranking them.
 mend:  `greedy` is reviewed, is made to avoid the costliest kind of decision, and is compared with its old self.
 search: `montecarlo` is reviewed, and its worst mistakes are played out again with itself searching in every seat.
        That check shares nothing with a review by the native engine.
