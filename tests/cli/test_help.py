@@ -61,7 +61,7 @@ def test_every_command_explains_all_that_it_takes(name):
         ("rules show", "Usage: arena rules show [OPTIONS] [PRESET|FILE] Explain"),
         ("replay export", "-o, --output FILE"),
         ("compare", "--margin NUMBER"),
-        ("new", "[default: python] --build, --no-build"),
+        ("new", "--build, --no-build Compile"),
         ("new", "[default: --build]"),
         ("serve", "[default: text; variable: ARENA_LOG_FORMAT]"),
     ],

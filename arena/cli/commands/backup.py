@@ -9,6 +9,7 @@ from arena.cli.calling import call, only_here
 from arena.cli.display.output import JsonFlag, activity, print_json, say, tell
 from arena.records.errors import ArenaError
 from arena.records.text import counted
+from arena.service.home import Home
 from arena.service.operations.actions import back_up
 from arena.service.operations.backup import BackupManifest, require_place_for_backup
 from arena.service.operations.restore import restore as restore_from
@@ -39,7 +40,8 @@ def restore(
     as_json: JsonFlag = False,
 ) -> None:
     """Fill a new arena from a backup. It goes into the database that the settings name, SQLite or PostgreSQL."""
-    home = only_here("restore")
+    # The shared one would keep the settings from before the backup's were restored.
+    home = Home(only_here("restore").path)
     with activity("Restoring"):
         restored = restore_from(home, file.expanduser())
     manifest, settings = restored.manifest, restored.settings
