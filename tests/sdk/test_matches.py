@@ -12,7 +12,7 @@ from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
 from arena.referee.verify import verify
 from arena_sdk import PASS, Bot, IllegalMoveError, Rules
-from arena_sdk._shared import cores as _cores
+from arena_sdk._shared import cores
 from arena_sdk._shared.student import radius
 from arena_sdk.examples import bot_class
 from arena_sdk.matches import play_matches
@@ -64,7 +64,7 @@ def by_match(bots, **options):
 
 @pytest.mark.parametrize("method", ["fork", pytest.param("spawn", marks=pytest.mark.slow)])
 def test_examples_by_name_score_the_same_on_any_number_of_cores(method, monkeypatch):
-    monkeypatch.setattr(_cores, "START_METHOD", method)
+    monkeypatch.setattr(cores, "START_METHOD", method)
     assert by_match(["random", "lowest", "greedy", "thrifty"], workers=2) == by_match(BOTS)
 
 
@@ -76,7 +76,7 @@ def test_a_function_runs_in_this_process_unless_workers_are_asked_for():
 
 
 def test_a_lambda_that_cannot_be_sent_plays_here_with_a_warning(monkeypatch):
-    monkeypatch.setattr(_cores, "START_METHOD", "spawn")
+    monkeypatch.setattr(cores, "START_METHOD", "spawn")
     with pytest.warns(UserWarning, match="on one core, as a lambda"):
         assert by_match([lambda: BOTS[0](), *BOTS[1:]], workers=2) == by_match(BOTS)
 
@@ -93,7 +93,7 @@ def test_an_exception_in_another_process_is_raised_here():
 @pytest.mark.slow
 def test_a_script_with_no_guard_is_told_so_where_it_needs_one(tmp_path):
     (tmp_path / "unguarded.py").write_text(
-        "from arena_sdk import _cores, matches\n_cores.START_METHOD = 'spawn'\n"
+        "from arena_sdk import matches\nfrom arena_sdk._shared import cores\ncores.START_METHOD = 'spawn'\n"
         "matches.play_matches(['lowest'] * 3, matches=2, deals=1, workers=2)"
     )
     done = subprocess.run([sys.executable, tmp_path / "unguarded.py"], capture_output=True, text=True)

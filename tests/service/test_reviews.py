@@ -163,6 +163,7 @@ def test_the_quota_is_for_each_user_and_day_and_outlasts_pruning(local_contest):
     assert (prune(home, dry_run=True).reviews, prune(home).reviews) == (1, 1)
     assert {job.id for job in rows(home, Job)} == {review.job_id for review in rows(home, StoredReview)}
     home.settings = checked(Settings, {"site": {"reviews_per_day": 0}})
+    home.read_site()
     with pytest.raises(NotAllowedError, match="turned off reviews"):
         request_match_review(home, ORGANISER, second, "bee")
 

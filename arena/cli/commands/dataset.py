@@ -90,7 +90,11 @@ def _latest(chosen: MatchFilter, last: int | None, secret: bool, skipped: Counte
     found = latest_matches(chosen, last or _USUAL_MATCHES + 1)
     if last is None and len(found) > _USUAL_MATCHES:
         tell(f"These are the latest {_USUAL_MATCHES} matches. For more, use --last.", "dim")
-    for match, data in replays_of(found[-(last or _USUAL_MATCHES) :], skipped):
+    found = found[-(last or _USUAL_MATCHES) :]
+    wanted = [match for match in found if secret or not (match.secret or match.held)]
+    if len(wanted) < len(found):
+        skipped["whose cards are not public yet"] += len(found) - len(wanted)
+    for match, data in replays_of(wanted, skipped):
         yield str(match.id), replay_file.decode(data)
 
 

@@ -20,7 +20,7 @@ def test_an_upload_gets_a_sandbox_even_with_a_house_bots_name_and_code(local_con
 
 def test_a_house_bot_of_another_release_plays_its_own_code_in_a_sandbox(local_contest, monkeypatch):
     mine = local_contest.submit("mine")
-    monkeypatch.setattr("arena.service.bots.challenges.ensure_house_bots", lambda home: None)
+    monkeypatch.setattr("arena.service.bots.challenges.ensure_house_bots", lambda *_: None)
     with local_contest.home.db.write() as session:
         session.execute(update(Version).where(Version.bot.has(name="house:greedy")).values(digest=mine.digest))
     challenge(local_contest.home, ORGANISER, ["mine"])

@@ -175,8 +175,7 @@ def mark_by_their_files(home, monkeypatch):
 
     def report(*asked):
         standings = [
-            row.model_copy(update={"mark": mark_of(row.digest)})
-            for row in tournament_report(*asked, actor=ORGANISER).standings
+            row.model_copy(update={"mark": mark_of(row.digest)}) for row in tournament_report(*asked).standings
         ]
         return SimpleNamespace(state="finished", standings=standings)
 

@@ -98,7 +98,7 @@ def test_a_killed_run_leaves_no_file_behind(local_contest, tmp_path, step):
         assert len(orphans(home)) == 1
         delete_tournament(home, "hw")
     else:
-        assert list(home.blobs.root.glob("incoming/*/entries/*"))
+        assert len(orphans(home)) == len(SENT)
         arena("prune")
     assert (orphans(home), list(home.blobs.root.glob("incoming/*")), rows(home, Removal)) == (set(), [], [])
 
