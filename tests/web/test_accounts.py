@@ -1,5 +1,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -198,7 +199,7 @@ def test_accounts_work_on_each_database(any_home):
     sessions = [credentials.open_session(any_home, "100 ba") for _ in range(51)]
     assert [credentials.session_actor(any_home, each) for each in sessions[:2]] == [None, member(any_home, "100 ba")]
     token = credentials.create_token(any_home, "100%_a", "script")
-    assert credentials.token_actor(any_home, token.token) == member(any_home, "100%_a")
+    assert credentials.token_actor(any_home, token.token) == replace(member(any_home, "100%_a"), by_token=True)
     assert credentials.list_tokens(any_home, Actor("100%_a"))[0].used_at is not None
     with pytest.raises(NotFoundError):
         credentials.revoke_token(any_home, Actor(organiser=True), 2**40)

@@ -77,7 +77,8 @@ def test_tokens_are_listed_to_their_owner_and_can_be_revoked(world):
     client = world.site.client(headers={"Authorization": f"Bearer {world.token.token}"})
     assert client.get("/api/v1/tokens").json()["items"][0]["id"] == world.token.id
     assert client.delete("/api/v1/tokens/current").status_code == 204
-    assert client.get("/api/v1/ladders").status_code == 200
+    # Which ladders are listed depends on who asks, so a bad token must not pass for a stranger.
+    assert client.get("/api/v1/ladders").status_code == 401
     refused = client.get("/api/v1/me")
     assert (refused.status_code, refused.headers["www-authenticate"]) == (401, "Bearer")
 

@@ -15,6 +15,7 @@ from arena.service.accounts import credentials
 from arena.service.home import Home
 from arena.service.ladders import ladders
 from arena.service.tournaments import reports
+from arena.service.tournaments.entering.doubts import credit
 from arena.service.tournaments.publishing import publish_tournament
 from arena.store.bots import Bot
 from arena.store.tournaments import TournamentEntry
@@ -153,5 +154,7 @@ def test_a_long_tournament_has_pages_but_its_json_and_csv_are_whole(start_site):
     pages = [client.get("/tournaments/long", params={"page": page}).text for page in (1, 2, 3)]
     assert [(page.count("<tr data-key"), page.count("<article")) for page in pages] == [(64, 16), (8, 2), (8, 2)]
     assert all(f'data-key="{row["bot"]}"' in pages[index // 64] for index, row in enumerate(rows))
-    last = site.client(rows[-1]["owner"]).get("/tournaments/long").text
+    site.account("ada")
+    credit(site.home, access.ORGANISER, f"entry:{rows[-1]['seed']}", ["ada"], "long")
+    last = site.client("ada").get("/tournaments/long").text
     assert f'<a href="/tournaments/long?page=2">rank {rows[-1]["rank"]}</a>' in last

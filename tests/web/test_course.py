@@ -107,7 +107,7 @@ def test_a_class_goes_from_the_roster_to_the_filled_sheet(start_site, open_page,
     form = teacher.locator("form", has_text="New tournament")
     form.get_by_label("Name", exact=True).fill("President")
     form.get_by_label("Format").select_option("gauntlet")
-    form.get_by_text("More").click()
+    form.get_by_text("More", exact=True).click()
     form.locator("[name=matches]").fill("2")
     press(teacher, "Start the tournament")
     teacher.get_by_role("link", name="Manage").wait_for()

@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from fastapi import HTTPException
 
+from arena.service import access
 from arena.service.accounts import invitations
+from arena.service.site_settings import change_settings
 from arena.web.guards.throttle import Hourly
 from tests.web.forms import PASSWORD, log_in, refusal, sign_up
 from tests.web.world import ORGANISER, OWNER
@@ -82,7 +84,7 @@ def test_guessing_across_names_or_across_addresses_is_stopped_too(start_site):
 
 
 def test_challenges_are_limited_while_waiting_and_by_the_hour(world):
-    world.site.app.state.throttles.challenges = Hourly(3, "challenges")
+    change_settings(world.home, access.ORGANISER, {"challenges_per_hour": 3})
     ada = world.site.client(OWNER)
 
     def challenge(client=ada):
@@ -93,6 +95,7 @@ def test_challenges_are_limited_while_waiting_and_by_the_hour(world):
     world.contest.play(1, "main")
     assert [challenge().status_code for _ in range(2)] == [202, 429]
     assert challenge(world.site.client(ORGANISER)).status_code == 202
+    change_settings(world.home, access.ORGANISER, {"challenges_per_hour": None})
 
 
 @pytest.mark.parametrize(

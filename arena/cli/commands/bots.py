@@ -14,7 +14,6 @@ from arena.cli.waiting import validated
 from arena.records.errors import ArenaError
 from arena.records.program import DEFAULT_SANDBOX
 from arena.service import competing
-from arena.service.bots.final_choice import choose_bot
 from arena.service.reports.actions import list_bots, show_bot
 from arena.service.views import BotView, VersionView
 
@@ -70,6 +69,8 @@ def choose(
     as_json: JsonFlag = False,
 ) -> None:
     """Choose which of an owner's bots plays in a ladder's final."""
+    from arena.service.bots.final_choice import choose_bot
+
     choice = call(choose_bot, name, ladder, undo)
     if as_json:
         print_json(choice)

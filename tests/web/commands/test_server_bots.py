@@ -79,7 +79,7 @@ def test_a_teams_bot_is_each_members_own(world, log_in):
 
 def test_files_that_differ_from_the_version_are_not_run(log_in, monkeypatch):
     log_in(OWNER)
-    monkeypatch.setattr(Client, "download", lambda _, __, file: file.write_bytes(b"PK cut short"))
+    monkeypatch.setattr(Client, "download", lambda _, __, file: file.write(b"PK cut short"))
     with pytest.raises(PlatformError, match="did not arrive whole"):
         own_version("ace")
 

@@ -119,5 +119,5 @@ def test_posts_are_backed_up_and_erasing_names_those_to_edit(world, tmp_path):
     with closing(Home(tmp_path / "new")) as new:
         restore(new, tmp_path / "arena.zip")
         for read in (posts.about_text, posts.list_announcements):
-            assert read(new) == read(world.home)
+            assert read(new, access.STRANGER) == read(world.home, access.STRANGER)
     assert erase(world.home, OWNER).left_to_do.endswith(": About; Well played")
