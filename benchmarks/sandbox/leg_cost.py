@@ -4,13 +4,11 @@ python -m benchmarks.sandbox.leg_cost [--deals 1 10 40] [--house] [--rounds 3]
 
 It needs Linux, and the right to read the engine's processes. The referee, the bots, their shims and any FUSE processes
 are counted exactly, up to the moment of removal. The engine's daemons serve everyone, so their time is divided among
-all the containers made meanwhile, and taken from the leg in which it was least. Only what the first release has is
-imported, so that this can measure that release too.
+all the containers made meanwhile, and taken from the leg in which it was least.
 """
 
 import argparse
 import asyncio
-import json
 import time
 from collections import Counter
 from contextlib import ExitStack, closing, suppress
@@ -134,7 +132,6 @@ if __name__ == "__main__":
     parser.add_argument("--deals", type=int, nargs="+", default=[1, 10])
     parser.add_argument("--house", action="store_true", help="also a leg of 10 deals with three house bots")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--json", action="store_true")
     options = parser.parse_args()
     found = measure(options.deals, options.house, options.rounds)
-    print(json.dumps(found) if options.json else "\n".join(f"{name:>5}: {describe(found[name])}" for name in found))
+    print("\n".join(f"{name:>5}: {describe(found[name])}" for name in found))

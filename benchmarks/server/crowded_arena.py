@@ -1,10 +1,8 @@
-"""An arena with a large ladder, a large tournament and many accounts, served by this checkout or by the release's."""
+"""An arena with a large ladder, a large tournament and many accounts, and a server for it."""
 
 import os
 import re
-import shutil
 import signal
-import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,19 +12,18 @@ from pathlib import Path
 from random import Random
 
 import psutil
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from arena.service.accounts.credentials import issue
 from arena.service.home import Home
-from arena.store import schema
 from arena.store.accounts import CredentialKind, User
 from arena.store.bots import Entry, Ladder
+from arena.store.people import Person
 from tests.support.servers.daemons import Daemon
 from tests.support.simulated.made_up import fill_ladder, start_tournament
 
 TOURNAMENT = "cup"
-RELEASED_SCHEMA = "0004"
-THIS_TREE = Path(__file__).parents[2]
+TREE = Path(__file__).resolve().parents[2]
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,10 @@ class Account:
 
 
 def fill(folder: Path, entries: int, accounts: int) -> list[Account]:
-    """The tournament is a round robin of the whole ladder, with nine tenths of its matches played."""
+    """The tournament is a round robin of the whole ladder, with nine tenths of its matches played.
+
+    The accounts are those of the first bots' owners.
+    """
     with closing(Home(folder)) as home:
         fill_ladder(home, entries, 10, Random(1))
         with home.db.write() as session:
@@ -45,24 +45,13 @@ def fill(folder: Path, entries: int, accounts: int) -> list[Account]:
             session.execute(update(Entry).values(sigma=4.0, score=Entry.mu - 12, matches=10))
         start_tournament(home, TOURNAMENT, 0.9, Random(1))
         with home.db.write() as session:
-            users = [User(name=f"o{50 + n}", key=f"o{50 + n}") for n in range(accounts)]
-            session.add_all(users)
+            people = session.scalars(select(Person).order_by(Person.id).limit(accounts)).all()
+            for person in people:
+                person.user = User(name=person.handle, key=person.handle)
+            users = [person.user for person in people]
             session.flush()
             kinds = CredentialKind.SESSION, CredentialKind.TOKEN
             return [Account(*(issue(session, user, kind, timedelta(days=1)) for kind in kinds)) for user in users]
-
-
-def copy_for_the_release(folder: Path, copy: Path) -> None:
-    """The same rows, in the release's tables."""
-    shutil.copytree(folder / "files", copy / "files")
-    with closing(Home(copy).connect()) as database, database.write() as session:
-        schema.upgrade(session.connection(), RELEASED_SCHEMA)
-    with closing(sqlite3.connect(copy / "arena.db")) as database, database:
-        database.execute("ATTACH ? AS new", [str(folder / "arena.db")])
-        for (table,) in database.execute("SELECT name FROM main.sqlite_master WHERE type = 'table'").fetchall():
-            if table not in ("alembic_version", "sqlite_sequence"):
-                columns = ", ".join(f'"{row[1]}"' for row in database.execute(f"PRAGMA main.table_info({table})"))
-                database.execute(f"INSERT INTO main.{table} ({columns}) SELECT {columns} FROM new.{table}")
 
 
 @dataclass(frozen=True)
@@ -77,9 +66,9 @@ class Server:
 
 
 @contextmanager
-def serving(tree: Path, folder: Path, *arguments: str) -> Iterator[Server]:
-    """Runs Python with these arguments on the code in `tree`, until the block ends. It must print its address."""
-    log, code = folder / "server.log", os.pathsep.join(str(tree.resolve() / each) for each in (".", "sdk/python"))
+def serving(folder: Path, *arguments: str) -> Iterator[Server]:
+    """Runs Python with these arguments on this checkout's code, until the block ends. It must print its address."""
+    log, code = folder / "server.log", os.pathsep.join(str(TREE / each) for each in (".", "sdk/python"))
     env = {name: value for name, value in os.environ.items() if not name.startswith("ARENA_")}
     env |= {"ARENA_HOME": str(folder), "ARENA_OFFLINE": "1", "PYTHONPATH": code, "PYTHONUNBUFFERED": "1"}
     daemon = Daemon([sys.executable, *arguments], log, env=env, cwd=folder)

@@ -1,13 +1,11 @@
 """Is every upload that was sent in time accepted on a crowded night, while play goes on?
 
-python -m benchmarks.server.deadline_night [--release FOLDER] [--spectators 500] [--uploads 100] [--seconds 90]
+python -m benchmarks.server.deadline_night [--spectators 500] [--uploads 100] [--seconds 90]
 
 `arena serve` plays a ladder and a tournament of 1,000 entries in Docker, on two workers. One user keeps three
 challenges waiting with a bot that thinks for 150 ms a move. Spectators poll both pages as their browsers
 would, and a third of them are signed in. The deadline comes after so many seconds. The uploads are spread over its last
 ten seconds, and a fifth as many follow in the two seconds after it. The night goes on for half as long again.
-
-With --release, the server is that checkout of the first release.
 """
 
 import argparse
@@ -25,7 +23,7 @@ from random import Random
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
-from benchmarks.server.crowded_arena import THIS_TREE, TOURNAMENT, Account, Server, copy_for_the_release, fill, serving
+from benchmarks.server.crowded_arena import TOURNAMENT, Account, Server, fill, serving
 
 BOT = """import time
 from arena_sdk import Bot, run
@@ -193,13 +191,11 @@ def report(night: Night, uploads: list[Reply], start: float, deadline: float, en
     return judged_right and moving and not failures and "Traceback" not in night.server.log.read_text()
 
 
-def main(release: Path | None, entries: int, spectators: int, uploads: int, seconds: float) -> None:
+def main(entries: int, spectators: int, uploads: int, seconds: float) -> None:
     with TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "now"
+        folder = Path(scratch)
         accounts = fill(folder, entries, 2 + max(2 * uploads, spectators // 3))
-        if release:
-            copy_for_the_release(folder, folder := Path(scratch) / "release")
-        with serving(release or THIS_TREE, folder, "-m", "arena", "serve", "--port", "0", "--workers", "2") as server:
+        with serving(folder, "-m", "arena", "serve", "--port", "0", "--workers", "2") as server:
             passed = asyncio.run(run(Night(server, folder / "arena.db"), accounts, spectators, uploads, seconds))
             if not passed:
                 print(server.log.read_text()[-2_000:])
@@ -209,7 +205,6 @@ def main(release: Path | None, entries: int, spectators: int, uploads: int, seco
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", type=Path)
     parser.add_argument("--entries", type=int, default=1_000)
     parser.add_argument("--spectators", type=int, default=500)
     parser.add_argument("--uploads", type=int, default=100)

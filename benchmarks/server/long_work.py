@@ -26,7 +26,6 @@ from arena.service.home import Home
 from arena.service.scheduling.runners import registered
 from arena.store.accounts import User
 from arena.store.base import now
-from arena.store.bots import Author, Bot
 from arena.store.matches import Match, SeatResult, StoredReplay
 from arena.store.people import Person
 from arena.store.tournaments import Tournament, TournamentState
@@ -83,12 +82,9 @@ def write_files(folder: Path, students: int) -> None:
 
 def fill(home: Home, students: int, replay: bytes) -> None:
     """A tenth of the ladder's matches have a replay, as do the tournament's and those of the changed bots."""
-    fill_ladder(home, students, MATCHES_FOR_EACH, Random(1))
-    with home.db.write() as session:
-        people = session.execute(select(User.name, Person.id).join(Person.user)).all()
-        owners = {FIRST_ID + int(name[1:]): person for name, person in people}
-        session.execute(update(Bot), [{"id": bot, "person_id": person} for bot, person in owners.items()])
-        session.execute(insert(Author), [{"version_id": bot, "person_id": person} for bot, person in owners.items()])
+    with home.db.read() as session:
+        people = dict(session.execute(select(User.name, Person.id).join(Person.user)).all())
+    fill_ladder(home, students, MATCHES_FOR_EACH, Random(1), [people[f"s{n}"] for n in range(students)])
     start_tournament(home, "cup", 1, Random(1), matches=108)
     with home.db.write() as session:
         session.execute(update(Tournament).values(state=TournamentState.FINISHED, ended_at=now()))

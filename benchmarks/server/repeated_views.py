@@ -1,11 +1,10 @@
 """What does a view cost the server when it has been asked for before?
 
-python -m benchmarks.server.repeated_views [--release FOLDER] [--entries 1000] [--seconds 3]
+python -m benchmarks.server.repeated_views [--entries 1000] [--seconds 3]
 
-The figures are the server's CPU time for each request, with no scheduler running. FOLDER is a checkout of the first
-release, which is then given the same arena and asked in turn. "Another member" is a signed-in viewer who was
-not answered since the last change. "After a change" follows a commit that does not touch the tournament, and "after its
-match" follows one of its own results.
+The figures are the server's CPU time for each request, with no scheduler running. "Another member" is a signed-in
+viewer who was not answered since the last change. "After a change" follows a commit that does not touch the tournament,
+and "after its match" follows one of its own results.
 """
 
 import argparse
@@ -14,11 +13,11 @@ import itertools
 import sqlite3
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.server.crowded_arena import THIS_TREE, TOURNAMENT, Server, copy_for_the_release, fill, serving
+from benchmarks.server.crowded_arena import TOURNAMENT, Server, fill, serving
 
 SITE_ALONE = """
 import gc
@@ -85,32 +84,21 @@ class Viewer:
         return 1_000 * (self._server.cpu_seconds() - before) / count
 
 
-def main(release: Path | None, entries: int, seconds: float) -> None:
-    with ExitStack() as stack:
-        scratch = Path(stack.enter_context(TemporaryDirectory()))
-        sessions = [account.session for account in fill(scratch / "now", entries, MEMBERS)]
-        trees = {scratch / "now": THIS_TREE}
-        if release:
-            copy_for_the_release(scratch / "now", scratch / "release")
-            trees[scratch / "release"] = release
-        viewers = [
-            Viewer(stack.enter_context(serving(tree, folder, "-c", SITE_ALONE)), folder, sessions)
-            for folder, tree in trees.items()
-        ]
-        print(f"{'CPU ms for each view':40}{'now':>9}" + (f"{'release':>9}{'ratio':>8}" if release else ""))
-        for view, path in VIEWS.items():
-            cases = [viewer.cases(path) for viewer in viewers]
-            print(f"{view + ', KB':40}" + "".join(f"{viewer.size / 1_024:9.0f}" for viewer in viewers))
-            for case in cases[0]:
-                costs = [viewer.milliseconds(asks[case], seconds) for viewer, asks in zip(viewers, cases, strict=True)]
-                ratio = f"{costs[0] / costs[1]:8.4f}" if release else ""
-                print(f"{'  ' + case:40}" + "".join(f"{cost:9.1f}" for cost in costs) + ratio, flush=True)
-    print("target: a repeated view costs at most a tenth of the release's")
+def main(entries: int, seconds: float) -> None:
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        sessions = [account.session for account in fill(folder, entries, min(entries, MEMBERS))]
+        with serving(folder, "-c", SITE_ALONE) as server:
+            viewer = Viewer(server, folder, sessions)
+            for view, path in VIEWS.items():
+                cases = viewer.cases(path)
+                print(f"The {view}, of {viewer.size / 1_024:.0f} KB, in CPU ms for each view")
+                for case, ask in cases.items():
+                    print(f"  {case:30}{viewer.milliseconds(ask, seconds):9.1f}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--release", type=Path)
     parser.add_argument("--entries", type=int, default=1_000)
     parser.add_argument("--seconds", type=float, default=3, help="for each figure")
     main(**vars(parser.parse_args()))

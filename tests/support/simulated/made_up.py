@@ -1,5 +1,6 @@
 """Fills an arena on SQLite with many bots and made-up results, far faster than they could be played."""
 
+from collections.abc import Sequence
 from random import Random
 
 from sqlalchemy import func, insert, select, update
@@ -13,8 +14,9 @@ from arena.service.tournaments.plan import TournamentRequest, format_of
 from arena.service.tournaments.reports import find_tournament
 from arena.service.tournaments.schedule import schedule_matches, slot
 from arena.store.base import now
-from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
+from arena.store.bots import Author, Bot, Entry, EntryState, Ladder, Version
 from arena.store.matches import Match, Purpose, SeatResult
+from arena.store.people import Person
 from arena.store.tournaments import ScheduledMatch, TournamentState
 
 FIRST_ID = 100
@@ -22,18 +24,25 @@ _BATCH = 10_000
 _BY_TITLE = [[[9, 20], [9, 15], [9, 12], [9, 7]]] * 4
 
 
-def fill_ladder(home: Home, bots: int, matches_for_each: int, rng: Random) -> None:
-    """The bots are bot100, bot101 and so on, two to each of the owners o50, o51 and so on. All play as `lowest`."""
+def fill_ladder(home: Home, bots: int, matches_for_each: int, rng: Random, owners: Sequence[int] = ()) -> None:
+    """The bots are bot100, bot101 and so on, and all play as `lowest`. `owners` has a person's id for each.
+
+    By default each has a new owner with no account: o100, o101 and so on.
+    """
     ensure_house_bots(home)
     ids = range(FIRST_ID, FIRST_ID + bots)
     skills = dict(zip(ids, sorted(rng.gauss(25, 6) for _ in ids), strict=True))
     with home.db.write() as session:
         model, ladder = house_version(session, "lowest"), find_ladder(session, None).id
         built = {"number": 1, "digest": model.digest, "size": model.size, "program": model.program}
-        session.execute(
-            insert(Bot), [{"id": n, "name": f"bot{n}", "key": f"bot{n}", "owner": f"o{n // 2}"} for n in ids]
-        )
+        if not owners:
+            session.add_all(people := [Person(handle=f"o{n}") for n in ids])
+            session.flush()
+            owners = [person.id for person in people]
+        whose = {n: {"person_id": person} for n, person in zip(ids, owners, strict=True)}
+        session.execute(insert(Bot), [{"id": n, "name": f"bot{n}", "key": f"bot{n}"} | whose[n] for n in ids])
         session.execute(insert(Version), [{"id": n, "bot_id": n} | built for n in ids])
+        session.execute(insert(Author), [{"version_id": n} | whose[n] for n in ids])
         session.execute(insert(Entry), [_entry(n, ladder, skills[n], rng) for n in ids])
         total = bots * matches_for_each
         for first in range(1, total + 1, _BATCH):
