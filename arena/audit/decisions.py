@@ -3,11 +3,12 @@
 from array import array
 from collections.abc import Iterator, MutableMapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import NamedTuple
 
 from arena.records.replay import DealRecord, Replay
-from arena_sdk.president import Deal, Move, Rules, parse_cards, parse_listed_move
+from arena_sdk.president import Deal, Move, Rules, parse_cards
+from arena_sdk.president.tracing import takes_up_offer
+from arena_sdk.replays.walk import listed_move
 
 # Each is one byte. `last` made the play to beat, `next` moves next, and `short` has the fewest cards.
 SITUATION = (
@@ -23,7 +24,6 @@ GIFT_SITUATION = ("version", "deal", "title", "standing", "margin", "their_stand
 GIFT = (*GIFT_SITUATION, "good")
 NOBODY = -1
 
-_listed_move = lru_cache(maxsize=4096)(parse_listed_move)
 _NONE = 99
 _WIDEST_MARGIN = 8
 
@@ -140,9 +140,10 @@ def _read_gifts(rules: Rules, record: DealRecord, seats: Sequence[_Seat], place:
 
 def _turns(rules: Rules, record: DealRecord, later_deal: bool) -> Iterator[tuple[int, Deal, Move, int, int]]:
     """Each turn's number among the moves, the deal as it stood, the move, its rank and that of the last play."""
+    # `DealWalk` needs a whole `Leg`, with its events and logs. An audit reads a million turns, and needs neither.
     deal, number, last_rank = Deal(rules, record.hands, record.leader or 0, later_deal=later_deal), 0, 0
-    for seat, move in map(_listed_move, record.moves):
-        while deal.is_offer and not (deal.to_move == seat and (move is None or deal.is_legal(move))):
+    for seat, move in map(listed_move, record.moves):
+        while deal.is_offer and not takes_up_offer(deal, seat, move):
             deal.decline()
         if move is None:
             deal.decline()

@@ -1,7 +1,6 @@
-"""Plays a leg of a replay again through the rules, one question at a time."""
+"""Plays a leg of a replay again through the rules, and checks all that it records on the way."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -19,15 +18,15 @@ from arena_sdk.president import (
     IllegalMoveError,
     Leg,
     Move,
+    NotationError,
     Passed,
     Played,
     PresidentError,
     format_cards,
     parse_cards,
-    parse_listed_move,
 )
+from arena_sdk.replays.walk import DealWalk
 
-_listed_move = lru_cache(maxsize=4096)(parse_listed_move)
 _NOT_BEGUN = "the deal before it is not over, or the leg is"
 
 
@@ -82,8 +81,7 @@ class Playback:
         deals, first = replay.legs[leg].deals, only or 0
         self._deals = dict(enumerate(deals)) if only is None else {only: deals[only]}
         self._follow, self._skip_turns = follow, skip_turns
-        self._deal, self._move = first, 0
-        self._asked: Decision | None = None
+        self._deal = first
         dealt = ([parse_cards(hand) for hand in deal.dealt] for deal in self._deals.values())
         seating, after = deals[0].players, None
         if first:
@@ -99,20 +97,21 @@ class Playback:
 
     def __iter__(self) -> Iterator[RecordedAnswer]:
         for played, (number, deal) in enumerate(self._deals.items()):
-            self._deal, self._move, self._asides = number, 0, list(reversed(deal.aside_ms))
+            self._deal = number
             if played == len(self.game.deals):
                 raise self._difference(_NOT_BEGUN)
             log = self.game.deals[played]
+            self._walk = DealWalk(self.game, log, deal.model_dump())
             self._expect("the players", deal.players, tuple(self._leg.seating[player] for player in log.players))
             self._expect_hands("dealt", deal.dealt, log.dealt)
             yield from self._exchange(deal, log)
             if log.leader is not None or deal.leader is not None:
                 self._expect("the leader", deal.leader, log.leader)
                 self._expect_hands("left after the exchange with", deal.hands, log.hands)
-                yield from self._play(deal, log)
+                yield from self._play(deal)
             self._expect("the finish", deal.finish, log.finish)
             if not log.finish:
-                yield from self._stop()
+                yield self._step(self._pending(), None)
 
     def events(self) -> Iterator[tuple[Event, RecordedAnswer | None]]:
         """Everything that happens, with gifts shown. A play or a pass comes with the answer that made it."""
@@ -124,75 +123,38 @@ class Playback:
                 yield shown, answer if isinstance(event, Played | Passed) else None
 
     def _exchange(self, deal: DealRecord, log: DealLog) -> Iterator[RecordedAnswer]:
-        for number, gift in enumerate(deal.exchange):
-            if number == len(log.exchange) and log.leader is None:
-                try:
-                    yield self._answer(self._pending(), parse_cards(gift.cards))
-                except IllegalMoveError as error:
-                    raise self._difference(f"seat {gift.giver} may not give back {gift.cards}: {error}") from None
-            if number < len(log.exchange):
-                due = log.exchange[number]
-                said = _gift(gift.giver, gift.receiver, parse_cards(gift.cards))
-                self._expect("a gift", said, _gift(due.giver, due.receiver, due.cards))
+        for cards, think_ms in self._walk.exchange():
+            self._expect_gifts(deal, log)
+            gift = deal.exchange[len(log.exchange)]
+            try:
+                yield self._answer(Answer(cards, think_ms))
+            except IllegalMoveError as error:
+                raise self._difference(f"seat {gift.giver} may not give back {gift.cards}: {error}") from None
+        self._expect_gifts(deal, log)
         self._expect("the number of gifts", len(deal.exchange), len(log.exchange))
 
-    def _play(self, deal: DealRecord, log: DealLog) -> Iterator[RecordedAnswer]:
-        for text, think_ms in zip(deal.moves, deal.think_ms, strict=True):
-            seat, move = _listed_move(text)
-            try:
-                if log.finish:
-                    raise IllegalMoveError("the deal is over")
-                if self._skip_turns and move is not None and self.game.turn == seat:
-                    self.game.play(move)
-                else:
-                    yield from self._listed(seat, move, think_ms)
-            except IllegalMoveError as error:
-                raise DifferenceError(f"In {self._place(self._move)}, `{text}` is illegal: {error}.") from None
-            except PresidentError:
-                raise self._misdeal(self._deal + 1) from None
-            self._move += 1
-
-    def _listed(self, seat: int, move: Move | None, think_ms: int) -> Iterator[RecordedAnswer]:
-        """Make a listed move, after declining the offers that it passes over."""
-        decision = self._pending()
-        while decision.kind == "offer":
-            if decision.seat == seat and (taken := self._take_offer(decision, move, think_ms)):
-                yield taken
-                return
-            yield self._answer(decision, None)
-            decision = self._pending()
-        if decision.seat != seat:
-            raise IllegalMoveError(f"it is the turn of seat {decision.seat}")
-        yield self._answer(decision, move, think_ms)
-
-    def _take_offer(self, decision: Decision, move: Move | None, think_ms: int) -> RecordedAnswer | None:
+    def _play(self, deal: DealRecord) -> Iterator[RecordedAnswer]:
         try:
-            return self._answer(decision, move, think_ms)
-        except IllegalMoveError:
-            return None
+            for choice, think_ms in self._walk.play():
+                if self._skip_turns and isinstance(choice, Move) and self.game.turn is not None:
+                    self.game.play(choice)
+                else:
+                    yield self._answer(Answer(choice, think_ms))
+        except (IllegalMoveError, NotationError) as error:
+            move = self._walk.move
+            raise DifferenceError(f"In {self._place(move)}, `{deal.moves[move]}` is illegal: {error}.") from None
+        except PresidentError:
+            raise self._misdeal(self._deal + 1) from None
 
-    def _stop(self) -> Iterator[RecordedAnswer]:
-        """Offers may have been declined between the last move and the question that got no answer."""
-        while self._asides and self._pending().kind == "offer":
-            yield self._answer(self._pending(), None)
-        yield self._step(self._pending(), None)
-
-    def _answer(self, decision: Decision, choice: Move | Sequence[Card] | None, think_ms: int = 0) -> RecordedAnswer:
-        if not isinstance(choice, Move):
-            think_ms = self._asides.pop() if self._asides else 0
-        answer = Answer(choice, think_ms)
-        step = self._step(decision, answer)
-        self._leg.apply(decision, answer)
+    def _answer(self, answer: Answer) -> RecordedAnswer:
+        step = self._step(self._pending(), answer)
+        self._leg.apply(step.decision, answer)
         return step
 
     def _step(self, decision: Decision, answer: Answer | None) -> RecordedAnswer:
         bot = self._leg.seating[decision.player]
-        if bot != self._follow or decision.is_forced:
-            return RecordedAnswer(bot, self._deal, self._move, decision, None, answer)
-        # An offer is first tried with the next listed move, and its events can be taken only once.
-        if decision is not self._asked:
-            self._asked, self._request = decision, self._leg.request(decision)
-        return RecordedAnswer(bot, self._deal, self._move, decision, self._request, answer)
+        request = self._leg.request(decision) if bot == self._follow and not decision.is_forced else None
+        return RecordedAnswer(bot, self._deal, self._walk.move, decision, request, answer)
 
     def _pending(self) -> Decision:
         decision = self.game.decision
@@ -202,6 +164,11 @@ class Playback:
     def _expect(self, what: str, recorded: object, due: object) -> None:
         if recorded != due:
             raise self._difference(f"the replay gives {what} as {_shown(recorded)}, and the rules as {_shown(due)}")
+
+    def _expect_gifts(self, deal: DealRecord, log: DealLog) -> None:
+        for gift, due in zip(deal.exchange, log.exchange, strict=False):
+            said = _gift(gift.giver, gift.receiver, parse_cards(gift.cards))
+            self._expect("a gift", said, _gift(due.giver, due.receiver, due.cards))
 
     def _expect_hands(self, how: str, recorded: Sequence[str], due: Sequence[Sequence[Card]]) -> None:
         for seat, (text, cards) in enumerate(zip(recorded, due, strict=True)):

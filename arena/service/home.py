@@ -37,6 +37,7 @@ class Home:
         self.blobs = Blobs(self.path / "files")
         self.live = LiveMatches()
         self._shared = Memo(_RESULTS_SHARED)
+        self._revised = Memo(_RESULTS_SHARED)
         self._db: Database | None = None
         self._opening = threading.Lock()
         self._site: SiteSettings | None = None
@@ -96,6 +97,16 @@ class Home:
     def shared(self, report: "Callable[[Home, *_Arguments], _Result]", *arguments: *_Arguments) -> _Result:
         """`report(home, *arguments)`, computed once for each change. All who ask share it, so none may alter it."""
         return self._shared.get((report, arguments), lambda: report(self, *arguments), self.version)
+
+    def shared_until_revised(self, report: "Callable[[Home, int], _Result]", tournament_id: int) -> _Result:
+        """As `shared`, for what depends on one tournament alone. Most commits leave its revision as it is."""
+        from arena.store.tournaments import revision_of
+
+        def revision() -> int:
+            with self.db.read() as session:
+                return revision_of(session, tournament_id)
+
+        return self._revised.get((report, tournament_id), lambda: report(self, tournament_id), revision)
 
     @property
     def sandbox_state(self) -> Path:

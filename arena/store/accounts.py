@@ -13,6 +13,7 @@ class User(Base):
     """A way to sign in. What its user has done belongs to their `Person`."""
 
     __tablename__ = "users"
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]

@@ -15,6 +15,7 @@ from arena.store.people import Person, Team
 
 class Bot(Base):
     __tablename__ = "bots"
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
@@ -68,7 +69,7 @@ class Version(Base):
     """One upload. It is waiting for its build until it has a `program` or a `failure`."""
 
     __tablename__ = "versions"
-    __table_args__ = (UniqueConstraint("bot_id", "number"),)
+    __table_args__ = (UniqueConstraint("bot_id", "number"), {"sqlite_autoincrement": True})
 
     id: Mapped[int] = mapped_column(primary_key=True)
     bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))

@@ -14,6 +14,7 @@ from sqlalchemy.orm import Session
 
 from arena.records.errors import ArenaError, PlatformError
 from arena.store import dump, schema
+from arena.store.memo import Memo
 
 _URL_ADVICE = "The database URL must look like postgresql://user:password@host/name"
 _BUSY_SECONDS = 60
@@ -22,6 +23,7 @@ _STEPS_SECONDS = 0.2
 _GIVE_WAY_SECONDS = 0.12
 _READER_WAIT_MS = 200
 _MANY_ROWS = 20
+_UNCHANGING_KEPT = 8
 _POSTGRES_WRITE_LOCK = 0x41524E41
 
 
@@ -39,6 +41,7 @@ class Database:
         self.engine = _create_engine(url)
         self._writer = self.engine.execution_options(arena_writes=True)
         self._impatient_writer = self._writer.execution_options(arena_waits=False)
+        self._info = {"unchanging": Memo(_UNCHANGING_KEPT)}
         self._watcher: Connection | None = None
         self._watchers_opened = 0
         self._watching = threading.Lock()
@@ -53,7 +56,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Session]:
         """A session that sees one moment of the database."""
-        with self.explained(), Session(self.engine, expire_on_commit=False) as session:
+        with self.explained(), Session(self.engine, expire_on_commit=False, info=self._info) as session:
             yield session
 
     @contextmanager
@@ -63,7 +66,7 @@ class Database:
         Without `wait`, it raises `PlatformError` at once if there is another writer.
         """
         writer = self._writer if wait else self._impatient_writer
-        with self.explained(), Session(writer, expire_on_commit=False) as session, session.begin():
+        with self.explained(), Session(writer, expire_on_commit=False, info=self._info) as session, session.begin():
             yield session
 
     def in_steps(self, step: Callable[[Session], bool]) -> None:
@@ -145,6 +148,12 @@ class Database:
                     f"The database {self.engine.url.database} cannot be used: {cause}"
                 ) from error
             raise
+
+
+def unchanging(session: Session) -> Memo:
+    """Where this database's sessions keep what they have read of rows that never change."""
+    memo: Memo = session.info["unchanging"]
+    return memo
 
 
 @event.listens_for(Session, "before_flush")

@@ -24,7 +24,12 @@ class Match(Base):
     """Ids are given as results are recorded, which is the order of rating. A held knockout's are set aside before."""
 
     __tablename__ = "matches"
-    __table_args__ = (Index(None, "ladder_id", "id"), Index(None, "purpose", "id"), Index(None, "faulted", "id"))
+    __table_args__ = (
+        Index(None, "ladder_id", "id"),
+        Index(None, "purpose", "id"),
+        Index(None, "faulted", "id"),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     job_id: Mapped[int] = mapped_column(unique=True)

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, MetaData, inspect, text
 import arena.store
 from arena.records.errors import ArenaError
 from arena.store.base import Base
+from arena.store.migrations.triggers import create_triggers, drop_triggers
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -41,9 +42,13 @@ def is_current(connection: Connection) -> bool:
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
+    """Only `head` has the triggers, so a backup's rows can be loaded into a named revision without any effect."""
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    drop_triggers(connection)
     command.upgrade(config, revision)
+    if revision == "head":
+        create_triggers(connection, all_tables())

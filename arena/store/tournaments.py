@@ -4,8 +4,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, ForeignKeyConstraint, Index
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy import BigInteger, ForeignKey, ForeignKeyConstraint, Index, select
+from sqlalchemy.orm import Mapped, Session, mapped_column, relationship
 
 from arena.store.base import Base, now
 from arena.store.bots import Ladder, Version
@@ -26,6 +26,7 @@ class TournamentState(StrEnum):
 
 class Tournament(Base):
     __tablename__ = "tournaments"
+    __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
@@ -64,6 +65,21 @@ class Tournament(Base):
 
 
 UNDER_WAY = Tournament.state.in_((TournamentState.BUILDING, TournamentState.CHECKING, TournamentState.RUNNING))
+
+
+class Revision(Base):
+    """It rises when a tournament's report or draw may have changed. Only arena.store.migrations.triggers writes it."""
+
+    __tablename__ = "revisions"
+
+    tournament_id: Mapped[int] = mapped_column(
+        ForeignKey("tournaments.id", ondelete="CASCADE"), primary_key=True, autoincrement=False
+    )
+    number: Mapped[int] = mapped_column(BigInteger)
+
+
+def revision_of(session: Session, tournament_id: int) -> int:
+    return session.scalar(select(Revision.number).where(Revision.tournament_id == tournament_id)) or 0
 
 
 class TournamentEntry(Base):

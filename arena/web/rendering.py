@@ -30,6 +30,7 @@ _parts = Memo(256)
 
 def _shared_part(template: str, **context: Any) -> Markup:
     """A costly part of a page, drawn once for all who show the same values. It sees no others, not even `actor`."""
+    # A revision would not do: the values differ by viewer, and a ladder has no revision.
     key = template, hashlib.sha256(to_json(context)).digest()
     return _parts.get(key, lambda: Markup(_templates.get_template(template).render(context)))
 

@@ -6,10 +6,14 @@ import shlex
 from contextlib import closing
 
 import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
 
 from arena.service.access import ORGANISER
 from arena.service.assignments.reports import list_assignments, show_assignment
 from arena.service.home import Home
+from arena.store.schema import all_tables
 from tests.releases.release import RELEASES, answers, filled, json_keys, public_names, unpack
 from tests.support.classes.people import member
 
@@ -51,6 +55,15 @@ def promised(release, *, json_of_commands):
 def test_its_home_opens_whole(release, old_home):
     then = read_then(release)
     assert as_then(answers(then, old_home), then) == then
+
+
+@pytest.mark.slow
+def test_its_tables_become_those_of_the_models(old_home):
+    lasting = {name for name, table in all_tables().tables.items() if table.kwargs.get("sqlite_autoincrement")}
+    with closing(Home(old_home)) as home, home.db.read() as session:
+        assert compare_metadata(MigrationContext.configure(session.connection()), all_tables()) == []
+        assert session.execute(text("PRAGMA foreign_key_check")).all() == []
+        assert set(session.scalars(text("SELECT name FROM sqlite_master WHERE sql LIKE '%AUTOINCREMENT%'"))) == lasting
 
 
 @pytest.mark.slow

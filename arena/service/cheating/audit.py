@@ -23,7 +23,7 @@ from arena.service.cheating.field import AuditedBot, AuditedField, add_earlier, 
 from arena.service.cheating.handouts import code_in, handout_files
 from arena.service.cheating.views import AuditReport
 from arena.service.home import Home
-from arena.store.matches import Match, StoredReplay
+from arena.store.matches import StoredReplay
 from arena_sdk.president import PresidentError
 
 # In deals times seats: 400 matches of the usual length. A quarter is kept for the pairs that then look worst.
@@ -166,8 +166,7 @@ class _Replays:
 
     def with_bots(self, number: int) -> tuple[Replay, list[int]]:
         match = self._field.matches[number]
-        # A deleted match's id can go to a new one, but never its job's.
-        stored = select(StoredReplay.data).join(Match).where(Match.id == number, Match.job_id == match.job_id)
+        stored = select(StoredReplay.data).where(StoredReplay.match_id == number)
         with self._home.db.read() as session:
             if (data := session.scalar(stored)) is None:
                 raise ArenaError(f"The replay of match {number} was removed during the audit. Run it again.")

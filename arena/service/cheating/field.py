@@ -49,7 +49,6 @@ class AuditedBot:
 
 
 class PlayedMatch(NamedTuple):
-    job_id: int
     seat_deals: int
     players: list[Player]
     points: list[int]
@@ -119,11 +118,11 @@ def _side(version: Version) -> str | int:
 
 
 def _matches(session: Session, played: ColumnElement[bool]) -> dict[int, PlayedMatch]:
-    columns = Match.id, Match.job_id, Match.deals, SeatResult.bot_id, SeatResult.version_id, SeatResult.points
+    columns = Match.id, Match.deals, SeatResult.bot_id, SeatResult.version_id, SeatResult.points
     stored = select(*columns).join_from(Match, StoredReplay).join(SeatResult).where(played, Match.deals > 0)
     rows, matches = session.connection().execute(stored.order_by(Match.id.desc(), SeatResult.position)), {}
-    for (number, job, deals), group in groupby(rows, key=itemgetter(0, 1, 2)):
+    for (number, deals), group in groupby(rows, key=itemgetter(0, 1)):
         seats = list(group)
-        players, points = [Player(seat[3], seat[4]) for seat in seats], [seat[5] for seat in seats]
-        matches[number] = PlayedMatch(job, deals * len(seats), players, points)
+        players, points = [Player(seat[2], seat[3]) for seat in seats], [seat[4] for seat in seats]
+        matches[number] = PlayedMatch(deals * len(seats), players, points)
     return matches

@@ -1,13 +1,15 @@
 """An entry's life on a ladder: joining, holding the bot's place, and the bench. All of it runs in a transaction."""
 
 import logging
+from typing import cast
 
-from sqlalchemy import func, select
+from sqlalchemy import Table, select
 from sqlalchemy.orm import Session
 
 from arena.ranking.rating import SUCCESSOR_PLACED_AFTER, Rating, RatingSystem, is_placed, rating_system
 from arena.records.text import counted
 from arena.service.settings import LadderSettings
+from arena.store import dump
 from arena.store.base import now
 from arena.store.bots import Bot, Entry, EntryState, Ladder
 from arena.store.matches import Match, SeatResult
@@ -47,7 +49,9 @@ def set_state(entry: Entry, state: EntryState, reason: str | None = None) -> Non
 
 
 def last_match_id(session: Session) -> int:
-    return session.scalar(select(func.max(Match.id))) or 0
+    """The highest that was ever given out or set aside, so it does not fall when matches are deleted."""
+    session.flush()
+    return dump.last_id(session.connection(), cast(Table, Match.__table__))
 
 
 def disqualification(session: Session, bot: Bot, ladder: Ladder) -> str | None:

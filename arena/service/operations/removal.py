@@ -17,7 +17,6 @@ from arena.service.actions import Progress, no_progress, note
 from arena.service.bots.renaming import rename_in_replays
 from arena.service.course.merging import drop_unused_people
 from arena.service.home import Home
-from arena.service.ladders.entries import last_match_id
 from arena.service.reviews.removal import drop_reviews
 from arena.service.scheduling.runners import live_runners
 from arena.service.scheduling.unneeded_files import drop_work_of, remove_unneeded_files
@@ -141,7 +140,6 @@ def _delete_some_matches(session: Session) -> bool:
     for rows in (StoredLog, StoredReplay, SeatResult):
         session.execute(delete(rows).where(rows.match_id.in_(matches)))
     session.execute(delete(Match).where(Match.id.in_(matches)))
-    _allow_for_reused_ids(session)
     return bool(matches)
 
 
@@ -163,10 +161,3 @@ def _delete_some_bots(session: Session) -> bool:
     session.execute(delete(Version).where(Version.bot_id.in_(unused)))
     session.execute(delete(Bot).where(Bot.id.in_(unused)))
     return bool(bots)
-
-
-def _allow_for_reused_ids(session: Session) -> None:
-    """SQLite gives the ids of deleted matches to new ones, which must not seem to come before what is stored."""
-    last = last_match_id(session)
-    for column in (Entry.joined_after, Entry.forgiven_until):
-        session.execute(update(column.class_).where(column > last).values({column: last}))

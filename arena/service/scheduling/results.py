@@ -16,7 +16,6 @@ from arena.records.replay import Fault
 from arena.service.bots.submissions import queue_validation
 from arena.service.home import Home
 from arena.service.ladders.entries import activate, set_state
-from arena.service.scheduling.match_ids import unreserved_match_id
 from arena.service.scheduling.ratings import rate_match
 from arena.service.scheduling.slow_bots import note_speeds
 from arena.service.settings import Settings
@@ -164,7 +163,7 @@ def _store(session: Session, job: Job, record: MatchRecord) -> Match:
     places = replay.finishes
     faults = {fault.bot: fault for fault in replay.faults}
     match = Match(
-        id=job.reserved_match or unreserved_match_id(session),
+        id=job.reserved_match,
         job_id=job.id,
         purpose=job.listed_as,
         ladder_id=job.ladder_id,

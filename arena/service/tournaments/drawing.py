@@ -9,10 +9,9 @@ from sqlalchemy.orm import Session
 
 from arena.ranking.formats.base import PlannedMatch
 from arena.service.home import Home
-from arena.service.tournaments.fingerprint import fingerprint
 from arena.service.tournaments.plan import format_of
 from arena.service.tournaments.schedule import results_of
-from arena.store.tournaments import Tournament
+from arena.store.tournaments import Tournament, revision_of
 
 # Most draws are done by then, and the others must not keep the scheduler from its work.
 _PATIENCE_SECONDS = 0.25
@@ -20,7 +19,7 @@ _PATIENCE_SECONDS = 0.25
 
 @dataclass(frozen=True)
 class _Draw:
-    fingerprint: object
+    revision: int
     matches: list[PlannedMatch]
 
 
@@ -39,7 +38,7 @@ class Draws:
         if (future := self._draws.get(tournament.id)) is None or not future.done():
             return None
         draw = self._draws.pop(tournament.id).result()
-        return draw.matches if draw and draw.fingerprint == fingerprint(session, tournament) else None
+        return draw.matches if draw and draw.revision == revision_of(session, tournament.id) else None
 
 
 def _in_background(home: Home, tournament_id: int) -> Future[_Draw | None]:
@@ -60,5 +59,6 @@ def _draw(home: Home, tournament_id: int) -> _Draw | None:
     with home.db.read() as session:
         if (tournament := session.get(Tournament, tournament_id)) is None:
             return None
-        seen, layout, results = fingerprint(session, tournament), format_of(tournament), results_of(session, tournament)
-    return _Draw(seen, layout.next_round(results, Random(f"{tournament.seed}/round/{tournament.round}")))
+        revision = revision_of(session, tournament_id)
+        layout, results = format_of(tournament), results_of(session, tournament)
+    return _Draw(revision, layout.next_round(results, Random(f"{tournament.seed}/round/{tournament.round}")))

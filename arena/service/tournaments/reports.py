@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -17,7 +16,6 @@ from arena.service.home import Home
 from arena.service.ladders.ladders import preset_name
 from arena.service.names import name_key, no_such
 from arena.service.tournaments.bracket import bracket_of, matches_by_slot, rounds_to_come
-from arena.service.tournaments.fingerprint import fingerprint
 from arena.service.tournaments.marks.of_students import marks_of
 from arena.service.tournaments.marks.releasing import as_released
 from arena.service.tournaments.plan import format_of, plan_of
@@ -35,10 +33,7 @@ from arena.service.visibility import sees_all_results, sees_whole_field, visible
 from arena.store.assignments import Assignment
 from arena.store.base import LARGEST_ID
 from arena.store.jobs import Job, JobState
-from arena.store.memo import Memo
 from arena.store.tournaments import ScheduledMatch, Tournament
-
-_reports = Memo(16)
 
 
 @dataclass(frozen=True)
@@ -143,39 +138,28 @@ def _public_tournament(home: Home, name: str) -> Tournament | None:
 
 def _whole_report(home: Home, tournament: Tournament, actor: Actor) -> WholeReport:
     report = _latest_report if sees_all_results(tournament, actor) else _presented_report
-    return home.shared(report, tournament.id, tournament.created_at)
+    return home.shared_until_revised(report, tournament.id)
 
 
-def _latest_report(home: Home, tournament_id: int, created_at: datetime) -> WholeReport:
-    """Most changes to an arena are not to this tournament, and then its last report still holds."""
+def _latest_report(home: Home, tournament_id: int) -> WholeReport:
     with home.db.read() as session:
-        tournament = _same_tournament(session, tournament_id, created_at)
-        key = home.path, tournament_id, created_at
-        return _reports.get(key, lambda: _new_report(session, tournament), lambda: fingerprint(session, tournament))
+        return _new_report(session, _undeleted(session, tournament_id))
 
 
-def _presented_report(home: Home, tournament_id: int, created_at: datetime) -> WholeReport:
-    whole = home.shared(_latest_report, tournament_id, created_at).report
+def _presented_report(home: Home, tournament_id: int) -> WholeReport:
+    whole = home.shared_until_revised(_latest_report, tournament_id).report
     with home.db.read() as session:
-        tournament = _same_tournament(session, tournament_id, created_at)
-        return _reports.get(
-            (home.path, tournament_id, created_at, "presented"),
-            lambda: _with_public_rows(
-                session, tournament, as_presented(session, tournament, whole, step_of(tournament))
-            ),
-            lambda: (whole, fingerprint(session, tournament)),
-        )
+        tournament = _undeleted(session, tournament_id)
+        return _with_public_rows(session, tournament, as_presented(session, tournament, whole, step_of(tournament)))
 
 
-def _latest_summary(home: Home, tournament_id: int, created_at: datetime) -> TournamentView:
+def _latest_summary(home: Home, tournament_id: int) -> TournamentView:
     with home.db.read() as session:
-        return summary(session, _same_tournament(session, tournament_id, created_at))
+        return summary(session, _undeleted(session, tournament_id))
 
 
-def _same_tournament(session: Session, tournament_id: int, created_at: datetime) -> Tournament:
-    """A deleted tournament's id can go to a new one, which its viewers may have no right to see."""
-    tournament = session.get(Tournament, tournament_id)
-    if tournament is None or tournament.created_at != created_at:
+def _undeleted(session: Session, tournament_id: int) -> Tournament:
+    if (tournament := session.get(Tournament, tournament_id)) is None:
         raise NotFoundError("The tournament has just been deleted.")
     return tournament
 
@@ -257,7 +241,7 @@ def _with_mark(row: TournamentStanding, mark: str | None) -> TournamentStanding:
 def _listed(home: Home, tournament: Tournament, actor: Actor) -> TournamentView:
     if not (sees_whole_field(tournament, actor) and sees_all_results(tournament, actor)):
         return TournamentView(**dict(_shown_to(_whole_report(home, tournament, actor), tournament, actor)))
-    view = home.shared(_latest_summary, tournament.id, tournament.created_at)
+    view = home.shared_until_revised(_latest_summary, tournament.id)
     return view if actor.staff else view.model_copy(update={"reason": _public_reason(view)})
 
 

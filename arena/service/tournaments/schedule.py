@@ -21,9 +21,9 @@ from arena.service.scheduling.match_ids import reserve_match_ids
 from arena.service.scheduling.results import reference_seats
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.store.bots import Version
+from arena.store.database import unchanging
 from arena.store.jobs import Job
 from arena.store.matches import Match, Purpose, SeatResult
-from arena.store.memo import Memo
 from arena.store.people import Person
 from arena.store.tournaments import EntryPerson, ScheduledMatch, Secret, Tournament, TournamentEntry
 
@@ -31,7 +31,6 @@ VALIDATION_ROUND = 0
 STAND_IN = "greedy"
 """The house bot for an empty or forfeited seat. Its strength is middling, so it favours no neighbour."""
 _FEW = 500
-_known_results = Memo(8)
 
 
 def schedule_matches(session: Session, tournament: Tournament, planned_matches: Sequence[PlannedMatch]) -> None:
@@ -140,16 +139,16 @@ def take_in_results(session: Session, tournament: Tournament) -> None:
 
 
 def results_of(session: Session, tournament: Tournament) -> list[Result]:
-    """In the order of the draw. A result never changes, so only those that this process has not seen are read."""
+    """In the order of the draw."""
     settled = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.round != VALIDATION_ROUND)
-    known = _known_results.get((str(session.get_bind().engine.url), tournament.id, tournament.created_at), dict)
-    # With its job's id, which unlike a deleted match's is never used again.
-    query = select(ScheduledMatch.id, Match.job_id).join_from(ScheduledMatch, Match).where(*settled)
-    keys = sorted(map(tuple, session.connection().execute(query)))
-    if new := {key[0]: key for key in keys if key not in known}:
+    # Every match raises the revision, and to read all of the earlier ones each time would take far longer.
+    by_match: dict[int, Result] = unchanging(session).get((results_of, tournament.id), dict)
+    query = select(ScheduledMatch.id, Match.id).join_from(ScheduledMatch, Match).where(*settled)
+    played = sorted(map(tuple, session.connection().execute(query)))
+    if new := {scheduled_id: match_id for scheduled_id, match_id in played if match_id not in by_match}:
         read = _read_results(session, *settled, ScheduledMatch.id.in_(new) if len(new) <= _FEW else true())
-        known.update({key: read[scheduled_id] for scheduled_id, key in new.items()})
-    return [known[key] for key in keys]
+        by_match.update({match_id: read[scheduled_id] for scheduled_id, match_id in new.items()})
+    return [by_match[match_id] for _, match_id in played]
 
 
 def results_of_entries(session: Session, entries: Sequence[TournamentEntry]) -> list[Result]:

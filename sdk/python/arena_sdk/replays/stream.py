@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +15,15 @@ from arena_sdk.president import (
     Decision,
     IllegalMoveError,
     Leg,
-    Move,
     Observer,
     PresidentError,
     Rules,
     View,
-    parse_cards,
-    parse_listed_move,
 )
 from arena_sdk.president.errors import NewerRulesError, quoted
-from arena_sdk.president.tracing import takes_up_offer
 from arena_sdk.replays import file
 from arena_sdk.replays.recording import Replay
+from arena_sdk.replays.walk import DealWalk
 from arena_sdk.seated import bank_after
 
 Source = str | os.PathLike[str] | bytes | Replay | Mapping[str, Any]
@@ -125,33 +123,16 @@ class _LegStream:
 
     def __iter__(self) -> Iterator[RecordedDecision]:
         for number, deal in enumerate(self._deals):
-            self._deal, self._move, self._asides = number, 0, list(reversed(deal.get("aside_ms", ())))
-            log = self._game.deals[self._deal]
-            for count, gift in enumerate(deal["exchange"]):
-                if count == len(log.exchange):
-                    yield from self._answer(parse_cards(gift["cards"]))
-            for text, think_ms in zip(deal["moves"], deal["think_ms"], strict=True):
-                if log.finish:
-                    raise IllegalMoveError("a move follows the end of a deal")
-                yield from self._listed(*parse_listed_move(text), think_ms)
-                self._move += 1
+            log = self._game.deals[number]
+            walk = DealWalk(self._game, log, deal)
+            for answer, think_ms in chain(walk.exchange(), walk.play()):
+                self._deal, self._move = number, walk.move
+                yield from self._answer(answer, think_ms)
             if log.finish != tuple(deal["finish"]):
-                raise IllegalMoveError(f"the moves of deal {self._deal} do not lead to its finish")
-            while not log.finish and self._asides and self._pending().kind == "offer":
-                yield from self._answer(None)
+                raise IllegalMoveError(f"the moves of deal {number} do not lead to its finish")
 
-    def _listed(self, seat: int, move: Move | None, think_ms: int) -> Iterator[RecordedDecision]:
-        """Make a listed move, after declining the offers that it passes over."""
-        while (deal := self._game._deal_in_play()).is_offer and not takes_up_offer(deal, seat, move):
-            yield from self._answer(None)
-        if deal.to_move != seat:
-            raise IllegalMoveError(f"it is the turn of seat {deal.to_move}, not {seat}")
-        yield from self._answer(move, think_ms)
-
-    def _answer(self, answer: Reply, think_ms: int = 0) -> list[RecordedDecision]:
+    def _answer(self, answer: Reply, think_ms: int) -> list[RecordedDecision]:
         game, decision = self._game, self._pending()
-        if not isinstance(answer, Move):
-            think_ms = self._asides.pop() if self._asides else 0
         bot = self._seating[decision.player]
         wanted = bot in self._observers and (self._forced or not decision.is_forced)
         recorded = [self._recorded(bot, decision, answer, think_ms)] if wanted else []
