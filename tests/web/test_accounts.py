@@ -137,6 +137,14 @@ class TestSigningUpAndIn:
         assert elsewhere.get("/account").status_code == 401
         assert [log_in(world.site, OWNER, each).status_code for each in (PASSWORD, "a new one")] == [400, 303]
 
+    def test_the_form_for_a_new_password_revokes_tokens_unless_its_box_is_cleared(self, world):
+        script, page = world.site.client(OWNER), browser_client(world.site, OWNER).get("/account").text
+        assert 'name="revoke_tokens" type="checkbox" value="true" checked' in page
+        for box, status in (({}, 200), ({"revoke_tokens": "true"}, 401)):
+            form = {"current": PASSWORD, "password": PASSWORD, **box}
+            browser_client(world.site, OWNER).post("/account/password", data=form)
+            assert script.get("/api/v1/me").status_code == status
+
     def test_a_reset_ends_everything_and_its_link_works_once(self, world):
         held = [browser_client(world.site, OWNER), world.site.client(OWNER)]
         link = link_in(browser_client(world.site, ORGANISER).post(f"/organiser/users/{OWNER}/reset"))

@@ -62,11 +62,13 @@ def check_password(home: Home, name: str, password: str, *, to_connect: bool = F
         return actor_for(session, user)
 
 
-def change_password(home: Home, name: str, password: str) -> None:
-    """Every browser is signed out. Tokens stay, as scripts depend on them."""
+def change_password(home: Home, name: str, password: str, revoke_tokens: bool = False) -> None:
+    """Every browser is signed out. Whoever knew the old password may also have made a token."""
     password_hash = hash_password(password)
     with home.db.write() as session:
-        _set_password(session, find_user(session, name), password_hash)
+        _set_password(session, user := find_user(session, name), password_hash)
+        if revoke_tokens:
+            revoke_all(session, user, CredentialKind.TOKEN)
 
 
 def reset_holder(home: Home, secret: str) -> str:

@@ -13,7 +13,7 @@ from arena.service.course.tables import table_bytes
 from arena.service.home import Home
 
 
-@action("users.import", Role.ORGANISER, "POST /roster")
+@action("users.import", Role.ORGANISER, "POST /roster", long=True)
 def take_roster(
     home: Home,
     actor: Actor,

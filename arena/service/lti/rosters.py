@@ -28,7 +28,7 @@ _MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 _MOST_MEMBERS = 50_000
 
 
-@action("sites.roster", Role.ORGANISER, "POST /courses/{course_id}/roster")
+@action("sites.roster", Role.ORGANISER, "POST /courses/{course_id}/roster", long=True)
 def import_members(
     home: Home,
     actor: Actor,

@@ -36,6 +36,7 @@ _MOST_STARTS = 3
 _OUTPUT = "output"
 _TITLES = {
     "cheating.audit": "Audit",
+    "leavers.erase": "Erasing those who have left",
     "people.erase": "Erasing a person",
     "ratings.annul": "Annulling matches",
     "ratings.rebuild": "Rating every match again",
@@ -43,7 +44,11 @@ _TITLES = {
     "server.archive": "Archive",
     "server.backup": "Backup",
     "server.prune": "Removing old data",
+    "sites.roster": "Importing a course's roster",
+    "tournaments.add": "Taking in work to grade",
     "tournaments.delete": "Deleting a tournament",
+    "tournaments.start": "Starting a tournament",
+    "users.import": "Importing a roster",
 }
 
 _log = logging.getLogger(__name__)
@@ -104,6 +109,8 @@ class Tasks:
         action.require(actor)
         request = checked(action.request, {key: values[key] for key in action.request.model_fields if key in values})
         fields = request.model_dump(mode="json", exclude_unset=True)
+        if "site_url" in values:
+            fields["site_url"] = values["site_url"]
         files = {name: values[name] for name in action.files if values.get(name)}
         return self._launch(action, keep_request(self._place, action.name, actor, now(), fields, files))
 

@@ -36,7 +36,7 @@ def show_tournament(home: Home, actor: Actor, name: str) -> TournamentReport:
     return reports.tournament_report(home, name, actor)
 
 
-@action("tournaments.start", Role.STAFF, "POST /tournaments", status=201)
+@action("tournaments.start", Role.STAFF, "POST /tournaments", status=201, long=True)
 def start_tournament(
     home: Home,
     actor: Actor,
@@ -60,7 +60,7 @@ def start_tournament(
     return Started(tournament=view, found=found)
 
 
-@action("tournaments.add", Role.ORGANISER, "POST /tournaments/{name}/entries")
+@action("tournaments.add", Role.ORGANISER, "POST /tournaments/{name}/entries", long=True)
 def add_entries(
     home: Home,
     actor: Actor,

@@ -11,7 +11,7 @@ from arena.service.reports.bots import list_bots
 from arena.service.sign_in.arrivals import has_provider_login
 from arena.web.dependencies import CurrentHome, Member, SignedIn, home_of
 from arena.web.guards.throttled_actions import authenticate
-from arena.web.pages.fields import OptionalNumber, Text
+from arena.web.pages.fields import Checkbox, OptionalNumber, Text
 from arena.web.pages.outside.provider import account_check
 from arena.web.pages.sign_in import PASSWORD_LENGTHS, signed_in
 from arena.web.rendering import public_url, redirect, render
@@ -46,10 +46,15 @@ def revoke_token(request: Request, home: CurrentHome, member: SignedIn, token_id
 
 @router.post("/password")
 def change_password(
-    request: Request, home: CurrentHome, member: SignedIn, current: Text = "", password: Text = ""
+    request: Request,
+    home: CurrentHome,
+    member: SignedIn,
+    current: Text = "",
+    password: Text = "",
+    revoke_tokens: Checkbox = False,
 ) -> Response:
     authenticate(request, member.name, current)
-    signing_in.change_password(home, member.name, password)
+    signing_in.change_password(home, member.name, password, revoke_tokens)
     return signed_in(request, member.name, "/account", "Your password is changed, and other browsers are signed out.")
 
 

@@ -1,5 +1,7 @@
+import json
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
@@ -15,6 +17,7 @@ from arena.service.operations.backup import back_up
 from arena.service.operations.restore import restore
 from arena.store.base import now
 from tests.support.classes.course import enrol
+from tests.support.cli import arena
 from tests.support.outside.stand_ins import GRADES, LEARNER, SCORE_SCOPE, CourseSite
 
 pytestmark = pytest.mark.slow
@@ -159,3 +162,18 @@ def test_the_key_can_be_replaced_is_in_backups_and_is_never_shown(marked, tmp_pa
     with closing(Home(tmp_path / "new")) as restored:
         restore(restored, tmp_path / "backup.zip")
         assert public_keys(restored) == {"keys": [new]}
+
+
+def test_the_commands_take_a_course_from_its_link_to_its_marks(course, tmp_path):
+    server = {"ARENA_SERVER": course.arena.url, "ARENA_TOKEN": course.arena.token("olga", organiser=True)}
+    sites = partial(arena, "sites", env=server | {"ARENA_HOME": str(tmp_path / "laptop")})
+    course.site.add("ada", name="Ada Abara", email="ada@example.edu")
+    course.follow("teacher")
+    assert "Link 1: Homework, which leads to no assignment" in sites("list").stdout
+    assert "Homework leads to hw1" in sites("tie", "1", "hw1", "--out-of", "100").stdout
+    assert "Ada Abara" in sites("roster", "1", "--yes").stdout
+    course.mark(ada="80")
+    course.release()
+    course.send()
+    (row,) = json.loads(sites("marks", "1", "--json").stdout)["students"]
+    assert (row["account"], row["mark"], row["state"]) == ("ada", "80", "sent")

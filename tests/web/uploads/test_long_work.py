@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+from sqlalchemy import select
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
@@ -27,7 +28,9 @@ from arena.service.reports.bots import get_bot
 from arena.service.scheduling import rebuilding
 from arena.service.tournaments.reports import list_tournaments
 from arena.store.base import now
+from arena.store.bots import Entry
 from tests.service.operations.test_erasure import run
+from tests.support.classes.course import BOT, zipped
 from tests.support.classes.people import member
 from tests.support.cli import ARENA, arena
 from tests.support.cluster import NO_DOCKER, wait_for
@@ -112,6 +115,37 @@ def test_the_command_follows_a_task_and_fetches_its_file(site, tmp_path):
     assert stat.S_IMODE((tmp_path / "saved.zip").stat().st_mode) == 0o600
     restored = arena("restore", tmp_path / "saved.zip", "--json", env={"ARENA_HOME": str(tmp_path / "copy")})
     assert json.loads(restored.stdout)["matches"] == len(site.contest.matches()) + 4
+
+
+def test_a_long_import_is_a_task_whose_page_and_command_give_the_links(site, tmp_path):
+    olga, roster = browser(site, "olga"), b"Name,Student id,Login\nAda Abara,1001,aabara\n"
+    page = olga.post("/organiser/roster", data={"apply": "true"}, files={"file": ("a.csv", roster)}).headers["location"]
+    shown = wait_for(lambda: "The roster is imported" in (got := olga.get(page)).text and got, "the import")
+    assert f"<code>{site.url}/" in shown.text and "no-store" in shown.headers["cache-control"]
+    (tmp_path / "b.csv").write_bytes(roster + b"Bo Berg,1002,bberg\n")
+    save_login(Home(tmp_path / "laptop"), Login(url=site.url, token=site.token("olga")))
+    laptop = {"ARENA_HOME": str(tmp_path / "laptop")}
+    arena("users", "import", tmp_path / "b.csv", "--yes", "--links", tmp_path / "links.csv", env=laptop)
+    assert f"bberg,{site.url}/" in (tmp_path / "links.csv").read_text(encoding="utf-8")
+
+
+def test_a_long_download_is_a_task_that_ends_on_its_tournament(site):
+    olga, sent = browser(site, "olga"), zipped({"ada.py": BOT["lowest"], "bo.py": BOT["lowest"]})
+    form = {"data": {"apply": "true", "name": "hw"}, "files": {"file": ("class.zip", sent)}}
+    page = olga.post("/organiser/downloads", **form).headers["location"]
+    assert page.startswith("/organiser/tasks/")
+    assert wait_for(lambda: olga.get(page).headers.get("location"), "its end") == "/tournaments/hw"
+
+
+def test_the_site_checks_ratings_and_counts_old_data_without_changing_them(site, monkeypatch):
+    monkeypatch.setattr("arena.web.tasks._WAIT_SECONDS", 120)
+    with site.home.db.write() as session:
+        session.scalars(select(Entry).where(Entry.matches > 0)).first().mu += 1
+    olga = browser(site, "olga")
+    for _ in range(2):
+        checked = olga.post("/organiser/ladders/main/rebuild", data={"check": "true"}, follow_redirects=True)
+        assert "The check found 1 rating that" in checked.text
+    assert "Nothing is past" in olga.post("/organiser/prune", data={"dry_run": "true"}, follow_redirects=True).text
 
 
 def test_a_backup_is_fetched_only_with_a_fresh_proof(site):

@@ -19,6 +19,7 @@ from arena.web.pages.assignments.plot import plot_of
 from arena.web.pages.fields import Checkbox, Number, OptionalText, Text
 from arena.web.pages.staff.file_forms import FileForm, file_form
 from arena.web.rendering import redirect, render
+from arena.web.tasks import start_task
 
 router = APIRouter(prefix="/organiser/assignments/{name}", dependencies=[may(reports.show_student)])
 
@@ -52,11 +53,11 @@ def grade(request: Request, home: CurrentHome, actor: CurrentActor, name: str) -
 
 @router.post("/download")
 def take_download(request: Request, home: CurrentHome, actor: CurrentActor, name: str, form: _DownloadForm) -> Response:
-    who, site, apply = form.fields.get("who"), form.fields.get("site"), "apply" in form.fields
-    found = add_entries(home, actor, name, form.file, who=who, site=site, dry_run=not apply)
-    if not apply:
-        return render(request, "organiser/found.html", found=found, go="Grade this work")
-    return _to_class(request, name, f"Grading {counted(sum(each.action != 'keep' for each in found.entries), 'bot')}.")
+    who, site = form.fields.get("who"), form.fields.get("site")
+    if "apply" in form.fields:
+        return start_task(request, add_entries, name=name, file=form.file, who=who, site=site)
+    found = add_entries(home, actor, name, form.file, who=who, site=site, dry_run=True)
+    return render(request, "organiser/found.html", found=found, go="Grade this work")
 
 
 @router.post("/place")

@@ -8,11 +8,13 @@ from arena.service.assignments.reports import list_assignments
 from arena.service.lti import links, sites
 from arena.service.lti.keys import rotate_key
 from arena.service.lti.rosters import import_members
+from arena.service.operations.tasks import Task
 from arena.service.settings import checked
 from arena.web.dependencies import CurrentActor, CurrentHome, may
 from arena.web.filters import link
 from arena.web.pages.fields import Checkbox, OptionalText
 from arena.web.rendering import public_url, redirect, render
+from arena.web.tasks import ends, start_task
 
 router = APIRouter(prefix="/organiser")
 
@@ -65,8 +67,15 @@ def admit(
 @router.post("/courses/{course_id}/roster")
 def roster(request: Request, home: CurrentHome, actor: CurrentActor, course_id: int, fields: Fields) -> Response:
     chosen = tuple(value for key, value in fields.items() if key.startswith("link-"))
-    result = import_members(home, actor, course_id, chosen, dry_run="apply" not in fields)
+    if "apply" in fields:
+        return start_task(request, import_members, course_id=course_id, link=chosen)
+    result = import_members(home, actor, course_id, chosen, dry_run=True)
     return render(request, "organiser/roster.html", result=result, answers={})
+
+
+@ends(import_members)
+def _imported(request: Request, task: Task) -> Response:
+    return render(request, "organiser/roster.html", result=task.result, answers={})
 
 
 @router.get("/links/{link_id}")

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Form, Request, Response
 from arena.ranking.rating import DEFAULT_SYSTEM, SYSTEM_TITLES, RatingSystemName
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
+from arena.records.text import counted
 from arena.service import competing
 from arena.service.accounts.actions import list_extensions, set_extension
 from arena.service.ladders import ladders
@@ -98,8 +99,8 @@ def change_ratings(request: Request, name: str, rating_system: Annotated[RatingS
 
 
 @router.post("/ladders/{name}/rebuild")
-def rebuild(request: Request, name: str) -> Response:
-    return start_task(request, rebuild_ratings, ladder=name)
+def rebuild(request: Request, name: str, check: Checkbox = False) -> Response:
+    return start_task(request, rebuild_ratings, ladder=name, check=check)
 
 
 @router.post("/ladders/{name}/annul")
@@ -112,7 +113,11 @@ def annul_matches(
 @ends(switch_rating_system, rebuild_ratings, annul)
 def _rated_again(request: Request, task: Task) -> Response:
     ladder = task.values.get("name") or task.values.get("ladder")
-    return redirect(request, link("ladders", ladder) if ladder else "/", "Every match has been rated again.")
+    notice = "Every match has been rated again."
+    if task.values.get("check"):
+        differing = counted(sum(len(each.changed) for each in task.result), "rating")
+        notice = f"The check found {differing} that the results do not give. Nothing was changed."
+    return redirect(request, link("ladders", ladder) if ladder else "/", notice)
 
 
 @router.post("/ladders/{name}/rules")

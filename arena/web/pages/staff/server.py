@@ -1,9 +1,11 @@
 """The organiser's pages for the server itself: its settings, its workers, its upkeep and its history."""
 
+from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
 
+from arena.records.text import counted
 from arena.service.actions import Cursor
 from arena.service.cluster import tokens
 from arena.service.cluster.workers import show_workers
@@ -72,13 +74,15 @@ def revoke_token(request: Request, home: CurrentHome, actor: CurrentActor, name:
 
 
 @router.post("/prune")
-def prune(request: Request) -> Response:
-    return start_task(request, upkeep.prune)
+def prune(request: Request, dry_run: Checkbox = False) -> Response:
+    return start_task(request, upkeep.prune, dry_run=dry_run)
 
 
 @ends(upkeep.prune)
-def _pruned(request: Request, _: Task) -> Response:
-    return redirect(request, _HERE, "What was past its limit is removed.")
+def _pruned(request: Request, task: Task) -> Response:
+    counts = ", ".join(counted(count, kind.removesuffix("s")) for kind, count in asdict(task.result).items() if count)
+    notice = f"{'To remove' if task.values.get('dry_run') else 'Removed'}: {counts}."
+    return redirect(request, _HERE, notice if counts else "Nothing is past its limit.")
 
 
 @router.post("/backup", dependencies=[may(change_settings)])

@@ -1,6 +1,6 @@
 """The staff's pages for accounts and invitations."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 
@@ -10,8 +10,9 @@ from arena.service.accounts.teams import set_team
 from arena.service.actions import Cursor
 from arena.service.course.actions import take_roster
 from arena.service.course.headings import ColumnQuestionError
-from arena.service.course.roster import links_csv
+from arena.service.course.roster import RosterImport, links_csv
 from arena.service.course.tables import MOST_BYTES
+from arena.service.operations.tasks import Task
 from arena.service.reports.bots import list_bots
 from arena.service.tournaments.entering.doubts import list_doubts
 from arena.web.dependencies import CurrentActor, CurrentHome
@@ -20,6 +21,7 @@ from arena.web.pages.fields import Checkbox, Number, Text
 from arena.web.pages.staff.file_forms import FileForm, data_link, file_form
 from arena.web.pages.staff.sheets import answers_in, ask_about_columns, headings_in
 from arena.web.rendering import public_url, redirect, render, render_secret
+from arena.web.tasks import ends, start_task
 
 router = APIRouter(prefix="/organiser")
 
@@ -96,23 +98,31 @@ def change_team(
 @router.post("/roster")
 def import_roster(request: Request, home: CurrentHome, actor: CurrentActor, form: _RosterForm) -> Response:
     fields = form.fields
+    asked: dict[str, Any] = {
+        "roster": form.file,
+        "link": [value for key, value in fields.items() if key.startswith("link-")],
+        "teams": "no_teams" not in fields,
+        "new_links": "new_links" in fields,
+        "headings": headings_in(fields),
+        "site_url": public_url(request),
+    }
     try:
-        result = take_roster(
-            home,
-            actor,
-            form.file,
-            link=tuple(value for key, value in fields.items() if key.startswith("link-")),
-            teams="no_teams" not in fields,
-            new_links="new_links" in fields,
-            headings=tuple(headings_in(fields)),
-            dry_run="apply" not in fields,
-            site_url=public_url(request),
-        )
+        if "apply" in fields:
+            return start_task(request, take_roster, **asked)
+        return _roster_page(request, take_roster(home, actor, **asked, dry_run=True), answers_in(fields))
     except ColumnQuestionError as question:
         return ask_about_columns(request, question, fields)
+
+
+@ends(take_roster)
+def _imported(request: Request, task: Task) -> Response:
+    return _roster_page(request, task.result, {})
+
+
+def _roster_page(request: Request, result: RosterImport, answers: dict[str, str]) -> Response:
     links = data_link(links_csv(result).encode())
     return render_secret(
-        request, "organiser/roster.html", result=result, answers=answers_in(fields), links=links, days=users.RESET_DAYS
+        request, "organiser/roster.html", result=result, answers=answers, links=links, days=users.RESET_DAYS
     )
 
 
