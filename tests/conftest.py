@@ -3,6 +3,8 @@ import logging
 import os
 import signal
 import sys
+import tempfile
+from pathlib import Path
 from random import Random
 from types import SimpleNamespace
 
@@ -13,7 +15,13 @@ from tests.support.head_start import HeadStart
 from tests.support.services import docker_problem, missing
 
 os.environ["ARENA_OFFLINE"] = "1"
-pytest_plugins = ["tests.support.storage", "tests.support.browser", "tests.support.site", "tests.support.organising"]
+pytest_plugins = [
+    "tests.support.storage",
+    "tests.support.browser",
+    "tests.support.site",
+    "tests.support.organising",
+    "tests.support.shared_costs",
+]
 
 _MARK_OF_FIXTURE = {
     "containers": "docker",
@@ -38,7 +46,9 @@ def commands_start_quickly():
 @pytest.fixture(autouse=True)
 def arena_home(tmp_path_factory, monkeypatch):
     """Every test gets an empty home, so that none can touch the user's own."""
-    home = tmp_path_factory.mktemp("home")
+    # `mktemp` would search the thousands of folders before it for a free number.
+    (homes := tmp_path_factory.getbasetemp() / "homes").mkdir(exist_ok=True)
+    home = Path(tempfile.mkdtemp(dir=homes))
     monkeypatch.setenv("ARENA_HOME", str(home))
     for name in ("ARENA_LOCAL", "ARENA_SERVER", "ARENA_TOKEN", "ARENA_DATABASE_URL", "ARENA_BROKER_URL"):
         monkeypatch.delenv(name, raising=False)

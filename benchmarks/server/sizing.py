@@ -23,10 +23,11 @@ from arena.service.operations.backup import back_up
 from arena.workers.remote.broker import Broker
 from arena.workers.remote.messages import Claim, Delivery, Heartbeat
 from arena.workers.remote.server import LeaseRefusedError, Server
-from tests.support.cluster import Cluster, wait_for
+from tests.support.cluster import Cluster
 from tests.support.contest import Contest, InProcessPool
 from tests.support.servers.postgres import Postgres
 from tests.support.servers.rabbitmq import RabbitMQ
+from tests.support.waiting import wait_for
 
 BOTS = 40
 _RESULT_BYTES = "SELECT sum(pg_total_relation_size(name)) FROM unnest(ARRAY['matches', 'seats']::regclass[]) AS name"

@@ -16,9 +16,9 @@ from arena.records import replay_file
 from arena.records.errors import ArenaError
 from arena.records.match import Entrant
 from arena.review.engine import review_match
-from tests.sandbox.running import eventually
 from tests.support.cli import ARENA, arena, arena_json
 from tests.support.sandboxed_matches import Whimsical, play_here, spec_for
+from tests.support.waiting import wait_for
 
 SAMPLE = Path(__file__).parents[1] / "records" / "samples" / "format-1.replay"
 QUICK = ("--effort", "0.2")
@@ -62,7 +62,7 @@ def test_a_worker_that_is_killed_ends_the_command_and_the_other_worker(tmp_path)
             return [each for each in psutil.Process(command.pid).children() if "spawn_main" in str(each.cmdline())]
 
         try:
-            eventually(lambda: len(workers()) == 2)
+            wait_for(lambda: len(workers()) == 2)
             killed, other = workers()
             killed.kill()
             assert "A reviewing process was killed" in command.communicate(timeout=60)[1]

@@ -14,11 +14,11 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from tests.support.cluster import wait_for
 from tests.support.engines.slim_base import slim_base
 from tests.support.installs import PROJECT
 from tests.support.servers.daemons import free_ports
 from tests.support.services import missing
+from tests.support.waiting import wait_for
 
 pytestmark = [pytest.mark.docker, pytest.mark.slow, pytest.mark.timeout(1200)]
 

@@ -4,7 +4,6 @@ import asyncio
 import secrets
 import socket
 import tempfile
-import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -96,10 +95,3 @@ def owner_of(sandbox):
 def containers_of(owner):
     with engine() as api:
         return api.containers(all=True, filters={"label": f"{OWNER_LABEL}={owner}"})
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)

@@ -15,7 +15,8 @@ import pytest
 from arena.records.limits import Limits
 from arena.sandbox import SandboxSettings, open_sandbox
 from arena.sandbox.containers.engine import OWNER_LABEL
-from tests.sandbox.running import build, containers_of, engine, eventually, owner_of, seat_socket
+from tests.sandbox.running import build, containers_of, engine, owner_of, seat_socket
+from tests.support.waiting import wait_for
 
 SLEEPER = {"bot.py": "import time; time.sleep(600)"}
 REFEREE = """
@@ -65,7 +66,7 @@ def test_a_referee_that_dies_leaves_nothing(either, number):
     referee = Referee(either, build(either, SLEEPER).program)
     assert referee.has_bots() and referee.folder.exists()
     referee.signal(number)
-    eventually(lambda: not referee.has_bots() and not referee.folder.exists())
+    wait_for(lambda: not referee.has_bots() and not referee.folder.exists())
 
 
 @pytest.mark.docker
@@ -97,12 +98,12 @@ def test_a_build_whose_owner_is_killed_leaves_nothing(in_docker):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=Path(__file__).parents[2]) as builder:
         owner = builder.stdout.readline().strip()
         try:
-            eventually(lambda: any("sleep 600" in step["Command"] for step in containers_of(owner)), seconds=120)
+            wait_for(lambda: any("sleep 600" in step["Command"] for step in containers_of(owner)), seconds=120)
         finally:
             builder.kill()
     with engine() as api:
         label = {"label": f"{OWNER_LABEL}={owner}"}
-        eventually(lambda: not containers_of(owner) and not api.images(all=True, filters=label))
+        wait_for(lambda: not containers_of(owner) and not api.images(all=True, filters=label))
 
 
 def test_closing_leaves_no_process_file_or_thread(either):
@@ -116,7 +117,7 @@ def test_closing_leaves_no_process_file_or_thread(either):
     before = held()
     with open_sandbox(either.kind, SandboxSettings(), either.state_dir) as sandbox, seat_socket(sandbox) as address:
         asyncio.run(sandbox.start(program, Limits(), address, {}))
-    eventually(lambda: all(now <= then for now, then in zip(held(), before, strict=True)), seconds=10)
+    wait_for(lambda: all(now <= then for now, then in zip(held(), before, strict=True)), seconds=10)
     assert not Path(address).parent.exists()
     assert list((either.state_dir / "owners" / either.kind).iterdir()) == []
 

@@ -11,7 +11,8 @@ from arena.records.limits import Limits
 from arena.sandbox import meters, output
 from arena.sandbox.containers.confinement import bound_seat
 from arena.sandbox.meters import CgroupMeter, cgroup_folders, container_meter
-from tests.sandbox.running import engine, eventually, seat_socket
+from tests.sandbox.running import engine, seat_socket
+from tests.support.waiting import wait_for
 
 V1 = "35 25 0:30 / /sys/fs/cgroup/cpu,cpuacct rw shared:15 - cgroup cgroup rw,cpu,cpuacct\n"
 V1_MEMORY = "36 25 0:31 / /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory\n"
@@ -65,7 +66,7 @@ def test_each_version_that_this_kernel_keeps_for_a_real_container(in_docker):
         (v, folder) for v, folder in cgroup_folders(process, Path("/proc/self/mountinfo")) if bot.id in str(folder)
     ]
     both = [CgroupMeter(folder, version) for version, folder in folders]
-    eventually(lambda: bot.output() and not any(meter.runnable() for meter in both))
+    wait_for(lambda: bot.output() and not any(meter.runnable() for meter in both))
     assert both
     for meter in both:
         assert 0.2e9 <= meter.cpu_ns() == pytest.approx(bot.meter.cpu_ns(), rel=0.2)

@@ -12,10 +12,11 @@ from arena.sandbox.containers.confinement import SOCKET, referee_container
 from arena.sandbox.containers.placement import RefereePlace
 from arena.sandbox.doctor import probe
 from arena.sandbox.doctor.advice import unusable
-from tests.sandbox.running import build, eventually, match
+from tests.sandbox.running import build, match
 from tests.sandbox.uploads import BOT
 from tests.support.cli import ARENA, arena
 from tests.support.engines.hidden_files import is_referee, owned_by, short_folder, unshared
+from tests.support.waiting import wait_for
 
 INFO = {"DockerRootDir": "/var/lib/docker", "DefaultRuntime": "runc", "Runtimes": {"runc": {}}, "SecurityOptions": []}
 SELINUX = INFO | {"SecurityOptions": ["name=seccomp,profile=default", "name=selinux"]}
@@ -75,18 +76,18 @@ def test_a_command_that_is_killed_leaves_no_container_or_volume(arena_home, tmp_
     play = [*ARENA, "play", *[tmp_path / "bot.py"] * 3, "--limit", "move_ms=600000", "--limit", "start_ms=120000"]
     with short_folder() as folder, subprocess.Popen([*unshared(folder), *play]) as command:
         try:
-            eventually(lambda: list(arena_home.rglob("*.owner")), seconds=120)
+            wait_for(lambda: list(arena_home.rglob("*.owner")), seconds=120)
             (note,) = arena_home.rglob("*.owner")
-            eventually(lambda: sum("bot.py" in each["Command"] for each in owned_by(note.stem)[0]) == 3, seconds=240)
+            wait_for(lambda: sum("bot.py" in each["Command"] for each in owned_by(note.stem)[0]) == 3, seconds=240)
             assert any(map(is_referee, owned_by(note.stem)[0])) and owned_by(note.stem)[1]
             for child in psutil.Process(command.pid).children() if reaper_too else ():
                 child.kill()
         finally:
             command.kill()
     if reaper_too:
-        eventually(lambda: [each["State"] for each in owned_by(note.stem)[0] if is_referee(each)] == ["exited"])
+        wait_for(lambda: [each["State"] for each in owned_by(note.stem)[0] if is_referee(each)] == ["exited"])
         open_sandbox("docker", SandboxSettings(), note.parents[2]).close()
-    eventually(lambda: owned_by(note.stem) == ([], []))
+    wait_for(lambda: owned_by(note.stem) == ([], []))
 
 
 def test_only_under_selinux_does_the_referee_go_without_a_label():

@@ -12,9 +12,10 @@ from arena.records.errors import PlatformError, SubmissionError
 from arena.records.limits import Limits
 from arena.sandbox import Exit
 from arena.sandbox.packages.target import TargetPlatform
-from tests.sandbox.running import build, containers_of, eventually, owner_of, printed, run_alone, seat_socket
+from tests.sandbox.running import build, containers_of, owner_of, printed, run_alone, seat_socket
 from tests.sandbox.uploads import elf, folder_of
 from tests.support.services import missing
+from tests.support.waiting import wait_for
 
 RUNS_ITS_ARGUMENT = {"bot.py": "import os, sys, time; exec(sys.argv[1])", "données/a b.txt": "é"}
 
@@ -47,8 +48,8 @@ def test_the_meter_tells_work_from_sleep_and_outlives_the_bot(either):
     async def watch(address):
         bot = await either.start(program, Limits(), address, {})
         seen = []
-        eventually(lambda: seen.append(bot.meter.runnable()) or "rested" in bot.output())
-        eventually(lambda: not bot.meter.runnable())
+        wait_for(lambda: seen.append(bot.meter.runnable()) or "rested" in bot.output())
+        wait_for(lambda: not bot.meter.runnable())
         used = bot.meter.cpu_ns()
         await bot.stop()
         await bot.stop()
@@ -69,7 +70,7 @@ def test_stopping_finishes_even_if_cancelled(either):
 
     async def cancel(address):
         bot = await either.start(program, Limits(), address, {})
-        eventually(lambda: bot.output() and len(family()) >= 2)
+        wait_for(lambda: bot.output() and len(family()) >= 2)
         for call in (bot.exited, bot.stop):
             task = asyncio.create_task(call())
             await asyncio.sleep(0)
@@ -80,7 +81,7 @@ def test_stopping_finishes_even_if_cancelled(either):
 
     with seat_socket(either) as address:
         asyncio.run(cancel(address))
-    eventually(lambda: not family())
+    wait_for(lambda: not family())
 
 
 @pytest.mark.docker

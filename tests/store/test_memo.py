@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from arena.store.memo import Memo
-from tests.web.serving import wait_until
+from tests.support.waiting import wait_for
 
 
 def test_it_computes_once_for_each_version_and_forgets_the_least_used():
@@ -29,6 +29,6 @@ def test_under_constant_change_all_who_waited_share_one_new_result():
         first = threads.submit(memo.get, "a", lambda: (started.set(), go_on.wait(60), count())[-1], version)
         started.wait(60)
         others = [threads.submit(memo.get, "a", count, version) for _ in range(5)]
-        wait_until(lambda: memo._calls == 6)
+        wait_for(lambda: memo._calls == 6)
         go_on.set()
     assert (first.result(), [other.result() for other in others]) == (1, [2] * 5)

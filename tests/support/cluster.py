@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import time
 from contextlib import ExitStack, suppress
 
 import httpx
@@ -19,15 +18,6 @@ from tests.support.servers.daemons import Daemon, free_ports, listening
 
 # The server must do without Docker, so it is pointed at a socket that does not exist.
 NO_DOCKER = {"DOCKER_HOST": "unix:///nonexistent/docker.sock"}
-
-
-def wait_for(condition, what, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"Waited {seconds} s for {what}.")
-        time.sleep(0.05)
-    return found
 
 
 def log_entries(daemon):

@@ -1,7 +1,7 @@
 """Runs `python -m arena` in the fork of a process that has already imported the slow libraries.
 
-Those imports are half of what a short command costs, and the tests run hundreds. None of the arena's own modules is
-imported ahead, so a command that forgets an import still fails.
+Those imports are half of what a short command costs, and the tests run hundreds. Nothing of the store, the service
+or the commands is imported ahead, so a command that forgets to import a table or an action still fails.
 """
 
 import gc
@@ -18,6 +18,9 @@ from tempfile import TemporaryFile
 
 _LIBRARIES = (
     "alembic.command",
+    "arena.records.jobs",
+    "arena.records.replay_file",
+    "arena.sandbox.bundles",
     "asyncio",
     "docker",
     "filelock",

@@ -13,6 +13,8 @@ from arena.service.settings import Settings, checked
 from arena.web.app import create_app
 from arena.web.server import http_server, listen
 
+_routes = []
+
 
 class Site:
     def __init__(self, home, app, url, closing):
@@ -20,7 +22,7 @@ class Site:
         self._closing = closing
 
     def account(self, name, organiser=False):
-        """Create the account unless it exists. It has no password, as hashing one is slow."""
+        """Create the account unless it exists. It has no password."""
         if not any(user.name == name for user in users.list_users(self.home, name).items):
             users.add_user(self.home, name, organiser)
 
@@ -59,6 +61,9 @@ def long_actions_are_waited_for():
 def running_site(home):
     """No scheduler runs."""
     app, listener = create_app(home), listen("127.0.0.1", 0)
+    # FastAPI works out each route when it is first tried. They are the same for every home.
+    _routes[:] = _routes or app.router.routes
+    app.router.routes[:] = _routes
     server, url = http_server(app), f"http://127.0.0.1:{listener.getsockname()[1]}"
     thread = threading.Thread(target=server.run, kwargs={"sockets": [listener]}, daemon=True)
     thread.start()

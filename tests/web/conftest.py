@@ -4,13 +4,12 @@ from contextlib import closing
 
 import pytest
 
-from arena.service.accounts import passwords
 from arena.service.accounts.credentials import create_token
 from arena.service.home import Home
 from arena.service.settings import Settings, checked
 from arena.web.guards.throttle import Throttles
 from tests.support.site import running_site
-from tests.web.world import ORGANISER, QUICK_HASHER, World
+from tests.web.world import ORGANISER, World
 
 
 @pytest.fixture(scope="package")
@@ -50,9 +49,3 @@ def world(_shared_world):
     """One server for many tests. Its database and files are put back for each, and by `world.rewind()`."""
     _shared_world.rewind()
     return _shared_world
-
-
-@pytest.fixture
-def quick_passwords(monkeypatch):
-    """For tests that count many attempts, and are not about the hash."""
-    monkeypatch.setattr(passwords, "_hasher", QUICK_HASHER)

@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import time
 from contextlib import contextmanager
 
 from tests.support.cli import ARENA
@@ -21,11 +20,3 @@ def arena_serve(log, wrapper=(), **env):
     finally:
         status = server.stop(signal.SIGINT)
     assert (status, "Traceback" in log.read_text()) == (0, False), log.read_text()
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result

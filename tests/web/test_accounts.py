@@ -28,7 +28,7 @@ def link_in(response):
     return re.search(r"<code>http://[^/]+(/[^<]+)</code>", response.text)[1]
 
 
-def test_no_secret_is_stored(start_site):
+def test_no_secret_is_stored(start_site, real_hashes):
     site = start_site()
     secrets = [PASSWORD, sign_up(site, "ada").cookies["arena_session"], site.token("ada")]
     secrets += [invitations.invite(site.home), users.add_user(site.home, "bob")]
@@ -38,7 +38,6 @@ def test_no_secret_is_stored(start_site):
         assert session.scalar(select(User.password_hash).where(User.name == "ada")).startswith("$argon2id$v=19$m=65536")
 
 
-@pytest.mark.usefixtures("quick_passwords")
 class TestSigningUpAndIn:
     def test_a_name_and_a_password_match_however_they_are_typed(self, start_site):
         site = start_site()
@@ -173,7 +172,6 @@ class TestSigningUpAndIn:
         assert {organiser.post(f"/organiser/users/OLGA/{action}").status_code for action in actions} == {400}
 
 
-@pytest.mark.usefixtures("quick_passwords")
 class TestOwnersWithNoAccount:
     def test_signing_up_as_an_owner_is_refused_until_the_organiser_hands_the_name_over(self, world, tmp_path):
         submissions.submit(world.home, write_bot(tmp_path, "homework"), owner="Grace H", actor=access.ORGANISER)
@@ -199,7 +197,6 @@ class TestOwnersWithNoAccount:
                 assert world.site.client(name).get(f"/api/v1/bots/class:{name}/{route}").status_code == 404
 
 
-@pytest.mark.usefixtures("quick_passwords")
 def test_accounts_work_on_each_database(any_home):
     signing_in.sign_up(any_home, "100%_a", PASSWORD, invitations.founding_invitation(any_home))
     signing_in.sign_up(any_home, "100 ba", PASSWORD, invitations.invite(any_home))

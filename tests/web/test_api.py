@@ -84,7 +84,6 @@ def test_tokens_are_listed_to_their_owner_and_can_be_revoked(world):
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("quick_passwords")
 def test_schemathesis_finds_no_server_error(world, tmp_path):
     """SCHEMATHESIS_EXAMPLES=200 looks harder. Revoking tokens is left out, as it would end the run's own.
 

@@ -12,7 +12,7 @@ import pytest
 from arena.web import connections, server
 from tests.support.cli import ARENA
 from tests.support.servers.daemons import Daemon
-from tests.web.serving import wait_until
+from tests.support.waiting import wait_for
 
 HEALTH = b"GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n"
 FORM = b"POST /login HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/x-www-form-urlencoded\r\n"
@@ -64,7 +64,7 @@ def test_one_that_keeps_the_server_waiting_is_dropped(start_site, little_patienc
             connection.send(trickle)
         return not dropped(connection)
 
-    wait_until(lambda: not still_trickling(), seconds=30)
+    wait_for(lambda: not still_trickling(), seconds=30)
     assert not caplog.records
 
 
@@ -72,7 +72,7 @@ def test_one_that_never_reads_its_answer_is_dropped(start_site, little_patience,
     site = start_site()
     site.app.get("/large")(lambda: "x" * 2**24)
     connection = connect(site.url, HEALTH.replace(b"health", b"large"))
-    wait_until(lambda: connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR) or not _can_send(connection), 30)
+    wait_for(lambda: connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR) or not _can_send(connection), seconds=30)
 
 
 def _can_send(connection):

@@ -50,7 +50,6 @@ def saved(page, name, path):
 
 
 @pytest.mark.browser
-@pytest.mark.usefixtures("quick_passwords")
 def test_a_class_goes_from_the_roster_to_the_filled_sheet(start_site, open_page, tmp_path):
     site = start_site(site={"members_only": True})
     contest = Contest(site.home, tmp_path)

@@ -12,7 +12,6 @@ from arena.web.guards.throttle import Hourly
 from tests.web.forms import PASSWORD, log_in, refusal, sign_up
 from tests.web.world import ORGANISER, OWNER
 
-pytestmark = pytest.mark.usefixtures("quick_passwords")
 BEHIND_A_PROXY = {"trusted_proxies": ["127.0.0.0/8"]}
 
 

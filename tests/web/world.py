@@ -1,10 +1,10 @@
 """A small contest with something of everything, played in this process."""
 
-from argon2 import PasswordHasher
 from sqlalchemy import update
 
 from arena.service import access, posts
 from arena.service.accounts import credentials, invitations, teams, users
+from arena.service.accounts.passwords import hash_password
 from arena.service.bots.challenges import challenge
 from arena.service.ladders import ladders
 from arena.service.reviews.requests import request_match_review
@@ -26,7 +26,6 @@ HOSTILE = "<img src=x onerror=alert(1)> \"'&%41?#{{7*7}}"
 PRIVATE_OUTPUT = "ada-prints-this <script>alert(1)</script> \x1b[2J"
 HEADLINE = "<img src=x> is news"
 PRIVATE_NOTE = "my secret plan"
-QUICK_HASHER = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
 
 
 class TalkativePool(InProcessPool):
@@ -53,7 +52,7 @@ class World:
             users.add_user(home, name, organiser=name == ORGANISER)
         with home.db.write() as session:
             session.execute(
-                update(User).values(password_hash=QUICK_HASHER.hash(PASSWORD), assistant=User.name == ASSISTANT)
+                update(User).values(password_hash=hash_password(PASSWORD), assistant=User.name == ASSISTANT)
             )
         ladders.create_ladder(home, access.ORGANISER, HOSTILE, Rules.preset("party"), deals=1, mirror=False)
         ladders.create_ladder(home, access.ORGANISER, "empty", Rules.preset("classic"), deals=1, mirror=False)

@@ -9,10 +9,11 @@ import pytest
 from arena.records.errors import DockerUnavailableError
 from arena.sandbox import SandboxSettings, open_sandbox
 from arena.sandbox.containers.ssh import ssh_command
-from tests.sandbox.running import PATIENT, eventually, match, owner_of
+from tests.sandbox.running import PATIENT, match, owner_of
 from tests.support.engines.hidden_files import hidden_sandbox, owned_by
 from tests.support.sandboxed_matches import SandboxedMatches
 from tests.support.servers.remote_engines import over_ssh, over_tcp, over_tls
+from tests.support.waiting import wait_for
 
 
 def as_context(variables, folder):
@@ -34,7 +35,7 @@ def test_a_bot_plays_and_is_heard(way, tmp_path, monkeypatch):
             owner = owner_of(sandbox)
             assert sandbox.engine.address.partition("://")[2] == variables["DOCKER_HOST"].partition("://")[2]
             record = match(sandbox, [matches.entrant("unruly", "raises").program], **PATIENT)
-        eventually(lambda: "ssh" not in [child.name() for child in psutil.Process().children()], seconds=10)
+        wait_for(lambda: "ssh" not in [child.name() for child in psutil.Process().children()], seconds=10)
     assert [(fault.bot, fault.verdict) for fault in record.replay.faults] == [(0, "crash")]
     assert record.replay.clock == "cpu" and "a private remark" in record.logs[0].output[0]
     assert owned_by(owner) == ([], [])

@@ -19,9 +19,9 @@ from arena.service.settings import Settings, checked
 from arena.store.matches import StoredReplay
 from arena.workers.remote.cache import Cache
 from arena_sdk.president import Rules
-from tests.support.cluster import wait_for
 from tests.support.contest import Contest
 from tests.support.site import running_site
+from tests.support.waiting import wait_for
 
 ELSEWHERE = {"X-Forwarded-For": "192.0.2.1"}
 

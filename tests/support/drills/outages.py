@@ -20,9 +20,10 @@ from arena.store.bots import Entry
 from arena.store.jobs import Job
 from arena.store.matches import Match, Purpose, SeatResult, StoredReplay
 from tests.support.cli import arena
-from tests.support.cluster import Cluster, wait_for
+from tests.support.cluster import Cluster
 from tests.support.servers.postgres import Postgres
 from tests.support.servers.rabbitmq import RabbitMQ
+from tests.support.waiting import wait_for
 
 BOTS = ("random", "lowest", "greedy", "thrifty")
 WORKERS = ("east", "west")

@@ -2,7 +2,8 @@
 
 import socket
 import subprocess
-import time
+
+from tests.support.waiting import wait_for
 
 # The shell becomes the server. Its subshell waits for the pipe from us to close, which it does even if we are killed.
 _TETHER = 'exec 3<&0; (read -r _ <&3; kill -s "$0" 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
@@ -22,12 +23,16 @@ class Daemon:
             )
 
     def wait_until(self, ready, seconds=180):
-        deadline = time.monotonic() + seconds
-        while not ready():
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                self.kill()
-                raise RuntimeError(f"It did not start:\n{self.log.read_text(errors='replace')[-4000:]}")
-            time.sleep(0.05)
+        def started():
+            if not (found := ready()) and self.process.poll() is not None:
+                raise ChildProcessError("It has ended.")
+            return found
+
+        try:
+            wait_for(started, "it to start", seconds)
+        except (ChildProcessError, TimeoutError) as error:
+            self.kill()
+            raise RuntimeError(f"It did not start:\n{self.log.read_text(errors='replace')[-4000:]}") from error
 
     def stop(self, signal_number, seconds=120):
         """Ask it to end, and return its exit status."""

@@ -9,8 +9,9 @@ from arena.service.home import Home
 from tests.support.contest import Contest
 from tests.support.engines.hidden_files import is_referee, owned_by, short_folder, unshared
 from tests.support.site import Site
+from tests.support.waiting import wait_for
 from tests.web.play.test_play_page import button, next_question
-from tests.web.serving import arena_serve, wait_until
+from tests.web.serving import arena_serve
 
 pytestmark = [pytest.mark.docker, pytest.mark.browser]
 
@@ -25,9 +26,9 @@ def test_a_whole_contest(arena_home, tmp_path, open_page):
         site = Site(home, None, url, stack)
         client = site.client("ann")
 
-        job = wait_until(lambda: client.get("/api/v1/status").json()["running"], seconds=240)[0]["id"]
-        wait_until(lambda: client.get(f"/live/{job}/viewer").json()["match"], seconds=240)
-        match = wait_until(lambda: contest.matches(purpose="ladder"))[0]
+        job = wait_for(lambda: client.get("/api/v1/status").json()["running"], seconds=240)[0]["id"]
+        wait_for(lambda: client.get(f"/live/{job}/viewer").json()["match"], seconds=240)
+        match = wait_for(lambda: contest.matches(purpose="ladder"))[0]
         assert client.get(f"/live/{job}/viewer/0").status_code == 200
         assert client.get(f"/api/v1/matches/{match.id}/export").json()["clock"] == "cpu"
         assert all(row.matches and not row.faults for row in contest.board().values()) and contest.board()

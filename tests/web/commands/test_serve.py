@@ -13,8 +13,9 @@ from arena.service.reports.status import status
 from arena.service.settings import read_settings
 from tests.support.cli import arena, arena_json
 from tests.support.contest import Contest, InProcessPool, write_bot
+from tests.support.waiting import wait_for
 from tests.web.forms import PASSWORD
-from tests.web.serving import arena_serve, wait_until
+from tests.web.serving import arena_serve
 
 
 @pytest.mark.slow
@@ -24,7 +25,7 @@ def test_without_docker_the_site_serves_and_says_why_nothing_plays(tmp_path):
         arena_serve(tmp_path / "log", DOCKER_HOST=no_docker) as (url, founding),
         httpx.Client(trust_env=False) as client,
     ):
-        wait_until(lambda: "Docker" in (client.get(f"{url}/api/v1/status", timeout=60).json()["pause_cause"] or ""))
+        wait_for(lambda: "Docker" in (client.get(f"{url}/api/v1/status", timeout=60).json()["pause_cause"] or ""))
         public = client.get(url, timeout=60).text
         assert "Play is paused.</strong> The server has no working Docker engine" in public
         assert "No Docker engine answers" not in public
@@ -58,9 +59,9 @@ def test_play_starts_by_itself_once_the_trouble_is_over(arena_home, tmp_path, mo
     monkeypatch.setattr(background, "_RETRY_SECONDS", 0.2)
     with background.scheduling(home):
         for words in ("No Docker", "failed with KeyError"):
-            wait_until(lambda words=words: words in (status(home, ORGANISER).pause_reason or ""))
+            wait_for(lambda words=words: words in (status(home, ORGANISER).pause_reason or ""))
             troubles.pop(0)
-        wait_until(contest.matches)
+        wait_for(contest.matches)
         assert not status(home).paused
     assert status(home).schedulers == 0
 

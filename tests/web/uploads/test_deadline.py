@@ -13,7 +13,7 @@ from arena.service.access import ORGANISER
 from arena.service.bots import submissions
 from arena.service.ladders import ladders
 from arena.store.base import now
-from tests.web.serving import wait_until
+from tests.support.waiting import wait_for
 from tests.web.uploads.test_uploads import MB, SOURCE, started_upload, upload, zip_of
 from tests.web.world import OWNER
 
@@ -80,7 +80,7 @@ def test_uploads_that_wait_to_be_packed_are_in_time_and_keep_their_order(start_s
     with ExitStack() as stack:
         for number in range(1, 5):
             uploads.append(stack.enter_context(sent(site, token, SOURCE + b"#" * number)))
-            wait_until(lambda: len(arrived(site)) == len(uploads))
+            wait_for(lambda: len(arrived(site)) == len(uploads))
         let_the_deadline_pass(site)
         slow_packing.set()
         assert [json.load(each.getresponse())["version"] for each in uploads] == [1, 2, 3, 4]
@@ -89,7 +89,7 @@ def test_uploads_that_wait_to_be_packed_are_in_time_and_keep_their_order(start_s
 def test_an_upload_that_arrived_before_the_season_was_closed_is_in_it(world, slow_packing):
     with ThreadPoolExecutor() as threads:
         punctual = threads.submit(upload, world.site.client(OWNER), ladder="main")
-        wait_until(lambda: arrived(world.site))
+        wait_for(lambda: arrived(world.site))
         time.sleep(0.05)
         assert ladders.close_ladder(world.home, ORGANISER, "main", 100).state == "closing"
         slow_packing.set()
@@ -110,10 +110,10 @@ def test_an_upload_is_read_while_the_write_lock_and_every_request_thread_are_tak
         stack.callback(go_on.set)
         for _ in range(40):
             threads.submit(client.get, "/busy")
-        wait_until(lambda: len(busy) == 40)
+        wait_for(lambda: len(busy) == 40)
         with site.home.db.write() as session:
             connection = stack.enter_context(sent(site, token, large))
-            wait_until(lambda: [file.stat().st_size for file in arrived(site)] == [len(large)])
+            wait_for(lambda: [file.stat().st_size for file in arrived(site)] == [len(large)])
             time.sleep(0.05)
             ladders.find_ladder(session, "main").deadline = now()
         assert connection.getresponse().status == 202

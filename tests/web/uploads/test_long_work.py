@@ -33,10 +33,11 @@ from tests.service.operations.test_erasure import run
 from tests.support.classes.course import BOT, zipped
 from tests.support.classes.people import member
 from tests.support.cli import ARENA, arena
-from tests.support.cluster import NO_DOCKER, wait_for
+from tests.support.cluster import NO_DOCKER
 from tests.support.contest import Contest, write_bot
 from tests.support.servers.daemons import Daemon, free_ports, listening
 from tests.support.site import running_site
+from tests.support.waiting import wait_for
 from tests.web.forms import PASSWORD, csrf_of
 from tests.web.uploads.test_uploads import SOURCE, started_upload, upload
 

@@ -11,8 +11,8 @@ from arena.service import access
 from arena.service.ladders import ladders
 from arena.service.reports import bots
 from arena.store.base import now
+from tests.support.waiting import wait_for
 from tests.web.forms import refusal
-from tests.web.serving import wait_until
 from tests.web.world import ORGANISER, OTHER, OWNER
 
 MB = 2**20
@@ -120,15 +120,15 @@ def test_a_stranger_is_refused_before_any_of_the_body(world):
 def test_uploads_at_once_are_limited_and_a_dropped_one_frees_its_place(world):
     token, headers = world.site.token(OWNER), {"Content-Length": MB}
     with started_upload(world.site, token, headers, b"#"), started_upload(world.site, token, headers, b"#"):
-        wait_until(lambda: len(incoming(world.site)) == 2)
+        wait_for(lambda: len(incoming(world.site)) == 2)
         assert refusal(upload(world.site.client(OWNER))) == (429, "Let your other uploads finish first.")
-    wait_until(lambda: not incoming(world.site))
+    wait_for(lambda: not incoming(world.site))
     assert upload(world.site.client(OWNER)).status_code == 202
 
 
 def test_an_upload_counts_when_its_last_byte_arrives(world):
     with started_upload(world.site, world.site.token(OWNER), {"Content-Length": len(SOURCE)}, SOURCE[:-1]) as slow:
-        wait_until(lambda: incoming(world.site))
+        wait_for(lambda: incoming(world.site))
         ladders.set_deadline(world.home, access.ORGANISER, "main", now().isoformat(), "Asia/Tokyo")
         slow.send(SOURCE[-1:])
         answer = slow.getresponse()
