@@ -90,6 +90,8 @@ def _load(name: str) -> Any:
         target = getattr(import_module(f"arena.cli.commands.{module}"), attribute)
     finally:
         gc.freeze()
+        # By default, looking for garbage takes a quarter of the time for which a class's rows hold the write lock.
+        gc.set_threshold(50_000)
         gc.enable()
     parent = typer.Typer(add_completion=False, rich_markup_mode=None)
     if isinstance(target, typer.Typer):

@@ -1,17 +1,13 @@
 """Tournaments that the first release stored, when all of them were public."""
 
-from datetime import datetime
-
 import pytest
 from sqlalchemy import select
 
-from arena.store import dump, schema
 from arena.store.bots import Bot
 from arena.store.database import Database
 from arena.store.matches import Match
 from arena.store.tournaments import Tournament, TournamentEntry
-
-BLANK = {bool: False, int: 0, float: 0.0, str: "", dict: {}, datetime: datetime(2026, 1, 1)}
+from tests.store.earlier_tables import tables_of
 
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
@@ -19,14 +15,7 @@ def test_stored_gauntlets_and_tournaments_from_files_become_private(kind, reques
     server = request.getfixturevalue("postgres") if kind == "postgresql" else None
     db = Database(server.url(server.create_database()) if server else f"sqlite:///{tmp_path}/arena.db")
     with db.write() as session:
-        connection = session.connection()
-        schema.upgrade(connection, "0004")
-        tables = {table.name: table for table in dump.stored_tables(connection)}
-
-        def add(table, **values):
-            blank = {each.name: BLANK.get(each.type.python_type, {}) for each in tables[table].c if not each.nullable}
-            connection.execute(tables[table].insert().values(blank | values))
-
+        add = tables_of(session.connection(), "0004")
         add("ladders", id=1, state="open")
         for number, (name, owner) in enumerate([("ace", "ada"), ("class:bob", None), ("house:greedy", None)], 1):
             add("bots", id=number, name=name, key=name, owner=owner, house=number == 3)

@@ -1,7 +1,6 @@
 """A ladder that the first release rated, by the order alone and with its own rule for faults."""
 
 from contextlib import closing
-from datetime import datetime
 
 import pytest
 from sqlalchemy import select
@@ -12,11 +11,10 @@ from arena.service.reports.leaderboard import leaderboard
 from arena.service.scheduling.ratings import rebuild_ratings
 from arena.service.scheduling.rebuilding import finish_rebuilds
 from arena.service.settings import Settings
-from arena.store import dump, schema
 from arena.store.matches import Match
 from arena_sdk import Rules
+from tests.store.earlier_tables import tables_of
 
-BLANK = {bool: False, int: 0, float: 0.0, str: "", dict: {}, datetime: datetime(2026, 1, 1)}
 # Finished deals, points, and the seat that crashed.
 RESULTS = [(40, [70, 50, 65, 55], None), (3, [3, 9, 0, 6], 1), (80, [122, 160, 78, 120], None)]
 # What the first release made of them.
@@ -29,13 +27,7 @@ RELEASED = [
 
 
 def store_as_released(connection, state):
-    schema.upgrade(connection, "0004")
-    tables = {table.name: table for table in dump.stored_tables(connection)}
-
-    def add(table, **values):
-        blank = {each.name: BLANK.get(each.type.python_type, {}) for each in tables[table].c if not each.nullable}
-        connection.execute(tables[table].insert().values(blank | values))
-
+    add = tables_of(connection, "0004")
     terms = {"rules": Rules().to_dict(), "deals": 20, "mirror": True, "rating_system": "trueskill"}
     add("ladders", id=1, name="main", key="main", state=state, **terms)
     for bot in range(1, 5):

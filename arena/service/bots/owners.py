@@ -45,6 +45,7 @@ def described(person: Person) -> str:
     """Enough to tell namesakes apart, after the way to name exactly this one."""
     account = f"account {person.user.name}" if person.user else "no account"
     facts = dict.fromkeys(filter(None, [person.name or person.handle, *(each.value for each in person.outside_ids)]))
+    facts.pop(person.user.name if person.user else "", None)
     return f"person:{person.id} ({', '.join([*facts, account])})"
 
 
