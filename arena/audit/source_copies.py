@@ -44,6 +44,13 @@ class Code:
         """Whether it is public code with at most a few lines changed."""
         return not self.opaque and len(self.shapes) < _SLIGHT
 
+    def is_much_like(self, other: "Code") -> bool:
+        """Whether comparing this with others would find nothing that comparing `other` does not."""
+        differing = len(self.shapes.keys() ^ other.shapes.keys())
+        return (
+            self.data.keys() == other.data.keys() and 50 * differing <= len(self.shapes) and self.opaque == other.opaque
+        )
+
 
 class Excerpt(NamedTuple):
     file: str

@@ -44,17 +44,19 @@ def visible_tournaments(actor: Actor) -> ColumnElement[bool]:
     entered = select(TournamentEntry.tournament_id).where(*_own_entries(actor))
     # An assignment that takes hand-ins is held until its marks are released, and has a page of its own.
     drafts = Tournament.held & Tournament.id.in_(select(Assignment.id).where(Assignment.practice_id.is_not(None)))
+    drafts |= Tournament.id.in_(_withheld_from(actor))
     shown = true() if actor.staff else Tournament.published | (Tournament.id.in_(entered) & ~drafts)
     return shown & (Tournament.state != TournamentState.PRACTICE)
 
 
 def visible_assignments(actor: Actor) -> ColumnElement[bool]:
-    """Only the staff and its students know of one. With no roster, a new one is for everyone who has an account."""
+    """Only the staff and its students know of one. With no roster, a new one is for all who were invited."""
     if actor.staff or actor.person_id is None:
         return true() if actor.staff else false()
     enrolled = select(Enrolment.assignment_id).where(Enrolment.person_id == actor.person_id)
     entered = select(EntryPerson.tournament_id).where(EntryPerson.person_id == actor.person_id)
-    for_all = ~exists().where(Person.on_roster) & ~Assignment.put_away & Assignment.released_at.is_(None)
+    invited = exists().where(Person.id == actor.person_id, Person.invited) & ~exists().where(Person.on_roster)
+    for_all = invited & ~Assignment.put_away & Assignment.released_at.is_(None)
     return Assignment.id.in_(entered) | (~Assignment.entrants_only & (Assignment.id.in_(enrolled) | for_all))
 
 
@@ -100,7 +102,21 @@ def known_matches(actor: Actor) -> ColumnElement[bool]:
     """Those that the actor may know were played. Even its own bot's output would tell an owner that it went on."""
     if actor.staff:
         return true()
-    return _is_not_held(Match.tournament_id) | Match.presented | (Match.purpose == Purpose.VALIDATION)
+    known = _is_not_held(Match.tournament_id) | Match.presented
+    if actor.person_id is not None:
+        known &= _is_public(Match.tournament_id) | Match.tournament_id.not_in(_withheld_from(actor))
+    return known | (Match.purpose == Purpose.VALIDATION)
+
+
+def visible_timing(actor: Actor) -> ColumnElement[bool]:
+    """The matches whose times and job numbers may be seen. Gaps in those would tell of a tie that is still held."""
+    return true() if actor.staff else _is_not_held(Match.tournament_id) | (Match.purpose == Purpose.VALIDATION)
+
+
+def _withheld_from(actor: Actor) -> Select[int]:
+    """The released assignments to which an extension still lets the actor hand in."""
+    waiting = (Enrolment.person_id == (actor.person_id or 0), Enrolment.withheld_until.is_not(None))
+    return select(Enrolment.assignment_id).where(*waiting).correlate(None)
 
 
 def _open_to(actor: Actor) -> ColumnElement[bool]:

@@ -60,6 +60,8 @@ class Enrolment(_OfStudent):
 
     # They were named or have handed in, so no roster takes them out.
     fixed: Mapped[bool] = mapped_column(default=False)
+    # The marks are released, but their extension lets them hand in until then, so they see no new result.
+    withheld_until: Mapped[datetime | None] = mapped_column(index=True)
 
 
 class OwnDeadline(_OfStudent):

@@ -37,6 +37,8 @@ class Person(Base):
     # What the organiser or a roster called them in this arena. A name that they chose themselves proves nothing.
     handle: Mapped[str] = mapped_column(default="")
     on_roster: Mapped[bool] = mapped_column(default=False)
+    # The organiser made or invited their account, or a course site sent them. Anyone else may be a stranger.
+    invited: Mapped[bool] = mapped_column(default=False)
     # When a roster last listed them.
     listed_at: Mapped[datetime | None]
 

@@ -32,14 +32,20 @@ def test_every_step_works_in_order(terminal, tmp_path):
         if not line.startswith("arena submit mybot"):
             terminal.run(line, *(SHORTER if " create " in line else ()))
     said = "".join(terminal.said)
-    for text in ("4 to add", "Found 2 entries from Canvas", "How late was the work of Cai Chen", "Erased 4 leavers"):
+    for text in (
+        "4 to add",
+        "Found 2 entries from Canvas",
+        "How late was the work of Cai Chen",
+        "lets them hand in again",
+        "Erased 4 leavers",
+    ):
         assert text in said
     with Path("links.csv").open(encoding="utf-8-sig") as file:
         assert [row["account"] for row in csv.DictReader(file) if "/reset?secret=" in row["link"]][-1] == "ddiaz"
     with Path("marked.csv").open(encoding="utf-8") as file:
         _, ada, *others = (row["hw1 (7002)"] for row in csv.DictReader(file))
     assert ada in ("40", "60", "80")
-    assert others == ["EX", "75", ada, ""]
+    assert others == ["EX", "75", "", ""]
 
 
 @pytest.mark.slow

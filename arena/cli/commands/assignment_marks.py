@@ -157,6 +157,8 @@ def release(
     else:
         marks = counted(sum(row.mark is not None for row in assignment.students), "mark")
         say(f"The marks of {assignment.name} are drafts again." if undo else f"Released {marks} for {assignment.name}.")
+        if not undo and (waiting := [row.name for row in assignment.students if row.withheld_until]):
+            say(f"These can still hand in, and see how they did once their extensions end: {', '.join(waiting)}")
 
 
 def export(

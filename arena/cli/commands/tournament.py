@@ -129,7 +129,7 @@ def run(
     with activity("Reading the entries"):
         started = call(actions.start_tournament, request, files, reference_files, download, dry_run)
     tournament, found = started.tournament, started.found
-    if not (entries or ladder):  # Once `main` is closed, the default may not be the ladder that was meant.
+    if not (entries or ladder):
         tell(f"The entries come from the ladder {tournament.ladder}. To take another's, give --ladder.")
     if dry_run:
         (print_json if as_json else print_found)(found)

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from arena.cli.display.output import print_filled_columns, say
+from arena.cli.display.output import command, print_filled_columns, say
 from arena.records.text import counted
 from arena.service.assignments.views import (
     AssignmentView,
@@ -51,7 +51,9 @@ def print_assignment(assignment: AssignmentView) -> None:
     if rows:
         print_filled_columns(["Student", "Account", "Student id", "Team", "State", "Score", ">Mark", "Flags"], rows)
     else:
-        say("It has no students yet. Import a roster, or add accounts.")
+        say("It has no students yet. Import a roster, or add or invite accounts.")
+        admit = command("assignment", "change", assignment.name, "--add-student", "NAME")
+        say(f"Someone who signed up uninvited is a student only after: {admit}")
 
 
 def print_questions(questions: list[Question]) -> None:

@@ -86,6 +86,10 @@ def _found_lines(found: FoundField) -> list[str]:
     if found.site_reason:
         how = f"{found.site}'s" if found.site else "plain files"
         lines.append(f"The files are read as {how}, because {found.site_reason}. --site changes that.")
+    if named := [each.bot for each in found.entries if each.by_name]:
+        lines.append(
+            f"Matched by name alone, which a namesake who is not on the roster would fit too: {', '.join(named)}"
+        )
     if found.sent_nothing:
         lines.append(f"On the roster, but sent nothing: {', '.join(found.sent_nothing)}")
     if found.ignored:

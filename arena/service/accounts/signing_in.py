@@ -33,8 +33,9 @@ def sign_up(home: Home, name: str, password: str, invitation: str | None = None)
         founding = _may_sign_up(session, name, invitation)
         if invitation is not None:
             find_invitation(session, invitation).uses_left -= 1
-        user = create_user(session, name, awaiting_account(session, name) or Person(), organiser=founding)
-        user.password_hash = password_hash
+        person = awaiting_account(session, name) or Person()
+        user = create_user(session, name, person, organiser=founding)
+        user.password_hash, person.invited = password_hash, invitation is not None
         return actor_for(session, user)
 
 

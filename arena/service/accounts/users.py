@@ -74,8 +74,9 @@ def add_user(home: Home, name: str, organiser: bool = False, assistant: bool = F
     """Returns the secret of the link at which the user chooses a password."""
     name = clean_name(name, "user")
     with home.db.write() as session:
-        user = create_user(session, name, awaiting_account(session, name) or Person(handle=name), organiser)
-        user.assistant = assistant and not organiser
+        person = awaiting_account(session, name) or Person(handle=name)
+        user = create_user(session, name, person, organiser)
+        person.invited, user.assistant = True, assistant and not organiser
         _note(session, user, new=_role(user))
         return password_secret(session, user)
 

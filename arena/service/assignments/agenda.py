@@ -3,15 +3,17 @@
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
+from arena.service.access import Actor
+from arena.service.actions import acting
 from arena.service.assignments.checking import UNFINISHED, move_hand_ins_on
 from arena.service.assignments.grading import enter_hand_ins
 from arena.service.bots.jobs import first_queued
 from arena.service.course.enrolment import begin_grading
 from arena.service.scheduling.agendas import Agenda
-from arena.service.tournaments.marks.releasing import show_matches_if_due
+from arena.service.tournaments.marks.releasing import record_changes, show_matches_if_due
 from arena.service.tournaments.schedule import VALIDATION_ROUND, queue_next
 from arena.service.tournaments.stalls import why_stalled
-from arena.store.assignments import Assignment, HandIn
+from arena.store.assignments import Assignment, Enrolment, HandIn
 from arena.store.base import now
 from arena.store.jobs import PENDING, Job
 from arena.store.tournaments import ScheduledMatch, Tournament, TournamentState
@@ -54,6 +56,7 @@ class HandInPlay(Agenda):
 
     def _move_on(self, session: Session) -> list[Assignment]:
         """Brings up to date, and returns, those that have anything to do."""
+        _end_waits(session)
         is_due = Assignment.grade_at_deadline & (Assignment.deadline < now()) & ~Assignment.put_away
         busy = (
             Assignment.id.in_(select(HandIn.assignment_id).where(UNFINISHED))
@@ -70,6 +73,15 @@ class HandInPlay(Agenda):
             enter_hand_ins(session, assignment)
             show_matches_if_due(session, assignment)
         return [assignment for assignment, _ in found]
+
+
+def _end_waits(session: Session) -> None:
+    """Show their results to those whose extensions have ended since the release."""
+    ended = select(Enrolment.assignment_id).where(Enrolment.withheld_until < now())
+    due = select(Assignment).where(Assignment.id.in_(ended), Assignment.released_at.is_not(None))
+    for assignment in session.scalars(due).all():
+        with acting("assignments.release", Actor("the arena")):
+            record_changes(session, assignment)
 
 
 def _with_jobs(assignments: list[Assignment]) -> list[int | None]:

@@ -3,9 +3,9 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from arena.records.errors import ArenaError
+from arena.records.errors import ArenaError, NotFoundError
 from arena.service.access import Actor
-from arena.service.bots.owners import described, everyone, one_of, team_named
+from arena.service.bots.owners import described, everyone, one_of, team_named, user_named
 from arena.service.course.enrolment import students_of
 from arena.service.names import name_key, no_such, split_id
 from arena.service.visibility import visible_assignments
@@ -65,5 +65,7 @@ def _team(session: Session, assignment: Assignment, who: str) -> tuple[Team | No
 
 
 def _nobody(session: Session, assignment: Assignment, who: str) -> ArenaError:
+    if user := user_named(session, who):
+        return NotFoundError(f"{user.name} is not a student of {assignment.name}. The organiser can add them to it.")
     students = everyone(session, Person.id.in_(students_of(session, assignment)))
     return no_such(f"student of {assignment.name}", who, (each.label for each in students))

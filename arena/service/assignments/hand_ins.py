@@ -28,7 +28,7 @@ from arena.service.reports.matches import private_log
 from arena.service.tournaments.entering.senders import authors_of, tie
 from arena.service.tournaments.marks.lateness import Deadlines
 from arena.service.tournaments.marks.of_students import Work, work_of
-from arena.service.tournaments.marks.releasing import changing_marks
+from arena.service.tournaments.marks.releasing import changing_marks, record_changes
 from arena.store.assignments import Assignment, Choice, HandIn
 from arena.store.base import LARGEST_ID, now
 from arena.store.bots import Bot
@@ -84,6 +84,8 @@ def hand_in(
             session.add_all([entry, row])
             queue_build(session, version).tournament_id = assignment.practice_id
             add_students(session, assignment.id, people)
+            with acting("hand_ins.add", actor):
+                record_changes(session, assignment, people)
             if owner:
                 with acting("hand_ins.add", actor):
                     note(
@@ -127,6 +129,16 @@ def choose(home: Home, actor: Actor, name: str, number: int, asked_at: datetime 
         assignment.has_news = True
         note(session, assignment.name, new={"hand-in that counts": number}, people=people)
         return _receipt(session, assignment, chosen, actor)
+
+
+def hand_in_stored_as(home: Home, actor: Actor, bot: str) -> HandInView | None:
+    """If this bot is a hand-in that the actor may read."""
+    with home.db.read() as session:
+        stored = bot_named(session, bot)
+        row = session.get(HandIn, stored.versions[0].id) if stored else None
+        if row is None or not actor.may_read(row.version):
+            return None
+        return hand_in_views(session, session.get_one(Assignment, row.assignment_id), [row], None)[0]
 
 
 def require_open(session: Session, assignment: Assignment, people: Collection[int], moment: datetime) -> None:

@@ -7,8 +7,10 @@ from sqlalchemy.orm import Session
 
 from arena.records.text import counted
 from arena.service.assignments.views import Question, StudentView
+from arena.service.course.identity import Identity
+from arena.service.course.people import identities_of, names_agree
 from arena.service.names import split_id
-from arena.service.tournaments.entering.doubts import doubts_in
+from arena.service.tournaments.entering.doubts import doubts_in, namesakes_in
 from arena.service.tournaments.marks.of_students import StudentMark, unplaced_in
 from arena.service.tournaments.plan import references_of
 from arena.service.tournaments.stalls import why_stalled
@@ -26,7 +28,11 @@ def open_questions(
     marks: Mapping[int, StudentMark],
     asked: Mapping[int, str],
 ) -> list[Question]:
-    questions = [*_about_the_arena(session, assignment), *_about_files(session, assignment)]
+    questions = [
+        *_about_the_arena(session, assignment),
+        *_about_files(session, assignment, rows, marks),
+        *_about_groups(marks),
+    ]
     for row in rows:
         person_id, who = split_id("person", row.person) or 0, _who(row)
         mark = marks[person_id]
@@ -44,12 +50,11 @@ def open_questions(
         questions.append(Question(kind="waiting", text=text))
     if waiting := [row for row in rows if row.state in ("checking", "grading")]:
         questions.append(Question(kind="waiting", text=f"Grading has not finished for {_some(waiting)}."))
-    if not assignment.released_at and assignment.deadline and (due := [row for row in rows if row.state == "due"]):
-        extended = [row for row in due if row.deadline != assignment.deadline]
-        if others := [row for row in due if row not in extended]:
-            when = "on time" if now() <= assignment.deadline else "late"
-            text = f"{_some(others)} can still hand in {when}. Releasing the marks ends that."
-            questions.append(Question(kind="open", text=text))
+    due = [row for row in rows if row.state == "due" and row.withheld_until is None]
+    if due and assignment.deadline and not assignment.released_at:
+        when = "on time" if now() <= assignment.deadline else "late"
+        text = f"{_some(due)} can still hand in {when}. Releasing the marks ends that."
+        questions.append(Question(kind="open", text=text))
     return questions
 
 
@@ -65,15 +70,43 @@ def _about_the_arena(session: Session, assignment: Assignment) -> Iterator[Quest
         yield Question(kind="stalled", text=f"Play has stopped, and no student is charged. {reason}")
 
 
-def _about_files(session: Session, assignment: Assignment) -> Iterator[Question]:
-    if not (positions := set(session.scalars(select(EntryPerson.position).where(unplaced_in(assignment))))):
-        return
-    could_be = {each.work: each.could_be for each in doubts_in(session, assignment.tournament)}
-    for position in sorted(positions):
+def _about_files(
+    session: Session, assignment: Assignment, rows: Sequence[StudentView], marks: Mapping[int, StudentMark]
+) -> Iterator[Question]:
+    unplaced = sorted(set(session.scalars(select(EntryPerson.position).where(unplaced_in(assignment)))))
+    doubts = {each.work: each.could_be for each in doubts_in(session, assignment.tournament)} if unplaced else {}
+    could_be = {position: doubts.get(f"entry:{position + 1}", {}) for position in unplaced}
+    # Next year's roster says nothing about marks that were released this year.
+    if not assignment.released_at:
+        could_be |= namesakes_in(session, assignment.tournament)
+    for position, people in could_be.items():
         entry, key = session.get_one(TournamentEntry, (assignment.id, position)), f"entry:{position + 1}"
-        why = "It could be one of several students'" if could_be.get(key) else "Its sender is not on the roster"
+        why = "It could be one of several students'" if people else "Its sender is not on the roster"
         text = f"Whose is the file of {entry.private_name or entry.name} ({key})? {why}."
-        yield Question(kind="unplaced", text=text, entry=key, could_be=could_be.get(key, {}))
+        yield Question(kind="unplaced", text=text, entry=key, could_be=people)
+    named = [row for row in rows if marks[split_id("person", row.person) or 0].work.by_name]
+    if named and not all(could_be.values()):
+        text = (
+            f"Only a name ties a file to {_some(named)}. The roster lacks some senders, so it may lack a namesake too. "
+            "Import the whole roster."
+        )
+        yield Question(kind="roster", text=text)
+
+
+def _about_groups(marks: Mapping[int, StudentMark]) -> Iterator[Question]:
+    """Canvas gives a group's file the group's name, and the id of only one member."""
+    if not any(each.state == "missing" and not each.set_by_hand for each in marks.values()):
+        return
+    for entry in (each.work.entry for each in marks.values()):
+        if entry and len(entry.people) == 1 and (sender := entry.people[0]).person and sender.said.get("canvas"):
+            said, known = Identity(**sender.said), identities_of(sender.person)[0]
+            if said.canvas == known.canvas and not names_agree(said, known):
+                key = f"entry:{entry.position + 1}"
+                text = (
+                    f"The file of {sender.person.name} ({key}) bears the name {said.name!r}. If that is a group, make "
+                    "it a team and say that the file is the team's, or its other members count as missing."
+                )
+                yield Question(kind="unplaced", text=text, entry=key)
 
 
 def _who(row: StudentView) -> str:

@@ -42,7 +42,7 @@ def release(
     anyway: Annotated[bool, Field(description="Go ahead though questions are open")] = False,
     show_matches: Annotated[bool, Field(description="Let students watch the matches that graded them")] = True,
 ) -> AssignmentView:
-    """Show each student their mark. This ends the hand-ins, except for those who have an extension."""
+    """Show each student their mark. This ends the hand-ins. Those with an extension see theirs once it has ended."""
     # This also reads the results, which is too slow for a write transaction.
     questions = show_assignment(home, actor, name).questions
     with home.db.write() as session:

@@ -139,7 +139,8 @@ def student_report(session: Session, assignment: Assignment, person: Person, *, 
     if not staff:
         row |= _for_student(assignment, mark, as_released(session, assignment, marks).get(person.id))
     remarks = select(Remark).filter_by(assignment_id=assignment.id, person_id=person.id).order_by(Remark.id)
-    said = session.scalars(remarks.options(selectinload(Remark.author))) if staff or assignment.released_at else ()
+    may_read = staff or (assignment.released_at and (row["working"] or not mark.withheld_until))
+    said = session.scalars(remarks.options(selectinload(Remark.author))) if may_read else ()
     return StudentReport(
         **row,
         closes=deadlines.closes(side),
@@ -222,6 +223,7 @@ def _row(session: Session, person: Person, mark: StudentMark, flags: list[str]) 
         high=earned.high if earned else None,
         mark=mark.mark,
         working=mark.working,
+        withheld_until=mark.withheld_until,
         flags=flags,
     )
 
@@ -232,7 +234,7 @@ def _problem(entry: TournamentEntry) -> str | None:
 
 def _for_student(assignment: Assignment, mark: StudentMark, released: Released | None) -> dict[str, Any]:
     shown = {"mark": released.mark if released else None, "working": released.working if released else ""}
-    if assignment.released_at:
+    if assignment.released_at and not mark.withheld_until:
         return shown
     hand_in = mark.work.hand_in
     is_sent = mark.state in ("grading", "graded", "broken")
@@ -247,6 +249,8 @@ def _flags(mark: StudentMark, assignment: Assignment, asked: bool, original: str
         "lateness unknown": mark.late is None or bool(mark.earned and mark.earned.undecided),
         f"{counted(mark.days_late, 'day')} late" if mark.days_late else "late": bool(mark.late),
         "extension": mark.deadline != assignment.deadline,
+        "not shown yet": bool(assignment.released_at and mark.withheld_until and mark.mark and mark.pending),
+        "matched by name": work.by_name,
         "borderline": bool(mark.earned and mark.earned.borderline and not mark.set_by_hand),
         "set by hand": mark.set_by_hand and not mark.excused,
         "disqualified": bool(work.entry and work.entry.disqualified),

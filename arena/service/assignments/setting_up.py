@@ -79,7 +79,7 @@ def create_assignment(
     handout: Path | None = None,
     reference_files: list[Path] | None = None,
 ) -> AssignmentView:
-    """Set an assignment for the students on the roster, or with no roster for everyone who has an account."""
+    """Set an assignment for the students on the roster, or with no roster for the accounts that you made or invited."""
     terms = terms or Terms()
     with _writing(home, reference_files) as (session, references):
         plan = new_plan(home.settings, TournamentRequest(format="gauntlet", matches=DEFAULT_MATCHES), None)
@@ -140,7 +140,8 @@ def put_away(home: Home, actor: Actor, name: str, undo: bool = False) -> None:
     with home.db.write() as session:
         assignment = find_assignment(session, name, actor)
         note(session, assignment.name, old={"put away": assignment.put_away}, new={"put away": not undo})
-        assignment.put_away = not undo
+        with changing_marks(session, assignment.tournament):
+            assignment.put_away = not undo
         follow_roster(session)
 
 

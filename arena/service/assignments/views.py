@@ -63,6 +63,7 @@ class StudentView(ApiModel):
     high: float | None
     mark: str | None
     working: str = Field(description="How the mark was worked out")
+    withheld_until: datetime | None = Field(description="Their extension keeps new results from them until then")
     flags: list[str] = Field(description="What the staff may want to look at")
 
 
@@ -79,7 +80,7 @@ class StudentReport(StudentView):
 class Question(ApiModel):
     """Something for the staff to settle before they release the marks."""
 
-    kind: Literal["setup", "stalled", "unplaced", "lateness", "waiting", "open", "regrade"]
+    kind: Literal["setup", "stalled", "unplaced", "roster", "lateness", "waiting", "open", "regrade"]
     text: str
     person: str | None = None
     entry: str | None = None

@@ -55,7 +55,9 @@ def audit(
         stored = stored_handouts(session, [*filter(None, [tournament]), *earlier])
     findings, replays = Findings(field), _Replays(home, field, progress)
     progress("Comparing sources")
-    reader = CodeReader([*(handout_files(home, each) for each in handouts), *(code_in(home, *each) for each in stored)])
+    reader = CodeReader(
+        [*(handout_files(home, each) for each in handouts), *(code_in(home, *each, findings.gaps) for each in stored)]
+    )
     if unread := [handout.name for handout, size in zip(handouts, reader.handout_sizes, strict=False) if not size]:
         findings.gaps.append(f"These handouts have no source code beyond the arena's own: {_some(unread)}.")
     codes = _read_code(home, reader, field, findings.gaps)
@@ -109,11 +111,19 @@ def _is_news(one: AuditedBot, other: AuditedBot) -> bool:
 def _read_code(home: Home, reader: CodeReader, field: AuditedField, gaps: list[str]) -> dict[int, Code]:
     codes, lost = {}, []
     for member in field.members.values():
-        for upload in member.uploads:
+        own = list[Code]()
+        for upload in [*member.uploads]:
             try:
-                codes[upload.version_id] = reader.read(home.blobs.path(upload.digest))
+                code = reader.read(home.blobs.path(upload.digest))
             except (OSError, zipfile.BadZipFile, zlib.error):
                 lost.append(member.name)
+                continue
+            # Most versions only tune a newer one, and comparing them all would cost the square of their number.
+            if any(map(code.is_much_like, own)):
+                member.uploads.remove(upload)
+            else:
+                own.append(code)
+                codes[upload.version_id] = code
         lost += [] if member.uploads else [member.name]
     newest = (
         (member.name, codes.get(member.uploads[0].version_id)) for member in field.members.values() if member.uploads

@@ -19,8 +19,6 @@ from arena.store.assignments import Assignment
 from arena.store.bots import Entry, Version
 from arena.store.matches import Match, Purpose, SeatResult, StoredReplay
 
-_VERSIONS = 3
-
 
 class Upload(NamedTuple):
     version_id: int
@@ -37,7 +35,7 @@ class AuditedBot:
     """What it shares with the other bots of the same person or team."""
     disqualified: bool
     uploads: list[Upload] = field(default_factory=list)
-    """Its newest that are still stored."""
+    """Those that are still stored, newest first."""
     people: set[int] = field(default_factory=set)
     earlier: bool = False
     """It is from another contest, and is there only for its source to be compared with."""
@@ -104,7 +102,7 @@ def _members(session: Session, entered: Iterable[tuple[Version, str, str | None,
         member = members.setdefault(version.bot_id, AuditedBot(name, owner, _side(version), disqualified is not None))
         member.people |= version.person_ids
         upload = Upload(version.id, version.number, version.digest, version.received_at)
-        if version.removed_at is None and len(member.uploads) < _VERSIONS and upload not in member.uploads:
+        if version.removed_at is None and upload not in member.uploads:
             member.uploads.append(upload)
             member.authors |= version.person_ids
     return members

@@ -1,7 +1,6 @@
 """Reads the code that a teacher gave to everyone, which an audit must not take for a copy."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from arena.records.errors import ArenaError, SubmissionError
@@ -11,12 +10,15 @@ from arena.sandbox.bundles.sources import open_source
 from arena.service.home import Home
 
 
-def code_in(home: Home, name: str, data: bytes) -> list[tuple[str, bytes]]:
-    """An assignment's handout may be no code at all."""
-    with home.blobs.scratch() as scratch, suppress(ArenaError):
+def code_in(home: Home, name: str, data: bytes, gaps: list[str]) -> list[tuple[str, bytes]]:
+    """An assignment's own handout. If it cannot be read, the audit goes on and says so in `gaps`."""
+    with home.blobs.scratch() as scratch:
         (path := scratch / name).write_bytes(data)
-        return list(handout_files(home, path))
-    return []
+        try:
+            return list(handout_files(home, path))
+        except ArenaError as error:
+            gaps.append(f"Any code in {name} still counts as the students' own. {error}".replace(str(path), name))
+            return []
 
 
 def handout_files(home: Home, handout: Path) -> Iterator[tuple[str, bytes]]:

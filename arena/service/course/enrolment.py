@@ -41,8 +41,8 @@ def add_students(session: Session, assignment_id: int, person_ids: Collection[in
 
 
 def current_students(session: Session) -> set[int]:
-    """Those on the roster who have not left. With no roster, everyone who has an account."""
-    chosen = Person.on_roster if has_roster(session) else Person.user_id.is_not(None)
+    """Those on the roster who have not left. With no roster, those whom the organiser invited."""
+    chosen = Person.on_roster if has_roster(session) else Person.invited & Person.user_id.is_not(None)
     return set(session.scalars(select(Person.id).where(chosen, ~_IS_STAFF))) - set(session.scalars(leavers()))
 
 
@@ -56,7 +56,7 @@ def students_of(session: Session, assignment: Assignment) -> set[int]:
 
 
 def begin_grading(session: Session, assignment: Assignment) -> None:
-    """With no roster, its students are from now on those who have an account today."""
+    """With no roster, its students are from now on those who have been invited so far."""
     if not (assignment.grading or has_roster(session)):
         add_students(session, assignment.id, current_students(session))
     assignment.grading = assignment.has_news = True

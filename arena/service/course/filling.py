@@ -93,6 +93,8 @@ def _wanted(sheet: Sheet, mark: Mark, sign: str, against: list[Objection]) -> tu
         return sheet.site.excused or "excused", [] if sheet.site.excused else [by_hand]
     if mark.text is None:
         return None, []
+    if mark.withheld:
+        against = [*against, Objection("their extension lets them hand in again after seeing it")]
     if number(mark.text) is not None:
         return mark.text.replace(",", ".").replace(".", sign), against
     if spreadsheet_text(mark.text) != mark.text:

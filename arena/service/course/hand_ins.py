@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena.records.saved_text import decode
 from arena.service.course.identity import Identity
-from arena.service.course.unpacking import ARCHIVES, SCRIPTS, contents, is_archive, is_folder, listed
+from arena.service.course.unpacking import ARCHIVES, REPORTS, SCRIPTS, contents, is_archive, is_folder, listed
 
 _ONE_BOT = {"bot.toml", "bot.py", "main.py", "__main__.py", "dockerfile", "cargo.toml", "manifest.json", "oci-layout"}
 _MOST_TEXT = 2**20
@@ -28,18 +28,22 @@ class HandIn:
     """Each file's name, with the reason in brackets."""
     late: bool = False
     sent_at: datetime | None = None
+    local_time: datetime | None = None
+    """When it was sent, from a course site that gives no time zone."""
     plain: bool = False
     """It is a file or folder that no course site named."""
     problem: str | None = None
     """Why it cannot be an entry that plays."""
 
-    def take_attempts(self, attempts: Sequence[dict[str, Path]]) -> None:
+    def take_attempts(self, attempts: Sequence[dict[str, Path]], times: Sequence[datetime | None]) -> None:
         """The last attempt that holds a bot counts, with whatever was sent after it. They are given oldest first."""
         with_a_bot = [at for at, files in enumerate(attempts) if any(map(_is_a_bot, files, files.values()))]
         first = max(with_a_bot, default=0)
         for at, files in enumerate(attempts):
             self.set_aside += [f"{name} (an earlier attempt)" for name in files if at < first or name in self.sent]
             self.sent |= files if at >= first else {}
+            if at == first or not all(name.lower().endswith(REPORTS) for name in files):
+                self.local_time = times[at]
 
 
 def plain_file(source: Path) -> HandIn:

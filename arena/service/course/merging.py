@@ -79,7 +79,7 @@ def unlink(home: Home, actor: Actor, name: str) -> PersonView:
             raise ArenaError(f"{user.name} is linked to no student.")
         student.user, student.handle = None, ""
         session.flush()
-        session.add(holder := Person(user=user))
+        session.add(holder := Person(user=user, invited=student.invited))
         session.flush()
         for version in session.scalars(select(Version).where(Version.sender_id == student.id)).all():
             version.sender_id = holder.id
@@ -107,7 +107,7 @@ def merge_people(session: Session, kept: Person, other: Person, *, link: bool = 
     facts |= {"name": other.name} if other.on_roster and not kept.on_roster else {}
     on_roster, team_id = kept.on_roster or other.on_roster, kept.team_id or other.team_id
     note(session, kept.label, new={"is also": described(other)}, people=[kept.id])
-    other.user, listed_at = None, other.listed_at
+    other.user, listed_at, invited = None, other.listed_at, kept.invited or other.invited
     session.flush()
     _drop_twice_named(session, kept, other)
     repoint(session, Person, other.id, kept.id)
@@ -119,7 +119,7 @@ def merge_people(session: Session, kept: Person, other: Person, *, link: bool = 
     session.expire_all()
     session.delete(other)
     kept.listed_at = max(filter(None, [kept.listed_at, listed_at]), default=None)
-    kept.user, kept.on_roster, kept.team_id = user, on_roster, team_id
+    kept.user, kept.on_roster, kept.invited, kept.team_id = user, on_roster, invited, team_id
     kept.name, kept.handle = facts["name"], facts["handle"]
     kept.outside_ids = list({(each.kind, each.value): each for each in reversed(kept.outside_ids)}.values())[::-1]
     if spare and user:

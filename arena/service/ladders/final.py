@@ -19,7 +19,7 @@ from arena.ranking.rating import Rating
 from arena.service.home import Home
 from arena.service.kept_requests import UPLOADS, waiting
 from arena.service.ladders.entries import RANK_ORDER, RANKED, end_holds, last_match_id, set_state
-from arena.service.ladders.finalists import Selection, season_order
+from arena.service.ladders.finalists import Selection
 from arena.service.ladders.pace import rated_deals
 from arena.service.views import FinalView
 from arena.store.bots import Bot, Entry, EntryState, Ladder, LadderState
@@ -162,9 +162,10 @@ def final_view(session: Session, ladder: Ladder) -> FinalView | None:
     )
 
 
-def best_first(session: Session, ladder: Ladder, *, all_bots: bool) -> list[Bot]:
+def best_first(session: Session, ladder: Ladder, *, all_bots: bool, hopeful: bool = False) -> list[Bot]:
     """A ladder's bots for a tournament: one for each owner, or all. A final that is over comes before the season."""
-    bots = list(season_order(session, ladder)) if all_bots else Selection(session, ladder).bots
+    selection = Selection(session, ladder, hopeful=hopeful)
+    bots = selection.candidates if all_bots else selection.bots
     if ladder.state == LadderState.CLOSED and (final := final_of(session, ladder)):
         ranks = {contestant.bot_id: rank for rank, (contestant, _) in enumerate(final.ranked)}
         bots.sort(key=lambda bot: ranks.get(bot.id, len(ranks)))

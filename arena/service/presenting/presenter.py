@@ -59,5 +59,8 @@ def _scene(session: Session, whole: TournamentReport, start: str | None, by: int
     step = order.moved(step_of(tournament) if start is None else Step.parse(start), by)
     shown = as_presented(session, tournament, whole, step)
     rows = [public_row(row, tournament.entries[row.seed - 1]) for row in shown.standings]
+    if shown.format == "gauntlet":  # Its seeds decide nothing, and the last ones would show who was late.
+        numbers = {name: number for number, name in enumerate(sorted(row.bot for row in rows), 1)}
+        rows = [row.model_copy(update={"seed": numbers[row.bot]}) for row in rows]
     scene = scene_at(step, tournament, shown.model_copy(update={"standings": rows}), order)
     return scene.model_copy(update={"step": step.text})

@@ -19,6 +19,7 @@ from arena.service.settings import LadderSettings
 from arena.service.views import ApiModel
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Entry, Ladder, LadderState
+from arena.store.finals import Final
 from arena.store.matches import Match, Purpose, SeatResult
 
 
@@ -31,9 +32,14 @@ def rate_match(session: Session, match: Match, settings: LadderSettings) -> None
     ladder = session.get_one(Ladder, match.ladder_id)
     seats = [seat for seat in match.seats if seat.entry_id is not None]
     entries = [session.get_one(Entry, seat.entry_id) for seat in seats]
-    Rater(ladder).apply(ladder, entries, seats, match)
+    # The season's figures stay as they were when its final began.
+    in_season = ladder.state == LadderState.OPEN or session.get(Final, ladder.id) is None
+    if in_season:
+        Rater(ladder).apply(ladder, entries, seats, match)
+    else:
+        ladder.matches += 1
     for seat, entry in zip(seats, entries, strict=True):
-        seat.mu, seat.sigma = entry.mu, entry.sigma
+        seat.mu, seat.sigma = (entry.mu, entry.sigma) if in_season else (None, None)
         if seat.verdict:
             bench_if_due(session, entry, settings)
         take_place_if_due(session, entry)

@@ -19,6 +19,7 @@ from arena.service.scheduling.rater import Rater, Tally, Totals
 from arena.service.views import ApiModel
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Bot, Entry, Ladder, Version
+from arena.store.finals import Final
 from arena.store.matches import Match, Purpose, SeatResult
 
 _MATCHES_AT_ONCE = 250
@@ -129,9 +130,10 @@ class _Rerun:
             .where(Match.id.in_(ids), SeatResult.entry_id.is_not(None))
             .order_by(Match.id, SeatResult.position)
         ).all()
+        final = session.get(Final, self._ladder.id)
         for match_id, seats in groupby(rows, key=lambda row: row.match_id):
             admit_until(match_id)
-            self._apply(list(seats))
+            self._apply(list(seats), in_season=final is None or match_id <= final.after_match)
         admit_until(LARGEST_ID + 1)
         self._last_match = ids[-1] if ids else self._last_match
         return more
@@ -160,11 +162,13 @@ class _Rerun:
         session.execute(update(Ladder).filter_by(id=self._ladder.id).values(rebuilds_due=0, **vars(self._totals)))
         return self.report(changed)
 
-    def _apply(self, seats: list[Any]) -> None:
+    def _apply(self, seats: list[Any], in_season: bool) -> None:
         tallies = [self._tallies[seat.entry_id] for seat in seats]
-        if not seats[0].annulled:
+        if is_rated := in_season and not seats[0].annulled:
             self._rater.apply(self._totals, tallies, seats, seats[0])
+        elif not seats[0].annulled:
+            self._totals.matches += 1
         for seat, tally in zip(seats, tallies, strict=True):
-            mu, sigma = (None, None) if seat.annulled else (tally.mu, tally.sigma)
+            mu, sigma = (tally.mu, tally.sigma) if is_rated else (None, None)
             if (mu, sigma) != (seat.mu, seat.sigma):
                 self.corrections.append({"match": seat.match_id, "seat": seat.position, "mu": mu, "sigma": sigma})

@@ -62,6 +62,7 @@ def arrive(session: Session, site: SiteSettings, arrival: Arrival) -> Login:
         login.of_account = is_own
         session.add(login)
     person, login.used = login.person, True
+    person.invited = person.invited or arrival.from_a_course
     if person.user is None:
         name = numbered(account_name(arrival.said.updated(arrival.trusted)), taken_names(session))
         person.user = User(name=name, key=name_key(name))

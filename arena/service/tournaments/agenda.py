@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import ColumnElement, delete, exists, select
 from sqlalchemy.orm import Session
 
 from arena.ranking.formats.base import PlannedMatch, tallies
@@ -14,6 +14,7 @@ from arena.service.bots.jobs import first_queued
 from arena.service.home import Home
 from arena.service.scheduling.agendas import Agenda
 from arena.service.tournaments.drawing import Draws
+from arena.service.tournaments.entering.from_ladder import awaited_jobs, settle_field
 from arena.service.tournaments.marks.releasing import record_changes
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.reports import find_tournament, summary
@@ -30,7 +31,7 @@ from arena.service.tournaments.views import TournamentView
 from arena.store.assignments import Assignment, HandIn, HandInStage
 from arena.store.base import now
 from arena.store.bots import Version
-from arena.store.jobs import Job, JobState
+from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Purpose
 from arena.store.tournaments import UNDER_WAY, ScheduledMatch, Tournament, TournamentEntry, TournamentState
 
@@ -58,7 +59,7 @@ class TournamentPlay(Agenda):
         playable = {tournament.id: tournament for tournament in self._playable(session)}
         return self.shares.next_job(
             dict.fromkeys(playable, 1.0),
-            lambda each: first_queued(session, Job.tournament_id == each) or queue_next(session, playable[each]),
+            lambda each: first_queued(session, _jobs_of(playable[each])) or queue_next(session, playable[each]),
         )
 
     def finished(self, session: Session) -> bool:
@@ -72,6 +73,7 @@ class TournamentPlay(Agenda):
             if _waiting(session, tournament):
                 continue
             if tournament.state == TournamentState.BUILDING:
+                settle_field(session, tournament)
                 _start_validation(session, tournament)
             elif broken := _broken_reference(session, tournament):
                 _cancel(session, tournament, f"The reference bot {broken.name} is broken. {broken.problem}")
@@ -130,7 +132,11 @@ def cancel_tournament(home: Home, name: str) -> TournamentView:
 
 def _waiting(session: Session, tournament: Tournament) -> bool:
     unsettled = exists().where(ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.match_id.is_(None))
-    return bool(session.scalar(select(unsettled | exists().where(Job.tournament_id == tournament.id))))
+    return bool(session.scalar(select(unsettled | exists().where(_jobs_of(tournament)))))
+
+
+def _jobs_of(tournament: Tournament) -> ColumnElement[bool]:
+    return (Job.tournament_id == tournament.id) | (PENDING & awaited_jobs(tournament))
 
 
 def _broken_reference(session: Session, tournament: Tournament) -> TournamentEntry | None:

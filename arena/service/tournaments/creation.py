@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from random import Random
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from arena.ranking.formats.knockout import MOST_EXTRA_MATCHES
@@ -13,7 +12,6 @@ from arena.ranking.marks import split_scheme
 from arena.records.errors import ArenaError
 from arena.records.limits import Limits
 from arena.records.match import DEFAULT_DEALS
-from arena.records.text import counted
 from arena.service.access import ORGANISER
 from arena.service.actions import note
 from arena.service.bots.house import HOUSE_BOTS, ensure_house_bots, house_version
@@ -21,21 +19,26 @@ from arena.service.bots.submissions import require_room
 from arena.service.bots.versions import bot_named, playable_version
 from arena.service.course.downloads import Download, plain_file, read_download
 from arena.service.home import Home
-from arena.service.ladders.entries import RANKED
-from arena.service.ladders.final import best_first
-from arena.service.ladders.finalists import season_order
-from arena.service.ladders.ladders import find_ladder, ladder_limits
+from arena.service.ladders.ladders import ladder_limits
 from arena.service.names import clean_name, name_key, numbered, usable_name
 from arena.service.settings import Settings, checked
+from arena.service.tournaments.entering.from_ladder import (
+    awaited_uploads,
+    ladder_field,
+    ladder_meant,
+    seeded,
+    stored_entry,
+)
 from arena.service.tournaments.entering.intake import file_entries, found_entry, give_names, packed, tie_to_senders
 from arena.service.tournaments.entering.senders import authors_of, tie
 from arena.service.tournaments.marking import without_an_entry
 from arena.service.tournaments.marks.adopting import adopt
-from arena.service.tournaments.plan import TournamentPlan, TournamentRequest, scheme_of
+from arena.service.tournaments.plan import LadderField, TournamentPlan, TournamentRequest, scheme_of
 from arena.service.tournaments.reports import summary
 from arena.service.tournaments.schedule import tournament_seed
 from arena.service.tournaments.views import FoundField, TournamentView
-from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
+from arena.store.base import now
+from arena.store.bots import Ladder, Version
 from arena.store.people import Person
 from arena.store.tournaments import UNDER_WAY, Tournament, TournamentEntry
 from arena_sdk.president import Rules
@@ -85,8 +88,19 @@ def start_tournament(
             raise ArenaError(f"The reference bot {broken.hand_in.whole} cannot be used: {broken.problem}")
         # Looking up a large field takes seconds, so it is done before the write lock is taken.
         with home.db.read() as session:
-            ladder = find_ladder(session, request.ladder) if request.ladder is not None or whole_ladder else None
-            stored = _stored_entries(session, request, ladder, whole_ladder)
+            ladder = ladder_meant(session, request.ladder) if request.ladder is not None or whole_ladder else None
+            started, unsettled = now(), None
+            if ladder and whole_ladder:
+                with_failed = request.format == "gauntlet" and not request.top
+                wanted = LadderField(top=request.top, all_bots=request.all_bots, with_failed=with_failed)
+                if not (stored := ladder_field(session, ladder, wanted, started)):
+                    raise ArenaError(
+                        f"The ladder {ladder.name!r} has no bots yet. "
+                        "Choose another ladder, submit some, or name the entries."
+                    )
+                unsettled = wanted if session.scalar(awaited_uploads(ladder.id, started).limit(1)) else None
+            else:
+                stored = _named_entries(session, request, ladder)
         for each in [] if dry_run else [*handed_in, *references]:
             if each.bundle:
                 home.blobs.keep(each.file, each.bundle.digest)
@@ -96,9 +110,14 @@ def start_tournament(
         is_a_class = download and (download.is_dir() or read.site or len(read.hand_ins) > 1)
         suggested = plain_file(download.resolve()).name if download and is_a_class else request.format
         name = free_name(session, request.name, suggested)
-        plan = new_plan(home.settings, request, ladder).model_dump(mode="json")
+        plan = new_plan(home.settings, request, ladder).model_copy(update={"unsettled": unsettled})
         tournament = Tournament(
-            name=name, key=name_key(name), plan=plan, seed=tournament_seed(session, request.seed), ladder=ladder
+            name=name,
+            key=name_key(name),
+            plan=plan.model_dump(mode="json"),
+            seed=tournament_seed(session, request.seed),
+            ladder=ladder,
+            created_at=started,
         )
         session.add(tournament)
         session.flush()
@@ -107,7 +126,7 @@ def start_tournament(
         from_files = file_entries(session, tournament, handed_in)
         entries = stored + from_files + stored_references(session, request, ladder, by_default=not reference_files)
         entries += file_entries(session, tournament, references, reference=True)
-        tournament.entries = _seeded(session, tournament, entries)
+        tournament.entries = seeded(session, tournament, entries)
         tournament.marks = split_scheme(request.marks) or None
         scheme_of(tournament)
         adopt(session, tournament)
@@ -146,15 +165,6 @@ def _moved_to(session: Session, entries: Sequence[TournamentEntry]) -> list[Tour
     return list(entries)
 
 
-def stored_entry(session: Session, version: Version, ladder: Ladder | None) -> TournamentEntry:
-    """It is late if the organiser put this version on the ladder after the deadline. It is tied to nobody yet."""
-    entry = _entry(version)
-    runs = select(Entry.late_by).where(Entry.version_id == version.id, Entry.ladder_id == (ladder.id if ladder else 0))
-    entry.late = session.scalar(runs.order_by(Entry.id).limit(1)) is not None
-    entry.sent_at = version.received_at if entry.late else None
-    return entry
-
-
 def free_name(session: Session, wanted: str | None, suggested: str) -> str:
     # A file's bot is stored as TOURNAMENT:NAME, which must not pass for a house bot.
     taken = {"house", *session.scalars(select(Tournament.key))}
@@ -183,19 +193,7 @@ def new_plan(settings: Settings, request: TournamentRequest, ladder: Ladder | No
     )
 
 
-def _stored_entries(
-    session: Session, request: TournamentRequest, ladder: Ladder | None, whole_ladder: bool
-) -> list[TournamentEntry]:
-    if ladder and whole_ladder:
-        if request.format == "gauntlet":
-            _require_validated(session, ladder)
-        bots = best_first(session, ladder, all_bots=request.all_bots)[: request.top]
-        failed = _failed_entries(session, ladder) if request.format == "gauntlet" and not request.top else []
-        if not (bots or failed):
-            raise ArenaError(
-                f"The ladder {ladder.name!r} has no bots yet. Choose another ladder, submit some, or name the entries."
-            )
-        return [_listed_entry(session, bot, ladder) for bot in bots] + failed
+def _named_entries(session: Session, request: TournamentRequest, ladder: Ladder | None) -> list[TournamentEntry]:
     versions = [_version(session, reference, ladder) for reference in request.bots]
     for index, version in enumerate(versions):
         if version in versions[:index]:
@@ -205,39 +203,6 @@ def _stored_entries(
     for entry, version in zip(entries, versions, strict=True):
         entry.name += f"@{version.number}" if bot_ids.count(version.bot_id) > 1 else ""
     return entries
-
-
-def _require_validated(session: Session, ladder: Ladder) -> None:
-    """Otherwise an upload that came in time would be passed over."""
-    if waiting := session.scalar(
-        select(func.count()).where(Entry.ladder == ladder, Entry.state == EntryState.VALIDATING)
-    ):
-        raise ArenaError(
-            f"The ladder {ladder.name!r} is still validating {counted(waiting, 'upload')}. Start the gauntlet once "
-            "`arena serve` or `arena ladder run` has done that."
-        )
-
-
-def _failed_entries(session: Session, ladder: Ladder) -> list[TournamentEntry]:
-    """A student whose uploads never got on the leaderboard has a broken entry, which is not the same as none."""
-    unlisted = select(Entry).where(Entry.ladder_id == ladder.id, Entry.state == EntryState.FAILED)
-    latest = {run.bot.owner_key: run for run in session.scalars(unlisted.order_by(Entry.id))}
-    entries = []
-    for owner in sorted(filter(None, latest.keys() - {bot.owner_key for bot in season_order(session, ladder)})):
-        entry = stored_entry(session, latest[owner].version, ladder)
-        entry.problem = latest[owner].reason
-        entries.append(entry)
-    return entries
-
-
-def _listed_entry(session: Session, bot: Bot, ladder: Ladder) -> TournamentEntry:
-    try:
-        return stored_entry(session, playable_version(session, bot.name, ladder, actor=ORGANISER), ladder)
-    except ArenaError as error:
-        listed = select(Version).join(Entry).where(Entry.bot_id == bot.id, Entry.ladder_id == ladder.id, RANKED)
-        entry = stored_entry(session, session.scalars(listed).one(), ladder)
-        entry.problem = str(error)
-        return entry
 
 
 def stored_references(
@@ -256,16 +221,3 @@ def _version(session: Session, reference: str, ladder: Ladder | None) -> Version
 
 def _entry(version: Version, *, reference: bool = False) -> TournamentEntry:
     return TournamentEntry(name=version.bot.name, reference=reference, version=version)
-
-
-def _seeded(session: Session, tournament: Tournament, entries: list[TournamentEntry]) -> list[TournamentEntry]:
-    """The ladder's bots by rank, then the other entries by lot, then the reference bots as they were given."""
-    ranked = best_first(session, tournament.ladder, all_bots=True) if tournament.ladder else ()
-    ranks = {bot.id: rank for rank, bot in enumerate(ranked)}
-    field = [entry for entry in entries if not entry.reference]
-    Random(f"{tournament.seed}/seeding").shuffle(field)
-    field.sort(key=lambda entry: ranks.get(entry.version.bot_id, len(ranks)) if entry.version else len(ranks) + 1)
-    ordered = field + [entry for entry in entries if entry.reference]
-    for position, entry in enumerate(ordered):
-        entry.position = position
-    return ordered

@@ -58,6 +58,14 @@ class TournamentRequest(Record):
         return self
 
 
+class LadderField(Record):
+    """Which of a ladder's bots enter."""
+
+    top: int | None
+    all_bots: bool
+    with_failed: bool
+
+
 class TournamentPlan(Record):
     format: FormatName
     rules: RulesField
@@ -70,6 +78,8 @@ class TournamentPlan(Record):
     precision: float | None
     # A knockout that was started without further matches for a tie must end as it began.
     most_extra: int = 0
+    # The field is taken again once the ladder has validated the uploads that came before the start.
+    unsettled: LadderField | None = None
 
     @property
     def deals_in_a_match(self) -> int:

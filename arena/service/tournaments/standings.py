@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.ranking.formats.base import Format, Result, Tally, tallies
+from arena.ranking.formats.gauntlet import Gauntlet
 from arena.ranking.formats.knockout import Knockout
 from arena.ranking.formats.swiss import Swiss
 from arena.service.names import name_key
@@ -45,7 +46,10 @@ def standings_of(
     marks, rows = _marks(session, tournament, results) if with_marks else {}, []
     still_in = layout.still_in(results) if isinstance(layout, Knockout) and not finished else ()
     walkover = finished and len(ranks) == 1
-    for entry in [*(entries[position] for position in ranks), *left_out]:
+    ranked = [entries[position] for position in ranks]
+    if isinstance(layout, Gauntlet):  # In the order of their seeds, the last of equals would be the late ones.
+        ranked.sort(key=lambda entry: (ranks[entry.position], name_key(entry.name)))
+    for entry in [*ranked, *left_out]:
         tally, version = found[entry.position], entry.version
         score, low, high = _score(tally, layout)
         mark = marks.get(entry.position) or EntryMark(entry.late, None)

@@ -121,6 +121,7 @@ class FoundEntry(ApiModel):
     set_aside: list[str] = Field(description="Reports, and whatever else is no part of the bot")
     problem: str | None = Field(description="Why it cannot be read. Whether it runs is found out later")
     note: str | None
+    by_name: bool = Field(description="No id says whose it is, and only its name fitted")
 
 
 class FoundField(ApiModel):

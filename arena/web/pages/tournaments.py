@@ -28,10 +28,14 @@ def tournaments_page(request: Request, home: CurrentHome, actor: CurrentActor) -
 
 @router.get("/{name}")
 def tournament_page(
-    request: Request, home: CurrentHome, actor: CurrentActor, name: str, page: PageNumber = 1
+    request: Request, home: CurrentHome, actor: CurrentActor, name: str, page: PageNumber = 1, results: bool = False
 ) -> Response:
     """A page has so many rows of the standings, and from each round the tables that would seat as many."""
     report = reports.tournament_report(home, name, actor)
+    # The staff's screen may be the projector, so they too get held results only by asking.
+    held_back = report.held and not (actor.staff and (results or not report.published))
+    if held_back and actor.staff:
+        report = reports.tournament_report(home, name, STRANGER)
     ranked = [row for row in report.standings if not row.problem]
     left_out = [row for row in report.standings if row.problem]
     pages = max(1, math.ceil(max(len(ranked), len(left_out)) / ROWS))
@@ -42,7 +46,7 @@ def tournament_page(
     # Only those whose row it is, and the staff, are told whether it was late.
     seeds = {row.seed for row in report.standings if row.late is not None and not actor.staff}
     own = [(row, index // ROWS + 1) for index, row in enumerate(ranked) if row.seed in seeds]
-    viewer = actor if actor.staff else STRANGER
+    viewer = actor if actor.staff and not held_back else STRANGER
     return render(
         request,
         "site/tournament.html",
@@ -57,6 +61,8 @@ def tournament_page(
         rounds=[each for each in rounds if each.tables],
         own_elsewhere=[(row, its_page) for row, its_page in own if row.rank and its_page != page],
         own_rows=[row for row in report.standings if row.seed in seeds],
+        held_back=held_back,
+        results=results and "true",
         page=page,
         pages=pages,
         sentences=explain(report.rules),

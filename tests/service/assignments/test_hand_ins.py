@@ -4,17 +4,24 @@ import pytest
 
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.service.access import ORGANISER
+from arena.service.accounts.invitations import invite
+from arena.service.accounts.signing_in import sign_up
+from arena.service.accounts.users import add_user
 from arena.service.assignments import decisions, hand_ins, releasing
 from arena.service.assignments.agenda import HandInPlay
+from arena.service.assignments.setting_up import set_students
+from arena.service.ladders.ladders import list_ladders
 from arena.service.reports.matches import list_matches
-from arena.service.tournaments.agenda import cancel_tournament
+from arena.service.tournaments.agenda import TournamentPlay, cancel_tournament
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
+from arena.service.tournaments.reports import tournament_report
 from arena.service.views import MatchFilter
 from arena.shipped import example_bots
 from tests.support.classes.assignments import ROSTER, Course, at
 from tests.support.classes.people import member
 from tests.support.contest import write_bot
+from tests.support.organising import PASSWORD
 
 
 def counted(course, who):
@@ -36,11 +43,19 @@ def test_grading_waits_for_a_hand_in_that_is_still_queued(contest):
     assert course.own("ada").mark == "80"
 
 
-def test_a_gauntlet_does_not_pass_over_an_upload_that_a_ladder_is_still_validating(course):
-    course.contest.submit("ace", by="ada")
-    course.contest.queue("ace", by="ada")
-    with pytest.raises(ArenaError, match="still validating 1 upload"):
-        create_tournament(course.home, TournamentRequest(format="gauntlet"))
+@pytest.mark.parametrize("layout", ["gauntlet", "round-robin"])
+def test_a_tournament_waits_for_the_uploads_that_its_ladder_is_still_validating(contest, layout):
+    for name in ("ace", "bee"):
+        contest.submit(name, by=name)
+    for name, style in (("ace", "passer"), ("bee", "crash"), ("new", "lowest"), ("bad", "crash")):
+        contest.queue(name, style, by=name)
+    create_tournament(contest.home, TournamentRequest(name="cup", format=layout, matches=1, deals=1, mirror=False))
+    contest.submit("ace", by="ace") if layout == "round-robin" else contest.queue("after", by="after")
+    contest.run(TournamentPlay())
+    rows = tournament_report(contest.home, "cup", ORGANISER).standings
+    broken = {"bad": (1, "bad", 0)} if layout == "gauntlet" else {}
+    played = {"ace": (2, "ace", 1), "bee": (1, "bee", 1), "new": (1, "new", 1)}
+    assert {row.bot: (row.version, row.account, row.matches) for row in rows} == played | broken
 
 
 def test_the_mark_goes_to_those_who_handed_it_in(course):
@@ -196,3 +211,20 @@ def test_the_staff_are_told_of_work_that_was_only_handed_back(course, tmp_path):
         "dan": [],
     }
     assert course.own("ada").flags == []
+
+
+def test_with_no_roster_a_stranger_who_signs_up_is_no_student(local_contest):
+    course, home = Course(local_contest), local_contest.home
+    add_user(home, "made")
+    course.set(practice_ladder=True)
+    sign_up(home, "invited", PASSWORD, invite(home))
+    stranger = sign_up(home, "stranger", PASSWORD)
+    assert (course.own("stranger"), [each.name for each in list_ladders(home, stranger)]) == (None, ["main"])
+    with pytest.raises(NotFoundError):
+        course.hand_in("stranger")
+    with pytest.raises(NotFoundError, match="stranger is not a student of hw"):
+        decisions.excuse(home, ORGANISER, "hw", "stranger", "Ill")
+    course.hand_in("invited")
+    assert course.table("state") == {"invited": "checking", "made": "due"}
+    set_students(home, ORGANISER, "hw", add=["stranger"])
+    assert course.own("stranger").can_hand_in

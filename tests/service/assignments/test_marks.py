@@ -14,9 +14,11 @@ from arena.service.operations.leavers import erase_leavers, list_leavers
 from arena.service.operations.removal import delete_tournament
 from arena.service.operations.retention import prune
 from arena.service.reports.bots import list_bots
+from arena.service.reports.matches import list_matches
 from arena.service.tournaments import actions
 from arena.service.tournaments.entering.doubts import credit
 from arena.service.tournaments.marking import sent_nothing
+from arena.service.views import MatchFilter
 from arena.store.assignments import PER_STUDENT, HandIn
 from arena.store.base import now
 from arena.store.matches import Match, StoredLog
@@ -111,7 +113,60 @@ def test_an_appeal_is_asked_answered_and_on_the_record(course):
         course.hand_in("bo", seconds=1)
     course.hand_in("dan")
     course.play()
-    assert course.own("dan").mark == "70"
+    assert course.table()["dan"] == "70"
+
+
+def test_an_extension_that_outlasts_the_release_shows_nothing_until_it_ends(course):
+    def seen(who):
+        own, matches = course.own(who), list_matches(course.home, MatchFilter(), actor=member(course.home, who))
+        return own.mark, own.score is not None, len(own.remarks), len(course.rows(viewer=who)), bool(matches.items)
+
+    course.set(late_days=2)
+    course.team("Red", "ada", "bo")
+    course.change(deadline=at(hours=-2))
+    decisions.extend(course.home, ORGANISER, "hw", "ada", at(days=1))
+    decisions.extend(course.home, ORGANISER, "hw", "cy", at(hours=-1))
+    for who in ("ada", "cy"):
+        course.hand_in(who)
+    course.grade_now()
+    decisions.comment(course.home, ORGANISER, "hw", "ada", "It wastes its aces.")
+    course.release()
+    assert (seen("cy"), course.own("cy").can_hand_in) == (("72", True, 0, 1, True), False)
+    assert seen("ada") == seen("bo") == (None, False, 0, 0, False)
+    course.hand_in("bo", "passer")
+    course.play()
+    assert seen("ada") == (None, False, 0, 0, False)
+    assert (course.sheet(SHEET), course.table("flags")["bo"]) == (["", "", "72", "0"], ["extension", "not shown yet"])
+    with course.days_later(4):
+        course.play()
+        assert seen("ada") == ("80", True, 1, 1, True)
+
+
+def test_a_second_try_keeps_the_mark_that_was_seen_until_it_is_over(course):
+    course.set()
+    course.hand_in("ada", "crash")
+    course.grade_now()
+    course.release()
+    decisions.extend(course.home, ORGANISER, "hw", "ada", at(days=2))
+    course.hand_in("ada")
+    course.play()
+    assert (course.own("ada").mark, course.own("ada").score) == ("10", None)
+    with course.days_later(3):
+        course.play()
+        assert [each.text for each in course.own("ada").remarks] == ["Changed from 10 to 80."]
+
+
+def test_a_file_that_only_a_name_ties_is_listed_and_then_asked_about(course):
+    course.set()
+    add_download(course, dict.fromkeys(("chency_501_9001_bot.py", "easteve_502_9002_bot.py"), BOT["lowest"]))
+    assert course.table("flags")["cy"] == ["matched by name"]
+    (question,) = (each for each in course.show().questions if each.kind == "roster")
+    assert "Cy Chen (cy)" in question.text
+    course.enrol(ROSTER + "Cy Chen,1005,cy2\n")
+    (question,) = (each for each in course.show().questions if each.could_be)
+    assert len(question.could_be) == 2
+    credit(course.home, ORGANISER, question.entry, ["cy2"], "hw")
+    assert (course.table()["cy2"], course.table("flags")["cy2"], course.sources("cy")) == ("80", [], set())
 
 
 def test_a_published_assignment_does_not_show_who_was_late(course, tmp_path):
@@ -198,3 +253,27 @@ def test_all_that_is_a_students_survives_a_merge_and_goes_when_they_are_erased(c
     assert course.sheet(SHEET)[1:] == ["0", "0", "0"]
     delete_tournament(course.home, "hw")
     assert list_bots(course.home, ORGANISER).items == []
+
+
+def test_a_groups_file_that_names_one_member_is_asked_about(local_contest):
+    course = Course(local_contest)
+    course.enrol(CANVAS_GRADEBOOK)
+    course.set()
+    course.change(deadline=at(days=-1))
+    add_download(course, {"owls_103_9001_bot.py": BOT["lowest"]})
+    (question,) = course.show().questions
+    course.team("Owls", "cchen", "zbrandt")
+    credit(course.home, ORGANISER, question.entry, ["Owls"], "hw")
+    assert (course.show().questions, course.table()["zbrandt"]) == ([], "80")
+
+
+@pytest.mark.parametrize(
+    "form", ["hw_{login}_attempt_2020-03-01-{hour}-30-00_{file}", "{id}-9300 - {name} - Mar 1, 2020 {hour}30 - {file}"]
+)
+def test_a_time_with_no_zone_is_read_in_the_deadlines(course, form):
+    course.set()
+    course.change(deadline="2020-03-01 17:00", time_zone="Asia/Tokyo")
+    ada, bo = {"login": "ada", "id": 1, "name": "Ada Abara"}, {"login": "bo", "id": 2, "name": "Bo Brandt"}
+    sent = [(ada, 16, "bot.py"), (ada, 18, "report.pdf"), (bo, 16, "bot.py"), (bo, 17, "bot.py")]
+    add_download(course, {form.format(**who, hour=hour, file=file): BOT["lowest"] for who, hour, file in sent})
+    assert course.table() == {"ada": "80", "bo": "72", "cy": "0", "dan": "0"}

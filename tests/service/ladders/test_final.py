@@ -66,7 +66,9 @@ def test_what_happened_in_the_season_counts_for_nothing(season):
     season.skills |= {"fading": -0.5, "waking": 0.5}
     play_part(season, 4, 0)
     assert {(row.mu, row.matches, row.chance_best) for row in season.standings()} == {(25, 0, 0.2)}
+    before = season.standings(season=True)
     season.play()
+    assert season.standings(season=True) == before
     assert names(season.standings())[::4] == ["waking", "fading"]
     assert names(season.standings(season=True))[::4] == ["fading", "waking"]
     assert not ratings.rebuild_ratings(season.home, check=True)[0].changed
@@ -220,3 +222,6 @@ def test_a_tournament_from_a_ladder_takes_one_bot_for_each_owner(season):
     season.skills |= {"many0": -1, "c": 1}
     season.close_season(4)
     assert entries(name="after") == names(season.standings()) == ["c", "a", "b", "many0"]
+    ladders.create_ladder(season.home, ORGANISER, "spring")
+    with pytest.raises(ArenaError, match="With --ladder, name one of: main, spring"):
+        create_tournament(season.home, TournamentRequest(format="knockout"))

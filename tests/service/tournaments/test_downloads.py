@@ -213,3 +213,13 @@ def test_teams_whose_names_differ_only_in_punctuation_are_not_confused(home, tmp
     sent = {f"hw-submissions/hw-{team}/bot.py": CODE for team in ("team-1-1", "team-11", "team11")}
     found, _, _ = take(home, save(tmp_path / "sent", sent))
     assert ([each.account for each in found.entries], found.sent_nothing) == (["Team 1.1", "Team 11", None], [])
+
+
+@pytest.mark.parametrize(
+    ("heading", "sender", "tie"),
+    [("ID", 101, ("Team 11", False)), ("ID", 777, (None, False)), ("Number", 777, ("Team 11", True))],
+)
+def test_a_stripped_team_name_yields_to_an_id_and_is_otherwise_listed(home, tmp_path, heading, sender, tie):
+    enrol(home, f"Student,{heading},SIS User ID,Section,Team\nAda Abara,101,1001,A,Team 11\n")
+    found, _, _ = take(home, save(tmp_path / "sent", {f"team11_{sender}_9001_bot.py": CODE}))
+    assert [(each.account, each.by_name) for each in found.entries] == [tie]

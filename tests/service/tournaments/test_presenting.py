@@ -19,6 +19,7 @@ from arena.service.reports.matches import list_matches
 from arena.service.reports.status import get_job, status
 from arena.service.tournaments.agenda import TournamentPlay, cancel_tournament
 from arena.service.tournaments.creation import create_tournament, start_tournament
+from arena.service.tournaments.entering.late_entries import add_entries
 from arena.service.tournaments.feedback import entrants_reports
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.publishing import hold_results, publish_tournament, release_deals
@@ -268,3 +269,13 @@ def test_the_deciding_deals_are_the_last_change_of_lead_and_the_one_that_makes_i
     table = SimpleNamespace(lineup=(0, 1, None))
     deals = [CountedDeal(table, at, 0, at, {0: max(lead, 0), 1: max(-lead, 0)}) for at, lead in enumerate(leads)]
     assert [deal.index for deal in deciding_deals([], deals, [1, 0], 1)] == decisive
+
+
+def test_a_presented_gauntlet_does_not_show_who_was_late(field):
+    play_held(field, format="gauntlet", bots=BOTS[1:3])
+    add_entries(field.home, "cup", "ace", late=True)
+    field.run(TournamentPlay())
+    publish_tournament(field.home, "cup", held=True)
+    expected = [(name, seed) for seed, name in enumerate(BOTS[:3], 1)]
+    assert [(each.bot, each.seed) for each in presenter.look(field.home, "cup").entries] == expected
+    assert [(row.bot, row.seed) for row in tournament_report(field.home, "cup", STRANGER).standings] == expected

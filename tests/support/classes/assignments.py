@@ -1,6 +1,7 @@
 """A class that hands in to assignments."""
 
 from datetime import timedelta
+from unittest.mock import patch
 
 from arena.records.errors import NotFoundError
 from arena.service.access import ORGANISER
@@ -35,6 +36,11 @@ class Course(Classroom):
         source, moment = source or write_bot(self.contest.folder, "bot", style), now() + timedelta(**offset)
         stored = hand_ins.hand_in(self.home, actor := member(self.home, who), source, moment, name=name)
         return hand_ins.show_hand_in(self.home, actor, name, stored.version_id)
+
+    def days_later(self, days):
+        """Within the block, deadlines are compared with a later moment."""
+        moment = now() + timedelta(days=days)
+        return patch("arena.store.base.datetime", **{"now.return_value": moment})
 
     def play(self):
         self.contest.run(HandInPlay(), TournamentPlay())

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import select, update
 
+from arena.store.assignments import Assignment, Enrolment, OwnDeadline
 from tests.support.browser import DESKTOP, PHONE, overflows
 from tests.support.contest import write_bot
 from tests.support.organising import playing
@@ -95,6 +97,12 @@ class Term:
         page.get_by_label("Deadline", exact=True).fill(in_hours(hours))
         press(page, "Save the task and deadline", "The assignment is saved")
 
+    def end_extensions(self):
+        """As if their time had run out."""
+        with self.site.home.db.write() as session:
+            session.execute(update(OwnDeadline).values(deadline=select(Assignment.released_at).scalar_subquery()))
+            session.execute(update(Enrolment).values(withheld_until=datetime.now(UTC)))
+
     def hand_in(self, who, name, style="lowest", then="It passed its check"):
         page = self.student(who, f"assignments/{name}")
         page.locator("input[type=file]").set_input_files(write_bot(self.folder, "mybot", style))
@@ -163,6 +171,11 @@ def test_a_term_of_two_assignments(term):
     look(staff, "staff-class")
     expect(term.student("dan", "assignments/hw1").locator("main")).not_to_contain_text("Your mark")
     press(staff, "Release the marks", "The marks are released")
+    page = term.student("ada", "assignments/hw1")
+    expect(page.locator("main")).to_contain_text("You will see how it did once your hand-ins close")
+    expect(page.locator(".the-mark")).to_have_count(0)
+    look(page, "student-extension")
+    term.end_extensions()
 
     page = term.student("dan", "assignments/hw1")
     expect(page.locator("main")).to_contain_text("80, less 10% for one day late")
@@ -176,6 +189,7 @@ def test_a_term_of_two_assignments(term):
     press(staff, "Set the mark", "The mark is set")
     staff.get_by_role("link", name="Read the source").click()
     expect(staff.locator(".source .k").first).to_have_text("class")
+    expect(staff.locator("main header")).to_contain_text("Dan Diaz")
     look(staff, "staff-source")
     page = term.student("dan", "assignments/hw1")
     expect(page.locator(".remarks")).to_contain_text(re.compile("Answer.*no penalty.*Changed from 72 to 80", re.DOTALL))

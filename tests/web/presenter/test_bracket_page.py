@@ -11,7 +11,7 @@ from arena.service.tournaments.feedback import entrants_reports
 from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.reports import tournament_report
 from tests.support.contest import Contest
-from tests.support.finals import BOTS, enter
+from tests.support.finals import BOTS, enter, play_held
 
 
 @pytest.mark.slow
@@ -47,3 +47,17 @@ def test_an_interval_of_no_width_is_exported_but_shown_to_nobody(start_site, tmp
     page, feedback = site.client().get("/tournaments/cup").text, entrants_reports(site.home, "cup", ORGANISER)
     for text in (page, capsys.readouterr().out, feedback["bot0.txt"]):
         assert "1.50" in text and not re.search("1.50(–| to )1.50", text)
+
+
+@pytest.mark.slow
+def test_the_pages_on_the_way_to_the_presenter_show_the_staff_no_held_result(start_site, tmp_path):
+    site = start_site()
+    enter(contest := Contest(site.home, tmp_path), BOTS[:4])
+    winner, staff = play_held(contest, bots=BOTS[:4]).standings[0], site.client("olga", organiser=True)
+    for path, shown in (
+        ("/tournaments/cup", False),
+        ("/organiser/tournaments/cup", False),
+        ("/tournaments/cup?results=true", True),
+    ):
+        assert (f"{winner.table_score:.3f}" in staff.get(path).raise_for_status().text) == shown, path
+    assert "champion" not in site.client().get("/tournaments/cup?results=true").text

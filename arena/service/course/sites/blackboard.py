@@ -4,6 +4,8 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from arena.service.course.hand_ins import HandIn, start_of
@@ -48,7 +50,9 @@ class Blackboard(Site):
             attempts = defaultdict[str, dict[str, Path]](dict)
             for item, parts in files.items():
                 attempts[parts["time"]] |= {parts["own"]: item} if parts["own"] else {}
-            hand_in.take_attempts([attempts[time] for time in sorted(attempts)])
+            hand_in.take_attempts(
+                [attempts[time] for time in sorted(attempts)], [_moment(time) for time in sorted(attempts)]
+            )
             found.owners |= dict.fromkeys(files, hand_in)
         return found if sent else None
 
@@ -88,4 +92,10 @@ def _sender(stem: str, receipts: Sequence[Path]) -> Identity | None:
             f"_{parts['login']}"
         ):
             return Identity(name=parts["name"], login=parts["login"])
+    return None
+
+
+def _moment(text: str) -> datetime | None:
+    with suppress(ValueError):
+        return datetime.strptime(text, "%Y-%m-%d-%H-%M-%S")
     return None

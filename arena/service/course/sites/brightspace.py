@@ -47,7 +47,7 @@ class Brightspace(Site):
             if len(by_time) > 1 and None in moments.values():
                 students[student].problem = f"It is not clear which attempt is the last: {'; '.join(by_time)}."
             order = sorted(by_time, key=lambda time: moments[time] or datetime.min)
-            students[student].take_attempts([by_time[time] for time in order])
+            students[student].take_attempts([by_time[time] for time in order], [moments[time] for time in order])
         if folder / "index.html" in items:
             found.set_aside[folder / "index.html"] = "Brightspace's list of who sent what"
         return found if students else None

@@ -44,6 +44,8 @@ class Mark:
     """They have no entry, so any mark is the one for sending nothing."""
     late: bool = False
     excused: bool = False
+    withheld: bool = False
+    """They can still hand in, so they should not see it yet."""
     person: int | None = None
     sent_as: str = ""
     """The name that the site's download gave their entry, if it bore this row's id."""

@@ -68,6 +68,21 @@ def doubts_in(session: Session, tournament: Tournament | None = None) -> list[Do
     return doubts
 
 
+def namesakes_in(session: Session, tournament: Tournament) -> dict[int, dict[str, str]]:
+    """By position, the entries that were tied by a name which today's roster gives to someone else too."""
+    guessed = select(EntryPerson).where(EntryPerson.tournament_id == tournament.id, EntryPerson.by_name)
+    rows = [row for row in session.scalars(guessed) if row.said]
+    roster = enrolled(session) if rows else []
+    said = list(dict.fromkeys(Identity(**row.said) for row in rows))
+    fits, found = dict(zip(said, identify(said, list(map(identities_of, roster))), strict=True)), {}
+    for row in rows:
+        fit = fits[Identity(**row.said)]
+        people = [roster[at] for at in (fit.could_be if fit.index is None else [fit.index])]
+        if any(each.id != row.person_id for each in people):
+            found[row.position] = {f"person:{each.id}": described(each) for each in people}
+    return found
+
+
 @action("people.credit", Role.ORGANISER, "POST /people/credit")
 def credit(home: Home, actor: Actor, work: str, people: list[str], tournament: str | None = None) -> list[PersonView]:
     """Say whose an entry of `tournament` is, or without one a version, in place of the record."""

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import MAXYEAR, MINYEAR, UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -20,10 +21,12 @@ from arena.service.course.downloads import HandIn
 from arena.service.course.identity import Identity
 from arena.service.course.people import identities_of
 from arena.service.course.unpacking import Gathered, contents, gather, has_loose_code, is_archive
+from arena.service.ladders.deadlines import deadline_text
 from arena.service.ladders.ladders import deadline_for
 from arena.service.names import name_key, numbered, usable_name
 from arena.service.tournaments.entering.senders import Senders, find_senders, give_file, tie
 from arena.service.tournaments.views import FoundEntry
+from arena.store.assignments import Assignment
 from arena.store.bots import Bot, Ladder, Version
 from arena.store.tournaments import Tournament, TournamentEntry
 
@@ -51,6 +54,18 @@ def tie_to_senders(session: Session, tournament: Tournament, handed_in: Sequence
     found = find_senders(session, tournament, [each.hand_in for each in handed_in])
     for handed, senders in zip(handed_in, found, strict=True):
         handed.senders = senders
+    if (terms := session.get(Assignment, tournament.id) or tournament.ladder) and terms.deadline:
+        for handed in handed_in:
+            _read_local_time(handed, terms.deadline, terms.time_zone or "UTC")
+
+
+def _read_local_time(handed: HandedIn, deadline: datetime, zone: str) -> None:
+    if (local := handed.hand_in.local_time) and MINYEAR < local.year < MAXYEAR:
+        handed.hand_in.sent_at = local.replace(tzinfo=ZoneInfo(zone)).astimezone(UTC)
+        # Only within a day of the deadline, or after it, could the zone change a mark.
+        if handed.hand_in.sent_at > deadline - timedelta(days=1):
+            read_as = f"its time has no zone, and is read as {deadline_text(handed.hand_in.sent_at, zone)}"
+            handed.senders.note = "; ".join(filter(None, [handed.senders.note, read_as]))
 
 
 def give_names(handed_in: Sequence[HandedIn], taken: set[str]) -> None:
@@ -152,6 +167,7 @@ def found_entry(entry: TournamentEntry, handed: HandedIn | None, action: str = "
         set_aside=handed.set_aside if handed else [],
         problem=entry.problem,
         note=handed.senders.note if handed else None,
+        by_name=any(each.by_name for each in entry.people),
     )
 
 

@@ -21,7 +21,7 @@ from arena.service.course.merging import drop_unused_people
 from arena.service.home import Home
 from arena.service.names import name_key, numbered
 from arena.service.tournaments.agenda import fix_shared_matches
-from arena.service.tournaments.creation import stored_entry
+from arena.service.tournaments.entering.from_ladder import stored_entry
 from arena.service.tournaments.entering.intake import (
     HandedIn,
     file_entry,

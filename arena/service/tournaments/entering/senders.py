@@ -12,7 +12,7 @@ from arena.records.owner import NOBODY, Owner
 from arena.service.bots.owners import described, everyone, people_of, record_authors
 from arena.service.course.downloads import HandIn
 from arena.service.course.headings import same_title
-from arena.service.course.identity import Identity, squashed
+from arena.service.course.identity import Identity, squashed, words
 from arena.service.course.people import Fit, called, identify, identities_of, learn
 from arena.store.bots import Version
 from arena.store.people import Person, Team
@@ -59,10 +59,13 @@ def find_senders(session: Session, tournament: Tournament, hand_ins: Sequence[Ha
     # A site drops punctuation, so `team11` may be Team 1.1 as well as Team 11. Each group has one download.
     named = [name if same_title(each.name, name) else "" for each, name in zip(hand_ins, named, strict=True)]
     groups = Counter(name for each, name in zip(hand_ins, named, strict=True) if not each.plain)
-    by_group = [teams.get(name) if groups[name] < 2 else None for name in named]
+    by_group = [
+        teams[name] if name and groups[name] < 2 and not _is_from_outside(each, teams[name]) else None
+        for each, name in zip(hand_ins, named, strict=True)
+    ]
     alone = [each for each, team in zip(hand_ins, by_group, strict=True) if team is None]
     found = iter(_people_in(session, tournament, alone))
-    senders = [Senders(team=team) if team else next(found) for team in by_group]
+    senders = [_group(each, team) if team else next(found) for each, team in zip(hand_ins, by_group, strict=True)]
     theirs = [each.team or _common_team(each) for each in senders]
     claims = Counter(theirs)
     for each, team in zip(senders, theirs, strict=True):
@@ -133,6 +136,24 @@ def _people_in(session: Session, tournament: Tournament, hand_ins: Sequence[Hand
         )
         for own in keys
     ]
+
+
+def _is_from_outside(hand_in: HandIn, team: Team) -> bool:
+    """Canvas gives a group's file the id of one member, which outweighs a name that it has stripped."""
+    sent_by, members = _canvas_ids(hand_in, team)
+    return bool(sent_by) and "" not in members and sent_by.isdisjoint(members)
+
+
+def _group(hand_in: HandIn, team: Team) -> Senders:
+    sent_by, members = _canvas_ids(hand_in, team)
+    is_sure = words(hand_in.name) == words(team.name) or not sent_by.isdisjoint(members)
+    return Senders(team=team, by_name=[] if is_sure else [*team.members])
+
+
+def _canvas_ids(hand_in: HandIn, team: Team) -> tuple[set[str], set[str]]:
+    """The sender's, and the members'."""
+    sent_by = {each.canvas for each in hand_in.people if each.canvas.isdigit()}
+    return sent_by, {identities_of(each)[0].canvas for each in team.members}
 
 
 def _has_other_number(said: Identity, known: Sequence[Identity]) -> bool:

@@ -146,7 +146,7 @@ def fill_sheet(
 
 
 def _waits(own: StudentMark | None) -> bool:
-    return own is not None and (own.pending or (own.state == "due" and not own.set_by_hand))
+    return own is not None and own.mark is None and (own.pending or (own.state == "due" and not own.set_by_hand))
 
 
 def _mark_of(
@@ -155,7 +155,15 @@ def _mark_of(
     """The sheet can tie a row to an entry that its student is not recorded with, such as their group's."""
     is_on_record = own and row.counted in own.work.entries and own.work.entry in (None, *row.entries)
     if own and (own.set_by_hand or is_on_record or (row.counted is None and _waits(own))):
-        return Mark(own.mark, late=bool(own.late), excused=own.excused, person=row.person_id, sent_as=row.sent_as)
+        withheld = own.withheld_until is not None and not own.set_by_hand
+        return Mark(
+            own.mark,
+            late=bool(own.late),
+            excused=own.excused,
+            withheld=withheld,
+            person=row.person_id,
+            sent_as=row.sent_as,
+        )
     if row.counted is None:
         return Mark(None if row.in_doubt else missing, missing=True, person=row.person_id)
     standing = standings[row.counted.position]

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from arena.service.tournaments.plan import scheme_of
 from arena.store.assignments import Assignment, OwnDeadline
+from arena.store.base import now
 from arena.store.tournaments import Tournament, TournamentEntry
 
 _DAY = timedelta(days=1)
@@ -27,10 +28,16 @@ class Deadlines:
         return max(filter(None, [self._assignment.deadline, self._extension(people)]), default=None)
 
     def closes(self, people: Collection[int]) -> datetime | None:
-        """The last moment at which they can hand in. Releasing the marks ends it for all who have no extension."""
+        """The last moment at which they can hand in. Releasing the marks ends it, unless an extension runs on."""
         deadline, released = self.of(people), self._assignment.released_at
         end = deadline and deadline + self._assignment.late_days * _DAY
-        return min(end or released, released) if released and not self._extension(people) else end
+        return min(end or released, released) if released and not self._outlasts(people, released) else end
+
+    def withheld_until(self, people: Collection[int]) -> datetime | None:
+        """While an extension lets them hand in after the release, they must not learn how they did."""
+        moment, assignment = now(), self._assignment
+        runs_on = assignment.practice_id is not None and self._outlasts(people, assignment.released_at or moment)
+        return self.closes(people) if runs_on and self.are_open(people, moment) else None
 
     def are_open(self, people: Collection[int], moment: datetime) -> bool:
         if self._assignment.put_away or (self._assignment.practice_id is None and not self._extension(people)):
@@ -54,6 +61,9 @@ class Deadlines:
             return False, 0
         # The course site may know nothing of their extension.
         return (None if self._extension(people) else True), None
+
+    def _outlasts(self, people: Iterable[int], moment: datetime) -> bool:
+        return (self._extension(people) or moment) > moment
 
     def _extension(self, people: Iterable[int]) -> datetime | None:
         return max((self.extensions[each] for each in people if each in self.extensions), default=None)

@@ -53,6 +53,11 @@ class Work:
         """Those whose extensions hold for them. A team that they joined later brings none."""
         return hand_in.version.person_ids if (hand_in := self.hand_in) else set()
 
+    @property
+    def by_name(self) -> bool:
+        """No id says that the file is theirs."""
+        return any(each.by_name for entry in self.entries for each in entry.people)
+
     def _moment(self, hand_in: HandIn) -> datetime:
         return self.choice.at if self.choice and self.choice.version_id == hand_in.id else hand_in.version.received_at
 
@@ -76,6 +81,7 @@ class StudentMark:
     working: str
     earned: EntryMark | None
     set_by_hand: bool
+    withheld_until: datetime | None
 
     @property
     def excused(self) -> bool:
@@ -85,7 +91,7 @@ class StudentMark:
     def pending(self) -> bool:
         """Its mark is still to come."""
         waits = self.state in ("checking", "handed-in", "grading") or bool(self.earned and self.earned.undecided)
-        return waits and not self.set_by_hand
+        return (waits or self.withheld_until is not None) and not self.set_by_hand
 
 
 def upload_order(entry: TournamentEntry) -> tuple[bool, int]:
@@ -142,7 +148,16 @@ def marks_of(session: Session, assignment: Assignment, people: Collection[int] |
             mark, state = decided.mark, state if decided.mark else "excused"
             working = f"{f'{mark}, set by the staff' if mark else 'Excused'}: {decided.reason}"
         marks[person_id] = StudentMark(
-            own, state, deadlines.of(side), late, days_late, mark, working, result, decided is not None
+            own,
+            state,
+            deadlines.of(side),
+            late,
+            days_late,
+            mark,
+            working,
+            result,
+            decided is not None,
+            deadlines.withheld_until(side),
         )
     return marks
 

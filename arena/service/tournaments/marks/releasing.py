@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from arena.service.actions import note
 from arena.service.tournaments.marks.lateness import Deadlines
 from arena.service.tournaments.marks.of_students import StudentMark, marks_of
-from arena.store.assignments import Assignment, Remark, RemarkKind, ShownMark
+from arena.store.assignments import Assignment, Enrolment, Remark, RemarkKind, ShownMark
 from arena.store.base import now
 from arena.store.matches import Match
 from arena.store.people import Person
@@ -50,7 +50,7 @@ def as_released(session: Session, assignment: Assignment, marks: dict[int, Stude
     found = {
         person_id: _of(shown.get(person_id, mark))
         for person_id, mark in marks.items()
-        if mark.work.entries or not assignment.entrants_only
+        if (mark.work.entries or not assignment.entrants_only) and (person_id in shown or not mark.pending)
     }
     return {person_id: each for person_id, each in found.items() if each.mark or each.excused}
 
@@ -61,6 +61,7 @@ def record_changes(session: Session, assignment: Assignment, people: Collection[
         return
     session.flush()
     marks, shown = marks_of(session, assignment, people), _shown(session, assignment, people)
+    _withhold(session, assignment, marks, people)
     for person_id, mark in marks.items():
         new, row = _of(mark), shown.get(person_id)
         if mark.pending or (row is None and not (new.mark or new.excused)):
@@ -108,6 +109,18 @@ def show_matches_if_due(session: Session, assignment: Assignment) -> None:
 def open_deals(session: Session, tournament: Tournament) -> None:
     tournament.deals_released, tournament.deals_released_at = True, tournament.deals_released_at or now()
     session.execute(update(Match).where(Match.tournament_id == tournament.id, Match.secret).values(secret=False))
+
+
+def _withhold(
+    session: Session, assignment: Assignment, marks: dict[int, StudentMark], people: Collection[int] | None
+) -> None:
+    """Stores who must wait, for the queries that decide who sees a score or a match."""
+    rows = update(Enrolment).where(Enrolment.assignment_id == assignment.id)
+    chosen = true() if people is None else Enrolment.person_id.in_(people)
+    session.execute(rows.where(chosen, Enrolment.withheld_until.is_not(None)).values(withheld_until=None))
+    for person_id, mark in marks.items():
+        if mark.withheld_until:
+            session.execute(rows.where(Enrolment.person_id == person_id).values(withheld_until=mark.withheld_until))
 
 
 def _of(mark: StudentMark | ShownMark) -> Released:

@@ -7,6 +7,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import find_lexer_class_for_filename
 
 from arena.records.text import printable
+from arena.service.assignments.hand_ins import hand_in_stored_as
 from arena.service.bots.source_reading import read_source
 from arena.web.dependencies import CurrentHome, SignedIn
 from arena.web.rendering import render
@@ -24,7 +25,10 @@ def source_page(
 ) -> Response:
     source = read_source(home, member, name, number, path)
     lines = None if source.text is None else _lines(source.path or "", source.text)
-    return render(request, "assignments/source.html", bot=name, number=number, source=source, lines=lines)
+    hand_in = hand_in_stored_as(home, member, name)
+    return render(
+        request, "assignments/source.html", bot=name, number=number, source=source, lines=lines, hand_in=hand_in
+    )
 
 
 def _lines(path: str, text: str) -> list[Markup]:
