@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from arena.records.errors import NotAllowedError
+from arena.records.errors import NotAllowedError, ProofNeededError
 from arena.records.owner import NOBODY, Owner
 
 Scope = Literal["all", "compete", "submit"]
@@ -30,6 +30,8 @@ class Actor:
     by_token: bool = False
     proved: bool = False
     """They have given their password again in the last few minutes."""
+    old_token: bool = False
+    """It asks with a token that was not made within the last hour."""
 
     @property
     def staff(self) -> bool:
@@ -51,6 +53,11 @@ class Actor:
     def require_reading(self, work: Work, what: str) -> None:
         if not self.may_read(work):
             raise NotAllowedError(f"Only those it was uploaded for, and the staff, may {what}.")
+
+    def require_recent_sign_in(self) -> None:
+        """For what can give someone an organiser's account, and so a backup. A stolen token must not be enough."""
+        if self.old_token and not self.proved:
+            raise ProofNeededError
 
     def is_or_is_in(self, owner: Owner) -> bool:
         return owner != NOBODY and owner in (Owner(self.person_id), Owner(team_id=self.team_id))

@@ -45,6 +45,8 @@ def add_user(
     home: Home, actor: Actor, name: str, organiser: bool = False, assistant: bool = False, site_url: str | None = None
 ) -> PasswordLink:
     """Create an account. The bots that were entered in its name become its own."""
+    if organiser:
+        actor.require_recent_sign_in()
     return _with_link(home, name, users.add_user(home, name, organiser, assistant), site_url)
 
 
@@ -54,6 +56,8 @@ def reset_password(home: Home, actor: Actor, name: str, site_url: str | None = N
     user = users.get_user(home, name)
     if (user.organiser or user.assistant) and not actor.organiser:
         raise NotAllowedError("Only the organiser may reset the password of one of the staff.")
+    if user.organiser:
+        actor.require_recent_sign_in()
     return _with_link(home, name, users.reset_password(home, _another(actor, name)), site_url)
 
 
@@ -76,6 +80,8 @@ def enable_user(home: Home, actor: Actor, name: str) -> UserView:
 @action("users.role", Role.ORGANISER, "POST /users/{name}/role")
 def set_role(home: Home, actor: Actor, name: str, organiser: bool = False, assistant: bool = False) -> UserView:
     """Make a user an organiser, an assistant, or with neither a member."""
+    if organiser:
+        actor.require_recent_sign_in()
     users.set_role(home, _another(actor, name), organiser=organiser, assistant=assistant)
     return users.get_user(home, name)
 

@@ -29,6 +29,7 @@ _MOST_OF_A_KIND = 50
 _TOKEN_PREFIX = "arena_"
 _MOST_DAYS = 3_660
 _PROOF_LASTS = timedelta(minutes=10)
+_TOKEN_IS_NEW_FOR = timedelta(hours=1)
 _USE_NOTED_EVERY = timedelta(hours=1)
 
 TokenDays = Annotated[int | None, Field(ge=1, le=_MOST_DAYS, description="How long it lasts. By default, for ever")]
@@ -115,7 +116,8 @@ def token_actor(home: Home, token: str) -> Actor | None:
             session.execute(update(Credential).where(Credential.id == found.id).values(used_at=now()))
     if found.scope == "submit":
         actor = replace(actor, organiser=False, assistant=False)
-    return replace(actor, scope=cast(Scope, found.scope), by_token=True, proved=_is_proved(found))
+    old = now() - found.created_at > _TOKEN_IS_NEW_FOR
+    return replace(actor, scope=cast(Scope, found.scope), by_token=True, proved=_is_proved(found), old_token=old)
 
 
 def mark_proved(home: Home, secret: str) -> None:

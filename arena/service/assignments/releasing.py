@@ -13,7 +13,7 @@ from arena.service.assignments.reports import show_assignment
 from arena.service.assignments.views import AssignmentView
 from arena.service.course.enrolment import begin_grading
 from arena.service.home import Home
-from arena.service.tournaments.agenda import retry_jobs, retry_tournament
+from arena.service.tournaments.agenda import play_on, retry_jobs
 from arena.service.tournaments.marks.releasing import release_marks
 from arena.store.tournaments import TournamentState
 
@@ -30,7 +30,8 @@ def grade(home: Home, actor: Actor, name: str) -> AssignmentView:
         begin_grading(session, assignment)
         enter_hand_ins(session, assignment)
         note(session, name := assignment.name)
-    retry_tournament(home, name)
+    with home.db.write() as session:
+        play_on(session, find_assignment(session, name, actor).tournament)
     return show_assignment(home, actor, name)
 
 

@@ -55,7 +55,7 @@ def link(home: Home, actor: Actor, name: str, student: str) -> PersonView:
     """Say that an account is a student's. An account that a roster made for them, and that they never used, goes."""
     with home.db.write() as session:
         holder = person_of(session, find_user(session, name))
-        return person_view(merge_people(session, holder, _another(session, student, holder), link=True))
+        return _merged(session, actor, holder, student, link=True)
 
 
 @action("people.merge", Role.ORGANISER, "POST /people/merge")
@@ -63,7 +63,15 @@ def merge(home: Home, actor: Actor, kept: str, other: str) -> PersonView:
     """All that `other` has becomes `kept`'s. If both have an account, that of `other` goes."""
     with home.db.write() as session:
         person = account_or_person(session, kept)
-        return person_view(merge_people(session, person, _another(session, other, person)))
+        return _merged(session, actor, person, other, link=False)
+
+
+def _merged(session: Session, actor: Actor, kept: Person, who: str, link: bool) -> PersonView:
+    other = _another(session, who, kept)
+    # The other's ways of signing in would open the organiser's account.
+    if any(each.user and each.user.organiser for each in (kept, other)):
+        actor.require_recent_sign_in()
+    return person_view(merge_people(session, kept, other, link=link))
 
 
 @action("people.unlink", Role.ORGANISER, "POST /users/{name}/unlink")

@@ -67,6 +67,7 @@ def list_sites(home: Home, actor: Actor, site_url: str | None = None) -> Sites:
 @action("sites.register", Role.ORGANISER, "POST /sites")
 def register(home: Home, actor: Actor, registration: Registration) -> SiteView:
     """Register a course site, or change the one that has this issuer and client id."""
+    actor.require_recent_sign_in()
     key = new_key()
     with home.db.write() as session:
         if session.scalar(select(SigningKey.id)) is None:

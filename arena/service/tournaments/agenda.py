@@ -84,23 +84,23 @@ class TournamentPlay(Agenda):
 
 
 def retry_tournament(home: Home, name: str) -> TournamentView:
-    """Give a stalled tournament's failed jobs new attempts, or a finished gauntlet's borderline entries more play."""
     with home.db.write() as session:
         tournament = find_tournament(session, name, ORGANISER)
         if tournament.state == TournamentState.CANCELLED:
             raise ArenaError(f"The tournament {tournament.name!r} was cancelled, and cannot be resumed.")
         note(session, tournament.name)
-        retry_jobs(session, tournament)
-        if (
-            tournament.state == TournamentState.FINISHED
-            and tournament.marks
-            and plan_of(tournament).format == "gauntlet"
-        ):
-            fix_shared_matches(session, tournament)
-            if format_of(tournament).next_round(results_of(session, tournament), Random()):
-                require_references(session, tournament)
-                tournament.state, tournament.ended_at = TournamentState.RUNNING, None
+        play_on(session, tournament)
         return summary(session, tournament)
+
+
+def play_on(session: Session, tournament: Tournament) -> None:
+    """Give a stalled tournament's failed jobs new attempts, or a finished gauntlet's borderline entries more play."""
+    retry_jobs(session, tournament)
+    if tournament.state == TournamentState.FINISHED and tournament.marks and plan_of(tournament).format == "gauntlet":
+        fix_shared_matches(session, tournament)
+        if format_of(tournament).next_round(results_of(session, tournament), Random()):
+            require_references(session, tournament)
+            tournament.state, tournament.ended_at = TournamentState.RUNNING, None
 
 
 def retry_jobs(session: Session, tournament: Tournament) -> None:

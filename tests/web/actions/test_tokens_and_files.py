@@ -13,6 +13,7 @@ from tests.support.cli import arena, arena_json
 from tests.support.contest import write_bot
 from tests.support.pages import ROOT
 from tests.support.site import running_site
+from tests.web.expectations import EXPECTED
 from tests.web.forms import PASSWORD
 from tests.web.world import ORGANISER, OTHER, OWNER
 
@@ -67,6 +68,24 @@ def test_a_proof_holds_for_one_token_and_a_short_time(world):
     assert [world.client.post("/api/v1/me/tokens", headers=each).status_code for each in (one, other)] == [201, 403]
     set_on_all_tokens(world, proved_at=now() - timedelta(minutes=11))
     assert world.client.post("/api/v1/me/tokens", headers=one).status_code == 403
+
+
+def test_a_token_that_is_over_an_hour_old_needs_the_password_to_give_anyone_an_organisers_account(world):
+    olga = world.site.client(ORGANISER)
+    assert olga.post("/api/v1/users", json={"name": "otto", "organiser": True}).status_code == 201
+    set_on_all_tokens(world, created_at=now() - timedelta(minutes=61))
+    asked = {
+        "/users": {"name": "thief", "organiser": True},
+        f"/users/{OTHER}/role": {"organiser": True},
+        "/users/otto/reset": {},
+        "/people/merge": {"kept": "otto", "other": OTHER},
+        "/sites": EXPECTED["POST /api/v1/sites"][1]["json"],
+    }
+    for path, body in asked.items():
+        assert olga.post(f"/api/v1{path}", json=body).headers.get("x-arena-needs") == "proof", path
+    assert olga.post("/api/v1/users", json={"name": "member"}).status_code == 201
+    olga.post("/api/v1/me/proof", json={"password": PASSWORD})
+    assert olga.post("/api/v1/users", json=asked["/users"]).status_code == 201
 
 
 def test_a_request_cannot_name_a_file_on_the_server(world, tmp_path):
