@@ -8,6 +8,9 @@ CAVEAT = (
     "Each loss is an estimate from what the seat knew, against a model of the opponents. Real opponents play otherwise."
 )
 
+REVIEWED_TOGETHER = 5
+"""How many of the latest matches that fit a filter are reviewed."""
+
 Stage = Literal["exchange", "opening", "middle", "ending"]
 
 
@@ -56,3 +59,7 @@ class Review(Record):
     @property
     def mistakes(self) -> list[ReviewedDecision]:
         return [decision for decision in self.decisions if decision.confirmed]
+
+    def fragment(self, at: ReviewedDecision) -> str:
+        """What follows the viewer's address, to open it at a decision."""
+        return f"#leg={at.leg + 1}&deal={at.deal + 1}&move={at.turns_before}&view={self.bot + 1}"

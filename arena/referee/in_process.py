@@ -1,8 +1,8 @@
 """The seat of a trusted Python bot that runs inside the referee's own process, and so costs no container."""
 
 import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from arena.records.match import HouseBot
 from arena.records.replay import Verdict
@@ -11,6 +11,8 @@ from arena_sdk import Bot
 from arena_sdk.examples import bot_class
 from arena_sdk.president import Event
 from arena_sdk.seated import SeatedBot
+
+_T = TypeVar("_T")
 
 
 def seated(bot: Bot, leg: LegStart) -> SeatedBot:
@@ -37,18 +39,15 @@ class InProcessSeat(Seat):
         self._failed = False
 
     async def start(self, leg: LegStart) -> None:
-        with self._failing_as(Verdict.FAILED_START):
-            self._seated = seated(self._bot, leg)
+        self._seated = self._call(Verdict.FAILED_START, seated, self._bot, leg)
 
     async def ask(self, request: Request) -> Answer:
         assert self._seated is not None
-        with self._failing_as(Verdict.CRASH):
-            return answer_of(self._seated, request)
+        return self._call(Verdict.CRASH, answer_of, self._seated, request)
 
     async def end(self, events: Sequence[Event], bank_ms: int) -> None:
         if self._seated and not self._failed:
-            with self._failing_as(Verdict.CRASH):
-                self._seated.end(events)
+            self._call(Verdict.CRASH, self._seated.end, events)
 
     async def close(self) -> str:
         try:
@@ -58,10 +57,9 @@ class InProcessSeat(Seat):
             return traceback.format_exc()
         return ""
 
-    @contextmanager
-    def _failing_as(self, verdict: Verdict) -> Iterator[None]:
+    def _call(self, verdict: Verdict, work: Callable[..., _T], *arguments: object) -> _T:
         try:
-            yield
+            return work(*arguments)
         except Exception as error:
             self._failed = True
             raise SeatFaultError(verdict, "raised an exception", private=traceback.format_exc()) from error

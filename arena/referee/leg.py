@@ -92,6 +92,7 @@ class RefereedLeg:
     async def _play_deals(self, leg: RecordedLeg) -> None:
         game, begun = leg.game, 0
         watched = bool(self._sink or self._followers)
+        every_turn = watched or any(seat.asked_when_forced for seat in self._seats)
         while True:
             if watched:
                 self._show(leg)
@@ -99,10 +100,10 @@ class RefereedLeg:
                 begun += 1
                 # Seats in this process never wait, and the match must stay cancellable.
                 await asyncio.sleep(0)
-            if (decision := game.decision) is None:
+            if (decision := game.decision if every_turn else game.next_choice()) is None:
                 return
             bot = self._seating[decision.player]
-            if decision.is_forced and not self._seats[bot].asked_when_forced:
+            if every_turn and decision.is_forced and not self._seats[bot].asked_when_forced:
                 game.play(decision.legal_moves[0])
                 continue
             try:

@@ -36,11 +36,12 @@ def request_message(number: int, request: Request) -> bytes:
         choice = message.turn if request.kind == "turn" else message.offer
         choice.legal_moves.extend([move.text for move in request.legal_moves])
         choice.hand = format_cards(request.hand)
-        choice.table = request.table.text if request.table else ""
+        if request.table:
+            choice.table = request.table.text
         choice.counts.extend(request.counts)
         choice.seat = request.seat
     # Protobuf messages that are joined end to end read as one, so an event need be encoded only once.
-    return message.SerializeToString() + b"".join([_with_event(event) for event in request.events])
+    return message.SerializeToString() + b"".join(map(_with_event, request.events))
 
 
 def end_message(number: int, events: Sequence[Event], bank_ms: int) -> bytes:

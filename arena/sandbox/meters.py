@@ -88,9 +88,13 @@ class ProcessTreeMeter:
 
     def cpu_ns(self) -> int:
         for pid in self._alive:
-            with suppress(OSError):
+            try:
                 # The id that clock_getcpuclockid(3) gives, which Python does not wrap.
-                self._used[pid] = max(self._used.get(pid, 0), time.clock_gettime_ns(~pid << 3 | 2))
+                used = time.clock_gettime_ns(~pid << 3 | 2)
+            except OSError:
+                continue
+            if used > self._used.get(pid, 0):
+                self._used[pid] = used
         return sum(self._used.values())
 
     def runnable(self) -> bool:

@@ -42,6 +42,13 @@ def test_a_message_is_flat_json_with_its_zeros_written_out():
     }
 
 
+def test_a_turn_or_an_offer_has_every_field_of_the_protocol_in_its_order():
+    """Their lines are written by hand, so a new field would otherwise be missed."""
+    outer = [field.name for field in pb.RefereeMessage.DESCRIPTOR.fields if not field.containing_oneof]
+    for message in (TURN, OFFER):
+        assert list(json.loads(request_line(message))) == ["type", *pb.Choice.DESCRIPTOR.fields_by_name, *outer]
+
+
 def test_the_start_has_every_option_and_the_seed_as_a_number():
     start = json.loads(request_line(START))
     assert (Rules(**start["rules"]), start["seed"], start["clock"]) == (Rules(), 2**53 - 1, None)

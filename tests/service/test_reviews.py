@@ -23,13 +23,19 @@ from arena.service.operations.retention import prune
 from arena.service.reports.matches import replay_data
 from arena.service.reports.status import get_job, status
 from arena.service.reviews.reports import get_review, list_reviews, reviewed_replay, reviews_of_match
-from arena.service.reviews.requests import request_game_review, request_match_review, retry_review
+from arena.service.reviews.requests import (
+    request_game_review,
+    request_match_review,
+    request_reviews_together,
+    retry_review,
+)
 from arena.service.scheduling.agendas import Reviews
 from arena.service.scheduling.pools import local_pool
 from arena.service.settings import Settings, checked
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
+from arena.service.views import MatchFilter
 from arena.store.base import now
 from arena.store.jobs import Job
 from arena.store.matches import StoredReplay
@@ -90,6 +96,20 @@ def test_a_worker_process_makes_the_review_that_the_engine_would_even_after_a_re
         assert (report.state, report.bot, report.review.complete) == ("finished", "ace", False)
         assert report.review == review_match(replay, replay.bots.index("ace"), most_deals=1)
         assert (request_match_review(home, ADA, match, report.position), rows(home, Job)) == (asked, [])
+
+
+def test_filtered_matches_are_reviewed_together_as_far_as_the_days_limit_allows(contest):
+    home, matches = contest.home, played(contest, 3, site={"reviews_per_day": 2})
+    ids, refusals = request_reviews_together(home, ADA, MatchFilter(bot="ACE"))
+    assert [get_review(home, ADA, each).match for each in ids] == sorted(matches, reverse=True)[:2]
+    assert len(refusals) == 1 and "2 reviews a day" in refusals[0]
+    assert request_reviews_together(home, ADA, MatchFilter(bot="ace"))[0] == ids
+    with pytest.raises(NotAllowedError, match="Only those it was uploaded for"):
+        request_reviews_together(home, BOB, MatchFilter(bot="ace"))
+    with pytest.raises(NotFoundError, match="No finished match"):
+        request_reviews_together(home, ADA, MatchFilter(bot="ace", faulted=True))
+    with pytest.raises(ArenaError, match="which bot"):
+        request_reviews_together(home, ADA, MatchFilter())
 
 
 def test_only_those_who_may_read_a_bots_output_know_of_its_review(contest):

@@ -98,6 +98,8 @@ EXPECTED = {
     # Reviews. The first match is the validation of Ada's bot.
     "POST /matches/{match_id}/reviews": owner_or_staff(303, path={"match_id": 1}, data={"position": "0"}),
     "GET /reviews": members(),
+    "POST /reviews/together": owner_or_staff(303, params={"bot": "ace"}),
+    "GET /reviews/together": ((401, 404, 200, 200, 200), {"params": {"id": 1}}),
     "GET /reviews/{review_id}": reviewed(),
     "GET /reviews/{review_id}/progress": reviewed(303),
     "POST /reviews/{review_id}/retry": reviewed(303),

@@ -10,11 +10,11 @@ import typer
 from arena.cli.display.output import JsonFlag, print_json, print_table, say, tell
 from arena.cli.reading import latest_matches, replays_of
 from arena.records.errors import ArenaError
+from arena.records.review import REVIEWED_TOGETHER
 from arena.records.text import counted
 from arena.service.views import MatchFilter, MatchView
 
 _ROWS_IN_A_TABLE = 30
-_REVIEWED = 5
 
 
 def matches(
@@ -36,7 +36,8 @@ def matches(
     ] = None,
     download: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Save the listed matches' replays.")] = None,
     review: Annotated[
-        bool, typer.Option("--review", help=f"Review the bot's play in them: by default, the latest {_REVIEWED}.")
+        bool,
+        typer.Option("--review", help=f"Review the bot's play in them: by default, the latest {REVIEWED_TOGETHER}."),
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -46,7 +47,7 @@ def matches(
     chosen = MatchFilter(
         ladder=ladder, bot=bot, purpose=purpose, faulted=faults, opponent=opponent, version=version, lost=lost
     )
-    rows = last or (_REVIEWED if review else None if as_json else _ROWS_IN_A_TABLE)
+    rows = last or (REVIEWED_TOGETHER if review else None if as_json else _ROWS_IN_A_TABLE)
     fitting = latest_matches(chosen, rows and rows + 1)
     found = fitting[-rows:] if rows else fitting
     if as_json and not review:

@@ -23,7 +23,7 @@ class ReviewedMatch(NamedTuple):
     """The address of the viewer, with the marks."""
 
     def link(self, review: Review, at: ReviewedDecision) -> str:
-        return f"{self.page}#leg={at.leg + 1}&deal={at.deal + 1}&move={at.turns_before}&view={review.bot + 1}"
+        return self.page + review.fragment(at)
 
 
 def review_json(matches: Sequence[ReviewedMatch]) -> dict[str, Any]:

@@ -128,7 +128,8 @@ class DirectSeat(_ProgramSeat):
         environment = environment | {_DIRECT: "1", _given.VARIABLE: json.dumps(self._parameters)}
         ours, theirs = socket.socketpair()
         self._socket = self._open.enter_context(ours)
-        self._replies = self._open.enter_context(ours.makefile("rb"))
+        # `makefile` would read through a class that is written in Python.
+        self._replies = self._open.enter_context(open(ours.fileno(), "rb", closefd=False))  # noqa: SIM115
         with theirs:
             return subprocess.Popen(
                 command, cwd=folder, env=environment, stdin=theirs.fileno(), stdout=self._errors, stderr=self._errors

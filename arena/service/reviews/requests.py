@@ -8,9 +8,10 @@ from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from arena.records import replay_file
-from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
+from arena.records.errors import ArenaError, NotAllowedError, NotFoundError, PlatformError
 from arena.records.jobs import ReviewTask
 from arena.records.replay import Replay
+from arena.records.review import REVIEWED_TOGETHER
 from arena.records.text import counted
 from arena.service.access import Actor
 from arena.service.bots.jobs import queue_review
@@ -18,8 +19,9 @@ from arena.service.bots.owners import user_named
 from arena.service.bots.versions import bot_named
 from arena.service.home import Home
 from arena.service.names import name_key
-from arena.service.reports.matches import replay_data
+from arena.service.reports.matches import list_matches, replay_data
 from arena.service.reviews.reports import find_review, reviewed_replay
+from arena.service.views import MatchFilter
 from arena.store.base import now
 from arena.store.jobs import PENDING, Job
 from arena.store.matches import SeatResult
@@ -42,6 +44,23 @@ def request_match_review(home: Home, actor: Actor, match_id: int, bot: str | int
                 review = session.scalar(same) or StoredReview(match_id=match_id, position=seat.position)
                 return _queued(home, session, actor, review, replay)
     raise NotFoundError(f"Match {match_id} has no bot {bot!r}.")
+
+
+def request_reviews_together(home: Home, actor: Actor, chosen: MatchFilter) -> tuple[list[int], list[str]]:
+    """Of the filter's bot in the latest matches that fit. Returns the reviews' ids, and why each other was refused."""
+    if chosen.bot is None:
+        raise ArenaError("To review matches together, say which bot they are about.")
+    ids, refusals = [], []
+    for match in list_matches(home, chosen, limit=REVIEWED_TOGETHER, actor=actor).items:
+        try:
+            ids.append(request_match_review(home, actor, match.id, chosen.bot))
+        except PlatformError:
+            raise
+        except ArenaError as refusal:
+            refusals.append(refusal)
+    if not ids:
+        raise refusals[0] if refusals else NotFoundError("No finished match fits.")
+    return ids, list(map(str, refusals))
 
 
 def request_game_review(home: Home, actor: Actor, game_id: str, game: Replay, person: int) -> int:

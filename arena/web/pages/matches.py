@@ -6,7 +6,9 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.routing import APIRoute
 
 from arena.records.errors import ArenaError
+from arena.records.review import REVIEWED_TOGETHER
 from arena.service.ladders.ladders import ladder_names
+from arena.service.names import name_key
 from arena.service.reports import matches
 from arena.service.reports.status import get_job, status
 from arena.service.reviews.reports import reviews_of_match
@@ -57,6 +59,7 @@ def matches_page(
     except ArenaError as error:
         # The filters stay on the page, to be corrected.
         found, problem = Page[MatchView](items=[]), str(error)
+    own = matches.own_bots(home, found.items[0].id, actor) if chosen.bot and found.items else set()
     return render(
         request,
         "site/matches.html",
@@ -64,6 +67,7 @@ def matches_page(
         problem=problem,
         chosen=chosen,
         before=before,
+        reviewable=REVIEWED_TOGETHER if name_key(chosen.bot or "") in map(name_key, own) else 0,
         most_in_a_zip=matches.MOST_IN_A_ZIP,
         tournament=tournament_name(home, chosen.tournament_id, actor),
         ladder_names=ladder_names(home, actor),

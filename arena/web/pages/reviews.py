@@ -1,26 +1,31 @@
 """Asking for a review of a match, waiting for one, and going through it in the viewer."""
 
 from typing import Annotated
+from urllib.parse import urlencode
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from arena.records.errors import NotFoundError
 from arena.records.replay_file import decode
+from arena.records.review import CAVEAT, REVIEWED_TOGETHER
+from arena.records.text import counted
 from arena.review.totals import totals
 from arena.service.access import Actor
 from arena.service.home import Home
 from arena.service.reports.matches import replay_notes, why_no_replay
 from arena.service.reviews import reports
-from arena.service.reviews.requests import request_match_review, retry_review
+from arena.service.reviews.requests import request_match_review, request_reviews_together, retry_review
 from arena.web.dependencies import CurrentHome, SignedIn
 from arena.web.filters import link
+from arena.web.pages.matches import Chosen
 from arena.web.rendering import redirect, render
 from arena.web.viewer.review import ReviewedTimeline
 
 router = APIRouter()
 
 _ROWS = 30
+_WORST = 10
 
 
 @router.post("/matches/{match_id}/reviews")
@@ -34,6 +39,27 @@ def ask_for_review(
 def reviews_page(request: Request, home: CurrentHome, member: SignedIn, before: int | None = None) -> Response:
     found = reports.list_reviews(home, member, before, _ROWS)
     return render(request, "reviews/list.html", reviews=found, before=before)
+
+
+@router.post("/reviews/together")
+def ask_for_reviews(request: Request, home: CurrentHome, member: SignedIn, chosen: Chosen) -> Response:
+    ids, refusals = request_reviews_together(home, member, chosen)
+    notice = f"This leaves out {counted(len(refusals), 'match', 'matches')}. {refusals[0]}" if refusals else None
+    return redirect(request, f"/reviews/together?{urlencode({'id': ids}, doseq=True)}", notice)
+
+
+@router.get("/reviews/together")
+def together_page(
+    request: Request,
+    home: CurrentHome,
+    member: SignedIn,
+    ids: Annotated[list[int], Query(alias="id", max_length=REVIEWED_TOGETHER)],
+) -> Response:
+    found = [reports.get_review(home, member, each) for each in dict.fromkeys(ids)]
+    made = [each.review for each in found if each.review]
+    mistakes = [(each, mistake) for each in found if each.review for mistake in each.review.mistakes]
+    worst = sorted(mistakes, key=lambda pair: -pair[1].loss)[:_WORST]
+    return render(request, "reviews/together.html", reports=found, worst=worst, totals=totals(made), caveat=CAVEAT)
 
 
 @router.get("/reviews/{review_id}")

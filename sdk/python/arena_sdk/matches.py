@@ -149,13 +149,10 @@ def _play_match(
 
 
 def _play_leg(leg: Leg, players: Sequence[SeatedBot], recording: Recording) -> None:
-    while decision := leg.decision:
-        if decision.is_forced:
-            leg.play(decision.legal_moves[0])
-        else:
-            deal = len(leg.deals) - 1
-            reply, seconds = players[decision.player].decide(leg, decision)
-            recording.note(deal, isinstance(reply, Move), int(1000 * seconds))
+    while decision := leg.next_choice():
+        deal = len(leg.deals) - 1
+        reply, seconds = players[decision.player].decide(leg, decision)
+        recording.note(deal, isinstance(reply, Move), int(1000 * seconds))
 
 
 def _replay(

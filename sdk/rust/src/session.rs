@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::time::Duration;
 
-use arena_rules::{Question, format_cards};
+use arena_rules::{Question, Random, format_cards};
 
 use crate::proto::bot_message::Kind as Answer;
 use crate::proto::referee_message::Kind as Request;
@@ -27,6 +27,8 @@ impl<B: Bot> Session<B> {
     pub(crate) fn answer(&mut self, message: RefereeMessage) -> Result<BotMessage, Box<dyn Error>> {
         self.view.countdown = self.timer.as_ref().map(Timer::asked);
         self.view.bank = Duration::from_millis(message.bank_ms.into());
+        // A bot that watched its clock has drawn a number of random numbers that no later run can repeat.
+        *self.view.random() = Random::new(Random::new(self.view.seed ^ u64::from(message.id)).bits());
         // An event of a kind that is newer than this crate arrives empty.
         for event in message.events.into_iter().filter_map(|event| event.kind) {
             self.bot.on_event(&event);
@@ -134,6 +136,24 @@ mod tests {
         assert_eq!((view.past_deals[0].len(), view.received().len()), (3, 2));
         assert_eq!((view.deal, view.reversed, view.played.len(), view.table.clone()), (1, false, 0, None));
         assert_eq!(view.counts, [36, 37, 33]);
+    }
+
+    #[test]
+    fn what_one_decision_draws_does_not_reach_the_next() {
+        let next_after = |draws: usize| {
+            let (mut session, _) = after_a_revolution();
+            for _ in 0..draws {
+                session.view.random().bits();
+            }
+            let mut first_draw = |id| {
+                let kind = Some(Request::Turn(choice()));
+                session.answer(RefereeMessage { id, kind, ..Default::default() }).unwrap();
+                session.view.random().bits()
+            };
+            [first_draw(8), first_draw(9)]
+        };
+        assert_eq!(next_after(1), next_after(100));
+        assert_ne!(next_after(1)[0], next_after(1)[1]);
     }
 
     #[test]

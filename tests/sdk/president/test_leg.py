@@ -136,3 +136,18 @@ def test_hands_that_no_shuffle_gives_are_refused():
         Leg(Rules(), [[*deck[1:], deck[1]]])
     with pytest.raises(PresidentError, match="must have"):
         Leg.from_hands(Rules(), [[deck[:14], deck[14:26], deck[26:39], deck[39:]]])
+
+
+@pytest.mark.parametrize("preset", ["classic", "party", "uecda"])
+def test_the_next_choice_is_the_decision_after_the_forced_turns(preset):
+    rules = Rules.preset(preset)
+    stepped, skipping = (Leg(rules, shuffles("a", rules, 3)) for _ in range(2))
+    one, other = Random(1), Random(1)
+    while decision := stepped.decision:
+        if decision.is_forced:
+            stepped.play(decision.legal_moves[0])
+            continue
+        assert skipping.next_choice() == decision
+        decide_at_random(stepped, one)
+        decide_at_random(skipping, other)
+    assert (skipping.next_choice(), skipping.deals) == (None, stepped.deals)

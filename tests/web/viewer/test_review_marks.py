@@ -106,3 +106,14 @@ def test_an_owner_asks_on_a_matchs_page_and_the_review_opens_when_it_is_ready(wo
     expect(page.locator(".review-list tbody tr")).to_have_count(listed["mistakes"])
     page.get_by_role("link", name="The match").click()
     expect(page.get_by_role("link", name="See the review")).to_have_attribute("href", f"/reviews/{listed['id']}")
+
+    page.goto(f"{world.site.url}/matches?bot=ace")
+    expect(page.get_by_role("button", name="together")).to_have_count(0)
+    page.goto(f"{world.site.url}/matches?bot=bee&purpose=ladder")
+    page.get_by_role("button", name="together").click()
+    expect(page.get_by_role("link", name=f"Review of bee in match {match.id}")).to_be_visible()
+    world.contest.run(Reviews())
+    expect(page.get_by_text("when it is ready")).to_have_count(0)
+    expect(page.get_by_role("link", name=", leg ")).to_have_count(
+        min(10, sum(each["mistakes"] for each in world.site.client(OTHER).get("/api/v1/reviews").json()["items"]))
+    )

@@ -59,7 +59,7 @@ class Child:
             self._input.close()
 
     def answer(self, request: pb.RefereeMessage) -> pb.BotMessage:
-        if lines.kind_of(request) != "start":
+        if not request.HasField("start"):
             return self._ask(request)
         self._timer = self.timer or timer_for(request.start, relaying=True)
         self._move_ms = request.start.clock.move_ms if request.start.HasField("clock") else None
@@ -94,9 +94,11 @@ class Child:
 
     def _exchange(self, sent: bytes, request: pb.RefereeMessage) -> str:
         # If the program has gone, reading gives what it wrote last and then finds out why.
-        with contextlib.suppress(OSError):
+        try:
             self._input.write(sent)
             self._input.flush()
+        except OSError:
+            pass
         line = self._answer_line(request)
         if line is None:
             self._report_exit(request)
@@ -105,7 +107,7 @@ class Child:
     def _answer_line(self, request: pb.RefereeMessage) -> str | None:
         starts_line = True
         while raw := self._output.readline(_MAX_LINE_BYTES):
-            line = raw.decode("utf-8-sig", "replace").strip()
+            line = raw.decode("utf-8", "replace").removeprefix("\ufeff").strip()
             is_cut = len(raw) == _MAX_LINE_BYTES and not raw.endswith(b"\n")
             if starts_line and line.startswith("{"):
                 if is_cut:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from json.encoder import encode_basestring_ascii as _quoted
 from typing import Any
 
 from google.protobuf.message import Message
@@ -27,6 +28,8 @@ _EXAMPLES = {
 }
 _FLAGS = ("ready", "decline")
 _PARAMETER = '"parameters": {"caution": {"default": 0.5, "low": 0, "high": 2}}'
+# Nearly every answer is this, which needs no more checks.
+_BARE_MOVE = re.compile(r'\{"move": ?"([\w =]*)"\}', re.ASCII)
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -40,16 +43,30 @@ def expected_answer(request: pb.RefereeMessage) -> str:
 
 def request_line(request: pb.RefereeMessage, parameters: Mapping[str, float] | None = None) -> bytes:
     """`parameters` are the values that were set, which go with `start`."""
+    kind = kind_of(request)
+    if kind in ("turn", "offer"):
+        return _choice_line(kind, request)
     fields = _plain(request)
-    if fields["type"] == "start":
+    if kind == "start":
         fields["parameters"] = dict(parameters or {})
     return _encode(fields).encode() + b"\n"
 
 
+def _choice_line(kind: str, request: pb.RefereeMessage) -> bytes:
+    """What `_plain` would give, several times sooner, as nearly every message is one of these."""
+    choice: pb.Choice = getattr(request, kind)
+    moves, counts = ",".join(map(_quoted, choice.legal_moves[:])), ",".join(map(str, choice.counts[:]))
+    events = ",".join([_event_text(event.SerializeToString()) for event in request.events[:]])
+    return (
+        f'{{"type":"{kind}","legal_moves":[{moves}],"hand":{_quoted(choice.hand)},"table":{_quoted(choice.table)},'
+        f'"counts":[{counts}],"seat":{choice.seat},"id":{request.id},"events":[{events}],"bank_ms":{request.bank_ms}}}\n'
+    ).encode()
+
+
 @lru_cache(maxsize=2048)
-def _plain_event(data: bytes) -> Any:
+def _event_text(data: bytes) -> str:
     # Most events come again and again.
-    return _plain(pb.Event.FromString(data))
+    return _encode(_plain(pb.Event.FromString(data)))
 
 
 def _plain(value: Any) -> Any:
@@ -64,10 +81,8 @@ def _plain(value: Any) -> Any:
         if field.containing_oneof and (field.containing_oneof.name == "kind" or not value.HasField(field.name)):
             continue
         item = getattr(value, field.name)
-        if field.name == "events":
-            fields["events"] = [_plain_event(each.SerializeToString()) for each in item]
-        elif field.is_repeated:
-            fields[field.name] = item[:]
+        if field.is_repeated:
+            fields[field.name] = list(map(_plain, item)) if field.message_type else item[:]
         else:
             fields[field.name] = None if field.message_type and not value.HasField(field.name) else _plain(item)
     return fields
@@ -84,6 +99,8 @@ def time_line(left_ms: float | None) -> bytes:
 
 def read_answer(line: str, request: pb.RefereeMessage) -> pb.BotMessage:
     """Raises `ValueError`, which says what is wrong with the line."""
+    if (bare := _BARE_MOVE.fullmatch(line)) and kind_of(request) in ("turn", "offer"):
+        return pb.BotMessage(move=bare[1])
     fields = _load(line)
     if (echoed := fields.pop("id", request.id)) != request.id:
         raise ValueError(f"its id is {json.dumps(echoed)}, not {request.id}: write one answer for each message")

@@ -68,6 +68,7 @@ JOKER = _make_card(len(STANDARD_DECK) + 1, "JK", "")
 ALL_CARDS = (*STANDARD_DECK, JOKER)
 _CARDS = frozenset(ALL_CARDS)
 _BY_TEXT = {str(card): card for card in ALL_CARDS}
+_TEXT = {card: text for text, card in _BY_TEXT.items()}
 
 
 def plain_spelling(text: str) -> str:
@@ -107,4 +108,4 @@ def as_hands(hands: Iterable[Iterable[Card | str] | str]) -> list[tuple[Card, ..
 
 def format_cards(cards: Iterable[Card | str] | str) -> str:
     """Write cards in the order given, with a space between them."""
-    return " ".join([card.rank + card.suit for card in as_cards(cards)])
+    return " ".join([_TEXT[card] for card in as_cards(cards)])

@@ -71,6 +71,8 @@ class Leg:
         self._events: list[Event] = []
         self._told: dict[int | None, int] = {}
         self._told_seat: dict[int | None, int | None] = {}
+        self._last_secret = 0
+        """The index of the latest event that is not the same for everyone."""
         self._hands: list[list[Card]] = []
         self._trades: list[tuple[int, int, int]] = []
         self._deal: Deal | None = None
@@ -106,12 +108,8 @@ class Leg:
 
     @property
     def decision(self) -> Decision | None:
-        deal = self._deal
-        if deal is not None:
-            seat = deal.to_move
-            kind: Literal["turn", "offer"] = "offer" if deal.is_offer else "turn"
-            player = self.deals[-1].players[seat]
-            return Decision(kind, seat, player, deal.hand(seat), deal.legal_moves(), deal.table, deal.counts, 0)
+        if self._deal is not None:
+            return self._decision_in(self._deal, self._deal.legal_moves())
         if not self._trades:
             return None
         seat, _, count = self._trades[0]
@@ -120,14 +118,31 @@ class Leg:
             "exchange", seat, self.deals[-1].players[seat], tuple(self._hands[seat]), (), None, counts, count
         )
 
+    def next_choice(self) -> Decision | None:
+        """Play any forced turns, and give the `decision` that follows them."""
+        while (deal := self._deal) is not None:
+            moves = deal.legal_moves()
+            if len(moves) > 1 or deal.is_offer:
+                return self._decision_in(deal, moves)
+            self.play(moves[0])
+        return self.decision
+
+    def _decision_in(self, deal: Deal, moves: Sequence[Move]) -> Decision:
+        seat = deal.to_move
+        kind: Literal["turn", "offer"] = "offer" if deal.is_offer else "turn"
+        return Decision(kind, seat, self.deals[-1].players[seat], deal.hand(seat), moves, deal.table, deal.counts, 0)
+
     def hand(self, seat: int) -> tuple[Card, ...]:
         """What a seat of the current deal holds now, worst first."""
         return self._deal.hand(seat) if self._deal else tuple(self._hands[seat])
 
     def take_events(self, player: int | None) -> list[Event]:
         """What a player, or with None a spectator, has seen since the last such call."""
-        events = self._events[self._told.get(player, 0) :]
+        told = self._told.get(player, 0)
+        events = self._events[told:]
         self._told[player] = len(self._events)
+        if told > self._last_secret:
+            return events
         for index, event in enumerate(events):
             if type(event) is DealStarted and player is not None:
                 seat = self._told_seat[player] = event.players.index(player)
@@ -138,15 +153,16 @@ class Leg:
 
     def play(self, move: Move | str) -> None:
         """Answer a turn, or take an offer."""
-        move = as_move(move)
-        deal, told = self._deal_in_play(), len(self._events)
+        move = move if type(move) is Move else as_move(move)
+        deal, told = self._deal or self._deal_in_play(), len(self._events)
         log, seat = self.deals[-1], deal.to_move
         deal.play(move)
+        recorded = event.move if type(event := self._events[told]) is Played else move
         if self._declined:
-            if seat in self._declined and self._declined[seat].is_legal(_recorded(self._events[told], move)):
+            if seat in self._declined and self._declined[seat].is_legal(recorded):
                 log.moves.append(f"{seat}: decline")
             self._declined.clear()
-        log.moves.append(f"{seat}: {_recorded(self._events[told], move).text}")
+        log.moves.append(f"{seat}: {recorded.text}")
         if deal.is_over:
             self._end_deal(deal)
 
@@ -187,7 +203,7 @@ class Leg:
         dealer = places.index(0 if self.rules.dealer == "president" else seats - 1) if places else seats - 1
         hands = self._share_out(shuffle, players, dealer)
         self._hands = [self._ranking.worst_first(hand) for hand in hands]
-        self._events.append(DealStarted(len(self.deals), None, players, dealer, tuple(map(len, hands)), places, ()))
+        self._add_secret(DealStarted(len(self.deals), None, players, dealer, tuple(map(len, hands)), places, ()))
         self.deals.append(DealLog(players, dealer, places, tuple(map(tuple, self._hands))))
         pairs = enumerate(self.rules.exchange if places else ())
         self._trades = [(places.index(top), places.index(seats - 1 - top), count) for top, count in pairs if count]
@@ -225,8 +241,12 @@ class Leg:
         for card in cards:
             self._hands[giver].remove(card)
         self._hands[receiver] = self._ranking.worst_first([*self._hands[receiver], *cards])
-        self._events.append(gift)
+        self._add_secret(gift)
         self.deals[-1].exchange.append(gift)
+
+    def _add_secret(self, event: DealStarted | CardsGiven) -> None:
+        self._last_secret = len(self._events)
+        self._events.append(event)
 
     def _leader(self, log: DealLog) -> int:
         seats = self.rules.players
@@ -271,7 +291,3 @@ class _RedealtLeg(Leg):
         if [len(hand) for hand in hands] != sizes:
             raise PresidentError(f"the hands of deal {len(self.deals)} must have {sizes} cards")
         return hands
-
-
-def _recorded(event: Event, move: Move) -> Move:
-    return event.move if isinstance(event, Played) else move

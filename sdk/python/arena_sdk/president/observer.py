@@ -13,6 +13,8 @@ from arena_sdk.president.rules import Rules, as_rules
 from arena_sdk.president.trick import FollowedTrick
 from arena_sdk.president.view import ClockUse, LegSoFar, View
 
+_NOTED = (Played, CardsGiven, DealEnded)
+
 
 class Observer:
     """One seat's memory of one leg. `see` it every event, and ask it for a `view` at each decision.
@@ -51,7 +53,7 @@ class Observer:
                 self._trick = FollowedTrick(self._book, list(event.counts), later_deal=bool(event.places))
             self._history.append(event)
             self._trick.follow(event)
-            if self._start is not None:
+            if type(event) in _NOTED and self._start is not None:
                 self._note(event, self._start)
 
     def _note(self, event: Event, start: DealStarted) -> None:

@@ -203,17 +203,22 @@ class FollowedTrick(Trick):
         self._waiting = self._holders
 
     def follow(self, event: events.Event) -> None:
+        # These three are nearly all events, and `match` is several times slower.
+        if type(event) is events.Passed:
+            self._waiting &= ~(1 << event.seat)
+            self._locked |= self.rules.pass_locks << event.seat
+        elif type(event) is events.Played:
+            step = self._target.step(event.move)
+            self._put(event.seat, step, False)
+            if not self._counts[event.seat]:
+                self._go_out(event.seat, step.effect.demotes)
+        elif type(event) is events.Cleared:
+            self._clear()
+        else:
+            self._follow_rare(event)
+
+    def _follow_rare(self, event: events.Event) -> None:
         match event:
-            case events.Passed(seat):
-                self._waiting &= ~(1 << seat)
-                self._locked |= self.rules.pass_locks << seat
-            case events.Played(seat, move):
-                step = self._target.step(move)
-                self._put(seat, step, False)
-                if not self._counts[seat]:
-                    self._go_out(seat, step.effect.demotes)
-            case events.Cleared():
-                self._clear()
             case events.Skipped(seat):
                 self._skip(seat)
             case events.Revolution(reversed) if reversed != self.reversed:

@@ -117,9 +117,7 @@ class PresidentEnv(AECEnv):  # type: ignore[misc]
 
     def _move_on(self) -> None:
         """Play the forced turns as the referee does, and reward any deal that has ended."""
-        while (decision := self._leg.decision) and decision.is_forced:
-            self._leg.play(decision.legal_moves[0])
-        self._decision = decision
+        self._decision = decision = self._leg.next_choice()
         self._chosen: list[Card] = []
         for agent, points, before in zip(self.possible_agents, self._leg.points, self._points, strict=True):
             self.rewards[agent] = float(points - before)
