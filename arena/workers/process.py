@@ -1,5 +1,6 @@
 """A process of the local pool. It takes orders until its input closes, which it also does if its parent is killed."""
 
+import gc
 import os
 import signal
 import threading
@@ -78,6 +79,8 @@ def serve(new_executor: Callable[[Sandbox], Executor], on_end: Callable[[], None
 
 
 def main() -> None:
+    # What the imports made lives until the end, and searching it for garbage then would keep the pool waiting.
+    gc.freeze()
     # A shell starts background jobs with SIGINT ignored, and children inherit that.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
