@@ -8,7 +8,6 @@ from textwrap import shorten
 from arena.cli.display.output import activity, progress_bar, tell
 from arena.cli.options import naming_the_sandbox_flag
 from arena.cli.own_versions import own_version
-from arena.records.build_log import warnings_in, without_warnings
 from arena.records.errors import SubmissionError
 from arena.records.limits import Limits
 from arena.records.match import Entrant, MatchRecord, MatchSpec
@@ -54,8 +53,8 @@ def build(workbench: Workbench, reference: str) -> Prepared:
             else:
                 prepared = workbench.prepare(reference)
     except SubmissionError as error:
-        _warn(reference, warnings_in(error.log))
-        log = "".join(f"\n  | {line}" for line in without_warnings(error.log).rstrip().splitlines()[-30:])
+        _warn(reference, error.warnings)
+        log = "".join(f"\n  | {line}" for line in error.log.rstrip().splitlines()[-30:])
         raise SubmissionError(f"{reference}: {error}{log}") from error
     _warn(reference, prepared.warnings)
     return prepared

@@ -30,11 +30,23 @@ class SubmissionError(ArenaError):
     def __init__(self, message: str, log: str = "") -> None:
         super().__init__(message)
         self.log = log
+        self.warnings: tuple[str, ...] = ()
 
 
 class PlatformError(ArenaError):
     """Our own failure, such as a stopped Docker engine or a full disk. It voids the work and costs no bot anything."""
 
+    public_cause = "The server cannot run bots safely now."
+    """What anyone may be told while it pauses play. The message can name the server's files and hosts."""
 
-class DockerUnavailableError(PlatformError):
+
+class DiskFullError(PlatformError):
+    public_cause = "The server's disk is full."
+
+
+class DockerError(PlatformError):
+    public_cause = "The server has no working Docker engine to run bots in."
+
+
+class DockerUnavailableError(DockerError):
     """No usable Docker engine answers."""

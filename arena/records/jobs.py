@@ -47,6 +47,7 @@ class BuildOutcome(Record):
     kind: Literal["built"] = "built"
     program: Program
     log: str
+    warnings: tuple[str, ...] = ()
 
 
 class BuildFailed(Record):
@@ -55,6 +56,7 @@ class BuildFailed(Record):
     kind: Literal["build_failed"] = "build_failed"
     reason: str
     log: str
+    warnings: tuple[str, ...] = ()
 
 
 class MatchOutcome(Record):

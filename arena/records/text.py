@@ -41,6 +41,11 @@ def program_text(command: Sequence[str], pins: Sequence[str]) -> str:
     return f"It runs `{shlex.join(command)}` with {packages}." if command else f"It has {packages}."
 
 
+def distinct_lines(texts: Iterable[str]) -> tuple[str, ...]:
+    """Each on one line, and none twice. A file's name can hold what UTF-8 cannot, and that is replaced."""
+    return tuple(dict.fromkeys(" ".join(text.split()).encode(errors="replace").decode() for text in texts))
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """`1 match`, `2 matches`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -8,9 +8,9 @@ import zipfile
 from pathlib import Path
 from typing import IO
 
-from arena.records.build_log import with_warnings
 from arena.records.errors import PlatformError, SubmissionError
 from arena.records.program import Program
+from arena.records.text import distinct_lines
 from arena.sandbox.bundles import file_digest
 from arena.sandbox.bundles.executables import check_platform
 from arena.sandbox.bundles.plan import PYTHON, Direct
@@ -43,7 +43,7 @@ def build_artifact(
         try:
             installed = installer.install(packages, direct.imports)
         except SubmissionError as error:
-            error.log = with_warnings([*direct.warnings, *installer.warnings], error.log)
+            error.warnings = distinct_lines([*direct.warnings, *installer.warnings])
             raise
         warnings = [*direct.warnings, *installer.warnings]
         # What the operator has put in an image is not known here.
@@ -62,7 +62,7 @@ def build_artifact(
         pins=installed.pins,
     )
     notes = "".join(f"Left out {line}: the platform provides it.\n" for line in direct.requirements.provided)
-    return Built(program, with_warnings(warnings, notes + installed.log))
+    return Built(program, notes + installed.log, distinct_lines(warnings))
 
 
 def check_runtime(name: str | None, settings: SandboxSettings) -> None:

@@ -21,6 +21,7 @@ from arena.sandbox.settings import SandboxSettings
 class Built:
     program: Program
     log: str
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ class Home:
         return self._shared.get((report, arguments), lambda: report(self, *arguments), self.version)
 
     def shared_until_revised(self, report: "Callable[[Home, int], _Result]", tournament_id: int) -> _Result:
-        """As `shared`, for what depends on one tournament alone. Most commits leave its revision as it is."""
+        """As `shared`, for what depends on one tournament's rows alone, and not on the clock or the settings."""
         from arena.store.tournaments import revision_of
 
         def revision() -> int:

@@ -1,5 +1,6 @@
 """Tables for bots, their versions, and their places on ladders."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -8,6 +9,7 @@ from sqlalchemy import BigInteger, ColumnElement, ForeignKey, Index, Text, Uniqu
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from arena.records.owner import Owner
+from arena.records.text import distinct_lines
 from arena.store.accounts import User
 from arena.store.base import Base, now
 from arena.store.people import Person, Team
@@ -83,6 +85,8 @@ class Version(Base):
     program: Mapped[dict[str, Any] | None]
     failure: Mapped[str | None]
     build_log: Mapped[str] = mapped_column(default="", deferred=True)
+    # What its packing and its build found amiss, for its authors.
+    warnings: Mapped[list[Any]] = mapped_column(default=list, deferred=True)
     retired_at: Mapped[datetime | None]
     # When retention removed its bundle and artifact. It can then no longer play.
     removed_at: Mapped[datetime | None]
@@ -97,6 +101,9 @@ class Version(Base):
     @property
     def person_ids(self) -> set[int]:
         return {author.person_id for author in self.authors}
+
+    def add_warnings(self, warnings: Iterable[str]) -> None:
+        self.warnings = list(distinct_lines([*(self.warnings or ()), *warnings]))
 
 
 class Author(Base):

@@ -30,6 +30,8 @@ _POSTGRES_WRITE_LOCK = 0x41524E41
 class DatabaseUnusableError(PlatformError):
     """It is away, full, damaged, or has been busy for too long."""
 
+    public_cause = "The server cannot use its database."
+
 
 class Database:
     """Any number of readers, and one writer at a time across all processes.
@@ -103,7 +105,9 @@ class Database:
                 cursor.execute(statement)
                 return cursor.fetchone()
             except sqlite3.Error as error:
-                raise PlatformError(f"The database {self.engine.url.database} cannot be used: {error}") from error
+                raise DatabaseUnusableError(
+                    f"The database {self.engine.url.database} cannot be used: {error}"
+                ) from error
             finally:
                 cursor.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1_000}")
 

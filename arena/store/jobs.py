@@ -35,6 +35,8 @@ class Job(Base):
     ladder_id: Mapped[int | None] = mapped_column(ForeignKey("ladders.id"))
     tournament_id: Mapped[int | None] = mapped_column(index=True)
     slot: Mapped[str | None]
+    # A tournament schedules its own validation matches.
+    validates: Mapped[bool] = mapped_column(default=False)
     # The id that its match is to have; see arena.service.scheduling.match_ids.
     reserved_match: Mapped[int | None]
     secret: Mapped[bool] = mapped_column(default=False)
@@ -47,8 +49,7 @@ class Job(Base):
 
     @property
     def listed_as(self) -> Purpose:
-        """A tournament schedules its own validation matches, as its round 0."""
-        return Purpose.VALIDATION if self.slot and self.slot.startswith("0.") else self.purpose
+        return Purpose.VALIDATION if self.validates else self.purpose
 
 
 PENDING = Job.state.in_((JobState.QUEUED, JobState.RUNNING))
@@ -61,5 +62,7 @@ class Runner(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True)
     capacity: Mapped[int]
+    # Why it is paused: for the organiser, and in words for anyone.
     paused_reason: Mapped[str | None]
+    paused_cause: Mapped[str | None]
     started_at: Mapped[datetime] = mapped_column(default=now)

@@ -67,8 +67,8 @@ class Executor:
         try:
             built = self._sandbox.build(bundle, destination)
         except SubmissionError as error:
-            return BuildFailed(reason=str(error), log=error.log)
-        return BuildOutcome(program=built.program, log=built.log)
+            return BuildFailed(reason=str(error), log=error.log, warnings=error.warnings)
+        return BuildOutcome(program=built.program, log=built.log, warnings=built.warnings)
 
 
 def _review(task: ReviewTask) -> ReviewOutcome:

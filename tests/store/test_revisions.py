@@ -4,9 +4,10 @@ import re
 
 from sqlalchemy import Column, Integer, MetaData, Table, event, text
 
-from arena.service.access import ORGANISER, STRANGER
+from arena.service.access import ORGANISER
 from arena.service.assignments import decisions
 from arena.service.operations.removal import delete_tournament
+from arena.service.tournaments import drawing, reports
 from arena.service.tournaments.agenda import TournamentPlay
 from arena.service.tournaments.creation import create_tournament
 from arena.service.tournaments.plan import TournamentRequest
@@ -77,12 +78,11 @@ def test_ladder_play_and_other_tournaments_leave_it_alone(contest):
     assert revision(contest.home, tournament_id) == before > 0
 
 
-def test_no_report_reads_a_table_that_has_no_trigger(local_contest):
+def test_no_report_or_draw_reads_a_table_that_has_no_trigger(local_contest):
     home, read = local_contest.home, set()
-    graded(local_contest)
+    assignment = graded(local_contest)
     local_contest.fill(2)
-    cup(local_contest, hold=True)
-    assert raises_it(home, 1, "UPDATE tournaments SET published = true")
+    held = cup(local_contest, hold=True)
     with home.db.write() as session:
         session.execute(text("UPDATE tournament_entries SET problem = 'crash' WHERE name = 'ada'"))
 
@@ -90,8 +90,9 @@ def test_no_report_reads_a_table_that_has_no_trigger(local_contest):
     def note(connection, cursor, statement, *_):
         read.update(re.findall(r"(?:FROM|JOIN) (\w+)", statement))
 
-    for name in ("hw", "cup"):
-        tournament_report(home, name, STRANGER)
+    for tournament_id in (assignment, held):
+        for work_out in (reports._latest_report, reports._presented_report, reports._latest_summary, drawing._draw):
+            work_out(home, tournament_id)
     assert read >= {"set_marks", "fixtures", "logs"}
     assert read & UNREAD_TABLES == {"revisions"}
 

@@ -1,5 +1,7 @@
 """`arena assignment`: setting one up, and showing it."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -51,10 +53,7 @@ _Mirror = Annotated[bool | None, typer.Option(help="Play the same deals from eve
 _Who = Annotated[list[str] | None, typer.Option(metavar="PERSON", help="May be repeated.")]
 
 
-@app.command()
-def create(
-    context: typer.Context,
-    name: Name,
+def _term_options(
     deadline: _Deadline = None,
     time_zone: TimeZone = None,
     late_days: _LateDays = None,
@@ -74,49 +73,43 @@ def create(
     deals: _Deals = None,
     mirror: _Mirror = None,
     limit: LimitOption = None,
-    as_json: JsonFlag = False,
 ) -> None:
-    """Set an assignment for the students on the roster."""
-    terms, files = _terms(context.params, resolve_rules(rules, settings, players), text)
-    _report(call(setting_up.create_assignment, name, terms, handout, files), as_json)
+    """The options that `create` and `change` share."""
+
+
+def _with_term_options(function: Callable[..., None]) -> Callable[..., None]:
+    """Typer finds a command's options in its signature, so these take the place of `**given` there."""
+    name, *own, _ = inspect.signature(function).parameters.values()
+    shared = inspect.signature(_term_options).parameters.values()
+    vars(function)["__signature__"] = inspect.Signature([name, *shared, *own])
+    return function
 
 
 @app.command()
+@_with_term_options
+def create(name: Name, as_json: JsonFlag = False, **given: Any) -> None:
+    """Set an assignment for the students on the roster."""
+    terms, files = _terms(given)
+    _report(call(setting_up.create_assignment, name, terms, given["handout"], files), as_json)
+
+
+@app.command()
+@_with_term_options
 def change(
-    context: typer.Context,
     name: Name,
-    deadline: _Deadline = None,
     no_deadline: Annotated[bool, typer.Option("--no-deadline", help="Take the deadline away.")] = False,
-    time_zone: TimeZone = None,
-    late_days: _LateDays = None,
-    mark: _Marks = None,
-    text: _Text = None,
-    handout: _Handout = None,
     no_handout: Annotated[bool, typer.Option("--no-handout", help="Take the handout away.")] = False,
-    reference: _References = None,
-    teams: _Teams = None,
-    practice: _Practice = None,
-    practice_ladder: _Ladder = False,
-    rating_system: _System = None,
-    grade_at_deadline: _AtDeadline = None,
-    matches: _Matches = None,
-    rules: RulesOption = None,
-    settings: SetOption = None,
-    players: _Players = None,
-    deals: _Deals = None,
-    mirror: _Mirror = None,
-    limit: LimitOption = None,
     add_student: _Who = None,
     remove_student: _Who = None,
     as_json: JsonFlag = False,
+    **given: Any,
 ) -> None:
     """Change what is given. `--mark` and `--reference` replace the whole scheme and all the opponents."""
-    chosen = resolve_rules(rules, settings, players, base=call(reports.show_assignment, name).rules)
-    terms, files = _terms(context.params, chosen, text)
+    terms, files = _terms(given, call(reports.show_assignment, name).rules)
     terms = terms.model_copy(update={"no_handout": no_handout} | ({"deadline": ""} if no_deadline else {}))
     if add_student or remove_student:
         call(setting_up.set_students, name, add_student, remove_student)
-    _report(call(setting_up.change_assignment, name, terms, handout, files), as_json)
+    _report(call(setting_up.change_assignment, name, terms, given["handout"], files), as_json)
 
 
 @app.command("list")
@@ -206,8 +199,8 @@ def leavers(
         say(f"Erased {counted(done.erased, 'leaver')}.{left_in_words(done.pending)}")
 
 
-def _terms(given: dict[str, Any], rules: Rules, text: Path | None) -> tuple[setting_up.Terms, list[Path]]:
-    """From the options that `create` and `change` share."""
+def _terms(given: dict[str, Any], base: Rules | None = None) -> tuple[setting_up.Terms, list[Path]]:
+    rules, text = resolve_rules(given["rules"], given["settings"], given["players"], base=base), given["text"]
     files, names = files_and_names(given["reference"] or (), as_names=HOUSE_BOTS)
     terms = {key: value for key, value in given.items() if key in setting_up.Terms.model_fields}
     terms |= {"rules": rules, "limits": changed_limits(given["limit"]), "practice_a_day": given["practice"]}

@@ -9,13 +9,13 @@ import typer
 from arena.cli.calling import call, local_home
 from arena.cli.commands.tournament import SiteOption
 from arena.cli.commands.tournament_play import entries_pool
-from arena.cli.commands.tournament_results import AcceptOption, ColumnOption, ReportsOption, SheetOption, save_reports
 from arena.cli.display.assignments import print_assignment, print_questions, print_student
 from arena.cli.display.course import print_found, tell_found
 from arena.cli.display.output import JsonFlag, activity, command, print_json, say, show_warnings, tell
-from arena.cli.display.sheet_report import HeadingOption, tell_sheet
+from arena.cli.display.sheet_report import HeadingOption
 from arena.cli.display.tournament_report import stage
-from arena.cli.options import SandboxOption, WorkersOption, require_writable
+from arena.cli.exporting import AcceptOption, ColumnOption, CsvOption, Export, ReportsOption, SheetOption
+from arena.cli.options import SandboxOption, WorkersOption
 from arena.cli.questions import YesFlag, ask_first
 from arena.cli.waiting import watched
 from arena.records.errors import ArenaError, PlatformError
@@ -28,7 +28,6 @@ from arena.service.assignments.views import AssignmentView, StudentReport
 from arena.service.scheduling.scheduler import Scheduler
 from arena.service.tournaments import actions as tournaments
 from arena.service.tournaments.agenda import TournamentPlay
-from arena.service.tournaments.marks.gradebook import fill_sheet_file
 from arena.service.tournaments.reports import tournament_progress
 from arena.workers.pool import Pool
 
@@ -163,7 +162,7 @@ def release(
 
 def export(
     name: Name,
-    csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Save the CSV here.")] = None,
+    csv: CsvOption = None,
     sheet: SheetOption = None,
     column: ColumnOption = None,
     accept: AcceptOption = None,
@@ -172,23 +171,9 @@ def export(
     as_json: JsonFlag = False,
 ) -> None:
     """Print the marks as CSV, fill them into a course site's sheet, or save each student's report."""
-    require_writable(csv, "--csv")
-    if (column or accept or heading) and not sheet:
-        raise ArenaError("--column, --accept and --heading are about a --sheet. Give that too.")
+    wanted = Export(csv, sheet, column, accept, heading, reports, as_json)
     assignment = call(show_assignment, name)
-    filled = call(fill_sheet_file, assignment.name, sheet, column, accept, heading) if sheet else None
-    if reports:
-        save_reports(assignment.name, reports)
-    data = filled.data if filled else marks_csv(assignment).encode()
-    if csv:
-        csv.write_bytes(data)
-        tell(f"Saved the {'sheet' if filled else 'marks'} to {csv}.")
-    if as_json:
-        print_json(filled.report if filled else assignment.students)
-    elif not csv and (filled or not reports):
-        sys.stdout.buffer.write(data)
-    if filled:
-        tell_sheet(filled.report)
+    wanted.write(assignment.name, "marks", assignment.students, marks_csv(assignment))
 
 
 COMMANDS = (grade, mark, excuse, extend, late, comment, regrade, release, export)

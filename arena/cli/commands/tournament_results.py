@@ -1,7 +1,5 @@
 """The commands of `arena tournament` that decide what becomes of its results."""
 
-import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,30 +7,18 @@ import typer
 from arena.cli.calling import call
 from arena.cli.commands.tournament_play import show_report
 from arena.cli.display.output import JsonFlag, command, print_json, say, tell
-from arena.cli.display.sheet_report import HeadingOption, tell_sheet
+from arena.cli.display.sheet_report import HeadingOption
 from arena.cli.display.tournament_report import print_held
-from arena.cli.options import require_writable
+from arena.cli.exporting import AcceptOption, ColumnOption, CsvOption, Export, ReportsOption, SheetOption
 from arena.cli.questions import YesFlag, ask_first
 from arena.records.errors import ArenaError
 from arena.records.text import counted
 from arena.service.operations.actions import delete_tournament
 from arena.service.operations.removal import left_in_words
 from arena.service.tournaments import actions
-from arena.service.tournaments.marks.gradebook import fill_sheet_file
 from arena.service.tournaments.reports import standings_csv
 
 TournamentName = Annotated[str, typer.Argument(metavar="NAME", help="The tournament's name.")]
-SheetOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Export a copy of this course site's sheet, with the marks.")
-]
-ColumnOption = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet's column for the marks.")]
-AcceptOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="ROW|all", help="Write this row of the sheet, which needed a decision. May be repeated."),
-]
-ReportsOption = Annotated[
-    Path | None, typer.Option(metavar="FOLDER", help="Save a short report for each entrant here.")
-]
 
 
 def marks(
@@ -60,7 +46,7 @@ def marks(
 
 def export(
     name: TournamentName,
-    csv: Annotated[Path | None, typer.Option("--csv", metavar="FILE", help="Save the CSV here.")] = None,
+    csv: CsvOption = None,
     sheet: SheetOption = None,
     column: ColumnOption = None,
     accept: AcceptOption = None,
@@ -69,32 +55,11 @@ def export(
     as_json: JsonFlag = False,
 ) -> None:
     """Print the standings as CSV, fill the marks into a course site's sheet, or save each entrant's report."""
-    require_writable(csv, "--csv")
-    if (column or accept or heading) and not sheet:
-        raise ArenaError("--column, --accept and --heading are about a --sheet. Give that too.")
+    wanted = Export(csv, sheet, column, accept, heading, reports, as_json)
     report = call(actions.show_tournament, name)
-    filled = call(fill_sheet_file, name, sheet, column, accept, heading) if sheet else None
     if report.state != "finished":
         tell(f"{report.name} is {report.state}, so these standings are not final.", "yellow")
-    if reports:
-        save_reports(name, reports)
-    data = filled.data if filled else standings_csv(report.standings).encode()
-    if csv:
-        csv.write_bytes(data)
-        tell(f"Saved the {'sheet' if filled else 'standings'} to {csv}.")
-    if as_json:
-        print_json(filled.report if filled else report.standings)
-    elif not csv and (filled or not reports):
-        sys.stdout.buffer.write(data)
-    if filled:
-        tell_sheet(filled.report)
-
-
-def save_reports(name: str, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for file_name, text in (texts := call(actions.list_reports, name)).items():
-        (folder / Path(file_name).name).write_text(text, encoding="utf-8")
-    tell(f"Saved {counted(len(texts), 'report')} in {folder}.")
+    wanted.write(name, "standings", report.standings, standings_csv(report.standings))
 
 
 def publish(

@@ -15,7 +15,7 @@ import urllib3
 from docker.constants import MINIMUM_DOCKER_API_VERSION
 from docker.errors import APIError, DockerException, NotFound
 
-from arena.records.errors import DockerUnavailableError, PlatformError
+from arena.records.errors import DockerError, DockerUnavailableError, PlatformError
 from arena.sandbox.bundles.executables import Platform
 from arena.sandbox.containers.connection import PIPE_ERRORS, EngineConnection
 
@@ -76,7 +76,7 @@ class Engine:
             with self._connection.client(self._api_version, timeout, fresh=fresh) as api:
                 yield api
         except APIError as error:
-            raise PlatformError(f"Docker could not {doing}: {error.explanation or error}") from error
+            raise DockerError(f"Docker could not {doing}: {error.explanation or error}") from error
         except _LOST as error:
             raise DockerUnavailableError(f"The Docker engine stopped answering: {_cause(error)}.") from error
 
@@ -95,7 +95,7 @@ class Engine:
         with self.calling(f"pull {name}") as api:
             for message in api.pull(name, stream=True, decode=True, auth_config={} if anonymously else None):
                 if error := error_in(message):
-                    raise PlatformError(f"Docker could not pull {name}: {error}")
+                    raise DockerError(f"Docker could not pull {name}: {error}")
             return dict(api.inspect_image(name))
 
     def look_up(self, name: str) -> None:
@@ -116,13 +116,13 @@ class Engine:
         if refused := "".join(message.get("message", "") for message in messages):
             if cause := _PODMAN_NOT_UNPACKED.search(refused):
                 raise ImageRefusedError(f"Docker could not load an image: {cause[1]}")
-            raise PlatformError(f"Docker could not load an image: {refused}")
+            raise DockerError(f"Docker could not load an image: {refused}")
         if error := next(filter(None, map(error_in, messages)), None):
             self._remove_unnamed(archive)
             raise ImageRefusedError(f"Docker could not load an image: {error.removesuffix(': unknown')}")
         text = "".join(message.get("stream", "") for message in messages)
         if not (loaded := _LOADED.search(text)):
-            raise PlatformError(f"Docker did not say which image it loaded: {text.strip()[:200]!r}")
+            raise DockerError(f"Docker did not say which image it loaded: {text.strip()[:200]!r}")
         # Later versions of the containerd store name the image that they keep, and mention the failure in passing.
         if failure := _NOT_UNPACKED.search(text):
             self.remove_image(loaded[1])
@@ -162,7 +162,7 @@ class Engine:
                     time.sleep(_REMOVAL_POLL_SECONDS)
                 else:
                     return
-        raise PlatformError(f"Docker could not remove the container {container[:12]}.")
+        raise DockerError(f"Docker could not remove the container {container[:12]}.")
 
     def remove_volume(self, name: str) -> None:
         with self.calling("remove a volume") as api, suppress(NotFound):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from arena.records.errors import PlatformError
+from arena.records.errors import DockerError, PlatformError
 from arena.sandbox.containers.confinement import image_making_container, installing_container
 from arena.sandbox.containers.engine import OWNER_LABEL, Engine, error_in
 from arena.sandbox.containers.layers import Layer
@@ -80,7 +80,7 @@ class ImageMaker:
             answer = api.import_image_from_data(layer.chunks(), repository, tag, changes)
         for line in filter(str.strip, answer.splitlines()):
             if error := error_in(json.loads(line)):
-                raise PlatformError(f"Docker could not import the base image: {error}")
+                raise DockerError(f"Docker could not import the base image: {error}")
 
     def ask_python(self, image: str, script: str) -> str:
         """What `script` prints when the image's Python runs it."""

@@ -8,7 +8,6 @@ from pathlib import Path
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from arena.records.build_log import warnings_in, with_warnings, without_warnings
 from arena.records.errors import ArenaError, NotAllowedError, NotFoundError
 from arena.records.owner import Owner
 from arena.sandbox.bundles import pack
@@ -73,7 +72,7 @@ def hand_in(
             bot = _new_bot(session, assignment, whose)
             version = add_version(session, bot, bundle.digest, bundle.size)
             version.received_at, version.sender_id = received_at, actor.person_id
-            version.build_log = with_warnings(bundle.warnings, "")
+            version.add_warnings(bundle.warnings)
             record_authors(version, people, whose.team_id)
             entry = TournamentEntry(tournament_id=assignment.practice_id, position=position, name=bot.name)
             tie(entry, authors_of(session, version))
@@ -233,7 +232,7 @@ def _receipt(session: Session, assignment: Assignment, row: HandIn, actor: Actor
     printed = "".join(private_log(session, check).output) if check else ""
     return HandInReceipt(
         **dict(hand_in_views(session, assignment, [row], counted)[0]),
-        warnings=warnings_in(version.build_log),
-        output=without_warnings(version.build_log) if version.failure else printed,
+        warnings=version.warnings,
+        output=version.build_log if version.failure else printed,
         instead=counted.id if counted and counted is not row else None,
     )

@@ -9,10 +9,10 @@ from shutil import copyfile
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from arena.records.build_log import warnings_in, with_warnings
 from arena.records.errors import ArenaError, PlatformError
 from arena.records.match import Entrant, MatchRecord, MatchSpec
 from arena.records.program import SandboxKind
+from arena.records.text import distinct_lines
 from arena.referee.public import Sink
 from arena.sandbox.bundles import pack
 from arena.service.access import ORGANISER
@@ -30,7 +30,6 @@ from arena.workers.retries import Retries
 @dataclass(frozen=True)
 class Prepared:
     entrant: Entrant
-    build_log: str = ""
     warnings: tuple[str, ...] = ()
 
 
@@ -68,7 +67,7 @@ class Workbench:
         if source not in example_bots().values() and built.program.artifact not in self.sandbox.installed():
             self._stack.callback(self._uninstall, built.program.artifact)
         entrant = Entrant(name=usable_name(bundle.name), digest=bundle.digest, program=built.program)
-        return Prepared(entrant, built.log, tuple(warnings_in(with_warnings(bundle.warnings, built.log))))
+        return Prepared(entrant, distinct_lines([*bundle.warnings, *built.warnings]))
 
     def play(self, spec: MatchSpec, sink: Sink | None = None) -> MatchRecord:
         return self._executor.play(spec, self._files.fetch, sink)

@@ -9,8 +9,7 @@ from pathlib import Path
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from arena.records.build_log import with_warnings
-from arena.records.errors import NotAllowedError, PlatformError
+from arena.records.errors import DiskFullError, NotAllowedError
 from arena.records.owner import NOBODY, Owner
 from arena.records.text import counted
 from arena.sandbox.bundles import pack
@@ -102,7 +101,7 @@ def submit(
             version = add_version(session, bot, bundle.digest, bundle.size)
             version.received_at, version.sender_id = received_at, actor.person_id
             record_authors(version, [each.id for each in authors], bot.team_id)
-            version.build_log = with_warnings(bundle.warnings, "")
+            version.add_warnings(bundle.warnings)
             for ladder in targets:
                 entry = enter_version(session, home.settings, version, ladder)
                 if late and received_at > (deadline_for(ladder, bot.owned_by) or received_at):
@@ -143,7 +142,7 @@ def queue_validation(session: Session, settings: Settings, entry: Entry) -> None
 def require_room(home: Home) -> None:
     free_mb, needed_mb = shutil.disk_usage(home.created()).free // 2**20, home.settings.scheduler.min_free_mb
     if free_mb < needed_mb:
-        raise PlatformError(f"The arena's disk is full: {free_mb:,} MB are free, and it needs {needed_mb:,}.")
+        raise DiskFullError(f"The arena's disk is full: {free_mb:,} MB are free, and it needs {needed_mb:,}.")
 
 
 def _bot_for_upload(session: Session, name: str, actor: Actor, owner: str | None) -> Bot:

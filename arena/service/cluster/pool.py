@@ -16,6 +16,10 @@ from arena.store.jobs import Job, JobState
 from arena.workers.remote.broker import Broker
 
 
+class NoWorkerError(PlatformError):
+    public_cause = "No worker is ready to run bots."
+
+
 class ClusterPool:
     """It only announces jobs. Outcomes reach the server's routes, so it works in any process beside the server."""
 
@@ -46,7 +50,7 @@ class ClusterPool:
         self._broker.declare()
         self._count_slots()
         if not self.capacity:
-            raise PlatformError(
+            raise NoWorkerError(
                 "No worker is ready. This arena runs bots on workers, which need `arena serve` to be running: "
                 "see `arena cluster status`."
             )

@@ -172,6 +172,7 @@ def _erase_version(session: Session, version: Version) -> None:
     if version.bot.disabled_reason != _ERASED:
         take_out_of_play(session, version)
     version.program, version.failure, version.build_log, version.team_id = None, _ERASED, "", None
+    version.warnings = []
     version.retired_at, version.removed_at = version.retired_at or now(), version.removed_at or now()
     session.execute(delete(HandIn).where(HandIn.id == version.id))
     for entry in session.scalars(select(Entry).where(Entry.version_id == version.id)):

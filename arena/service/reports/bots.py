@@ -7,7 +7,6 @@ from typing import Any
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, joinedload, selectinload
 
-from arena.records.build_log import warnings_in, without_warnings
 from arena.records.owner import Owner
 from arena.records.text import counted
 from arena.service.access import STRANGER, Actor
@@ -80,8 +79,8 @@ def get_submission(home: Home, name: str, number: int | None, actor: Actor) -> S
             accepted=version.program is not None and passed,
             waiting_for=None if job is None else _waiting_for(home, session, job),
             command=version.program["command"] if version.program else [],
-            warnings=warnings_in(version.build_log),
-            build_log=without_warnings(version.build_log),
+            warnings=version.warnings,
+            build_log=version.build_log,
             validations=_validations(session, version, actor),
         )
 

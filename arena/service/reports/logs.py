@@ -49,7 +49,7 @@ def bot_logs(
             bot=bot.name,
             version=version.number,
             failure=version.failure,
-            build_log=version.build_log,
+            build_log="".join(f"Arena warning: {each}\n" for each in version.warnings) + version.build_log,
             faults=[_log(session, seat, actor, age < _FAULTS_WITH_OUTPUT) for age, seat in enumerate(faults)][::-1],
             matches=[_log(session, seat, actor, with_output=True) for seat in reversed(others)],
         )

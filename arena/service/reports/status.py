@@ -17,17 +17,6 @@ from arena.store.bots import Ladder, Version
 from arena.store.jobs import PENDING, Job, JobState
 from arena.store.matches import Match, Purpose
 
-STARTING = "The sandbox is being prepared."
-# A reason can name the server's files and hosts, so the public is told only its kind, by the first word found in it.
-_CAUSES = {
-    STARTING: STARTING,
-    "disk": "The server's disk is full.",
-    "broker": "The server cannot reach its workers.",
-    "Docker": "The server has no working Docker engine to run bots in.",
-    "worker": "No worker is ready to run bots.",
-    "database": "The server cannot use its database.",
-}
-
 
 def status(home: Home, actor: Actor = STRANGER) -> Status:
     with home.db.read() as session:
@@ -36,14 +25,14 @@ def status(home: Home, actor: Actor = STRANGER) -> Status:
         shown = visible_jobs(actor)
         under_way = (Job.state == JobState.RUNNING, Job.runner_id.in_(alive))
         running = session.scalars(select(Job).where(*under_way, shown)).all()
-        reason = next((runner.paused_reason for runner in runners if runner.paused_reason), None)
+        paused = next((runner for runner in runners if runner.paused_reason), None)
         ladders = session.scalars(select(Ladder).where(visible_ladders(actor)).order_by(Ladder.id)).all()
         return Status(
             schedulers=len(runners),
             capacity=sum(runner.capacity for runner in runners),
-            paused=reason is not None,
-            pause_cause=None if reason is None else _public_cause(reason),
-            pause_reason=reason if actor.organiser else None,
+            paused=paused is not None,
+            pause_cause=paused.paused_cause if paused else None,
+            pause_reason=paused.paused_reason if paused and actor.organiser else None,
             queued=(session.scalar(select(func.count()).where(PENDING, shown)) or 0) - len(running),
             abandoned=session.scalar(select(func.count()).where(Job.state == JobState.ABANDONED, shown)) or 0,
             reviewing=session.scalar(select(func.count()).where(*under_way, Job.purpose == Purpose.REVIEW)) or 0,
@@ -70,10 +59,6 @@ def get_job(home: Home, job_id: int, actor: Actor = STRANGER) -> JobView:
                     match=match.id,
                 )
     raise NotFoundError(f"There is no job {job_id}.")
-
-
-def _public_cause(reason: str) -> str:
-    return next((cause for word, cause in _CAUSES.items() if word in reason), "The server cannot run bots safely now.")
 
 
 def _view(session: Session, job: Job, alive: Collection[str]) -> JobView:

@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session, joinedload
 from arena.ranking.by_title import tallies_by_title
 from arena.ranking.match_length import deal_ms_after
 from arena.records import replay_file
-from arena.records.build_log import warnings_in, with_warnings
 from arena.records.jobs import BuildFailed, BuildOutcome, MatchOutcome, Outcome, ReviewOutcome, Voided
 from arena.records.match import MatchRecord
 from arena.records.replay import Fault
@@ -111,7 +110,8 @@ def _void(session: Session, settings: Settings, job: Job, reason: str, count_att
 
 def _record_build(session: Session, settings: Settings, job: Job, outcome: BuildOutcome | BuildFailed) -> None:
     version = session.get_one(Version, job.version_id)
-    version.build_log = with_warnings(warnings_in(version.build_log), outcome.log)
+    version.build_log = outcome.log
+    version.add_warnings(outcome.warnings)
     if isinstance(outcome, BuildOutcome):
         version.program = outcome.program.model_dump(mode="json")
     else:

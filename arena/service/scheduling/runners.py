@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from filelock import FileLock, Timeout
 from sqlalchemy import delete, select, update
@@ -58,6 +59,21 @@ def _number(home: Home) -> int:
         if not file.exists():
             file.write_text(secrets.token_hex(8), encoding="ascii")
     return zlib.crc32(file.read_bytes() + str(file.stat().st_ino).encode()) >> 1
+
+
+class Pause(NamedTuple):
+    reason: str
+    public_cause: str = PlatformError.public_cause
+
+    @classmethod
+    def after(cls, error: Exception) -> Self:
+        return cls(str(error), error.public_cause) if isinstance(error, PlatformError) else cls(str(error))
+
+
+def publish_pause(home: Home, runner_id: str, pause: Pause | None) -> None:
+    reason, cause = pause or (None, None)
+    with home.db.write() as session:
+        session.execute(update(Runner).where(Runner.id == runner_id).values(paused_reason=reason, paused_cause=cause))
 
 
 def live_runners(home: Home, session: Session) -> list[Runner]:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from arena.records.errors import PlatformError
@@ -21,7 +21,7 @@ from arena.service.scheduling.changes import Changes
 from arena.service.scheduling.ratings import adopt_rating_system
 from arena.service.scheduling.rebuilding import finish_rebuilds
 from arena.service.scheduling.results import settle
-from arena.service.scheduling.runners import registered, release_dead_runners
+from arena.service.scheduling.runners import Pause, publish_pause, registered, release_dead_runners
 from arena.service.scheduling.shares import Shares
 from arena.service.scheduling.unneeded_files import remove_unneeded_files
 from arena.store.base import now
@@ -60,7 +60,7 @@ class Scheduler:
         self._id = ""
         self._submitted: set[int] = set()
         self._unrecorded: deque[tuple[int, Outcome]] = deque()
-        self._pause_reason: str | None = None
+        self._paused: Pause | None = None
         self._retries = Retries()
         self._resume_at = self._sweep_at = 0.0
 
@@ -82,16 +82,16 @@ class Scheduler:
                 while not (stop and stop.is_set()):
                     try:
                         finished = self._step()
-                        if self._pause_reason is None:
+                        if self._paused is None:
                             on_step()
                         if finished:
                             return
                     except (PlatformError, OSError) as error:
-                        self._pause(str(error))
+                        self._pause(Pause.after(error))
                     self._unrecorded.extend(self._pool.collect(_POLL_SECONDS))
 
     def _step(self) -> bool:
-        if self._pause_reason is not None and time.monotonic() < self._resume_at:
+        if self._paused is not None and time.monotonic() < self._resume_at:
             return False
         while self._unrecorded:
             self._record(*self._unrecorded[0])
@@ -99,7 +99,7 @@ class Scheduler:
         if self._retries.pausing or time.monotonic() < self._resume_at:
             return False
         require_room(self._home)
-        if self._pause_reason is not None:
+        if self._paused is not None:
             self._pool.check()
             self._resume()
         if time.monotonic() >= self._sweep_at:
@@ -115,7 +115,7 @@ class Scheduler:
         self._home.live.end(job_id)
         # While the platform is broken, no failure is held against a bot or against the job.
         if not is_clean(outcome) and (problem := self._platform_problem()):
-            settle(self._home, job_id, Voided(reason=problem), count_attempt=False)
+            settle(self._home, job_id, Voided(reason=problem.reason), count_attempt=False)
             self._pause(problem)
         elif isinstance(judged := settle(self._home, job_id, outcome), Voided):
             _log.warning("Job %d was void, and nobody is charged: %s", job_id, judged.reason)
@@ -130,12 +130,12 @@ class Scheduler:
         with suppress(PlatformError, OSError):
             remove_unneeded_files(self._home)
 
-    def _platform_problem(self) -> str | None:
+    def _platform_problem(self) -> Pause | None:
         try:
             require_room(self._home)
             self._pool.check()
         except (PlatformError, OSError) as error:
-            return str(error)
+            return Pause.after(error)
         return None
 
     def _dispatch(self) -> bool:
@@ -193,21 +193,17 @@ class Scheduler:
         weights = {agenda: agenda.weight for agenda in self._agendas}
         return self._shares.next_job(weights, lambda agenda: agenda.next_job(session))
 
-    def _pause(self, reason: str) -> None:
+    def _pause(self, pause: Pause) -> None:
         self._resume_at = time.monotonic() + _PAUSE_SECONDS
-        if self._pause_reason is None:
-            _log.warning("Play is paused, and will go on by itself once this is put right: %s", reason)
-        if reason != self._pause_reason:
-            self._pause_reason = reason
+        if self._paused is None:
+            _log.warning("Play is paused, and will go on by itself once this is put right: %s", pause.reason)
+        if pause != self._paused:
+            self._paused = pause
             # The database may be the very thing that failed.
             with suppress(PlatformError):
-                self._publish_pause(reason)
+                publish_pause(self._home, self._id, pause)
 
     def _resume(self) -> None:
-        self._publish_pause(None)
-        self._pause_reason = None
+        publish_pause(self._home, self._id, None)
+        self._paused = None
         _log.warning("Play goes on.")
-
-    def _publish_pause(self, reason: str | None) -> None:
-        with self._home.db.write() as session:
-            session.execute(update(Runner).where(Runner.id == self._id).values(paused_reason=reason))

@@ -21,7 +21,7 @@ from arena.service.tournaments.marks.releasing import as_released
 from arena.service.tournaments.plan import format_of, plan_of
 from arena.service.tournaments.presented import as_presented
 from arena.service.tournaments.schedule import VALIDATION_ROUND, field_with_people, results_of
-from arena.service.tournaments.stalls import JOB_FAILED, why_stalled
+from arena.service.tournaments.stalls import JOB_FAILED, failed_job, why_stalled
 from arena.service.tournaments.standings import public_row, standings_of
 from arena.service.tournaments.steps import step_of
 from arena.service.tournaments.views import (
@@ -43,6 +43,7 @@ class WholeReport:
     report: TournamentReport
     public_rows: list[TournamentStanding]
     seeds_by_person: Mapping[int | None, set[int]]
+    public_reason: str | None
 
 
 def find_tournament(session: Session, name: str, actor: Actor) -> Tournament:
@@ -86,11 +87,16 @@ def tournament_report(home: Home, name: str, actor: Actor, *, own_rows: bool = F
 
 def matches_in_play(home: Home, tournament_id: int, actor: Actor) -> dict[str, list[int]]:
     """The ids of its running jobs, by ROUND.TABLE."""
-    running = select(Job.id, Job.slot).where(Job.tournament_id == tournament_id, Job.state == JobState.RUNNING)
+    unplayed = (ScheduledMatch.tournament_id == tournament_id, ScheduledMatch.match_id.is_(None))
+    running = (
+        select(Job.id, ScheduledMatch.round, ScheduledMatch.table)
+        .join_from(ScheduledMatch, Job, Job.id == ScheduledMatch.job_id)
+        .where(*unplayed, ScheduledMatch.job_id.is_not(None), Job.state == JobState.RUNNING, visible_jobs(actor))
+    )
     found: dict[str, list[int]] = {}
     with home.db.read() as session:
-        for job_id, slot in session.execute(running.where(visible_jobs(actor)).order_by(Job.id)):
-            found.setdefault((slot or "").rpartition(".")[0], []).append(job_id)
+        for job_id, round_number, table in session.execute(running.order_by(Job.id)):
+            found.setdefault(f"{round_number}.{table}", []).append(job_id)
     return found
 
 
@@ -153,9 +159,11 @@ def _presented_report(home: Home, tournament_id: int) -> WholeReport:
         return _with_public_rows(session, tournament, as_presented(session, tournament, whole, step_of(tournament)))
 
 
-def _latest_summary(home: Home, tournament_id: int) -> TournamentView:
+def _latest_summary(home: Home, tournament_id: int) -> tuple[TournamentView, str | None]:
+    """With its reason for the public."""
     with home.db.read() as session:
-        return summary(session, _undeleted(session, tournament_id))
+        view = summary(session, tournament := _undeleted(session, tournament_id))
+        return view, _public_reason(session, tournament, view)
 
 
 def _undeleted(session: Session, tournament_id: int) -> Tournament:
@@ -189,7 +197,8 @@ def _with_public_rows(session: Session, tournament: Tournament, report: Tourname
     for entry in entries:
         for person_id in entry.person_ids:
             seeds.setdefault(person_id, set()).add(entry.position + 1)
-    return WholeReport(report, [public_row(row, entries[row.seed - 1]) for row in report.standings], seeds)
+    rows = [public_row(row, entries[row.seed - 1]) for row in report.standings]
+    return WholeReport(report, rows, seeds, _public_reason(session, tournament, report))
 
 
 def _own_mark(home: Home, tournament: Tournament, actor: Actor) -> dict[int, str | None]:
@@ -217,7 +226,7 @@ def _shown_to(
     report = whole.report
     if actor.staff:
         return report
-    changes: dict[str, object] = {"reason": _public_reason(report)}
+    changes: dict[str, object] = {"reason": whole.public_reason}
     theirs = whole.seeds_by_person.get(actor.person_id, set())
     own = [_with_mark(row, (marks or {}).get(row.seed)) for row in report.standings if row.seed in theirs]
     if sees_whole_field(tournament, actor) and not own_rows:
@@ -241,12 +250,12 @@ def _with_mark(row: TournamentStanding, mark: str | None) -> TournamentStanding:
 def _listed(home: Home, tournament: Tournament, actor: Actor) -> TournamentView:
     if not (sees_whole_field(tournament, actor) and sees_all_results(tournament, actor)):
         return TournamentView(**dict(_shown_to(_whole_report(home, tournament, actor), tournament, actor)))
-    view = home.shared_until_revised(_latest_summary, tournament.id)
-    return view if actor.staff else view.model_copy(update={"reason": _public_reason(view)})
+    view, public_reason = home.shared_until_revised(_latest_summary, tournament.id)
+    return view if actor.staff else view.model_copy(update={"reason": public_reason})
 
 
-def _public_reason(view: TournamentView) -> str | None:
+def _public_reason(session: Session, tournament: Tournament, view: TournamentView) -> str | None:
     """The arena's own error can name the server's files, and who is disabled is nobody else's business."""
     if view.state != "stalled":
         return view.reason
-    return f"{JOB_FAILED}." if str(view.reason).startswith(JOB_FAILED) else "It is waiting for the organiser."
+    return f"{JOB_FAILED}." if failed_job(session, tournament) else "It is waiting for the organiser."

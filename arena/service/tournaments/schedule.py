@@ -107,7 +107,7 @@ def queue_next(session: Session, tournament: Tournament, *chosen: ColumnElement[
     job = queue_match(
         session, Purpose.TOURNAMENT, spec, versions, tournament_id=tournament.id, slot=slot(scheduled), secret=secret
     )
-    scheduled.job_id = job.id
+    scheduled.job_id, job.validates = job.id, validating
     if tournament.held and not validating:
         job.reserved_match = _reserved_match(session, tournament, scheduled)
     return job

@@ -12,9 +12,12 @@ from arena.store.tournaments import ScheduledMatch, Tournament, TournamentEntry
 JOB_FAILED = "The arena could not run one of its jobs"
 
 
+def failed_job(session: Session, tournament: Tournament) -> Job | None:
+    return session.scalar(select(Job).filter_by(tournament_id=tournament.id, state=JobState.ABANDONED).limit(1))
+
+
 def why_stalled(session: Session, tournament: Tournament) -> str | None:
-    abandoned = select(Job).where(Job.tournament_id == tournament.id, Job.state == JobState.ABANDONED)
-    if job := session.scalar(abandoned.limit(1)):
+    if job := failed_job(session, tournament):
         return f"{JOB_FAILED}: {job.error}"
     if tournament.ended_at is not None:
         return None

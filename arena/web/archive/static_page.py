@@ -2,16 +2,23 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from html import escape
-from html.parser import HTMLParser
+from typing import Any
 
-_Attributes = dict[str, str | None]
+from bs4 import BeautifulSoup, Tag
+from bs4.dammit import EntitySubstitution
+from bs4.formatter import HTMLFormatter
 
-_EMPTY_TAGS = frozenset({"br", "hr", "img", "input", "link", "meta", "wbr"})
 _FORM_PARTS = frozenset({"button", "input", "label", "select", "textarea"})
 # A link that looks like one of these is no part of a sentence, so it goes if it leads nowhere.
 _CONTROLS = frozenset({"button", "small", "badge"})
 _POLICY = "default-src 'none'; script-src 'nonce-{}'; style-src 'self' file:; img-src 'self' file:; base-uri 'none'"
+
+
+class _InOwnOrder(HTMLFormatter):
+    """The usual one sorts an element's attributes."""
+
+    def attributes(self, tag: Tag) -> list[tuple[str, Any]]:
+        return [(key, value or None) for key, value in tag.attrs.items()]
 
 
 def static_page(
@@ -23,75 +30,37 @@ def static_page(
     Forms' controls and whatever has the attribute `data-server-only` are left out.
     """
     # No text in the page can hold the page's own hash.
-    rewriter = _Rewriter(locate, script_for, packed, nonce=hashlib.sha256(page.encode()).hexdigest())
-    rewriter.feed(page)
-    rewriter.close()
-    return "".join(rewriter.written)
+    nonce = hashlib.sha256(page.encode()).hexdigest()
+    document = BeautifulSoup(page, "html.parser", multi_valued_attributes=None)
+    elements = document.find_all(True)
+    modules = [str(each["src"]) for each in elements if each.name == "script" and each.get("src")]
+    # From the last, so that a form is still a form when its controls are looked at.
+    for element in reversed(elements):
+        if not _rewrite(element, locate):
+            element.extract()
+    if charset := document.find("meta", charset=True):
+        policy = {"http-equiv": "Content-Security-Policy", "content": _POLICY.format(nonce)}
+        charset.insert_after(document.new_tag("meta", attrs=policy))
+    if document.head:
+        document.head.append(document.new_tag("script", defer="", nonce=nonce, src=script_for(modules)))
+    if document.body and packed:
+        document.body.append(document.new_tag("script", type="text/plain", id="match", string=packed))
+    return document.decode(formatter=_InOwnOrder(EntitySubstitution.substitute_xml, void_element_close_prefix=""))
 
 
-class _Rewriter(HTMLParser):
-    def __init__(
-        self, locate: Callable[[str], str | None], script_for: Callable[[Sequence[str]], str], packed: str, nonce: str
-    ) -> None:
-        super().__init__()
-        self.written = ["<!doctype html>"]
-        self._locate, self._script_for, self._packed, self._nonce = locate, script_for, packed, nonce
-        self._modules: list[str] = []
-        self._open = {"form": 0, "nav": 0}
-        # The tag of the element that is being left out, once for each time that it is open.
-        self._skipping: list[str] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if self._skipping:
-            self._skipping += [tag] if tag == self._skipping[0] else []
-        elif (attributes := self._kept(tag, dict(attrs))) is None:
-            self._skipping = [] if tag in _EMPTY_TAGS else [tag]
-        else:
-            if tag in self._open:
-                self._open[tag] += 1
-            self._write("div" if tag == "form" else tag, attributes)
-            if "charset" in attributes:
-                self._write("meta", {"http-equiv": "Content-Security-Policy", "content": _POLICY.format(self._nonce)})
-
-    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.handle_starttag(tag, attrs)
-        if tag not in _EMPTY_TAGS:
-            self.handle_endtag(tag)
-
-    def handle_endtag(self, tag: str) -> None:
-        if self._skipping:
-            self._skipping = self._skipping[1:] if tag == self._skipping[0] else self._skipping
-            return
-        if tag in self._open:
-            self._open[tag] -= 1
-        elif tag == "head":
-            self._write("script", {"defer": None, "nonce": self._nonce, "src": self._script_for(self._modules)})
-            self.written.append("</script>")
-        elif tag == "body" and self._packed:
-            self.written.append(f'<script type="text/plain" id="match">{self._packed}</script>')
-        self.written.append("</div>" if tag == "form" else f"</{tag}>")
-
-    def handle_data(self, data: str) -> None:
-        if not self._skipping:
-            self.written.append(escape(data, quote=False))
-
-    def _kept(self, tag: str, attributes: _Attributes) -> _Attributes | None:
-        """The element's attributes in the archive, or None if it is left out."""
-        if tag == "script" and (module := attributes.get("src")):
-            self._modules.append(module)
-        if tag == "script" or "data-server-only" in attributes or (self._open["form"] and tag in _FORM_PARTS):
-            return None
-        if tag == "form":
-            return {"class": attributes.get("class")}
-        for key in ("data-refresh", "data-source"):
-            attributes.pop(key, None)
-        for key in attributes.keys() & {"href", "src"}:
-            if (target := self._locate(attributes.pop(key) or "")) is not None:
-                attributes[key] = target
-            elif tag != "a" or self._open["nav"] or _CONTROLS & set((attributes.get("class") or "").split()):
-                return None
-        return attributes
-
-    def _write(self, tag: str, attributes: _Attributes) -> None:
-        pairs = (f" {key}" if value is None else f' {key}="{escape(value)}"' for key, value in attributes.items())
-        self.written.append(f"<{tag}{''.join(pairs)}>")
+def _rewrite(element: Tag, locate: Callable[[str], str | None]) -> bool:
+    """Returns whether the element stays."""
+    if element.name == "script" or element.has_attr("data-server-only"):
+        return False
+    if element.name in _FORM_PARTS and element.find_parent("form"):
+        return False
+    if element.name == "form":
+        element.name, element.attrs = "div", {key: value for key, value in element.attrs.items() if key == "class"}
+    for key in ("data-refresh", "data-source"):
+        element.attrs.pop(key, None)
+    for key in element.attrs.keys() & {"href", "src"}:
+        if (target := locate(str(element.attrs.pop(key)))) is not None:
+            element[key] = target
+        elif element.name != "a" or element.find_parent("nav") or _CONTROLS & set(str(element.get("class")).split()):
+            return False
+    return True

@@ -30,6 +30,10 @@ _WAKE_SECONDS = 0.5
 _FAILURES = (OSError, AMQPError, KombuError, MessageNacked)
 
 
+class BrokerError(PlatformError):
+    public_cause = "The server cannot reach its workers."
+
+
 class Broker:
     def __init__(self, url: str) -> None:
         self._address = _address(url)
@@ -131,7 +135,7 @@ class Broker:
             if self._connection is not None:
                 self._connection.collect(socket_timeout=1)
                 self._connection = None
-            raise PlatformError(f"The broker at {self._address} cannot be used: {error}") from error
+            raise BrokerError(f"The broker at {self._address} cannot be used: {error}") from error
 
 
 def _is_not_a_decline(entry: logging.LogRecord) -> bool:

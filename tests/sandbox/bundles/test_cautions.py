@@ -7,8 +7,8 @@ import zlib
 
 import pytest
 
-from arena.records.build_log import warnings_in, with_warnings, without_warnings
 from arena.records.errors import SubmissionError
+from arena.store.bots import Version
 from tests.sandbox.running import build, printed
 from tests.sandbox.uploads import BOT, elf, zip_of
 from tests.support.wheels import make_wheel
@@ -87,7 +87,7 @@ def test_a_tar_whose_names_are_not_utf8(packer, tmp_path):
 def test_an_import_that_only_the_authors_machine_has(new_sandbox):
     optional = "try:\n    import numba\nexcept ImportError:\n    pass\n"
     files = {"bot.py": f"import cards, grpc, json\n{optional}{BOT}", "cards.py": "from numpy.linalg import norm"}
-    [warning] = warnings_in(build(new_sandbox("none"), files).log)
+    [warning] = build(new_sandbox("none"), files).warnings
     assert warning.startswith("The bot imports numpy, which is neither")
 
 
@@ -99,7 +99,7 @@ def test_an_import_that_only_the_authors_machine_has(new_sandbox):
 def test_an_onnxruntime_that_would_spin(new_sandbox, tmp_path, version, line, warned):
     make_wheel(tmp_path / "wheels", "onnxruntime", version)
     files = {"bot.py": f"import onnxruntime\n{line}\n{BOT}", "requirements.txt": "onnxruntime"}
-    warnings = warnings_in(build(new_sandbox("none", package_folder=str(tmp_path / "wheels")), files).log)
+    warnings = build(new_sandbox("none", package_folder=str(tmp_path / "wheels")), files).warnings
     assert ["options.intra_op_num_threads = 1" in warning for warning in warnings] == [True] * warned
 
 
@@ -108,6 +108,8 @@ def test_libraries_are_told_not_to_spin(either):
     assert printed(either, {"bot.py": source}) == "1 PASSIVE\n"
 
 
-def test_warnings_travel_in_the_log():
-    log = with_warnings(["Second.", "First,\nin two lines."], with_warnings(["Second."], "Collecting deck\n"))
-    assert (warnings_in(log), without_warnings(log)) == (["Second.", "First, in two lines."], "Collecting deck\n")
+def test_a_version_has_each_warning_once_and_on_one_line():
+    version = Version()
+    version.add_warnings(["First."])
+    version.add_warnings(["Second,\nabout \udcff.py.", "First."])
+    assert version.warnings == ["First.", "Second, about ?.py."]

@@ -2,7 +2,6 @@
 
 import pytest
 
-from arena.records.build_log import warnings_in
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.plan import read_plan
 from arena.sandbox.packages.target import TargetPlatform
@@ -122,7 +121,7 @@ def install(new_sandbox, tmp_path):
 
     def install(files, imports="deck"):
         built = build(sandbox, {"bot.py": f"import {imports}\n{BOT}"} | files)
-        return built.program.pins, warnings_in(built.log)
+        return built.program.pins, list(built.warnings)
 
     return install
 
@@ -151,7 +150,7 @@ def test_what_only_conda_has_is_skipped_unless_the_bot_imports_it(install):
     assert pins == ("deck==2.0",) and "skipped `shoe`, since the arena's index has no wheel" in warnings[1]
     with pytest.raises(SubmissionError, match=f"no wheel of shoe for Python {PYTHON}") as refusal:
         install(frozen, imports="shoe")
-    assert "installed by name" in warnings_in(refusal.value.log)[0]
+    assert "installed by name" in refusal.value.warnings[0]
 
 
 @pytest.mark.slow
