@@ -160,7 +160,7 @@ class _Fit:
 
 
 def _showings(result: Result) -> list[float]:
-    """In units of mu, against the table's mean. As on the ladder, crushing a bot earns no more than a sound win."""
+    """In units of mu, against the table's mean. As on the ladder, a very wide margin earns no more than a clear win."""
     showings = [0.0] * len(result.points)
     for lower, upper in pairwise(sorted(range(len(showings)), key=result.points.__getitem__)):
         gap = result.scale.mu_per_point * (result.points[upper] - result.points[lower])

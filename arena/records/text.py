@@ -14,10 +14,10 @@ _DIRECTION_CONTROLS = frozenset("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202
 
 def printable(text: str) -> str:
     """`text` with all that could steer a terminal written out as escapes. Newlines and tabs stay."""
-    return "".join(ascii(char)[1:-1] if _steers(char) else char for char in text.replace("\r\n", "\n"))
+    return "".join(ascii(char)[1:-1] if _is_control(char) else char for char in text.replace("\r\n", "\n"))
 
 
-def _steers(char: str) -> bool:
+def _is_control(char: str) -> bool:
     return char not in "\n\t" and (unicodedata.category(char) in ("Cc", "Cs") or char in _DIRECTION_CONTROLS)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from arena.records.errors import PlatformError
 from arena.records.match import MatchRecord, MatchSpec, PrivateLog
 from arena.records.replay import LegRecord, Replay, Verdict
-from arena.referee.beside.playing import play_beside
+from arena.referee.in_container.playing import play_in_container
 from arena.referee.in_process import house_seat
 from arena.referee.leg import RefereedLeg
 from arena.referee.public import PublicEvent, Sink
@@ -31,7 +31,7 @@ async def play_match(
     sandboxed = {bot for bot, entrant in enumerate(spec.entrants) if entrant.program and bot not in seats}
     if not (sandbox and sandboxed):
         return await referee_match(spec, sandbox, seats, sink)
-    play = play_beside if await sandbox.needs_referee_beside() else referee_match
+    play = play_in_container if await sandbox.needs_referee_container() else referee_match
     record = await play(spec, sandbox, seats, sink)
     if sandboxed == {fault.bot for fault in record.replay.faults if fault.verdict == Verdict.FAILED_START}:
         await sandbox.confirm_reach()  # Where no bot could start, the platform must show that one can.

@@ -20,8 +20,8 @@ class _Round(NamedTuple):
     """For each deal."""
 
 
-_GLANCE = 6  # The guesses that every decision gets, however many decisions there are.
-_USUAL_GLANCE = 9_000  # Its work in a classic deal. This is only for showing progress.
+_FIRST_GUESSES = 6  # The guesses that every decision gets, however many decisions there are.
+_USUAL_FIRST_WORK = 9_000  # Its work in a classic deal. This is only for showing progress.
 _SEARCH = (_Round(18, 7_000), _Round(48, 6_000))
 _CONFIRMATION = (_Round(48, 5_000), _Round(128, 6_000), _Round(320, 6_000))
 
@@ -31,21 +31,21 @@ class Budget:
         self._effort, self._progress = effort, progress
         self._scale = effort * rules.decks / slowness(rules)
         self._done = 0.0
-        self._total = deals * self._scale * (_USUAL_GLANCE + sum(each.work for each in _SEARCH + _CONFIRMATION))
+        self._total = deals * self._scale * (_USUAL_FIRST_WORK + sum(each.work for each in _SEARCH + _CONFIRMATION))
 
     def spend(self, inquiries: Sequence[Inquiry], deals: int) -> None:
         """Afterwards, each inquiry has one choice left, with a record of fresh guesses only, or has none."""
         for inquiry in inquiries:
-            self._guess(inquiry, _GLANCE)
-            self.advance(deals * self._scale * _USUAL_GLANCE / len(inquiries))
+            self._guess(inquiry, _FIRST_GUESSES)
+            self.advance(deals * self._scale * _USUAL_FIRST_WORK / len(inquiries))
         for search in _SEARCH:
-            self._serve(_by_hope(inquiries), search, deals)
-        suspects = _by_hope(inquiries)
+            self._serve(_by_possible_gain(inquiries), search, deals)
+        suspects = _by_possible_gain(inquiries)
         for inquiry in inquiries:
             inquiry.start_afresh()
         for confirmation in _CONFIRMATION:
             served = self._serve(suspects, confirmation, deals)
-            suspects = _by_hope(served)
+            suspects = _by_possible_gain(served)
 
     def _serve(self, queue: Sequence[Inquiry], round: _Round, deals: int) -> Sequence[Inquiry]:
         left = deals * self._scale * round.work
@@ -68,5 +68,5 @@ class Budget:
             self._progress(int(self._done), int(self._total))
 
 
-def _by_hope(inquiries: Sequence[Inquiry]) -> list[Inquiry]:
-    return sorted(inquiries, key=lambda inquiry: -inquiry.hope)
+def _by_possible_gain(inquiries: Sequence[Inquiry]) -> list[Inquiry]:
+    return sorted(inquiries, key=lambda inquiry: -inquiry.possible_gain)

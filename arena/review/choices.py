@@ -56,10 +56,10 @@ def _gifts(view: View, count: int) -> list[Move]:
     # Past three cards, only the last three vary: there would be too many gifts even to list.
     fixed, low = view.hand[: max(0, count - 3)], view.hand[max(0, count - 3) :][:_LOW_CARDS]
     gifts = [Move((*fixed, *cards)) for cards in combinations(low, count - len(fixed))]
-    return [gifts[0], *sorted(gifts, key=lambda gift: _awkwardness(view, gift))]
+    return [gifts[0], *sorted(gifts, key=lambda gift: _cost_of_giving(view, gift))]
 
 
-def _awkwardness(view: View, gift: Move) -> int:
+def _cost_of_giving(view: View, gift: Move) -> int:
     """Low cards are the ones to give, above all if that leaves fewer ranks and breaks no run."""
     ranks_left = Counter(map(view.strength, view.hand)) - Counter(map(view.strength, gift.cards))
     runs = [play for play in view.leads if play.kind != "set" and not play.wilds]

@@ -15,7 +15,7 @@ _IMAGINED = 2
 # The gains to expect of the most plausible other choice and of the rest, and the guesses that this counts for.
 _AGAINST_THE_USUAL, _AGAINST_ANOTHER = (-0.1, -0.1), (0.15, 0)
 _TRUST = 12
-_HOPE = 1.0  # The standard errors by which a choice is given the benefit of the doubt.
+_DOUBT_ERRORS = 1.0  # The standard errors by which a choice is given the benefit of the doubt.
 # A move that beats the model's own does so partly by exploiting the model's habits. Against other opponents, about this
 # much of its gain is left; benchmarks/bots/review.py checks that.
 _CARRIES_OVER = 0.7
@@ -53,8 +53,8 @@ class Gain:
         return (self.total + _TRUST * self.expected) / (self.guesses + _TRUST)
 
     @property
-    def hope(self) -> float:
-        return self.likely + _HOPE * self.error * math.sqrt(max(1, self.guesses) / (self.guesses + _TRUST))
+    def possible_gain(self) -> float:
+        return self.likely + _DOUBT_ERRORS * self.error * math.sqrt(max(1, self.guesses) / (self.guesses + _TRUST))
 
 
 class Inquiry:
@@ -81,8 +81,8 @@ class Inquiry:
         return max(self.gains, key=lambda move: self.gains[move].likely)
 
     @property
-    def hope(self) -> float:
-        return self._weight * max(gain.hope for gain in self.gains.values())
+    def possible_gain(self) -> float:
+        return self._weight * max(gain.possible_gain for gain in self.gains.values())
 
     def guess_until(self, guesses: int) -> int:
         """Returns the work done, as the number of cards that were played out."""
@@ -97,7 +97,7 @@ class Inquiry:
         """Drop the choices that are unlikely to catch up with the best, or with the one that was made."""
         best = self.best
         bar = max(0, self.gains[best].likely)
-        self.gains = {move: gain for move, gain in self.gains.items() if move is best or gain.hope > bar}
+        self.gains = {move: gain for move, gain in self.gains.items() if move is best or gain.possible_gain > bar}
 
     def start_afresh(self) -> None:
         """Keep the best choice and forget its record, which flatters it because it was picked for that record."""

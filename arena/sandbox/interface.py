@@ -119,7 +119,7 @@ class Sandbox(Launcher):
         """Where its bots run, unless that is this machine."""
         return None
 
-    async def needs_referee_beside(self) -> bool:
+    async def needs_referee_container(self) -> bool:
         """Whether its bots are out of this process's reach, so that matches must go through `call_referee`."""
         return False
 

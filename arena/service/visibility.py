@@ -85,7 +85,7 @@ def versions_by(actor: Actor) -> Select[int]:
 
 
 def visible_jobs(actor: Actor) -> ColumnElement[bool]:
-    """A review's job is shown only through its review, which is private. The first release's command knows of none."""
+    """A review's job is shown only through its review, which is private."""
     shown = (
         true()
         if actor.staff

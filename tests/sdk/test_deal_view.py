@@ -76,7 +76,7 @@ def test_a_view_shows_nothing_of_where_the_other_cards_are():
     assert shown(first.view(0)) == shown(second.view(0))
     draws = [[deal.view(0).sample(Random(seed)).hand(1) for seed in range(9)] for deal in (first, second)]
     assert draws[0] == draws[1] and len(set(draws[0])) > 1
-    assert pickle.dumps(first.view(0)).count(b"Retelling") == 0
+    assert pickle.dumps(first.view(0)).count(b"Histories") == 0
 
 
 def test_a_seat_that_is_not_to_move_has_no_moves():

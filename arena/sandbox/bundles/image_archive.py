@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.paths import Tree, clean_path
 from arena.sandbox.bundles.sources import TarSource, UploadedFile
-from arena.sandbox.bundles.tar_reading import WaryTarInfo, decompressed
+from arena.sandbox.bundles.tar_reading import BoundedTarInfo, decompressed
 from arena.sandbox.settings import MB, SandboxSettings
 
 _INDEX = "manifest.json"
@@ -150,7 +150,7 @@ def _decompressed(packed: IO[bytes]) -> Any:
 def _count_files(layer: Path, most: int) -> int:
     """Reading a layer through also refuses what would unpack to more than its size: sparse files, nested gzip."""
     count = 0
-    with tarfile.open(layer, "r:", tarinfo=WaryTarInfo) as archive:
+    with tarfile.open(layer, "r:", tarinfo=BoundedTarInfo) as archive:
         while member := archive.next():
             if ".." in member.name.split("/") or (member.islnk() and ".." in member.linkname.split("/")):
                 raise SubmissionError(f"The path {member.name[:200]!r} in one of its layers leaves the image.")

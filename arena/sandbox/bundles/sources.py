@@ -20,7 +20,7 @@ from typing import IO, Any
 from arena.records.errors import SubmissionError
 from arena.sandbox.bundles.clutter import is_clutter_folder
 from arena.sandbox.bundles.paths import clean_path
-from arena.sandbox.bundles.tar_reading import COMPRESSED, WaryTarInfo, decompressed
+from arena.sandbox.bundles.tar_reading import COMPRESSED, BoundedTarInfo, decompressed
 from arena.sandbox.settings import MB, SandboxSettings
 
 # Clutter such as a virtual environment does not count towards the limits, but looking through it must end.
@@ -188,7 +188,7 @@ def _open(path: Path, scratch: Path, settings: SandboxSettings, place: Place, st
         return ZipSource(stack.enter_context(_ShortReads(path)), settings, place)
     if head.startswith(COMPRESSED) or head[257:262] == b"ustar":
         try:
-            tar = tarfile.TarFile(fileobj=decompressed(stack.enter_context(path.open("rb"))), tarinfo=WaryTarInfo)
+            tar = tarfile.TarFile(fileobj=decompressed(stack.enter_context(path.open("rb"))), tarinfo=BoundedTarInfo)
             return TarSource(tar, path, scratch, settings, place)
         except tarfile.ReadError as error:
             raise SubmissionError("The archive is damaged or cut short, or holds no tar. Make it again.") from error

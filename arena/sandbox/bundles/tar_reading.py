@@ -33,7 +33,7 @@ def decompressed(file: IO[bytes]) -> Any:
     return gzip.open(file) if head.startswith(b"\x1f\x8b") else file
 
 
-class WaryTarInfo(tarfile.TarInfo):
+class BoundedTarInfo(tarfile.TarInfo):
     """Refuses the headers that `tarfile` would read into memory whole, however long they are."""
 
     def _proc_member(self, tar: tarfile.TarFile) -> Any:

@@ -121,7 +121,7 @@ def referee_container(
         host |= {"PidMode": "host", "CgroupnsMode": "host", "Mounts": [*mounts, cgroups]}
     return {
         "Image": image,
-        "Entrypoint": ["python3", "-m", "arena.referee.beside"],
+        "Entrypoint": ["python3", "-m", "arena.referee.in_container"],
         "Env": ["PYTHONUTF8=1", "PYDANTIC_DISABLE_PLUGINS=1"],
         "User": NOBODY,
         "Labels": {OWNER_LABEL: owner},

@@ -118,7 +118,7 @@ class DockerSandbox(Sandbox):
     async def start(self, program: Program, limits: Limits, address: str, environment: Mapping[str, str]) -> RunningBot:
         return await self._start_program(bound_seat(address), program, limits, environment)
 
-    async def needs_referee_beside(self) -> bool:
+    async def needs_referee_container(self) -> bool:
         return await self._place() != RefereePlace.ARENA
 
     async def call_referee(self, name: str, arguments: dict[str, Any], seats: int, handlers: Handlers) -> Any:

@@ -21,7 +21,7 @@ RunTrial = Callable[[str, Sequence[str], Limits], Trial]
 # Small, so that going past them is quick, and harmless where they are ignored.
 _LIMITS = Limits(memory_mb=48, cpus=0.4, processes=24, open_files=64, tmp_mb=2)
 # gVisor's own kernel counts against a container's memory and processes.
-_ROOMY_LIMITS = _LIMITS.model_copy(update={"memory_mb": 192, "processes": 128})
+_HIGHER_LIMITS = _LIMITS.model_copy(update={"memory_mb": 192, "processes": 128})
 # Not zeros: those are not stored until they are written.
 _TAKE_MEMORY = "import sys; print('got 0'); b'x' * (int(sys.argv[1]) << 20); print('got', sys.argv[1])"
 _START_PROCESSES = """
@@ -51,7 +51,7 @@ def probe_docker(engine: Engine, settings: SandboxSettings, runtimes: Runtimes, 
     if runtime not in info["Runtimes"]:
         raise PlatformError(f"The engine has no container runtime {runtime}. It has: {', '.join(info['Runtimes'])}.")
     image = runtimes.ensure(None)
-    limits = _ROOMY_LIMITS if "runsc" in runtime else _LIMITS
+    limits = _HIGHER_LIMITS if "runsc" in runtime else _LIMITS
     found = _run_probe(trial, image, limits) | {
         "over_memory": _go_past(trial, image, limits, _TAKE_MEMORY, limits.memory_mb * 2) > 0,
         "processes": _go_past(trial, image, limits, _START_PROCESSES, limits.processes * 2),

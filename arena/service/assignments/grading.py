@@ -74,7 +74,7 @@ def grade_afresh(session: Session, assignment: Assignment) -> None:
             hand_in.stage, hand_in.problem, entry.problem = HandInStage.BUILDING, None, None
 
 
-def revive(session: Session, tournament: Tournament) -> None:
+def reopen_if_cancelled(session: Session, tournament: Tournament) -> None:
     """An assignment outlives a cancelled grading, whose results so far still hold."""
     theirs = (ScheduledMatch.tournament_id == tournament.id, ScheduledMatch.match_id.is_(None))
     session.execute(update(ScheduledMatch).where(*theirs).values(job_id=None))

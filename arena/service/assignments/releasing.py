@@ -8,7 +8,7 @@ from arena.records.errors import ArenaError
 from arena.service.access import Actor
 from arena.service.actions import Role, action, note
 from arena.service.assignments.finding import find_assignment
-from arena.service.assignments.grading import enter_hand_ins, revive
+from arena.service.assignments.grading import enter_hand_ins, reopen_if_cancelled
 from arena.service.assignments.reports import show_assignment
 from arena.service.assignments.views import AssignmentView
 from arena.service.course.enrolment import begin_grading
@@ -24,7 +24,7 @@ def grade(home: Home, actor: Actor, name: str) -> AssignmentView:
     with home.db.write() as session:
         assignment = find_assignment(session, name, actor)
         if assignment.tournament.state == TournamentState.CANCELLED:
-            revive(session, assignment.tournament)
+            reopen_if_cancelled(session, assignment.tournament)
         if assignment.practice:
             retry_jobs(session, assignment.practice)
         begin_grading(session, assignment)

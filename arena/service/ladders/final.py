@@ -91,13 +91,13 @@ class FinalSoFar:
         return not contestant.benched or contestant.matches >= self._ladder.min_matches
 
     def is_over(self) -> bool:
-        return not self._owing() and not self._in_doubt(pending=0)
+        return not self._short_of_matches() and not self._in_doubt(pending=0)
 
     def next_table(self, rng: Random, without: Collection[int]) -> list[int]:
         """The entries that should play now, other than those in `without`. It may be short, or empty."""
         jobs = select(Job.seats).where(_pending(self._ladder))
         tables = self._session.scalars(jobs).all()
-        if not self._owing():
+        if not self._short_of_matches():
             wanted = self._in_doubt(len(tables))
             if wanted and wanted[0].entry_id in without:
                 return []
@@ -113,7 +113,7 @@ class FinalSoFar:
         """Whatever the bench's settings, a bot that always has a fault must not keep the others from finishing."""
         return [each for each in self.contestants if not each.benched and each.faults < self._ladder.min_matches]
 
-    def _owing(self) -> bool:
+    def _short_of_matches(self) -> bool:
         return any(each.matches < self._ladder.min_matches for each in self._able())
 
     def _in_doubt(self, pending: int) -> list[Contestant]:

@@ -34,12 +34,12 @@ def upkeep(home: Home) -> Iterator[None]:
     """Enter it before anything else is served or played. It refuses a database that another home is using."""
     with serving(home) as claim:
         _attempt(lambda: _rewrite_if_due(home))
-        with _chores(home, claim):
+        with _periodic_work(home, claim):
             yield
 
 
 @contextmanager
-def _chores(home: Home, claim: ServerClaim) -> Iterator[None]:
+def _periodic_work(home: Home, claim: ServerClaim) -> Iterator[None]:
     stop = threading.Event()
     chores: list[tuple[Callable[[], object], float, float]] = [
         (lambda: _prune(home), _FIRST_PRUNE_SECONDS, _PRUNE_SECONDS),

@@ -65,7 +65,7 @@ def _table(report: TournamentReport, step: Step) -> Scene:
     heading = _table_name(report, step)
     if step.phase == Phase.SCORES:
         entries = [
-            _contender(rows[seat.seed], figure=f"{seat.points:,}", note=_fate(seat, table), lit=seat.advances)
+            _contender(rows[seat.seed], figure=f"{seat.points:,}", note=_outcome(seat, table), lit=seat.advances)
             for seat in table.seats
         ]
         caption = "The result, in points" if table.finished else "A tie"
@@ -77,7 +77,7 @@ def _table(report: TournamentReport, step: Step) -> Scene:
     return Scene(kind="table", heading=heading, caption="At the table", entries=entries, remarks=remarks)
 
 
-def _fate(seat: TableSeat, table: TableView) -> str:
+def _outcome(seat: TableSeat, table: TableView) -> str:
     level = not table.finished and [each.score for each in table.seats].count(seat.score) > 1
     notes = {counted(seat.faults, "fault"): seat.faults, "Level": level, "Goes on": seat.advances}
     return " · ".join(note for note, applies in notes.items() if applies)

@@ -58,4 +58,4 @@ def owned_by(owner):
 
 
 def is_referee(container):
-    return "arena.referee.beside" in container["Command"]
+    return "arena.referee.in_container" in container["Command"]

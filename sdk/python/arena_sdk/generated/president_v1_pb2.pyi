@@ -115,7 +115,7 @@ class Ready(_message.Message):
 
     WANTS_END_FIELD_NUMBER: _builtins.int
     wants_end: _builtins.bool
-    """In the answer to `start`: asks for an `end` message. An older referee sends none."""
+    """In the answer to `start`: asks for an `end` message."""
     def __init__(
         self,
         *,

@@ -14,11 +14,11 @@ from arena_sdk.president.events import DealEnded, Event
 from arena_sdk.president.moves import PASS, Move, as_move
 from arena_sdk.president.rulebook import Step, rulebook_for
 from arena_sdk.president.rules import Rules, as_rules, lead_card
-from arena_sdk.president.simulation.backstory import Origin
+from arena_sdk.president.simulation.origin import Origin
 from arena_sdk.president.trick import Trick
 
 if TYPE_CHECKING:
-    from arena_sdk.president.simulation.views import Retelling
+    from arena_sdk.president.simulation.views import Histories
     from arena_sdk.president.view import View
 
 _ONLY_PASS = (PASS,)
@@ -33,7 +33,7 @@ class Deal(Trick):
     Under `lead_card_played`, a leader that holds the `first_lead` card must play it; in a `later_deal`, `later_lead`'s.
     """
 
-    __slots__ = ("_hands", "_moves", "_offered", "_origin", "_retelling", "is_offer")
+    __slots__ = ("_hands", "_histories", "_moves", "_offered", "_origin", "is_offer")
 
     # A view is built on a deal, so this module cannot import one. The package supplies `view_of_deal`.
     _view_for: ClassVar[Callable[["Deal", int | None, Random | None, float | None], "View"]]
@@ -62,7 +62,7 @@ class Deal(Trick):
         self.is_offer = False
         """Whether `to_move` is being offered a play out of turn."""
         self._moves: list[Move | None] = []
-        self._retelling: Retelling | None = None
+        self._histories: Histories | None = None
         first = object.__new__(Trick)
         self._copy_to(first)
         self._origin = Origin(first, self._hands[:], False, None, bound and not later_deal)
@@ -246,7 +246,7 @@ class Deal(Trick):
 def _deal_from(trick: Trick, hands: list[int]) -> Deal:
     deal = object.__new__(Deal)
     trick._copy_to(deal)
-    deal._hands, deal._retelling = hands, None
+    deal._hands, deal._histories = hands, None
     return deal
 
 

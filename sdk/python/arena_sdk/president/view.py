@@ -18,7 +18,7 @@ from arena_sdk.president.rules import Rules
 from arena_sdk.president.sampling.given_hands import Hands, fix_hands, read_hands
 from arena_sdk.president.sampling.knowledge import Knowledge
 from arena_sdk.president.sampling.sampler import Sampler
-from arena_sdk.president.simulation.backstory import Backstory, Origin
+from arena_sdk.president.simulation.origin import KnownPast, Origin
 from arena_sdk.president.titles import title
 from arena_sdk.president.trick import Trick
 
@@ -245,7 +245,7 @@ class View:
     def _deal(self, sampler: Sampler, random: Random | None) -> Deal:
         if self.kind == "exchange":
             raise PresidentError("there is no deal to play before the exchange is over: use sample_hands")
-        return resume(Origin(self._trick, self._draw(sampler, random), self.kind == "offer", self._backstory))
+        return resume(Origin(self._trick, self._draw(sampler, random), self.kind == "offer", self._known_past))
 
     def _draw(self, sampler: Sampler, random: Random | None) -> list[int]:
         hands = sampler.draw(random or self.random)
@@ -258,9 +258,9 @@ class View:
         return Sampler(self._trick._book.ranking, knowledge, self.unseen, self.counts, self.seat)
 
     @cached_property
-    def _backstory(self) -> Backstory:
+    def _known_past(self) -> KnownPast:
         leg, unplayed = self._leg, self._hand + self._trick._book.ranking.pack(self.unseen)
-        return Backstory(self.history, leg.deals, leg.scores, self.past_deals, leg.played_before, unplayed, self.random)
+        return KnownPast(self.history, leg.deals, leg.scores, self.past_deals, leg.played_before, unplayed, self.random)
 
     @cached_property
     def _own_cards_only(self) -> Deal:

@@ -13,7 +13,7 @@ from arena_sdk.president.effects import Effect
 from arena_sdk.president.errors import IllegalMoveError, PresidentError, quoted
 from arena_sdk.president.events import DealStarted, Event
 from arena_sdk.president.moves import Move
-from arena_sdk.president.simulation.backstory import Origin, retold
+from arena_sdk.president.simulation.origin import Origin, as_seen_by
 from arena_sdk.president.trick import Trick
 from arena_sdk.president.view import LegSoFar, View
 
@@ -28,18 +28,18 @@ def view_of_deal(deal: Deal, seat: int | None, random: Random | None, move_ms: f
         deal = deal.copy()
         while deal.is_offer:
             deal.decline()
-    if deal._retelling is None:
-        deal._retelling = Retelling(deal._origin, deal._moves)
+    if deal._histories is None:
+        deal._histories = Histories(deal._origin, deal._moves)
     kind = DealView if seat == deal.to_move and not deal.is_over else BystanderView
-    return kind(deal, seat, deal._retelling, random, move_ms)
+    return kind(deal, seat, deal._histories, random, move_ms)
 
 
-class Retelling:
+class Histories:
     """Plays one deal's moves again to learn their events, which a playout has no time to make."""
 
     def __init__(self, origin: Origin, moves: list[Move | None]) -> None:
-        self.backstory = origin.story()
-        self.strays = self.backstory.unplayed - sum(origin.hands)
+        self.past = origin.known_past()
+        self.unaccounted = self.past.unplayed - sum(origin.hands)
         """The packed cards that are neither played nor held, as in some staged positions."""
         self._origin = origin
         self._moves = moves
@@ -51,9 +51,9 @@ class Retelling:
     def before(self, seat: int) -> tuple[Event, ...]:
         """The seat's history up to the first simulated move."""
         if seat not in self._before:
-            history, ranking = self.backstory.history, self._origin.trick._book.ranking
+            history, ranking = self.past.history, self._origin.trick._book.ranking
             assert type(history[0]) is DealStarted
-            start, *rest = retold(history, history[0].players[seat], ranking.unpack(self._origin.hands[seat]))
+            start, *rest = as_seen_by(history, history[0].players[seat], ranking.unpack(self._origin.hands[seat]))
             assert type(start) is DealStarted
             self._before[seat] = (replace(start, hand=tuple(ranking.worst_first(start.hand))), *rest)
         return self._before[seat]
@@ -73,25 +73,25 @@ class Retelling:
 
 class DealView(View):
     def __init__(
-        self, deal: Deal, seat: int, retelling: Retelling, random: Random | None, move_ms: float | None
+        self, deal: Deal, seat: int, histories: Histories, random: Random | None, move_ms: float | None
     ) -> None:
         self.kind = "offer" if deal.is_offer else "turn"
         self.rules = deal.rules
         self.seat = seat
-        self.random = random or retelling.backstory.random
+        self.random = random or histories.past.random
         self.bank = 0.0
         self.attached_note = ""
         self._trick = object.__new__(Trick)
         deal._copy_to(self._trick)
         self._hand = deal._hands[seat]
-        self._unseen = sum(deal._hands) - self._hand + retelling.strays
+        self._unseen = sum(deal._hands) - self._hand + histories.unaccounted
         self._deadline = math.inf if move_ms is None else time.process_time() + move_ms / 1000
-        self._retelling = retelling
+        self._histories = histories
         self._moves = len(deal._moves)
 
     @cached_property
     def history(self) -> tuple[Event, ...]:  # type: ignore[override]
-        return (*self._retelling.before(self.seat), *self._retelling.events(self._moves))
+        return (*self._histories.before(self.seat), *self._histories.events(self._moves))
 
     @cached_property
     def unseen(self) -> tuple[Card, ...]:
@@ -99,22 +99,20 @@ class DealView(View):
 
     @property
     def past_deals(self) -> tuple[tuple[Event, ...], ...]:
-        return tuple([retold(history, self.players[self.seat]) for history in self._leg.past_deals])
+        return tuple([as_seen_by(history, self.players[self.seat]) for history in self._leg.past_deals])
 
     @cached_property
     def _start(self) -> Event:  # type: ignore[override]
-        return self._retelling.before(self.seat)[0]
+        return self._histories.before(self.seat)[0]
 
     @cached_property
     def _leg(self) -> LegSoFar:  # type: ignore[override]
-        story = self._retelling.backstory
-        return LegSoFar(
-            story.deals, story.scores, story.past_deals, self.random, time.process_time, story.played_before
-        )
+        past = self._histories.past
+        return LegSoFar(past.deals, past.scores, past.past_deals, self.random, time.process_time, past.played_before)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A copy has no tie to the deal, and so none to the hidden hands.
-        own = {name: value for name, value in vars(self).items() if name != "_retelling"}
+        own = {name: value for name, value in vars(self).items() if name != "_histories"}
         leg = self._leg._replace(past_deals=self.past_deals)
         state = own | {"history": self.history, "_start": self._start, "_leg": leg}
         return object.__new__, (View if type(self) is DealView else BystanderView,), state

@@ -11,7 +11,7 @@ from arena_sdk.president.events import CardsGiven, DealStarted, Event, Played, P
 from arena_sdk.president.trick import Trick
 
 
-class Backstory(NamedTuple):
+class KnownPast(NamedTuple):
     """The leg as one seat knew it when the simulation began."""
 
     history: tuple[Event, ...]
@@ -28,31 +28,31 @@ class Backstory(NamedTuple):
 class Origin:
     """Where a simulated deal began. Its copies share this."""
 
-    __slots__ = ("backstory", "bound_lead", "hands", "offer", "trick")
+    __slots__ = ("bound_lead", "hands", "offer", "past", "trick")
 
     def __init__(
-        self, trick: Trick, hands: list[int], offer: bool, backstory: Backstory | None = None, bound_lead: bool = False
+        self, trick: Trick, hands: list[int], offer: bool, past: KnownPast | None = None, bound_lead: bool = False
     ) -> None:
         self.trick, self.hands, self.offer = trick, hands, offer
-        self.backstory = backstory
+        self.past = past
         """None for a deal that was made from hands alone, until a view of it is wanted."""
         self.bound_lead = bound_lead
         """Whether such a deal's leader must play the `first_lead` card."""
 
-    def story(self) -> Backstory:
+    def known_past(self) -> KnownPast:
         """A deal that was made from hands alone is a leg of its own, in which the other cards have been played."""
-        if self.backstory is None:
+        if self.past is None:
             book, leader, seats = self.trick._book, self.trick.to_move, tuple(range(len(self.hands)))
             start = DealStarted(
                 0, 0, seats, seats[leader - 1], self.trick.counts, (), book.ranking.unpack(self.hands[0])
             )
             history: tuple[Event, ...] = (start, *[PlayStarted(leader)] * self.bound_lead)
             played = book.ranking.unpack(book.deck - sum(self.hands))
-            self.backstory = Backstory(history, 1, (0,) * len(seats), (), played, sum(self.hands), Random(0))
-        return self.backstory
+            self.past = KnownPast(history, 1, (0,) * len(seats), (), played, sum(self.hands), Random(0))
+        return self.past
 
 
-def retold(history: Sequence[Event], player: int, held: Sequence[Card] | None = None) -> tuple[Event, ...]:
+def as_seen_by(history: Sequence[Event], player: int, held: Sequence[Card] | None = None) -> tuple[Event, ...]:
     """One seat's history of a deal as another player would know it, less what only that player saw.
 
     `held` is that player's hand at the end of the history, if it is known.

@@ -10,7 +10,7 @@ from typing import Any
 
 from arena.records.errors import PlatformError
 from arena.records.match import MatchSpec
-from arena.referee.beside.seats import LinkedSeat, SeatHabits
+from arena.referee.in_container.seats import LinkedSeat, SeatHabits
 from arena.referee.match import referee_match
 from arena.referee.public import PublicEvent
 from arena.sandbox.link import Link

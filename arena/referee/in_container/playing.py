@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 
 from arena.records.match import MatchRecord, MatchSpec
-from arena.referee.beside.seats import HostedSeats
+from arena.referee.in_container.seats import HostedSeats
 from arena.referee.public import PublicEvent, Sink
 from arena.referee.seat import SeatFactory
 from arena.sandbox import Sandbox
 
 
-async def play_beside(
+async def play_in_container(
     spec: MatchSpec, sandbox: Sandbox, seats: Mapping[int, SeatFactory], sink: Sink | None
 ) -> MatchRecord:
     """Only the spec, what spectators see, the questions for `seats` and the record cross to or from the container."""
