@@ -23,6 +23,7 @@ def test_it_runs_from_the_top_shows_the_viewer_and_submits_its_bot(tmp_path, mon
     printed = "".join(output.get("text", "") for output in outputs)
     for words in ("MyBot is ready", "left out what only tries or shows bots", "first passed"):
         assert words in printed
+    assert "\x1b[2K" not in printed, "a cell cannot erase a spinner's line"
     assert "first" in [row["name"] for row in arena_json("bots", "list")]
 
     view, deal, scores, replay = [output.data["text/html"] for output in outputs if "data" in output]

@@ -65,6 +65,11 @@ def print_filled_columns(columns: Sequence[str], rows: Sequence[Sequence[object]
     print_table([columns[index] for index in kept], ([row[index] for index in kept] for row in rows), title)
 
 
+def _can_redraw(console: Console) -> bool:
+    """A notebook's `!arena` seems to have a terminal, but its cell cannot erase a line."""
+    return console.is_terminal and "JPY_PARENT_PID" not in os.environ
+
+
 def progress_bar() -> Progress:
     """A bar on standard error, with the time left. It shows only in a terminal."""
     console = _console(stderr=True)
@@ -75,7 +80,7 @@ def progress_bar() -> Progress:
         TimeRemainingColumn(),
         console=console,
         transient=True,
-        disable=not console.is_terminal,
+        disable=not _can_redraw(console),
         speed_estimate_period=300,
     )
 
@@ -85,7 +90,7 @@ def activity(text: str) -> Iterator[Callable[[str], None]]:
     """A spinner on standard error, in a terminal. The block is given a function that changes its text."""
     console = _console(stderr=True)
     columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False))
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as spinner:
+    with Progress(*columns, console=console, transient=True, disable=not _can_redraw(console)) as spinner:
         task = spinner.add_task(printable(text))
         yield lambda new: spinner.update(task, description=printable(new))
 
