@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 from arena.sandbox import SandboxSettings, open_sandbox
 from benchmarks.sandbox.fair_clock import busy_processes
 from benchmarks.sandbox.thinkers import THINKERS, write_thinker
+from tests.support.engines.stand_in_images import use_stand_in
 from tests.support.sandboxed_matches import SandboxedMatches
-from tests.support.stand_in_images import use_stand_in
 
 LEAST_SHARE = 0.85
 

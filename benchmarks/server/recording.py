@@ -35,8 +35,8 @@ from arena.workers.remote.server import LeaseRefusedError, Server
 from arena_sdk import Bot
 from tests.releases.release import check_out
 from tests.support.cli import arena_json
-from tests.support.cluster import Cluster
 from tests.support.contest import Contest
+from tests.support.servers.cluster import Cluster
 from tests.support.servers.postgres import Postgres
 from tests.support.servers.rabbitmq import RabbitMQ
 from tests.support.waiting import wait_for

@@ -23,8 +23,8 @@ from arena.service.operations.backup import back_up
 from arena.workers.remote.broker import Broker
 from arena.workers.remote.messages import Claim, Delivery, Heartbeat
 from arena.workers.remote.server import LeaseRefusedError, Server
-from tests.support.cluster import Cluster
 from tests.support.contest import Contest, InProcessPool
+from tests.support.servers.cluster import Cluster
 from tests.support.servers.postgres import Postgres
 from tests.support.servers.rabbitmq import RabbitMQ
 from tests.support.waiting import wait_for

@@ -11,9 +11,9 @@ from arena.sandbox import SandboxSettings, open_sandbox
 from arena.sandbox.bundles import pack
 from arena.service.authoring.starters import Language, build_command, build_starter, write_starter
 from arena_sdk import Rules
+from tests.support.engines.stand_in_images import use_stand_in
 from tests.support.sandboxed_matches import SandboxedMatches
 from tests.support.services import missing
-from tests.support.stand_in_images import use_stand_in
 
 pytestmark = pytest.mark.slow
 

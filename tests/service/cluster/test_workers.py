@@ -25,9 +25,9 @@ from arena.store.jobs import Job
 from arena.workers.remote.broker import QUEUE, Broker
 from arena.workers.remote.messages import Heartbeat
 from tests.support.cli import arena, arena_json
-from tests.support.cluster import NO_DOCKER, Cluster, log_entries
 from tests.support.contest import write_bot
 from tests.support.pages import ROOT
+from tests.support.servers.cluster import NO_DOCKER, Cluster, log_entries
 from tests.support.servers.daemons import Daemon, free_ports, listening
 from tests.support.servers.engine_proxy import EngineProxy
 from tests.support.services import missing

@@ -20,7 +20,7 @@ from arena.store.bots import Entry
 from arena.store.jobs import Job
 from arena.store.matches import Match, Purpose, SeatResult, StoredReplay
 from tests.support.cli import arena
-from tests.support.cluster import Cluster
+from tests.support.servers.cluster import Cluster
 from tests.support.servers.postgres import Postgres
 from tests.support.servers.rabbitmq import RabbitMQ
 from tests.support.waiting import wait_for

@@ -33,8 +33,8 @@ from tests.service.operations.test_erasure import run
 from tests.support.classes.course import BOT, zipped
 from tests.support.classes.people import member
 from tests.support.cli import ARENA, arena
-from tests.support.cluster import NO_DOCKER
 from tests.support.contest import Contest, write_bot
+from tests.support.servers.cluster import NO_DOCKER
 from tests.support.servers.daemons import Daemon, free_ports, listening
 from tests.support.site import running_site
 from tests.support.waiting import wait_for
