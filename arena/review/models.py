@@ -74,17 +74,14 @@ class BotModel:
             while (place := deal.places[seat]) is None:
                 bot, moves = bots[deal.to_move], deal.legal_moves()
                 if len(moves) == 1 and not deal.is_offer:
-                    _make(deal, moves[0])
+                    make(deal, moves[0])
                 elif isinstance(bot, ListeningBot):
-                    _make(deal, ask(self.new_bot(), deal.view(random=random)))
+                    make(deal, ask(self.new_bot(), deal.view(random=random)))
                 else:
-                    _make(deal, reply_of(bot, deal.view(random=random), 0))
+                    make(deal, reply_of(bot, deal.view(random=random), 0))
             return place
 
-        if view.kind == "exchange":
-            return _places_after_gifts(view, choices, guesses, random, play_on)
-        deals = (view.sample(random) for _ in range(guesses))
-        return [[play_on(_make(deal.copy(), choice), view.seat) for choice in choices] for deal in deals]
+        return places_by_playing(view, choices, guesses, random, play_on)
 
 
 @dataclass(frozen=True)
@@ -131,7 +128,17 @@ def second_model(view: View) -> Model:
     return RulesOfThumb(careful=True) if MONTECARLO.is_daihinmin(view.rules) else BotModel(bot_class("thrifty"))
 
 
-def _make(deal: Deal, reply: object) -> Deal:
+def places_by_playing(
+    view: View, choices: Sequence[Move], guesses: int, random: Random, play_on: Callable[[Deal, int], int]
+) -> Places:
+    """`play_on` plays a deal until a seat has its place, and gives that."""
+    if view.kind == "exchange":
+        return _places_after_gifts(view, choices, guesses, random, play_on)
+    deals = (view.sample(random) for _ in range(guesses))
+    return [[play_on(make(deal.copy(), choice), view.seat) for choice in choices] for deal in deals]
+
+
+def make(deal: Deal, reply: object) -> Deal:
     """At an offer, a pass or None declines it."""
     move = reply if isinstance(reply, Move) else Move()
     if deal.is_offer and move.is_pass:

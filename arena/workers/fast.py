@@ -6,37 +6,28 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 
 import arena_sdk
-from arena.records.base import ParameterValues
 from arena.records.jobs import MatchTask
-from arena.records.limits import Limits
 from arena.records.match import MatchRecord, MatchSpec
 from arena.records.program import Program
-from arena.referee.debug.script import find_script
-from arena.referee.hosted.program_seats import BridgedSeat, DirectSeat, connects_directly
-from arena.referee.hosted.script_seat import ScriptSeat
-from arena.referee.hosted.seat import HostedSeat, capture_output
+from arena.referee.hosted.hosts import Host, host_for
+from arena.referee.hosted.seat import capture_output
 from arena.referee.hosted.watchdog import Watchdog
 from arena.referee.match import referee_match
 from arena.referee.public import Sink
-from arena.sandbox import Sandbox, artifacts
+from arena.sandbox import Sandbox
 from arena.sandbox.environment import BOT_ENVIRONMENT
-from arena.sandbox.processes.sandbox import ProcessSandbox
 from arena.workers.execute import Executor, Fetch, install_entrants
 from arena.workers.local_worker import Worker
 from arena.workers.messages import Order, Setup
 from arena.workers.process import serve
 
-_BRIDGE = ("python", "-m", "arena_sdk.bridge")
 _OUTPUT_SHOWN = 6_000
-
-_NewSeat = Callable[[ParameterValues, Limits, Watchdog], HostedSeat]
 
 
 class FastWorker(Worker):
@@ -83,7 +74,7 @@ class _FastExecutor(Executor):
     def __init__(self, watchdog: Watchdog, sandbox: Sandbox) -> None:
         super().__init__(sandbox)
         self._watchdog = watchdog
-        self._hosts: dict[Program, _NewSeat | None] = {}
+        self._hosts: dict[Program, Host | None] = {}
 
     def play(self, spec: MatchSpec, fetch: Fetch, sink: Sink | None = None) -> MatchRecord:
         install_entrants(self._sandbox, spec, fetch)
@@ -91,20 +82,10 @@ class _FastExecutor(Executor):
         seats = {}
         for bot, entrant in enumerate(spec.entrants):
             if entrant.program and entrant.program not in self._hosts:
-                self._hosts[entrant.program] = self._host_for(entrant.program)
+                self._hosts[entrant.program] = host_for(self._sandbox, entrant.program)
             if entrant.program and (host := self._hosts[entrant.program]):
                 seats[bot] = partial(host, entrant.parameters, spec.limits, self._watchdog)
         return self._runner.run(referee_match(spec, self._sandbox, seats, sink))
-
-    def _host_for(self, program: Program) -> _NewSeat | None:
-        """None for a program with a gRPC client of its own, which plays as under `--sandbox none`."""
-        assert isinstance(self._sandbox, ProcessSandbox)
-        how = self._sandbox.invocation(program)
-        if program.command[: len(_BRIDGE)] == _BRIDGE and (bridged := program.command[len(_BRIDGE) :]):
-            return partial(BridgedSeat, self._sandbox.invocation(program.model_copy(update={"command": bridged})))
-        if script := find_script(how.folder, program.command, how.folder, how.folder.parent / artifacts.PACKAGES):
-            return partial(ScriptSeat, script)
-        return partial(DirectSeat, how) if connects_directly(how.folder / how.command[0]) else None
 
 
 def _end_with_all_children() -> None:

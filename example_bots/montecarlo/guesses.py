@@ -1,8 +1,8 @@
 """Guesses the hidden hands in Daihinmin, favouring those that explain the exchange and how each seat has played.
 
 `View.sample` treats all possible hands alike. Here cards are swapped between the hands of such a sample, and a swap
-that makes them less likely is often refused. The log-odds below are rounded from a logistic regression that told the
-true hands of self-play from swapped ones.
+that makes them less likely is often refused. The log-odds below are round numbers that are set by hand, unlike
+`weights.py`, and no program in the project fits them.
 """
 
 from collections.abc import Iterator

@@ -148,13 +148,37 @@ run(Model())
 
 def test_a_bot_can_be_the_second_model(tmp_path):
     (tmp_path / "model.py").write_text(MODEL)
+    (tmp_path / "notes.txt").write_text("No bot.")
     (tmp_path / "a.replay").write_bytes(replay_file.encode(match_of("ace", deals=2)))
     line = ("review", "a.replay", "--bot", "ace", "--effort", 0.5, "--model")
     assert any(each["confirmed"] for each in arena_json(*line, "model.py", cwd=tmp_path)["decisions"])
     for model, words in {
         "model.py:fails=1": "failed: ZeroDivisionError",
         "thrifty:pasing=2": "pasing",
-        "a.replay": "needs a Python bot",
+        "notes.txt": "nothing to run among notes.txt",
         "nobody": "is not a file",
     }.items():
         assert words in " ".join(arena(*line, model, cwd=tmp_path, status=1).stderr.split())
+
+
+FIRST_MOVE = r"""
+read start; echo '{"ready": true}'
+while read line; do rest=${line#*legal_moves*\"*\"}; echo "{\"move\": \"${rest%%\"*}\"}"; done
+"""
+
+
+def test_a_program_in_another_language_can_be_the_second_model(tmp_path):
+    (tmp_path / "a.replay").write_bytes(replay_file.encode(match_of("ace", "ace", deals=1)))
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model/bot.toml").write_text('command = ["python", "-m", "arena_sdk.bridge", "sh", "bot.sh"]')
+    line = ("review", "a.replay", "--bot", "ace", "--effort", 0.5, "--workers", 2, "--model")
+    (tmp_path / "model/bot.sh").write_text(FIRST_MOVE)
+    assert any(each["confirmed"] and each["margin"] for each in arena_json(*line, "model", cwd=tmp_path)["decisions"])
+    ready = """read start; echo '{"ready": true}'; read turn; echo thinking >&2; """
+    for script, words in {
+        "exit 3": "failed: it exited with status 3",
+        ready + """echo '{"move": "3C 4D"}'; read never""": "3C 4D",
+        ready + "exit 4": "status 4. thinking",
+    }.items():
+        (tmp_path / "model/bot.sh").write_text(script)
+        assert words in " ".join(arena(*line, "model", cwd=tmp_path, status=1).stderr.split())

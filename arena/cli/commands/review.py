@@ -4,8 +4,9 @@ import hashlib
 import re
 import signal
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -27,6 +28,7 @@ from arena.service.authoring.parameters import split_reference
 from arena.service.authoring.sources import local_source, not_a_bot
 from arena.service.home import Home
 from arena_sdk._shared.cores import cores, processes
+from arena_sdk.president import Rules
 
 _PAGES_KEPT = 50
 
@@ -48,7 +50,7 @@ def review(
     effort: Annotated[float, typer.Option(help="2 takes twice as long, and confirms smaller losses.")] = 1,
     seed: Annotated[str, typer.Option(help="Any text. Another seed makes other guesses at the hidden hands.")] = "",
     model: Annotated[
-        str | None, typer.Option(metavar="BOT", help="A Python bot, against which each mistake must lose too.")
+        str | None, typer.Option(metavar="BOT", help="A bot, against which each mistake must lose too.")
     ] = None,
     workers: Annotated[
         int | None, typer.Option(min=1, max=1_024, help="Matches to review at once. By default, one for each core.")
@@ -59,16 +61,16 @@ def review(
     """Estimate what each of a bot's decisions cost it, from only what its seat knew, and show the worst."""
     if not 0.1 <= effort <= 100:
         raise ArenaError(f"--effort must be from 0.1 to 100, not {effort}.")
-    second = None if model is None else _bot_model(model)
     loaded = {source: load_replay(source) for source in without_folders(sources)}
     if watch and (len(loaded) > 1 or as_json):
         raise ArenaError("--watch shows one replay, and cannot go with --json. Without it, each mistake has a link.")
     subjects = _subjects(loaded, bot)
     deals = sum(len(leg.deals) for subject in subjects for leg in subject.replay.legs)
-    tell(f"Reviewing {counted(deals, 'deal')}. A lower --effort is quicker.", "dim")
     reviews: dict[str, list[Review]] = {}
-    for subject, found in zip(subjects, _reviews(subjects, seed, effort, second, workers), strict=True):
-        reviews.setdefault(subject.source, []).append(found)
+    with nullcontext() if model is None else _bot_model(model, subjects[0].replay.rules) as second:
+        tell(f"Reviewing {counted(deals, 'deal')}. A lower --effort is quicker.", "dim")
+        for subject, found in zip(subjects, _reviews(subjects, seed, effort, second, workers), strict=True):
+            reviews.setdefault(subject.source, []).append(found)
     if watch:
         (source,) = loaded
         _watch(source, loaded[source], reviews[source], worst)
@@ -84,16 +86,26 @@ def review(
         print_review(matches, worst)
 
 
-def _bot_model(text: str) -> ScriptModel:
+@contextmanager
+def _bot_model(text: str, rules: Rules) -> Iterator[Model]:
     reference, values = split_reference(text)
     if (source := local_source(reference)) is None:
         raise not_a_bot(reference)
     file = (source / "bot.py" if source.is_dir() else source).resolve()
-    if file.suffix != ".py" or not file.is_file():
-        raise ArenaError(f"--model needs a Python bot: a script, or a folder with a bot.py. {reference} is neither.")
-    model = ScriptModel(file, values or {})
-    model.check()
-    return model
+    if file.suffix == ".py" and file.is_file():
+        script = ScriptModel(file, values or {})
+        script.check()
+        yield script
+        return
+    from arena.review.program_model import ProgramModel
+    from arena.service.authoring.fast import FastWorkbench
+
+    with FastWorkbench(Home.default()) as workbench:
+        if (host := workbench.host_of(reference)) is None:
+            raise ArenaError(f"--model needs a bot on an SDK or the bridge, but {reference} connects in its own way.")
+        program = ProgramModel(reference, host, values or {})
+        program.check(rules)
+        yield program
 
 
 def _subjects(loaded: dict[str, LoadedReplay], name: str | None) -> list[_Subject]:

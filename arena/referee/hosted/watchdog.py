@@ -63,6 +63,13 @@ class Watchdog:
             raise OutOfTime
 
 
+class NoWatchdog(Watchdog):
+    """For bots that have no clock. It leaves Ctrl-C as it is."""
+
+    def __init__(self) -> None:
+        self.deadline = self.overdue = None
+
+
 def interrupt_main_thread() -> None:
     if sys.platform == "win32":
         _thread.interrupt_main()

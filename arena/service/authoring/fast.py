@@ -1,12 +1,14 @@
 """A workbench whose bots play with no sandbox and no gRPC, for `compare --fast` and `tune`."""
 
 from collections.abc import Generator, Iterable
+from functools import partial
 
 from packaging.utils import canonicalize_name
 
 from arena.records.errors import ArenaError
 from arena.records.match import MatchRecord, MatchSpec
 from arena.records.program import NO_SANDBOX
+from arena.referee.hosted.hosts import Host, host_for
 from arena.referee.public import Sink
 from arena.service.authoring.workbench import Workbench
 from arena.service.home import Home
@@ -44,6 +46,13 @@ class FastWorkbench(Workbench):
         except BaseException:
             self._close_pool()
             raise
+
+    def host_of(self, reference: str) -> Host | None:
+        """What seats a BOT in this process, for as long as the workbench is open."""
+        program = self.prepare(reference).entrant.program
+        assert program
+        self.sandbox.install(program, partial(self._files.fetch, program.artifact))
+        return host_for(self.sandbox, program)
 
     def _close_pool(self) -> None:
         if self._pool:

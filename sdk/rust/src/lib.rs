@@ -32,7 +32,7 @@ pub mod proto {
 }
 
 pub use arena_rules as rules;
-pub use arena_rules::{Card, Deal, Move, NotationError, Play, Random, Rank, Suit, parse_cards};
+pub use arena_rules::{Card, Deal, Move, NotationError, Play, Random, Rank, Simulation, Suit, parse_cards};
 pub use client::run;
 pub use parameters::{Number, parameter};
 pub use proto::Rules;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ops::Deref;
 use std::time::Duration;
 
-use arena_rules::{Card, Error, Move, Question, Rulebook, parse_cards};
+use arena_rules::{Card, Error, Event as Happened, Move, Play, Question, Rulebook, parse_cards};
 
 use crate::timing::Countdown;
 use crate::{Event, Rules, proto, wire};
@@ -55,6 +55,58 @@ impl Deref for View {
     }
 }
 
+impl From<arena_rules::View> for View {
+    /// For asking a bot about a [`Simulation`](crate::Simulation). The view has no clock.
+    ///
+    /// ```
+    /// use arena_sdk::{Simulation, View};
+    ///
+    /// let view = View::of("classic", "4C 9D", "5H");
+    /// let mut simulation = Simulation::new(&view, view.sample());
+    /// while !simulation.is_over() {
+    ///     let seen = View::from(simulation.view(simulation.to_move()));
+    ///     assert_eq!(seen.hand.len() + seen.played.len() + seen.unseen_cards().len(), 52);
+    ///     simulation.play(&seen.legal_moves[0])?;
+    /// }
+    /// # Ok::<(), arena_sdk::rules::Error>(())
+    /// ```
+    fn from(known: arena_rules::View) -> View {
+        let (book, start) = (known.book(), known.start());
+        let written = |events: &[Happened]| events.iter().map(|&event| wire::write_event(book, event)).collect();
+        let plays = known.events().iter().filter_map(|event| match event {
+            Happened::Played { play, .. } => Some(*play),
+            _ => None,
+        });
+        // A deal that was made from hands alone has no history of the cards that it left out.
+        let gone = book.deck - known.own_cards() - known.unseen_cards();
+        let mut played = book.ranking.unpack(plays.clone().fold(gone, |rest, play| rest - play.cards()));
+        plays.for_each(|play| played.extend(book.move_of(play).cards()));
+        let is_listed = |play: &Play| !(play.is_pass() && known.kind() == Question::Offer);
+        let seed = known.random().bits();
+        View {
+            rules: wire::write_rules(&book.rules),
+            seed,
+            deals: known.deals(),
+            deal: start.number,
+            seat: known.seat(),
+            players: indexes(&start.players),
+            places: indexes(&start.places),
+            hand: book.ranking.unpack(known.own_cards()),
+            counts: indexes(known.counts()),
+            table: known.table(),
+            legal_moves: known.plays().into_iter().filter(is_listed).map(|play| book.move_of(play)).collect(),
+            reversed: known.reversed(),
+            played,
+            history: written(known.events()),
+            past_deals: known.past_deals().iter().map(|events| written(events)).collect(),
+            known,
+            countdown: None,
+            bank: Duration::ZERO,
+            note: RefCell::default(),
+        }
+    }
+}
+
 impl View {
     /// A view for a test: `View::of("uecda", "3S 5C 5D", "4H")`. An empty `table` is a lead.
     ///
@@ -77,19 +129,7 @@ impl View {
     fn staged(rules: &str, hand: &str, table: &str) -> Result<View, Error> {
         let (book, hand) = (Rulebook::parse(rules)?, parse_cards(hand)?);
         let known = arena_rules::View::of(book, &hand, &if table.is_empty() { Move::PASS } else { table.parse()? })?;
-        Ok(View {
-            rules: wire::write_rules(&book.rules),
-            deals: 1,
-            players: indexes(&known.start().players),
-            hand,
-            counts: indexes(known.counts()),
-            table: known.table(),
-            legal_moves: known.plays().into_iter().map(|play| book.move_of(play)).collect(),
-            reversed: known.reversed(),
-            played: known.table().map_or_else(Vec::new, |table| table.cards().to_vec()),
-            known,
-            ..View::default()
-        })
+        Ok(View { hand, ..known.into() })
     }
 
     /// The cards in the other hands, lowest first.

@@ -1,8 +1,9 @@
-//! Turns the protocol's messages into the types of the rules.
+//! Turns the protocol's messages into the types of the rules, and back.
 
 use std::collections::HashMap;
 
-use arena_rules::{BySeat, CardsGiven, DealStarted, Error, Event, Hand, Rulebook, Rules, Trick, parse_cards};
+use arena_rules::{BySeat, CardsGiven, DealStarted, Error, Event, Hand, Rulebook, Rules, Trick};
+use arena_rules::{format_cards, parse_cards};
 
 use crate::proto;
 
@@ -71,4 +72,39 @@ pub(crate) fn read_event(trick: &Trick, event: &crate::Event) -> Result<Event, E
         Told::WentOut(out) => Event::WentOut { seat: out.seat as usize, place: out.place as usize },
         Told::DealEnded(end) => Event::DealEnded { finish: by_seat(&end.finish), points: by_seat(&end.points) },
     })
+}
+
+pub(crate) fn write_event(book: &Rulebook, event: Event) -> crate::Event {
+    use crate::Event as Told;
+    let text = |hand| format_cards(&book.ranking.unpack(hand));
+    let list = |numbers: BySeat<u8>| numbers.iter().map(|&number| number.into()).collect();
+    match event {
+        Event::DealStarted(start) => Told::DealStarted(proto::DealStarted {
+            number: start.number as u32,
+            seat: start.seat.unwrap_or_default() as u32,
+            players: list(start.players),
+            dealer: start.dealer as u32,
+            counts: list(start.counts),
+            places: list(start.places),
+            hand: text(start.hand),
+        }),
+        Event::CardsGiven(gift) => Told::CardsGiven(proto::CardsGiven {
+            giver: gift.giver as u32,
+            receiver: gift.receiver as u32,
+            count: gift.count as u32,
+            cards: text(gift.cards),
+        }),
+        Event::PlayStarted { leader } => Told::PlayStarted(proto::PlayStarted { leader: leader as u32 }),
+        Event::Played { seat, play, out_of_turn } => {
+            Told::Played(proto::Played { seat: seat as u32, r#move: book.move_of(play).to_string(), out_of_turn })
+        }
+        Event::Passed { seat } => Told::Passed(proto::Passed { seat: seat as u32 }),
+        Event::Skipped { seat } => Told::Skipped(proto::Skipped { seat: seat as u32 }),
+        Event::Cleared { leader } => Told::Cleared(proto::Cleared { leader: leader as u32 }),
+        Event::Revolution { reversed } => Told::Revolution(proto::Revolution { reversed }),
+        Event::WentOut { seat, place } => Told::WentOut(proto::WentOut { seat: seat as u32, place: place as u32 }),
+        Event::DealEnded { finish, points } => {
+            Told::DealEnded(proto::DealEnded { finish: list(finish), points: list(points) })
+        }
+    }
 }

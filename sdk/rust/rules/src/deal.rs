@@ -8,6 +8,7 @@ use crate::{BySeat, Card, Effect, Error, Event, Hand, Listener, Move, Play, Rank
 use crate::{format_cards, parse_cards};
 
 /// A deal with every hand known. It is also a [`Trick`], and `let twin = deal;` copies it.
+/// For each seat's view of it, put it in a [`Simulation`](crate::Simulation).
 ///
 /// Until it is over, the seat `to_move()` must [`play`](Deal::play) one of the [`legal_moves`](Deal::legal_moves), or at
 /// an offer may [`decline`](Deal::decline). For speed, use [`list_plays`](Deal::list_plays) and [`make`](Deal::make).
@@ -97,6 +98,25 @@ impl Deal {
     #[inline]
     pub fn unseen(&self, seat: usize) -> Hand {
         self.hands.iter().copied().sum::<Hand>() - self.hands[seat]
+    }
+
+    /// How many cards a seat holds of each strength, in the order in force.
+    pub fn rank_counts(&self, seat: usize) -> Vec<u8> {
+        self.by_strength(self.hands[seat])
+    }
+
+    /// The same for all the other hands together.
+    pub fn unseen_counts(&self, seat: usize) -> Vec<u8> {
+        self.by_strength(self.unseen(seat))
+    }
+
+    fn by_strength(&self, cards: Hand) -> Vec<u8> {
+        let ranking = &self.book.ranking;
+        let mut counts = vec![0; usize::from(ranking.joker) + 1];
+        for unit in cards.units() {
+            counts[usize::from(ranking.strength(ranking.rank_of(unit), self.reversed()))] += 1;
+        }
+        counts
     }
 
     /// The seats, best place first; empty until the deal is over.

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use crate::errors::{illegal, plural};
 use crate::{BySeat, Card, CardsGiven, Deal, DealStarted, Effect, Error, Event, Hand, Knowledge, Move, Play, Random};
-use crate::{Rulebook, Sampler, Trick, title};
+use crate::{Rulebook, Sampler, Seats, Trick, title};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Question {
@@ -123,6 +123,31 @@ impl View {
         self.sampler.take();
     }
 
+    /// Seat 0's view of a leg that begins at this position.
+    pub(crate) fn before(deal: &Deal) -> View {
+        let (mut view, hands) = (View::new(deal.book, 1, 0), deal.hands());
+        let (players, dealer) = ((0..hands.len() as u8).collect(), (deal.to_move + hands.len() - 1) % hands.len());
+        let start = DealStarted { seat: Some(0), players, dealer, counts: deal.counts, hand: hands[0], ..view.start };
+        view.see(Event::DealStarted(start));
+        (view.trick, view.unplayed) = (**deal, hands.iter().copied().sum());
+        view
+    }
+
+    /// This view as a seat that now holds `hand` would have it, less what only that seat saw.
+    pub(crate) fn retold(&self, seat: usize, hand: Hand) -> View {
+        let player = usize::from(self.start.players[seat]);
+        let history = retold(&self.history, player, Some(hand));
+        let Some(&Event::DealStarted(start)) = history.first() else { unreachable!("a deal has begun") };
+        let past_deals = self.past_deals.iter().map(|events| retold(events, player, None)).collect();
+        let (random, sampler) = (Random::new(self.random().bits()).into(), OnceCell::new());
+        View { start, hand, history, past_deals, random, sampler, ..*self }
+    }
+
+    /// Says which seat decides now. If that is another, this one has no moves.
+    pub(crate) fn wait_for(&mut self, seat: usize) {
+        self.trick.to_move = seat;
+    }
+
     pub(crate) fn events_seen(&self) -> usize {
         self.history.len() + self.past_deals.iter().map(Vec::len).sum::<usize>()
     }
@@ -138,6 +163,16 @@ impl View {
     /// How this deal began: its number, who sits where, and their places in the last deal.
     pub fn start(&self) -> &DealStarted {
         &self.start
+    }
+
+    /// Counts from 0.
+    pub fn deal_number(&self) -> usize {
+        self.start.number
+    }
+
+    /// The other seats that are still due a turn on the play to beat, or on this lead.
+    pub fn waiting(&self) -> Seats {
+        self.trick.waiting.without(self.seat())
     }
 
     /// The number of deals in the leg.
@@ -288,6 +323,30 @@ impl View {
     }
 
     fn own_cards_only(&self) -> Result<Deal, Error> {
+        if self.to_move != self.seat() || matches!(self.history.last(), Some(Event::DealEnded { .. })) {
+            return illegal(format!("it is not the turn of seat {}", self.seat()));
+        }
         self.resume((0..self.book.rules.players).map(|_| self.hand).collect())
     }
+}
+
+/// One seat's history of a deal as another player would know it. `held` is its hand at the end, if that is known.
+fn retold(history: &[Event], player: usize, held: Option<Hand>) -> Vec<Event> {
+    let mut events = history.to_vec();
+    let [Event::DealStarted(start), rest @ ..] = &mut events[..] else { return events };
+    let seat = start.players.seat_of(player);
+    if start.seat != Some(seat) {
+        let mut hand = held.unwrap_or_default();
+        for event in rest.iter_mut().rev() {
+            match event {
+                Event::Played { seat: by, play, .. } if *by == seat => hand += play.cards(),
+                Event::CardsGiven(gift) if gift.giver == seat => hand += gift.cards,
+                Event::CardsGiven(gift) if gift.receiver == seat => hand = hand.without(gift.cards),
+                Event::CardsGiven(gift) => gift.cards = Hand::EMPTY,
+                _ => {}
+            }
+        }
+        (start.seat, start.hand) = (Some(seat), held.map_or(Hand::EMPTY, |_| hand));
+    }
+    events
 }
