@@ -84,6 +84,18 @@ def test_montecarlo_plays_a_challenge_in_a_sandbox_and_joins_no_ladder(local_con
         competing.challenge(local_contest.home, ORGANISER, ["mine"], matches=21)
 
 
+def test_an_examples_name_means_the_houses_bot_unless_another_has_it(local_contest):
+    local_contest.submit("mine")
+    local_contest.play(1)
+    met = local_contest.matches(bot="mine", opponent="thrifty")
+    assert met and met == local_contest.matches(bot="mine", opponent="house:thrifty")
+    local_contest.submit("greedy")
+    queued = competing.challenge(local_contest.home, ORGANISER, ["mine", "lowest", "greedy"])
+    with local_contest.home.db.read() as session:
+        entrants = task_of(session.get(Job, queued.jobs[0])).spec.entrants
+    assert [each.name for each in entrants[:3]] == ["mine", "house:lowest", "greedy"]
+
+
 @pytest.mark.slow
 def test_from_a_terminal(terminal, tmp_path, arena_home):  # noqa: F811
     contest = Contest(terminal.home, tmp_path)

@@ -16,11 +16,9 @@ from arena.records.program import DEFAULT_SANDBOX
 from arena.records.text import counted
 from arena.service import competing
 from arena.service.authoring.sources import local_source
-from arena.service.bots.house_code import house_entrants
 from arena.service.competing import MOST_MATCHES
 from arena.service.reports.actions import show_match
 from arena.service.views import MatchView
-from arena.shipped import example_bots
 
 
 def challenge(
@@ -28,7 +26,7 @@ def challenge(
     rivals: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="RIVAL...", help="Anyone's submitted bots, or montecarlo. House bots take the other seats."
+            metavar="RIVAL...", help="Anyone's submitted bots, or example bots. House bots take the other seats."
         ),
     ] = None,
     ladder: LadderOption = None,
@@ -92,9 +90,7 @@ def _print_results(results: list[MatchView]) -> None:
 def _hint(names: list[str], problem: str) -> str:
     """`play` takes files and examples, so they are often given here too."""
     for name in names:
-        if problem.startswith(f"There is no bot named {name!r}") and (source := local_source(name)):
-            if name in house_entrants() and source == example_bots()[name]:
-                return "" if f"house:{name}" in problem else f"\nThe house's own is named house:{name}."
+        if problem.startswith(f"There is no bot named {name!r}") and local_source(name):
             return f"\nA challenge is among submitted bots. Run this first: {command('submit', name)}"
     return ""
 

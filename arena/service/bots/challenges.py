@@ -8,9 +8,9 @@ from sqlalchemy import func, select
 from arena.records.errors import ArenaError, NotAllowedError
 from arena.records.text import counted
 from arena.service.access import Actor
-from arena.service.bots.house import HOUSE_BOTS, SEARCHER, ensure_house_bots, house_version
+from arena.service.bots.house import HOUSE_BOTS, SEARCHER, ensure_house_bots, house_version, opponent_name
 from arena.service.bots.jobs import ladder_spec, queue_match
-from arena.service.bots.versions import bot_named, playable_version, require_public
+from arena.service.bots.versions import playable_version, require_public
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder, require_visible_ladder
 from arena.store.jobs import PENDING, Job
@@ -31,8 +31,7 @@ def challenge(
     """
     require_visible_ladder(home, actor, ladder)
     with home.db.read() as session:
-        is_ours = bot_named(session, SEARCHER) is None
-    bots = [f"house:{SEARCHER}" if name == SEARCHER and is_ours else name for name in bots]
+        bots = [*bots[:1], *(opponent_name(session, name, actor) for name in bots[1:])]
     ensure_house_bots(home, [*HOUSE_BOTS, SEARCHER] if f"house:{SEARCHER}" in bots else HOUSE_BOTS)
     with home.db.write() as session:
         found = find_ladder(session, ladder)

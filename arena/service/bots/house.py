@@ -11,9 +11,11 @@ from arena.records.errors import PlatformError
 from arena.records.match import HouseBot
 from arena.records.program import NO_SANDBOX
 from arena.sandbox.bundles import pack
+from arena.service.access import Actor
 from arena.service.bots.versions import add_version, bot_named, find_version
 from arena.service.home import Home
 from arena.service.ladders.entries import activate
+from arena.service.visibility import visible_bots
 from arena.shipped import example_bots
 from arena.store.bots import Bot, Entry, EntryState, Ladder, Version
 
@@ -66,6 +68,13 @@ def house_entries(session: Session, ladder: Ladder) -> list[Entry]:
             activate(session, entry)
         entries.append(entry)
     return entries
+
+
+def opponent_name(session: Session, name: str, actor: Actor) -> str:
+    """`thrifty` means the house's, as it does to `arena play`, unless someone's bot has that name."""
+    if name not in (*HOUSE_BOTS, SEARCHER) or session.scalar(select(Bot).where(Bot.key == name, visible_bots(actor))):
+        return name
+    return f"house:{name}"
 
 
 def _bot(session: Session, name: str) -> Bot | None:

@@ -13,6 +13,7 @@ from arena.records.match import Note, PrivateLog
 from arena.records.replay import Fault, Verdict
 from arena.records.replay_file import SUFFIX
 from arena.service.access import STRANGER, Actor
+from arena.service.bots.house import opponent_name
 from arena.service.bots.versions import find_bot, find_version
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
@@ -161,7 +162,7 @@ def _own_seats(session: Session, chosen: MatchFilter, actor: Actor) -> Iterator[
     if chosen.opponent is None:
         behind = SeatResult.points < select(func.avg(other.points)).where(*at_the_table).scalar_subquery()
     else:
-        rival = find_bot(session, chosen.opponent, actor)
+        rival = find_bot(session, opponent_name(session, chosen.opponent, actor), actor)
         met = exists().where(*at_the_table, other.position != SeatResult.position, other.bot_id == rival.id)
         behind = met.where(other.points > SeatResult.points)
         yield met

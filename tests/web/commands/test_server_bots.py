@@ -98,7 +98,7 @@ def test_a_challenge_waits_for_its_result_and_links_to_it(world, log_in):
     queued = json.loads(CliRunner().invoke(app, ["challenge", "ace", "--no-wait", "--json"]).stdout)
     assert (queued["state"], queued["match"]) == ("queued", None)
     assert world.site.client().get(queued["url"]).status_code == 200
-    assert str(CliRunner().invoke(app, ["challenge", "ace", "thrifty"]).exception).count("house:thrifty") == 1
+    assert "arena submit thrifty" in str(CliRunner().invoke(app, ["challenge", "thrifty", "ace"]).exception)
     stop = threading.Event()
     thread = threading.Thread(target=world.contest.run, args=(Challenges(), Forever()), kwargs={"stop": stop})
     thread.start()
