@@ -116,7 +116,7 @@ class MatchView(ApiModel):
     purpose: Literal["validation", "challenge", "tournament", "ladder"]
     ladder: str | None
     tournament_id: int | None
-    finished_at: datetime
+    finished_at: datetime | None = Field(description="Null while its tournament is held, as a gap could tell of a tie")
     bots: list[str]
     versions: list[int]
     points: list[int]
@@ -193,7 +193,7 @@ class SubmissionView(VersionView):
 class MatchLog(ApiModel):
     match: int
     purpose: str
-    finished_at: datetime
+    finished_at: datetime | None
     fault: Fault | None
     output: list[str] = Field(description="The end of its output in each leg")
     notes: list[Note]

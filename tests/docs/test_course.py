@@ -36,6 +36,7 @@ def test_every_step_works_in_order(terminal, tmp_path):
         "4 to add",
         "Found 2 entries from Canvas",
         "How late was the work of Cai Chen",
+        "for 2 days late)",
         "lets them hand in again",
         "Erased 4 leavers",
     ):

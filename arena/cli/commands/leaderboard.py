@@ -41,7 +41,7 @@ def leaderboard(
 def ladder_title(ladder: LadderView, season: bool = False) -> str:
     if (final := ladder.final) and final.begun:
         if season:
-            return f"{ladder.name}: the season, {counted(ladder.matches, 'match', 'matches')}"
+            return f"{ladder.name}: the season before its final"
         if ladder.state == "closed":
             return f"{ladder.name}: the final, {counted(final.played, 'match', 'matches')}"
         return f"{ladder.name}: the final, {final.played:,} of at most {final.most_matches:,} matches"

@@ -37,7 +37,8 @@ def _print(report: BotLogs, whole: bool) -> None:
         say(f"It could not be built: {report.failure}", "red")
         print_output("The build's log", report.build_log, None)
     for log in sorted([*report.faults, *report.matches], key=lambda log: log.match):
-        heading = f"\nMatch {log.match} ({log.purpose}, {log.finished_at.astimezone():%Y-%m-%d %H:%M})"
+        when = f", {log.finished_at.astimezone():%Y-%m-%d %H:%M}" if log.finished_at else ""
+        heading = f"\nMatch {log.match} ({log.purpose}{when})"
         say(f"{heading}: {fault_line(log.fault)}" if log.fault else heading, "red" if log.fault else "")
         printed = [(leg, text) for leg, text in enumerate(log.output, 1) if text.strip()]
         for leg, text in printed if whole else printed[-1:]:

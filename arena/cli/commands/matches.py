@@ -100,7 +100,7 @@ def _replays(found: list[MatchView]) -> Iterator[tuple[MatchView, bytes]]:
 def _cells(match: MatchView) -> list[object]:
     where = match.ladder if match.purpose == "ladder" else match.purpose
     result = _result(match) + (" (annulled)" if match.annulled else "")
-    return [match.id, f"{match.finished_at.astimezone():%Y-%m-%d %H:%M}", where, result]
+    return [match.id, f"{match.finished_at.astimezone():%Y-%m-%d %H:%M}" if match.finished_at else "", where, result]
 
 
 def _result(match: MatchView) -> str:

@@ -12,6 +12,7 @@ from arena.service.assignments.views import (
     StudentReport,
     StudentView,
 )
+from arena.service.tournaments.marks.releasing import Released
 
 
 def print_assignments(assignments: list[AssignmentView]) -> None:
@@ -69,7 +70,7 @@ def print_student(student: StudentReport) -> None:
     due = f", due {_moment(student.deadline)}" if student.deadline else ""
     say(f"{student.name}: {', '.join([student.state, *student.flags])}{due}", "bold")
     if student.working:
-        say(f"Mark: {student.working}")
+        say(f"Mark: {Released(student.mark, student.state == 'excused', student.working).explained}")
     if student.score is not None:
         say(f"Score: {_score(student)}")
     if student.problem:

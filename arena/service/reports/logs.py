@@ -8,7 +8,7 @@ from arena.records.match import PrivateLog
 from arena.service.access import Actor
 from arena.service.bots.versions import find_bot, find_version
 from arena.service.home import Home
-from arena.service.reports.matches import fault_of, private_log
+from arena.service.reports.matches import fault_of, private_log, untimed_matches
 from arena.service.views import BotLogs, MatchLog
 from arena.service.visibility import hides_cards, known_matches, visible_matches
 from arena.store.base import LARGEST_ID
@@ -61,7 +61,7 @@ def _log(session: Session, seat: SeatResult, actor: Actor, with_output: bool) ->
     return MatchLog(
         match=seat.match_id,
         purpose=seat.match.purpose.value,
-        finished_at=seat.match.finished_at,
+        finished_at=None if untimed_matches(session, [seat.match_id], actor) else seat.match.finished_at,
         fault=fault_of(seat, actor),
         output=list(log.output),
         notes=list(log.notes),

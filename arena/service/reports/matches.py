@@ -18,7 +18,7 @@ from arena.service.bots.versions import find_bot, find_version
 from arena.service.home import Home
 from arena.service.ladders.ladders import find_ladder
 from arena.service.views import MatchFilter, MatchView, Page
-from arena.service.visibility import hides_cards, known_matches, visible_cards, visible_matches
+from arena.service.visibility import hides_cards, known_matches, visible_cards, visible_matches, visible_timing
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Version
 from arena.store.matches import Match, Purpose, SeatResult, StoredLog, StoredReplay
@@ -43,13 +43,19 @@ def list_matches(
         ids = list(session.scalars(_newest_ids(session, chosen, before, actor).limit(limit + 1)))
         matches = session.scalars(select(Match).where(Match.id.in_(ids[:limit])).options(*_WHOLE))
         held = _held(session, ids) if actor.staff else set()
-        views = sorted((_view(match, actor, held) for match in matches), key=lambda view: -view.id)
+        untimed = untimed_matches(session, ids, actor)
+        views = sorted((_view(match, actor, held, untimed) for match in matches), key=lambda view: -view.id)
         return Page(items=views, next=ids[limit - 1] if len(ids) > limit else None)
 
 
 def get_match(home: Home, match_id: int, actor: Actor = STRANGER) -> MatchView:
     with home.db.read() as session:
-        return _view(_find(session, match_id, actor), actor, _held(session, [match_id]))
+        return _view(
+            _find(session, match_id, actor),
+            actor,
+            _held(session, [match_id]),
+            untimed_matches(session, [match_id], actor),
+        )
 
 
 def replay_data(home: Home, match_id: int, actor: Actor = STRANGER) -> bytes:
@@ -116,6 +122,10 @@ def private_log(session: Session, seat: SeatResult) -> PrivateLog:
     return PrivateLog() if stored is None else PrivateLog.model_validate_json(zlib.decompress(stored.data))
 
 
+def untimed_matches(session: Session, ids: Sequence[int], actor: Actor) -> set[int]:
+    return set(session.scalars(select(Match.id).where(Match.id.in_(ids), ~visible_timing(actor))))
+
+
 def _find(session: Session, match_id: int, actor: Actor) -> Match:
     query = select(Match).where(Match.id == match_id, visible_matches(actor)).options(*_WHOLE)
     match = session.scalar(query) if 0 < match_id <= LARGEST_ID else None
@@ -170,13 +180,13 @@ def _own_seats(session: Session, chosen: MatchFilter, actor: Actor) -> Iterator[
         yield SeatResult.verdict.is_not(None) | (~Match.faulted & behind)
 
 
-def _view(match: Match, actor: Actor, held: set[int]) -> MatchView:
+def _view(match: Match, actor: Actor, held: set[int], untimed: set[int]) -> MatchView:
     return MatchView(
         id=match.id,
         purpose=match.purpose.value,
         ladder=match.ladder.name if match.ladder else None,
         tournament_id=match.tournament_id,
-        finished_at=match.finished_at,
+        finished_at=None if match.id in untimed else match.finished_at,
         bots=[seat.bot.name for seat in match.seats],
         versions=[seat.version.number for seat in match.seats],
         points=[seat.points for seat in match.seats],

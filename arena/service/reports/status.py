@@ -11,7 +11,7 @@ from arena.service.home import Home
 from arena.service.ladders.pace import is_resting
 from arena.service.scheduling.runners import live_runners
 from arena.service.views import JobView, Status
-from arena.service.visibility import visible_jobs, visible_ladders, visible_matches
+from arena.service.visibility import visible_jobs, visible_ladders, visible_matches, visible_timing
 from arena.store.base import LARGEST_ID
 from arena.store.bots import Ladder, Version
 from arena.store.jobs import PENDING, Job, JobState
@@ -47,7 +47,9 @@ def get_job(home: Home, job_id: int, actor: Actor = STRANGER) -> JobView:
         if 0 < job_id <= LARGEST_ID:
             if job := session.scalar(select(Job).where(Job.id == job_id, visible_jobs(actor))):
                 return _view(session, job, [runner.id for runner in live_runners(home, session)])
-            if match := session.scalar(select(Match).where(Match.job_id == job_id, visible_matches(actor))):
+            if match := session.scalar(
+                select(Match).where(Match.job_id == job_id, visible_matches(actor), visible_timing(actor))
+            ):
                 return JobView(
                     id=job_id,
                     purpose=match.purpose.value,

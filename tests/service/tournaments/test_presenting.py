@@ -25,6 +25,7 @@ from arena.service.tournaments.plan import TournamentRequest
 from arena.service.tournaments.publishing import hold_results, publish_tournament, release_deals
 from arena.service.tournaments.reports import list_tournaments, matches_in_play, tournament_report
 from arena.service.views import MatchFilter
+from arena.store.matches import Match
 from arena.store.tournaments import Tournament
 from tests.support.classes.people import member
 from tests.support.cli import arena, arena_json
@@ -279,3 +280,18 @@ def test_a_presented_gauntlet_does_not_show_who_was_late(field):
     expected = [(name, seed) for seed, name in enumerate(BOTS[:3], 1)]
     assert [(each.bot, each.seed) for each in presenter.look(field.home, "cup").entries] == expected
     assert [(row.bot, row.seed) for row in tournament_report(field.home, "cup", STRANGER).standings] == expected
+
+
+def test_no_time_or_job_number_tells_of_a_tie_that_is_held(field):
+    home = field.home
+    play_held(field)
+    next(each for each in present(home) if each.kind == "scores")
+    (match,) = list_matches(home, MatchFilter(), actor=entrant(home)).items
+    with home.db.read() as session:
+        job = session.get_one(Match, match.id).job_id
+    with pytest.raises(NotFoundError):
+        get_job(home, job, entrant(home))
+    logs = bot_logs(home, member(home, owner_of(match.bots[0])), match.bots[0]).matches
+    assert (match.finished_at, [each.finished_at for each in logs if each.match == match.id]) == (None, [None])
+    hold_results(home, "cup", False)
+    assert all(each.finished_at for each in list_matches(home, MatchFilter()).items)
