@@ -25,7 +25,7 @@ class Choices(NamedTuple):
     """Whether the model would have made the same choice."""
 
 
-def choices_beside(view: View, made: Move) -> Choices:
+def choices_with(view: View, made: Move) -> Choices:
     if native.engine():
         doubts = native.playouts_of(view).candidates(len(made.cards))
         candidates = [Move.parse(text) for text, doubt in doubts[: _MOST_OTHERS + 1] if doubt <= _MOST_DOUBT]

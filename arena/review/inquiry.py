@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from random import Random
 
-from arena.review.choices import choices_beside
+from arena.review.choices import choices_with
 from arena.review.duel import winning_moves
 from arena.review.models import Model, first_model
 from arena_sdk.president import Move, View
@@ -60,7 +60,7 @@ class Gain:
 class Inquiry:
     def __init__(self, view: View, played: Move, random: Random) -> None:
         self.view, self.played, self._random = view, played, random
-        self._choices, self._model = choices_beside(view, played), first_model()
+        self._choices, self._model = choices_with(view, played), first_model()
         first, rest = _AGAINST_THE_USUAL if self._choices.is_usual else _AGAINST_ANOTHER
         self.gains = {move: Gain(rest if nth else first) for nth, move in enumerate(self._choices.others)}
         """The choices that are still in the running."""

@@ -44,7 +44,7 @@ def test_noise_is_not_taken_for_a_loss(monkeypatch):
             return [[random.randrange(2) for _ in choices] for _ in range(guesses)]
 
     monkeypatch.setattr(inquiries, "first_model", Dice)
-    monkeypatch.setattr(inquiries, "choices_beside", lambda view, made: Choices(view.legal_moves[:7], False))
+    monkeypatch.setattr(inquiries, "choices_with", lambda view, made: Choices(view.legal_moves[:7], False))
     view = view_of("3C 4C 5C 6C 7C 8C 9C TC")
     many = [Inquiry(view, Move.parse("TC"), Random(number)) for number in range(300)]
     Budget(view.rules, 30, 1, None).spend(many, 30)
