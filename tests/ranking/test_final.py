@@ -1,10 +1,11 @@
+import math
 from random import Random
 from statistics import NormalDist, fmean, stdev
 
 import pytest
 
-from arena.ranking.final import Result, chances_of_being_best, fit_ratings, most_matches, place_in_doubt
-from arena.ranking.luck import USUAL_SCALE
+from arena.ranking.final import Result, chances_of_being_best, fit_ratings, most_matches, place_in_doubt, too_close
+from arena.ranking.luck import USUAL_SCALE, MatchScale
 from arena.ranking.rating import Rating
 
 
@@ -76,3 +77,32 @@ def test_the_highest_place_in_doubt_plays_its_likeliest_rivals():
 )
 def test_the_bound_follows_from_the_minimum(finalists, minimum, bound):
     assert most_matches(finalists, 4, minimum) == bound
+
+
+def test_one_match_gives_the_skills_that_the_algebra_does():
+    # Each is linked to the other by 1/8, and is 3 from the table's mean. The prior's deviation is 25/3.
+    scale, prior = MatchScale(mu_per_point=6, beta=2), (3 / 25) ** 2
+    skill = (3 / 4) / (2 / 8 + prior)
+    luck = (2 * 9 / 4 - 2 * skill * 3 / 4 + 6) / 6
+    played = [Result((0, 1), (1, 0), scale)]
+    ratings = fit_ratings(played)
+    assert [ratings[bot].mu for bot in (0, 1)] == pytest.approx([25 + skill, 25 - skill], abs=1e-3)
+    assert ratings[0].sigma == pytest.approx((2 / 8 / luck + prior) ** -0.5, rel=0.03)
+
+
+def test_faults_cost_three_deviations_each_over_all_of_a_bots_matches():
+    scale = MatchScale(mu_per_point=6, beta=2)
+    level, fault = Result((0, 1), (1, 1), scale), Result((0, 1), (1, 1), scale, faulted=0)
+    assert fit_ratings([fault]) == {0: Rating(25 - 6, pytest.approx(25 / 3))}
+    assert fit_ratings([fault, level, fault, level, level])[0].mu == 25 - 2 * 6 / 5
+
+
+@pytest.mark.parametrize(("lead", "close", "in_doubt"), [(1.6, True, True), (1.7, False, True), (2.4, False, False)])
+def test_a_lead_is_measured_in_both_bots_deviations(lead, close, in_doubt):
+    pair = [Rating(25 + 5 * lead, 3), Rating(25, 4)]
+    assert (too_close(*pair), bool(place_in_doubt(pair))) == (close, in_doubt)
+
+
+def test_a_little_known_bot_far_behind_keeps_its_chance():
+    behind = NormalDist().cdf(-8 / math.hypot(2, 8))
+    assert chances_of_being_best([Rating(30, 2), Rating(22, 8)]) == pytest.approx([1 - behind, behind], abs=0.002)

@@ -75,3 +75,23 @@ def test_only_an_entry_near_a_threshold_plays_more_and_not_for_ever():
             played.append(Result(match, tuple(Showing(scores[seat]) for seat in match.lineup)))
     assert [sum(player in result.planned.lineup for result in played) for player in (0, 1)] == [12, 48]
     assert gauntlet.scheme.grades([0, 1], played) == {0: Grade("60", False), 1: Grade("60", True)}
+
+
+@pytest.mark.parametrize(
+    ("rule", "words"),
+    [
+        ("", None),
+        ("late=40", "Late work gets at most 40."),
+        ("late=-1", "Late work loses 1 mark."),
+        ("late=-5/day", "Late work loses 5 marks for each day that has begun."),
+        ("late=-10%", "Late work loses 10% of its mark."),
+    ],
+)
+def test_students_are_told_the_highest_mark_and_the_rule_for_late_work(rule, words):
+    told = scheme(f"2=90\n0=40\n1=60\n{rule}")
+    assert (told.highest, told.late_rule_in_words) == ("90", words)
+
+
+def test_a_fault_scores_nothing_against_a_reference_that_scores_par():
+    (against_greedy,) = scheme("greedy=60").thresholds
+    assert against_greedy.lead(0, results([None], reference="3")).mean == -1.5

@@ -58,6 +58,7 @@ def test_every_decision_is_reviewed_and_points_to_its_place(name):
         assert view.kind == "offer" if found.best == "decline" else view.is_legal(Move.parse(found.best))
 
 
+@pytest.mark.slow
 @in_both_engines
 def test_offers_are_reviewed_whether_taken_or_declined():
     replay = whimsical("party", deals=4)
@@ -65,6 +66,7 @@ def test_offers_are_reviewed_whether_taken_or_declined():
     assert {each.kind for each in found if each.question == "offer"} == {"declined offer", "play out of turn"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("preset", ["classic", "uecda", "big-two"])
 @in_both_engines
 def test_other_hidden_hands_give_the_same_review(preset):

@@ -1,15 +1,20 @@
 """Each kind of actor against each kind of right."""
 
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from sqlalchemy import select
 
 from arena.records.errors import NotAllowedError, NotSignedInError, ProofNeededError
 from arena.records.owner import NOBODY, Owner
 from arena.service.access import ORGANISER, STRANGER, Actor
-from arena.service.actions import Role
+from arena.service.actions import Role, note
+from arena.service.home import Home
 from arena.service.tournaments.actions import publish_tournament
+from arena.store.operations.history import Event
 
 ADA = Actor("ada", person_id=1, team_id=2)
 BO = Actor("bo", person_id=2)
@@ -78,3 +83,21 @@ def test_an_account_gives_its_password_again_where_that_is_asked():
     assert [refusal(action.require, actor) for actor in (OLGA, proved, ORGANISER)] == [ProofNeededError, None, None]
     tokens = (replace(OLGA, old_token=True), replace(proved, old_token=True), OLGA)
     assert [refusal(actor.require_recent_sign_in) for actor in tokens] == [ProofNeededError, None, None]
+
+
+@pytest.mark.parametrize(
+    ("recorded", "dry_run", "notes", "rows"),
+    [(True, False, 0, 1), (True, False, 2, 2), (True, True, 0, 0), (False, False, 0, 0)],
+)
+def test_a_change_leaves_its_own_rows_in_the_history_or_else_one(arena_home, recorded, dry_run, notes, rows):
+    def change(home, actor, dry_run: bool, file: Path):
+        with home.db.write() as session:
+            for _ in range(notes):
+                note(session)
+        return file
+
+    action = action_for(Role.MEMBER, function=change, recorded=recorded)
+    with closing(Home(arena_home)) as home:
+        assert action(home, Actor("ada"), dry_run, arena_home) == arena_home
+        with home.db.read() as session:
+            assert session.scalars(select(Event.actor)).all() == ["ada"] * rows

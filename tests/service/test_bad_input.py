@@ -46,6 +46,7 @@ def home(tmp_path):
         yield home
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [

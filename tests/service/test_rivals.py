@@ -27,6 +27,7 @@ def lead(match, bot, opponent):
     return (match.points[match.bots.index(bot)] - match.points[match.bots.index(opponent)]) / match.deals
 
 
+@pytest.mark.slow
 def test_margins_and_filters_agree_with_the_matches(local_contest):
     contest = local_contest
     for name, style in (("mine", "passer"), ("ace", "lowest"), ("bee", "random"), ("cat", "passer")):
@@ -61,6 +62,7 @@ def test_margins_and_filters_agree_with_the_matches(local_contest):
     assert packed.namelist() == [f"match-{match.id}.replay" for match in played[:0:-1]]
 
 
+@pytest.mark.slow
 def test_a_fault_is_a_loss_and_gives_no_margin(local_contest):
     local_contest.fill(3)
     local_contest.submit("sly", "sly")

@@ -26,8 +26,10 @@ STAFF = Actor("tess", assistant=True, person_id=5)
 def fill(session):
     for actor in (ADA, BO, CY, DAN):
         add(session, Person(id=actor.person_id, invited=actor is not DAN))
-    main = session.scalar(select(Ladder))
-    practice = add(session, Ladder(name="class", key="class", for_class=True, **ladder_terms(main)))
+    practice = session.scalar(select(Ladder))
+    practice.name, practice.key, practice.for_class = "class", "class", True
+    main = add(session, Ladder(name="main", key="main", **ladder_terms(practice)))
+    add(session, Ladder(name="of no class", key="none", for_class=True, **ladder_terms(practice)))
     ace, spare, bee = (add_version(session, *each) for each in (("ace", 1), ("spare", 1), ("bee", 2)))
 
     def tournament(name, *versions, **fields):

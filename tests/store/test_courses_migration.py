@@ -10,7 +10,8 @@ from arena.store.tournaments import Tournament, TournamentEntry
 from tests.store.earlier_tables import tables_of
 
 
-@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["sqlite", pytest.param("postgresql", marks=pytest.mark.postgres)])
 def test_stored_gauntlets_and_tournaments_from_files_become_private(kind, request, tmp_path):
     server = request.getfixturevalue("postgres") if kind == "postgresql" else None
     db = Database(server.url(server.create_database()) if server else f"sqlite:///{tmp_path}/arena.db")

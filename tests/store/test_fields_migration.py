@@ -12,7 +12,7 @@ from arena.store.matches import Match
 from tests.store.earlier_tables import tables_of
 
 
-@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+@pytest.mark.parametrize("kind", ["sqlite", pytest.param("postgresql", marks=pytest.mark.postgres)])
 def test_warnings_validation_jobs_and_reserved_ids_are_kept(kind, request, tmp_path):
     server = request.getfixturevalue("postgres") if kind == "postgresql" else None
     with closing(Database(server.url(server.create_database()) if server else f"sqlite:///{tmp_path}/arena.db")) as db:

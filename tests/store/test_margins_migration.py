@@ -51,7 +51,7 @@ def store_as_released(connection, state):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+@pytest.mark.parametrize("kind", ["sqlite", pytest.param("postgresql", marks=pytest.mark.postgres)])
 @pytest.mark.parametrize("state", ["open", "closed"])
 def test_its_faults_are_rated_again_unless_it_is_closed(kind, state, request, tmp_path):
     server = request.getfixturevalue("postgres") if kind == "postgresql" else None

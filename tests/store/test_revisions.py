@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from sqlalchemy import Column, Integer, MetaData, Table, event, text
 
 from arena.service.access import ORGANISER
@@ -59,6 +60,7 @@ def raises_it(home, tournament_id, statement):
     return revision(home, tournament_id) > before
 
 
+@pytest.mark.slow
 def test_any_statement_that_changes_its_rows_raises_it_and_so_does_a_new_table(contest):
     home, tournament_id = contest.home, graded(contest)
     assert [each for each in CHANGES if not raises_it(home, tournament_id, each)] == []
@@ -68,6 +70,7 @@ def test_any_statement_that_changes_its_rows_raises_it_and_so_does_a_new_table(c
     assert raises_it(home, tournament_id, "INSERT INTO forgotten VALUES (1)")
 
 
+@pytest.mark.slow
 def test_ladder_play_and_other_tournaments_leave_it_alone(contest):
     contest.fill(2)
     tournament_id = cup(contest)
@@ -97,6 +100,7 @@ def test_no_report_or_draw_reads_a_table_that_has_no_trigger(local_contest):
     assert read & UNREAD_TABLES == {"revisions"}
 
 
+@pytest.mark.slow
 def test_the_ids_of_a_deleted_tournament_and_its_matches_are_not_used_again(local_contest):
     local_contest.fill(2)
     first, matches = cup(local_contest), {match.id for match in local_contest.matches(tournament="cup")}

@@ -4,8 +4,9 @@ import asyncio
 from itertools import count
 from types import SimpleNamespace
 
+import httpx
 import pytest
-from fastapi import Request, Response
+from fastapi import FastAPI, Request, Response
 
 from arena.web import caching
 
@@ -15,6 +16,7 @@ POLL = {"x-refresh": "1", "if-none-match": '"what the page has"'}
 class Cache:
     def __init__(self):
         self.version, self.now, self.cost, self.status, self._answers_made = 0, 1_000.0, 0.0, 200, count(1)
+        self.headers = {}
         self._answers = caching.Answers(SimpleNamespace(version=lambda: self.version))
 
     def get(self, headers=(), **scope):
@@ -26,7 +28,7 @@ class Cache:
 
     async def _page(self, request):
         self.now += self.cost
-        return Response(str(next(self._answers_made)), self.status)
+        return Response(str(next(self._answers_made)), self.status, self.headers)
 
 
 @pytest.fixture
@@ -85,3 +87,30 @@ def test_a_poll_is_never_left_far_behind(cache):
     cache.get(POLL)
     cache.version, cache.cost = 1, 21
     assert [cache.get(path="/costly"), cache.get(POLL)] == [2, 3]
+
+
+def test_an_answer_that_sets_a_cookie_is_not_kept(cache):
+    cache.headers = {"set-cookie": "a=b"}
+    assert [cache.get(), cache.get()] == [1, 2]
+
+
+def test_answers_that_are_replaced_or_dropped_give_their_bytes_back(cache, monkeypatch):
+    monkeypatch.setattr(caching, "_MOST_BYTES", 2)
+    assert [cache.get(path=path) for path in "ab"] == [1, 2]
+    cache.version = 1
+    assert [cache.get(path=path) for path in "ababcbca"] == [3, 4, 3, 4, 5, 4, 5, 6]
+
+
+def test_only_a_get_is_answered_from_memory():
+    app, numbers = FastAPI(), count(1)
+    app.router.route_class, app.state.answers = caching.CachedRoute, caching.Answers(SimpleNamespace(version=int))
+    app.api_route("/", methods=["GET", "POST"])(lambda: next(numbers))
+
+    async def ask():
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://site") as client:
+            answers = [await client.request(method, "/") for method in ("GET", "POST", "GET", "POST")]
+            return answers, await client.get("/", headers={"if-none-match": answers[0].headers["etag"]})
+
+    answers, again = asyncio.run(ask())
+    assert [each.json() for each in answers] == [1, 2, 1, 3]
+    assert (again.status_code, again.headers["etag"]) == (304, answers[0].headers["etag"])

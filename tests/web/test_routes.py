@@ -80,6 +80,7 @@ def test_each_role_gets_what_it_may_and_no_more(world, client, route):
             assert "<script>alert" not in response.text
 
 
+@pytest.mark.slow
 def test_a_teammate_gets_what_the_owner_does_but_not_her_tokens(world, client):
     for route, (statuses, request) in EXPECTED.items():
         if statuses[1] != statuses[2] or request.get("shows_private"):
@@ -117,6 +118,7 @@ def test_no_accounts_token_opens_the_workers_routes(world, client):
     assert {ask(world, client, route, headers).status_code for route in EXPECTED if "/cluster/" in route} == {401}
 
 
+@pytest.mark.slow
 def test_a_match_whose_cards_will_be_dealt_again_is_for_the_staff_alone(world, client):
     world.make_secret(world.match)
     cards = ["GET /api/v1/matches/{match_id}/replay", "GET /api/v1/matches/{match_id}/export"]

@@ -78,6 +78,7 @@ def test_a_missing_file_is_a_void(pool):
     assert "is missing" in outcome_of(pool, BuildTask(bundle="0" * 64)).reason
 
 
+@pytest.mark.slow
 def test_the_pool_fits_the_memory():
     assert fitting_capacity(match_memory_mb=psutil.virtual_memory().total // 2**20) == 1
     assert 1 <= fitting_capacity(match_memory_mb=1) <= psutil.cpu_count()

@@ -132,6 +132,7 @@ def test_a_place_that_we_cannot_write_is_our_fault(tmp_path):
         pack(folder_of(tmp_path / "bot", {"bot.py": BOT}), tmp_path / "nowhere/bundle", SandboxSettings())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["zip", "w", "w:gz"])
 def test_damage_anywhere_is_a_clear_refusal_or_harmless(packer, tmp_path, form):
     files = {"bot.py": BOT, "bot.toml": "name = 'x'", "é/link": Link("../bot.py")}

@@ -1,5 +1,7 @@
 from random import Random
 
+import pytest
+
 from arena.service.access import ORGANISER
 from arena.service.assignments import setting_up
 from arena.service.bots.participation import retire
@@ -9,6 +11,7 @@ from tests.support.classes.people import member
 from tests.support.seasons.authors import scorer
 
 
+@pytest.mark.slow
 def test_an_audit_compares_with_earlier_assignments_and_knows_the_handout(course, tmp_path):
     (old := tmp_path / "old.py").write_text(scorer(Random("b")))
     course.set("hw1", matches=1)
@@ -33,6 +36,7 @@ def test_an_audit_compares_with_earlier_assignments_and_knows_the_handout(course
     assert "starter.zip still counts" in run_audit(course.home, ORGANISER, tournament="hw2").gaps[0]
 
 
+@pytest.mark.slow
 def test_a_copy_is_found_under_any_number_of_newer_versions(local_contest, tmp_path):
     for name, seed in (("original", "b"), ("copy", "b"), *(("copy", seed) for seed in "cddde")):
         (source := tmp_path / "bot.py").write_text(scorer(Random(seed)) + f"# {local_contest.home.version()}")

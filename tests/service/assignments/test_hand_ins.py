@@ -28,6 +28,7 @@ def counted(course, who):
     return next(each.id for each in course.own(who).hand_ins if each.counts)
 
 
+@pytest.mark.slow
 def test_grading_waits_for_a_hand_in_that_is_still_queued(contest):
     course = Course(contest)
     course.enrol(ROSTER)
@@ -43,6 +44,7 @@ def test_grading_waits_for_a_hand_in_that_is_still_queued(contest):
     assert course.own("ada").mark == "80"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["gauntlet", "round-robin"])
 def test_a_tournament_waits_for_the_uploads_that_its_ladder_is_still_validating(contest, layout):
     for name in ("ace", "bee"):
@@ -71,6 +73,7 @@ def test_the_mark_goes_to_those_who_handed_it_in(course):
     assert course.own("cy").hand_ins == []
 
 
+@pytest.mark.slow
 def test_someone_who_hands_in_with_a_new_team_leaves_the_old_mark_to_the_rest(course):
     course.set()
     course.team("Red", "ada", "bo")
@@ -99,6 +102,7 @@ def test_an_extension_is_for_the_team_as_it_was(course):
     assert set(course.table("state").values()) == {"missing"}
 
 
+@pytest.mark.slow
 def test_an_upload_to_a_ladder_is_no_hand_in(course):
     course.set(practice_ladder=True)
     sent = course.hand_in("ada")
@@ -108,6 +112,7 @@ def test_an_upload_to_a_ladder_is_no_hand_in(course):
     assert course.table("bot") == {"ada": sent.bot, "bo": None, "cy": None, "dan": None}
 
 
+@pytest.mark.slow
 def test_one_hand_in_counts_and_the_student_sees_which(course):
     course.set()
     first, second = course.hand_in("ada"), course.hand_in("ada", "passer")
@@ -130,6 +135,7 @@ def test_one_hand_in_counts_and_the_student_sees_which(course):
     assert (counted(course, "ada"), course.table("bot")["ada"], len(course.rows())) == (third.id, third.bot, 1)
 
 
+@pytest.mark.slow
 def test_practice_has_a_quota_and_deals_of_its_own(course, tmp_path):
     course.set(practice_a_day=2, references=["greedy"], reference_files=[write_bot(tmp_path, "teacher")])
     course.hand_in("ada", "crash")
@@ -153,6 +159,7 @@ def test_practice_has_a_quota_and_deals_of_its_own(course, tmp_path):
     assert course.rows(viewer="ada") == []
 
 
+@pytest.mark.slow
 def test_grading_starts_at_the_deadline_and_takes_late_work_as_it_comes(course):
     course.set(late_days=2)
     course.hand_in("ada", days=-3)
@@ -176,6 +183,7 @@ def test_grading_starts_at_the_deadline_and_takes_late_work_as_it_comes(course):
     assert course.table() == {"ada": "80", "bo": "72", "cy": "80", "dan": None}
 
 
+@pytest.mark.slow
 def test_a_cancelled_grading_goes_on_and_new_limits_grade_again(course):
     course.set()
     course.hand_in("ada")

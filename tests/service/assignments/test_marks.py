@@ -49,6 +49,7 @@ def test_marks_are_drafts_until_they_are_released(course):
     assert (course.marks("ada"), course.own("ada").mark) == ([], None)
 
 
+@pytest.mark.slow
 def test_marks_stay_while_a_late_entry_is_played(course, tmp_path):
     course.set()
     course.hand_in("ada")
@@ -64,6 +65,7 @@ def test_marks_stay_while_a_late_entry_is_played(course, tmp_path):
     assert course.own("ada").remarks == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("extension_ends", [-1, 1])
 def test_lateness_that_cannot_be_known_is_asked_whenever_you_grade(local_contest, extension_ends):
     course = Course(local_contest)
@@ -116,6 +118,7 @@ def test_an_appeal_is_asked_answered_and_on_the_record(course):
     assert course.table()["dan"] == "70"
 
 
+@pytest.mark.slow
 def test_an_extension_that_outlasts_the_release_shows_nothing_until_it_ends(course):
     def seen(who):
         own, matches = course.own(who), list_matches(course.home, MatchFilter(), actor=member(course.home, who))
@@ -142,6 +145,7 @@ def test_an_extension_that_outlasts_the_release_shows_nothing_until_it_ends(cour
         assert seen("ada") == ("80", True, 1, 1, True)
 
 
+@pytest.mark.slow
 def test_a_second_try_keeps_the_mark_that_was_seen_until_it_is_over(course):
     course.set()
     course.hand_in("ada", "crash")
@@ -156,6 +160,7 @@ def test_a_second_try_keeps_the_mark_that_was_seen_until_it_is_over(course):
         assert [each.text for each in course.own("ada").remarks] == ["Changed from 10 to 80."]
 
 
+@pytest.mark.slow
 def test_a_file_that_only_a_name_ties_is_listed_and_then_asked_about(course):
     course.set()
     add_download(course, dict.fromkeys(("chency_501_9001_bot.py", "easteve_502_9002_bot.py"), BOT["lowest"]))
@@ -186,6 +191,7 @@ def test_a_published_assignment_does_not_show_who_was_late(course, tmp_path):
     assert reports.list_assignments(course.home, member(course.home, "outsider")) == []
 
 
+@pytest.mark.slow
 def test_output_is_kept_until_students_could_read_it(course):
     course.set()
     course.hand_in("ada", "noting")
@@ -207,6 +213,7 @@ def test_output_is_kept_until_students_could_read_it(course):
     assert after_a_year(Tournament.deals_released_at) == 2
 
 
+@pytest.mark.slow
 def test_next_year(course):
     course.set()
     course.hand_in("ada")
@@ -230,6 +237,7 @@ def test_next_year(course):
     assert course.table(name="hw-again")["eve"] == "80"
 
 
+@pytest.mark.slow
 def test_all_that_is_a_students_survives_a_merge_and_goes_when_they_are_erased(contest):
     course = Course(contest)
     course.enrol(ROSTER)
@@ -255,6 +263,7 @@ def test_all_that_is_a_students_survives_a_merge_and_goes_when_they_are_erased(c
     assert list_bots(course.home, ORGANISER).items == []
 
 
+@pytest.mark.slow
 def test_a_groups_file_that_names_one_member_is_asked_about(local_contest):
     course = Course(local_contest)
     course.enrol(CANVAS_GRADEBOOK)
@@ -267,6 +276,7 @@ def test_a_groups_file_that_names_one_member_is_asked_about(local_contest):
     assert (course.show().questions, course.table()["zbrandt"]) == ([], "80")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "form", ["hw_{login}_attempt_2020-03-01-{hour}-30-00_{file}", "{id}-9300 - {name} - Mar 1, 2020 {hour}30 - {file}"]
 )

@@ -17,8 +17,9 @@ from arena.service.tournaments.marks.of_entries import mark_entries, score_range
 from arena.service.tournaments.marks.of_students import marks_of
 from arena.service.tournaments.marks.releasing import changing_marks, release_marks, released_marks
 from arena.service.tournaments.plan import TournamentPlan
-from arena.store.assignments import Choice, Enrolment, HandIn, HandInStage, OwnDeadline, Remark, SetMark
+from arena.store.assignments import Choice, Enrolment, HandIn, HandInStage, OwnDeadline, Remark, SetMark, ShownMark
 from arena.store.base import now
+from arena.store.matches import Match, Purpose
 from arena.store.operations.history import Event
 from arena.store.people import Person
 from arena_sdk import Rules
@@ -50,6 +51,7 @@ class Homework:
             self.decide(Enrolment, person)
             add(session, OwnDeadline(assignment_id=other.id, person_id=person, deadline=day(99)))
             add(session, SetMark(assignment_id=other.id, person_id=person, mark="1", reason=""))
+            add(session, ShownMark(assignment_id=other.id, person_id=person, mark="1", excused=False, working=""))
         stray = add_version(session, "stray", ADA, BO, CY, received_at=day(0))
         add(session, HandIn(id=stray.id, assignment_id=other.id, position=0, file_name="", practises=False))
         add_entry(session, other, stray)
@@ -225,10 +227,6 @@ def test_a_students_state_from_the_first_day_to_their_mark(hw):
     assert seen(ADA) == ("grading", None, True)
     entry.graded = True
     assert seen(ADA) == ("graded", "80", False)
-    # A file that is nobody's yet may be Cy's.
-    add(hw.session, Person(id=9))
-    hw.enter(hw.upload(-2, 9))
-    assert seen(CY) == ("missing", None, False)
 
 
 def test_students_see_marks_from_the_release_and_are_told_of_each_change(hw):
@@ -267,3 +265,51 @@ def test_deals_and_results_wait_for_whoever_may_still_hand_in(hw, show_matches, 
     waiting = set(hw.session.scalars(select(Enrolment.person_id).where(Enrolment.withheld_until.is_not(None))))
     assert hw.tournament.deals_released is shown
     assert (waiting, hw.released().keys()) == (({ADA, BO}, {CY}) if extension > 0 else (set(), {ADA, BO, CY}))
+
+
+def test_each_mark_says_where_it_came_from(hw):
+    hw.enter(hw.upload(-6, ADA), problem="It crashed.")
+    hw.enter(hw.upload(-6, BO), disqualified="Copied.")
+    assert [hw.mark(each).working for each in (ADA, BO, CY)] == [
+        "10, as the bot could not play",
+        "10, as the bot was disqualified",
+        "0, as nothing was handed in",
+    ]
+    assert (hw.mark(CY).late, hw.mark(CY).days_late) == (False, 0)
+    release_marks(hw.session, hw.assignment, show_matches=False)
+    with changing_marks(hw.session, hw.tournament):
+        hw.enter(hw.upload(-1, ADA), graded=False)
+        hw.decide(SetMark, BO, mark="55", reason="Cleared, on appeal")
+        hw.decide(SetMark, CY, mark=None, reason="Ill")
+    assert hw.session.scalars(select(Remark.text).order_by(Remark.person_id)).all() == [
+        "Changed from 10 to 55, set by the staff: Cleared, on appeal.",
+        "Changed from 0 to excused (Ill).",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("sender", "enrolled", "mark"),
+    [({}, False, None), ({}, True, "0"), ({"handle": "eve"}, False, "0"), ({"on_roster": True}, False, "0")],
+)
+def test_nobody_is_marked_as_missing_while_a_file_may_be_theirs(hw, sender, enrolled, mark):
+    add(hw.session, Person(id=9, **sender))
+    if enrolled:
+        hw.decide(Enrolment, 9)
+    hw.enter(hw.upload(-6, 9))
+    assert (hw.mark(CY).state, hw.mark(CY).mark) == ("missing", mark)
+
+
+def test_with_no_deadline_work_is_due_until_grading_starts(hw):
+    hw.assignment.deadline = None
+    assert hw.mark(CY).state == "due"
+    hw.assignment.grading = True
+    assert hw.mark(CY).state == "missing"
+
+
+def test_the_release_opens_its_own_deals_and_no_others(hw):
+    for number, owner in enumerate((hw.assignment.id, hw.assignment.practice_id)):
+        fields = {"purpose": Purpose.TOURNAMENT, "deals": 1, "faulted": False, "secret": True}
+        add(hw.session, Match(job_id=number, tournament_id=owner, **fields))
+    hw.tournament.ended_at = day(-1)
+    release_marks(hw.session, hw.assignment, show_matches=True)
+    assert hw.session.scalars(select(Match.secret).order_by(Match.id)).all() == [False, True]

@@ -94,3 +94,7 @@ def test_nothing_is_dropped_below_the_limits():
     far = workbook_of({"A1": "Name", "BXX1": "Email", "A2": "Ada", f"A{MOST_ROWS}": "Zoe", f"BXX{MOST_ROWS}": "z@x"})
     assert students(far) == [{"name": "Ada"}, {"name": "Zoe", "email": "z@x"}]
     assert len(students("Name,Essay\nAda," + "a" * 100_000 + "\n" * (MOST_ROWS - 2) + "Zoe,")) == 2
+
+
+def test_a_row_of_totals_is_left_out_but_not_a_student_of_that_name():
+    assert students("Name,Student id\nTotal,\nTotal,7\n") == [{"name": "Total", "student_id": "7"}]

@@ -113,6 +113,7 @@ def test_a_bundle_whose_row_never_came_is_removed(local_contest):
     assert (finish_removals(home), orphans(home)) == ([], set())
 
 
+@pytest.mark.slow
 def test_a_build_that_ends_after_the_erasure_leaves_no_artifact(local_contest, tmp_path):
     home = local_contest.home
     create_tournament(home, TournamentRequest(name="hw", matches=1, deals=1), download=save(tmp_path / "sent", SENT))

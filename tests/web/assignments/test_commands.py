@@ -16,6 +16,7 @@ def rows(terminal, name="hw1"):
     return {row["account"]: row for row in json.loads(terminal.run(f"arena assignment show {name} --json"))["students"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("terminal", ["on a server"], indirect=True)
 def test_a_student_hands_in_and_reads_their_mark(terminal, tmp_path, arena_home):
     def log_in(name, **role):
@@ -43,6 +44,7 @@ def test_a_student_hands_in_and_reads_their_mark(terminal, tmp_path, arena_home)
     assert "request" in terminal.run("arena assignment regrade hw1 Why?")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("terminal", ["here"], indirect=True)
 def test_the_commands_of_tournaments_take_an_assignments_name(terminal, tmp_path):
     terminal.run(f"arena assignment create hw1 {QUICK}")

@@ -146,6 +146,7 @@ def test_nobody_has_a_rank_before_their_first_match(world):
         assert re.findall(r"^ *(\d+|-) ", arena(*words, env=env).stdout, re.MULTILINE) == ["-"] * rows
 
 
+@pytest.mark.slow
 def test_a_season_that_is_closed_on_the_site_plays_out_and_freezes(world):
     assert "may yet trade places" in world.site.client().get("/ladders/main").text
     browser_client(world.site, ORGANISER).post("/organiser/ladders/main/close", data={"min_matches": "2"})
