@@ -12,7 +12,7 @@ from arena_sdk.president import PRESETS, CardsGiven, Leg, Observer, PresidentErr
 from arena_sdk.seeds import shuffles
 from arena_sdk.testing import view_after, view_of
 from tests.sdk.president.generators import decide_at_random, new_leg, rule_sets
-from tests.support.views import shown
+from tests.support.sdk.views import shown
 
 OWN_EXCHANGE = ("history", "past_deals", "received", "given")
 

@@ -9,7 +9,7 @@ from arena.referee.playback import Playback
 from arena_sdk.president import PresidentError
 from arena_sdk.replays import UnreadableReplayError, decisions
 from tests.support.sandboxed_matches import Lowest, Whimsical, play_here, spec_for
-from tests.support.views import shown
+from tests.support.sdk.views import shown
 
 
 class Slow(InProcessSeat):

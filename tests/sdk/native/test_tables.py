@@ -12,7 +12,7 @@ from arena_sdk.president import RulesError
 from arena_sdk.rl.tables import NativeTables, PythonTables
 from tests.sdk.president.generators import rule_sets
 from tests.support.native import native_engine
-from tests.support.rl import SUPPORTED, scrambled
+from tests.support.sdk.rl import SUPPORTED, scrambled
 
 pytestmark = pytest.mark.slow
 

@@ -9,7 +9,7 @@ from arena_sdk import Bot, IllegalMoveError, ListeningBot, Rules, rl
 from arena_sdk.examples import Lowest, Thrifty
 from arena_sdk.president import PresidentError
 from tests.support.native import either_engine  # noqa: F401
-from tests.support.rl import SUPPORTED, scrambled
+from tests.support.sdk.rl import SUPPORTED, scrambled
 
 in_both_engines = pytest.mark.usefixtures("either_engine")
 

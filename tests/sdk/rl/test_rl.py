@@ -12,7 +12,7 @@ from pettingzoo.test import api_test, render_test, seed_test
 from arena_sdk import Card, IllegalMoveError, Rules, rl
 from arena_sdk.president import PRESETS, Leg, Observer, PresidentError, RulesError
 from arena_sdk.seeds import shuffles
-from tests.support.rl import SUPPORTED
+from tests.support.sdk.rl import SUPPORTED
 
 every_rule_set = pytest.mark.parametrize("rules", SUPPORTED.values(), ids=SUPPORTED)
 

@@ -15,7 +15,7 @@ from arena_sdk.examples import Random
 from arena_sdk.matches import play_matches
 from tests.support.cli import arena_json
 from tests.support.pages import ROOT, code_blocks
-from tests.support.rl import SUPPORTED
+from tests.support.sdk.rl import SUPPORTED
 from tests.support.wheels import repack_installed
 from tests.web.viewer.matches import played
 
