@@ -4,6 +4,8 @@ import gzip
 import json
 import shlex
 from contextlib import closing
+from itertools import groupby
+from operator import itemgetter
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -37,12 +39,19 @@ def read_then(release):
     return {line: answer for line, answer in recorded(release).items() if line != _EXPORT}
 
 
+def ties_by_seed(rows):
+    """Entries that share a rank have no order among themselves."""
+    if not all(isinstance(row, dict) and {"rank", "seed"} <= row.keys() for row in rows):
+        return rows
+    return [row for _, tied in groupby(rows, itemgetter("rank")) for row in sorted(tied, key=itemgetter("seed"))]
+
+
 def as_then(now, then):
     """Today's answer, without the keys that it has gained, and blind to rounding in the last digits."""
     if isinstance(now, dict) and isinstance(then, dict):
         return {key: as_then(value, then[key]) for key, value in now.items() if key in then}
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return list(map(as_then, now, then))
+        return list(map(as_then, ties_by_seed(now), ties_by_seed(then)))
     return then if isinstance(then, float) and now == pytest.approx(then) else now
 
 
