@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import logging
 import os
 import secrets
 import sys
@@ -37,6 +38,9 @@ _OPTIONS = (
     # A bot's keepalive settings are its own affair: the relay bounds what it can send.
     ("grpc.http2.max_ping_strikes", 0),
 )
+
+# gRPC warns if a call ends just after its server has stopped, which is how any leg may end.
+logging.getLogger("grpc._cython.cygrpc").addFilter(lambda record: "due to server stop" not in str(record.msg))
 
 # Or else gRPC would be shut down whenever the collector frees the last server, and started again for the next.
 _keep_grpc_running = cache(grpc.aio.init_grpc_aio)

@@ -50,7 +50,7 @@ def test_ladders_and_cheating(terminal, tmp_path):
     autumn = json.loads(terminal.run("arena ladder show autumn --json"))
     assert (autumn["state"], autumn["preset"], autumn["time_zone"]) == ("closed", "uecda", "Europe/Paris")
     assert "among 3 bots" in terminal.run("arena audit")
-    terminal.run("arena tournament run --name hw2 --format gauntlet --matches 1 --all-bots")
+    terminal.run("arena tournament run --name hw2 --format gauntlet --matches 1 --all-bots --ladder main")
     save(tmp_path / "skeleton.zip", {"bot.py": BOT["lowest"]})
     follow(terminal, "cheating.md", "arena audit", "arena bots disqualify")
     rows = json.loads(terminal.run("arena tournament show hw2 --json"))["standings"]

@@ -42,7 +42,7 @@ def test_the_bots_own_version_wins_and_plays(new_sandbox, wheels, kind, line):
 def test_one_that_is_too_old_for_the_sdk(new_sandbox, wheels):
     sandbox = new_sandbox("none", package_folder=wheels)
     built = build(sandbox, {"bot.py": BOT, "requirements.txt": "protobuf==3.20.3"})
-    assert built.program.pins == () and "skipped `protobuf==3.20.3`" in built.log
+    assert built.program.pins == () and "skipped `protobuf==3.20.3`" in built.warnings[0]
     with pytest.raises(SubmissionError, match=f"conflict .* protobuf>={PROTOBUF_FLOOR}"):
         build(sandbox, {"bot.py": BOT, "requirements.txt": "relic"})
 

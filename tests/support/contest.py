@@ -6,7 +6,8 @@ import itertools
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
-from arena.records.jobs import MatchOutcome, MatchTask
+from arena.records.errors import PlatformError
+from arena.records.jobs import MatchOutcome, MatchTask, Voided
 from arena.referee.in_process import InProcessSeat
 from arena.referee.match import play_match
 from arena.service.access import ORGANISER
@@ -91,7 +92,10 @@ class InProcessPool:
                 if outcome.kind == "built":
                     self.home.blobs.for_builds.keep(scratch / "artifact", outcome.program.artifact)
                 return outcome
-        classes = [_bot_class(self.home.blobs.fetch(entrant.digest)) for entrant in task.spec.entrants]
+        try:
+            classes = [_bot_class(self.home.blobs.fetch(entrant.digest)) for entrant in task.spec.entrants]
+        except PlatformError as error:  # A bot was deleted while its match waited.
+            return Voided(reason=str(error))
         seats = {index: lambda kind=kind: InProcessSeat(kind()) for index, kind in enumerate(classes)}
         return MatchOutcome(record=asyncio.run(play_match(task.spec, None, seats=seats)))
 

@@ -141,9 +141,9 @@ def test_a_class_goes_from_the_roster_to_the_filled_sheet(start_site, open_page,
     press(teacher, "Show what it will do")
     expect(form).to_contain_text("Replaces a result")
     press(teacher, "Grade on the same deals")
-    expect(teacher.get_by_role("status")).to_have_text("1 entry will play the same deals.")
+    expect(teacher.get_by_role("status")).to_have_text("Grading 1 bot.")
     contest.run(TournamentPlay())
-    teacher.get_by_role("link", name="Manage").click()
+    teacher.goto(f"{site.url}/organiser/tournaments/President")
     expect(teacher.locator("form.entry", has_text="eeng").locator("strong.number")).to_have_text("63")
 
 

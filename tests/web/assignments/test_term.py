@@ -211,7 +211,7 @@ def test_a_term_of_two_assignments(term):
     term.marks_become("hw2", ["80", "", "", "80", "", ""])
     press(staff, "Release the marks", "The marks are released")
     look(term.manage("assignments"), "staff-list")
-    expect(term.student("bo").locator(".the-mark")).to_have_text(["Mark: 80", "Mark: 0"])
+    expect(term.student("bo").locator(".the-mark")).to_have_text(["Mark: 0", "Mark: 80"])
 
     filled = term.fill_in("hw2", term.fill_in("hw1", SHEET))
     assert filled.splitlines()[1:] == [

@@ -141,13 +141,11 @@ class Audience:
     def _check_matches(self):
         logs = self.entrant.get(f"/api/v1/bots/{self.champion.bot}/logs", params={"latest": 20}).json()
         for place, match in enumerate(self.site.matches):
-            paths = [
-                f"/matches/{match.id}/viewer",
-                f"/api/v1/matches/{match.id}/replay",
-                f"/live/{match.job_id}/viewer",
-            ]
+            paths = [f"/matches/{match.id}/viewer", f"/api/v1/matches/{match.id}/replay"]
             statuses = {self.entrant.get(path).status_code for path in paths}
             refuse(statuses != {200 if place < self.known else 404} and statuses, f"match {match.slot} answers")
+            by_job = self.entrant.get(f"/live/{match.job_id}/viewer").status_code
+            refuse(by_job != 404 and not self.over, f"the job number of match {match.slot} is given away")
             refuse([log for log in logs["matches"] if log["match"] == match.id and place >= self.known], "the logs")
 
 

@@ -182,8 +182,9 @@ def test_a_restart_finishes_a_deletion_and_spares_a_namesake(local_contest, monk
         run(local_contest, name="cup")
     with running_site(Home(home.path)) as second:
         assert ended(second.client(headers={"Authorization": f"Bearer {token}"}), task["id"])["state"] == "done"
-    assert [each.name for each in list_tournaments(home, ORGANISER)] == ["cup"] * committed
-    assert {match.tournament_id for match in local_contest.matches()} - {None} == ({1} if committed else set())
+    left = list_tournaments(home, ORGANISER)
+    assert [each.name for each in left] == ["cup"] * committed
+    assert {match.tournament_id for match in local_contest.matches()} - {None} == {each.id for each in left}
 
 
 def test_an_upload_waits_for_a_busy_database_however_long(start_site, monkeypatch):
