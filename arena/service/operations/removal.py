@@ -32,7 +32,8 @@ from arena.store.tournaments import EntryPerson, ScheduledMatch, Tournament, Tou
 
 # In place of a tournament's id. No tournament has it, so what bears it is private.
 _DELETED = -1
-_MATCHES_AT_ONCE = 200
+# A step rewrites some pages of an index for each bot that it touches, so small steps would cost far more in all.
+_MATCHES_AT_ONCE = 1_000
 _BOTS_AT_ONCE = 25
 # Rewriting a file of this size holds up other writers for a fraction of a second.
 _SMALL_DATABASE_BYTES = 16 * 2**20
