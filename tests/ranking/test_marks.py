@@ -95,3 +95,23 @@ def test_students_are_told_the_highest_mark_and_the_rule_for_late_work(rule, wor
 def test_a_fault_scores_nothing_against_a_reference_that_scores_par():
     (against_greedy,) = scheme("greedy=60").thresholds
     assert against_greedy.lead(0, results([None], reference="3")).mean == -1.5
+
+
+def test_a_reference_is_told_apart_from_the_others_at_the_table():
+    (against_greedy,) = scheme("greedy=60").thresholds
+    showings = tuple(Showing(Fraction(score)) for score in (2, 1, 3, 0))
+    assert against_greedy.lead(0, [Result(PlannedMatch(1, 1, 1, (0, REFERENCE, 1, None)), showings)]).mean == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "days", "mark", "words"),
+    [
+        ("-10%/day", 3, "56", "less 30% for 3 days late"),
+        ("-10%/day", 11, "0", "less 100% for 11 days late"),
+        ("-10%", 3, "72", "less 10% for 3 days late"),
+        ("-5/day", None, "75", "less 5 for being late"),
+    ],
+)
+def test_a_penalty_and_its_words_agree(rule, days, mark, words):
+    late = scheme(f"0=80, late={rule}")
+    assert (late.when_late("80", days or 1), late.penalty_in_words(days)) == (mark, words)

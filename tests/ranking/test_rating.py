@@ -147,3 +147,9 @@ def test_ranges_widen_in_a_field_where_luck_outweighs_skill():
     assert share_held() > 0.8
     ladder.calibration = Calibration()
     assert share_held() < 0.7
+
+
+def test_openskill_moves_an_unsure_rating_further_than_a_sure_one():
+    before = [Rating(25, 1), Rating(25, 6), Rating(25, 3), Rating(25, 3)]
+    sure, unsure, *_ = rating_system("openskill").update(before, [80, 80, 40, 30])
+    assert unsure.mu - 25 > 5 * (sure.mu - 25) > 0

@@ -313,3 +313,34 @@ def test_the_release_opens_its_own_deals_and_no_others(hw):
     hw.tournament.ended_at = day(-1)
     release_marks(hw.session, hw.assignment, show_matches=True)
     assert hw.session.scalars(select(Match.secret).order_by(Match.id)).all() == [False, True]
+
+
+def test_a_change_to_one_student_leaves_another_waiting_until_their_extension_is_taken_back(hw):
+    def waiting():
+        return set(hw.session.scalars(select(Enrolment.person_id).where(Enrolment.withheld_until.is_not(None))))
+
+    hw.enter(hw.upload(-6, ADA))
+    hw.enter(hw.upload(-6, BO))
+    extension = hw.decide(OwnDeadline, BO, deadline=day(1))
+    release_marks(hw.session, hw.assignment, show_matches=False)
+    with changing_marks(hw.session, hw.tournament, [ADA]):
+        hw.decide(SetMark, ADA, mark="55", reason="Appeal")
+    assert (waiting(), hw.mark(ADA).state) == ({BO}, "graded")
+    assert (hw.mark(ADA).deadline, hw.mark(BO).deadline) == (day(-5), day(1))
+    with changing_marks(hw.session, hw.tournament):
+        extension.deadline = day(-5)
+    assert waiting() == set()
+
+
+def test_a_mark_that_goes_away_is_told_as_a_change(hw):
+    hw.tournament.marks, by_hand = ["0=80"], hw.decide(SetMark, ADA, mark="55", reason="Appeal")
+    release_marks(hw.session, hw.assignment, show_matches=False)
+    with changing_marks(hw.session, hw.tournament):
+        hw.session.delete(by_hand)
+    assert hw.session.scalars(select(Remark.text)).all() == ["Changed from 55 to no mark."]
+
+
+def test_a_reference_bot_is_nobodys_work_and_no_unplaced_file(hw):
+    hw.enter(hw.upload(-6, ADA), reference=True)
+    hw.enter(hw.upload(-6), reference=True)
+    assert (hw.mark(ADA).state, hw.mark(ADA).mark) == ("missing", "0")

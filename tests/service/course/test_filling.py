@@ -165,3 +165,26 @@ def test_blackboard_and_brightspace_take_marks_in_the_assignments_column():
 def test_a_sheet_that_its_site_will_not_take_is_known(sheet, reason):
     sheet = read_sheet(sheet.encode())
     assert [reason in each for each in sheet.site.rejections(sheet)] == [True] * bool(reason)
+
+
+@pytest.mark.parametrize(("cell", "mark", "rows"), [("", None, [3]), ("40", "40", [2, 3]), ("", "40", [2, 3])])
+def test_a_row_that_needs_nothing_does_not_end_the_filling(cell, mark, rows):
+    result = filled(CANVAS.format(cell, ""), mark, "60")
+    assert (result.text, result.filled) == (CANVAS.format(mark or "", "60"), rows)
+
+
+def test_a_mark_that_its_student_may_not_see_yet_is_asked_about():
+    result = filled(CANVAS.format("", ""), Mark("40", withheld=True), "60")
+    assert result.text == CANVAS.format("", "60")
+    assert [each.reason for each in result.undecided] == ["their extension lets them hand in again after seeing it"]
+
+
+def test_what_the_arena_wrote_is_its_own_only_in_that_column_and_with_that_word():
+    marks = Mark("B", person=1), Mark("40", person=2)
+    sheet = "Name,Quiz,President\nAda,,{}\nZoe,40,{}\n"
+    earlier = filled(sheet.format("", ""), *marks).written
+    later = Mark("A", person=1), Mark("60", person=2)
+    assert filled(sheet.format("C", "40"), *later, earlier=earlier).text == sheet.format("C", "60")
+    assert [each.old for each in filled(sheet.format("", ""), *later, earlier=earlier, column="Quiz").undecided] == [
+        "40"
+    ]
