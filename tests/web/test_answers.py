@@ -114,3 +114,8 @@ def test_only_a_get_is_answered_from_memory():
     answers, again = asyncio.run(ask())
     assert [each.json() for each in answers] == [1, 2, 1, 3]
     assert (again.status_code, again.headers["etag"]) == (304, answers[0].headers["etag"])
+
+
+def test_the_kept_answers_never_outgrow_their_bytes(cache, monkeypatch):
+    monkeypatch.setattr(caching, "_MOST_BYTES", 3)
+    assert [cache.get(path=f"/{page}") for page in "abcdefdc"] == [1, 2, 3, 4, 5, 6, 4, 7]
