@@ -115,3 +115,8 @@ def test_a_reference_is_told_apart_from_the_others_at_the_table():
 def test_a_penalty_and_its_words_agree(rule, days, mark, words):
     late = scheme(f"0=80, late={rule}")
     assert (late.when_late("80", days or 1), late.penalty_in_words(days)) == (mark, words)
+
+
+def test_a_cap_on_late_work_goes_by_the_order_of_the_words_and_a_reference_by_its_own_name():
+    capped = read_scheme(split_scheme(["0 = Poor, ace = Good, late = Poor"]), {"ace": [REFERENCE]}, 3)
+    assert (capped.when_late("Good"), capped.thresholds[-1].reference) == ("Poor", [REFERENCE])

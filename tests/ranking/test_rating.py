@@ -153,3 +153,9 @@ def test_openskill_moves_an_unsure_rating_further_than_a_sure_one():
     before = [Rating(25, 1), Rating(25, 6), Rating(25, 3), Rating(25, 3)]
     sure, unsure, *_ = rating_system("openskill").update(before, [80, 80, 40, 30])
     assert unsure.mu - 25 > 5 * (sure.mu - 25) > 0
+
+
+@pytest.mark.parametrize("name", ["trueskill", "openskill"])
+def test_an_upset_across_a_huge_gap_moves_each_rating_a_little_towards_the_other(name):
+    winner, loser = rating_system(name).update([Rating(-500, 2), Rating(500, 2)], [80, 40])
+    assert -500 < winner.mu < -400 and 400 < loser.mu < 500

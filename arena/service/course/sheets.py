@@ -28,7 +28,8 @@ _NOBODY = {"total", "totals", "pointspossible"}
 _EMPTY = {"-", "–", "n/a", "#n/a"}
 # A spreadsheet shows a long number like this, and then saves what it shows.
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
-_FORMATTED = re.compile(r"\d+[.,]0+|\d{1,3}([,. ]\d{3})+")
+_GROUPED = re.compile(r"(?P<whole>\d{1,3}([,. ])\d{3}(\2\d{3})*)([.,]0+)?")
+_WITH_DECIMALS = re.compile(r"(?P<whole>\d+)[.,]0+")
 
 
 @dataclass(frozen=True)
@@ -148,8 +149,8 @@ def _person(facts: dict[str, str], index: int) -> Identity:
             raise ArenaError(
                 f"Row {index + 1} has the id {value}, which a spreadsheet has rounded. Save that column as text."
             )
-        if _FORMATTED.fullmatch(value):
-            known[fact] = re.sub(r"[.,]00?$|\D", "", value)
+        if number := _GROUPED.fullmatch(value) or _WITH_DECIMALS.fullmatch(value):
+            known[fact] = re.sub(r"\D", "", number["whole"])
     return Identity(name=" ".join(_name(facts).split()), moodle=facts.get("moodle", ""), **known)
 
 

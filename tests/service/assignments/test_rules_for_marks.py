@@ -13,7 +13,7 @@ from arena.service.access import ORGANISER
 from arena.service.actions import acting
 from arena.service.home import Home
 from arena.service.tournaments.marks.lateness import Deadlines, count_as_late
-from arena.service.tournaments.marks.of_entries import mark_entries, score_range
+from arena.service.tournaments.marks.of_entries import EntryMark, mark_entries, score_range
 from arena.service.tournaments.marks.of_students import marks_of
 from arena.service.tournaments.marks.releasing import changing_marks, release_marks, released_marks
 from arena.service.tournaments.plan import TournamentPlan
@@ -344,3 +344,12 @@ def test_a_reference_bot_is_nobodys_work_and_no_unplaced_file(hw):
     hw.enter(hw.upload(-6, ADA), reference=True)
     hw.enter(hw.upload(-6), reference=True)
     assert (hw.mark(ADA).state, hw.mark(ADA).mark) == ("missing", "0")
+
+
+def test_with_no_scheme_an_entry_has_a_score_and_no_mark(hw):
+    entries = [hw.enter(hw.upload(-6, ADA), days_late=2), hw.enter(hw.upload(-6, BO), problem="It crashed.")]
+    results = [Result(PlannedMatch(1, 1, 1, (0, None, None, None)), (Showing(Fraction(2)), *[Showing()] * 3))]
+    assert mark_entries(entries, results, None, hw.deadlines) == {
+        0: EntryMark(True, 2, score=2),
+        1: EntryMark(False, 0),
+    }

@@ -98,3 +98,35 @@ def test_nothing_is_dropped_below_the_limits():
 
 def test_a_row_of_totals_is_left_out_but_not_a_student_of_that_name():
     assert students("Name,Student id\nTotal,\nTotal,7\n") == [{"name": "Total", "student_id": "7"}]
+
+
+@pytest.mark.parametrize("cell", ["41000.0", "41000,00", "41000.000", "41,000", "41.000", "41 000", "41,000.00"])
+def test_an_id_that_a_spreadsheet_has_formatted_is_the_same_id(cell):
+    (student,) = read_sheet(f'Name,Student ID\nAda,"{cell}"\n'.encode()).students
+    assert student.person.student_id == "41000"
+
+
+def test_rows_that_are_no_students_hide_nobody_below_them():
+    rows = ["Name,Role,Team", "Tess,Teacher,", "Ada,Student,None", "Name,Role,Team", '"Bo, Jr, III",Student,Red']
+    sheet = read_sheet("\n".join(rows).encode())
+    assert [(each.person.name, each.team) for each in sheet.students] == [("Ada", ""), ("Bo, Jr, III", "Red")]
+    assert sheet.skipped == ["Tess (Teacher)"]
+
+
+def test_name_beside_a_first_name_is_the_last_name():
+    (student,) = read_sheet(b"First name,Name\nAda,Abara\n").students
+    assert student.person.name == "Ada Abara"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Name,ID\nAda,1\nBo,4.1E+11\n", "Row 3 has the id 4.1E"),
+        ("Name,ID\nAda,1\nBo,2,3\n", "Row 3 has more cells"),
+        ('Name,ID\nAda,"1\n2"\n', "Row 2 runs over several lines"),
+        ("Name,ID\n", "no student below them"),
+    ],
+)
+def test_a_refusal_says_where_and_why(text, message):
+    with pytest.raises(ArenaError, match=message):
+        read_sheet(text.encode())
