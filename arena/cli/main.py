@@ -14,6 +14,9 @@ import typer
 from arena.cli.display.help import PlainCommand, PlainGroup
 from arena.records.errors import ArenaError
 
+# By default, looking for garbage takes a quarter of the time for which a class's rows hold the write lock.
+GARBAGE_THRESHOLD = 50_000
+
 # name -> (module:function or Typer app, summary), under the panel that lists it.
 _PANELS = {
     "Try it": {
@@ -90,8 +93,7 @@ def _load(name: str) -> Any:
         target = getattr(import_module(f"arena.cli.commands.{module}"), attribute)
     finally:
         gc.freeze()
-        # By default, looking for garbage takes a quarter of the time for which a class's rows hold the write lock.
-        gc.set_threshold(50_000)
+        gc.set_threshold(GARBAGE_THRESHOLD)
         gc.enable()
     parent = typer.Typer(add_completion=False, rich_markup_mode=None)
     if isinstance(target, typer.Typer):

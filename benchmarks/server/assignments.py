@@ -8,6 +8,7 @@ pages, after a change each time so that no stored answer is used. A cost is the 
 """
 
 import argparse
+import gc
 import sys
 import time
 from pathlib import Path
@@ -17,6 +18,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import insert, select, update
 
+from arena.cli.main import GARBAGE_THRESHOLD
 from arena.ranking.seating import against
 from arena.service.access import ORGANISER
 from arena.service.assignments import decisions, hand_ins, releasing, setting_up
@@ -102,6 +104,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--students", type=int, default=1_000)
     students = parser.parse_args().students
+    # The site runs in this process, which must then collect its garbage as seldom as `arena serve` does.
+    gc.freeze()
+    gc.set_threshold(GARBAGE_THRESHOLD)
     with TemporaryDirectory() as folder:
         small, large = (costs(graded_class(Path(folder), count)) for count in (students // 10, students))
     for page, (_, _, most) in PAGES.items():

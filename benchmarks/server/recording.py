@@ -50,9 +50,13 @@ class Random(Bot):
         return view.random.choice(view.legal_moves)
 
 
+def new_token(cluster: Cluster, name: str) -> str:
+    """By the command, which is the same in both trees."""
+    return arena_json("cluster", "issue", name, env=cluster.environment)["token"]
+
+
 def stand_in(cluster: Cluster, stack: ExitStack) -> None:
-    token = arena_json("cluster", "issue", "stand-in", env=cluster.environment)["token"]
-    server = stack.enter_context(closing(Server(cluster.url, token)))
+    server = stack.enter_context(closing(Server(cluster.url, new_token(cluster, "stand-in"))))
     worker, broker = secrets.token_hex(16), Broker(cluster.broker.worker_url)
     server.beat(worker, Heartbeat(host="here", slots=1, sandbox="none", state="ready", problem=None, leases=()))
 
@@ -99,6 +103,7 @@ def measure(real: int, many: int) -> list[float]:
         cluster.start_server()
         figures = []
         if real:
+            (folder / "real.token").write_text(new_token(cluster, "real"))
             worker = cluster.start_worker("real", "--sandbox", "none")
             figures.append(milliseconds(cluster, 3, real))
             worker.stop(signal.SIGTERM, 600)
