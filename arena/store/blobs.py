@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 _BUILT = "built"
+# At a deadline a server has a hundred folders open, and trying each one's lock for every upload would hold it up.
+_open_here: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Blobs:
         """A folder for a file on its way in. Commit the row that names the file before the block ends."""
         self.clear_scratch()
         folder = self._folder("incoming") / secrets.token_hex(8)
+        _open_here.add(folder.name)
         try:
             with self._lock(folder.name):
                 folder.mkdir(mode=0o700)
@@ -69,6 +72,7 @@ class Blobs:
                     shutil.rmtree(folder, ignore_errors=True)
         finally:
             self._drop_lock(folder.name)
+            _open_here.discard(folder.name)
 
     def keep(self, file: Path, digest: str) -> None:
         """Move a file from `scratch` into the store."""
@@ -112,6 +116,8 @@ class Blobs:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _is_open(self, keeper: str) -> bool:
+        if keeper in _open_here:
+            return True
         try:
             with self._lock(keeper).acquire(blocking=False):
                 pass

@@ -27,7 +27,8 @@ _SILENCE_SECONDS = 60
 _LONGEST_WAIT_SECONDS = 240
 _RETRY_SECONDS = 2
 # Packing is slow, so it has threads of its own, and never holds up an upload that is still arriving.
-_PACKERS = ThreadPoolExecutor(2, "packing")
+# On a busy machine they mostly wait for the process that parses the code, so two would fall behind.
+_PACKERS = ThreadPoolExecutor(4, "packing")
 _turns: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
 _storing: set[asyncio.Task[Receipt]] = set()
 
